@@ -1,0 +1,112 @@
+//! What wyx needs to know of a programming language. To add one, implement [`Language`] in a
+//! module here and list it in [`LANGUAGES`].
+
+mod go;
+mod java;
+mod javascript;
+mod python;
+mod rust;
+mod source;
+mod syntax;
+
+use std::ops::Range;
+
+pub use source::{MAX_SOURCE_BYTES, Source, is_source, is_test, outline, with_parser_stack};
+pub use syntax::{Import, Imports, Outline, Problem, Reexport, Symbol, SymbolKind};
+
+use crate::path;
+use crate::tree::{Dir, File, Tree};
+
+const LANGUAGES: [&dyn Language; 5] =
+    [&javascript::JavaScript, &python::Python, &rust::Rust, &go::Go, &java::Java];
+
+/// Code nested deeper than this is refused before it is parsed.
+pub const MAX_NESTING: usize = 1000;
+
+/// The stack that a language may count on. Whatever would need more must be refused as too deep.
+pub const PARSER_STACK: usize = 48 << 20;
+
+pub trait Language: Sync {
+    fn extensions(&self) -> &'static [&'static str];
+
+    /// Whether a file of this name can change how imports resolve.
+    fn is_manifest(&self, name: &str) -> bool;
+
+    /// Whether the language's own conventions make this test code. [`is_test`] adds the folders
+    /// that all languages share.
+    fn is_test(&self, path: &str) -> bool;
+
+    /// Every import that can be read, in source order, even if the text does not parse.
+    fn imports(&self, path: &str, text: &str) -> Imports;
+
+    /// What the file defines and passes on.
+    fn outline(&self, path: &str, text: &str) -> Outline;
+
+    /// The bytes that are not running code: comments, docstrings and test-only items.
+    fn inert_ranges(&self, path: &str, text: &str) -> Vec<Range<usize>>;
+
+    /// Where an import of the file at `from` leads. That file may differ on disk, or not exist.
+    ///
+    /// Looks only through `tree`, lists only the folders that it needs, and does not use rayon.
+    fn resolve<'a>(&self, tree: &'a Tree, from: &str, import: &'a Import) -> Resolution<'a>;
+
+    /// The files through which the module in `dir` is entered, such as its `index.ts` and its
+    /// package's `exports`. `None` if the language guards its internals by itself.
+    fn entry_files<'t>(&self, tree: &'t Tree, dir: &'t Dir) -> Option<Vec<&'t File>>;
+
+    /// What the file at `from` would write to import `target`: `../orders/service`, `shop.orders`.
+    fn specifier(&self, tree: &Tree, from: &str, target: &File) -> String;
+
+    /// The broken manifests that bear on the file at `from`, each with its path and the cause.
+    fn manifest_problems(&self, tree: &Tree, from: &str) -> Vec<(String, Problem)>;
+}
+
+pub enum Resolution<'a> {
+    /// One or more places in the project: `from a import b, c` may name several modules.
+    Found(Vec<Target<'a>>),
+    /// The standard library, or a package from elsewhere.
+    External,
+    /// It may lead into the project, but where is not certain. The reason reads as a clause.
+    Unknown(String),
+}
+
+pub struct Target<'a> {
+    pub place: Place<'a>,
+    /// The names that the import takes from there.
+    pub names: Vec<&'a str>,
+    /// Where `place` passes the names on from, in a language whose compiler says that this is
+    /// what was imported. Boundaries are still judged at `place`, the door that was used.
+    pub origin: Option<&'a File>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Place<'a> {
+    File(&'a File),
+    /// A package that is imported as a whole.
+    Folder(&'a Dir),
+}
+
+impl<'a> Target<'a> {
+    pub fn file(file: &'a File, names: impl IntoIterator<Item = &'a str>) -> Self {
+        Target { place: Place::File(file), names: names.into_iter().collect(), origin: None }
+    }
+}
+
+impl<'a> Place<'a> {
+    pub fn path(self) -> &'a str {
+        match self {
+            Place::File(file) => file.path(),
+            Place::Folder(dir) if dir.path().is_empty() => ".",
+            Place::Folder(dir) => dir.path(),
+        }
+    }
+}
+
+pub fn of(path: &str) -> Option<&'static dyn Language> {
+    let extension = path::extension(path);
+    LANGUAGES.into_iter().find(|language| language.extensions().contains(&extension))
+}
+
+pub fn is_manifest(name: &str) -> bool {
+    LANGUAGES.iter().any(|language| language.is_manifest(name))
+}

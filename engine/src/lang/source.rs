@@ -1,0 +1,85 @@
+//! The way into the parsers: limits, a stack that is large enough, and one parse for each file.
+
+use super::{Imports, Outline, PARSER_STACK, Problem};
+use crate::path;
+use crate::text::{self, MIB, Unreadable};
+use crate::tree::{File, Tree};
+
+pub const MAX_SOURCE_BYTES: u64 = 4 * MIB;
+
+/// Code in languages whose imports are not read. It still has boundaries and `owns`.
+const OTHER_SOURCE_EXTENSIONS: [&str; 49] = [
+    "astro", "bash", "c", "cc", "clj", "cljc", "cljs", "cpp", "cr", "cs", "cxx", "d", "dart",
+    "elm", "erl", "ex", "exs", "f90", "fs", "gleam", "groovy", "h", "hpp", "hs", "jl", "kt",
+    "lisp", "lua", "m", "ml", "mm", "nim", "php", "pl", "pm", "ps1", "r", "R", "rb", "rkt",
+    "scala", "sh", "sol", "sql", "swift", "tcl", "v", "vb", "zig",
+];
+
+const TEST_FOLDERS: [&str; 7] =
+    ["test", "tests", "__tests__", "__mocks__", "e2e", "cypress", "testdata"];
+
+/// One version of a source file, as far as the rules need it.
+#[derive(Debug, Default)]
+pub struct Source {
+    pub digest: u64,
+    pub imports: Imports,
+}
+
+impl Source {
+    pub fn parse(path: &str, text: &str) -> Source {
+        if text.len() as u64 > MAX_SOURCE_BYTES {
+            return Source::unreadable(&Unreadable::TooLarge(MAX_SOURCE_BYTES));
+        }
+        let parse =
+            |language: &dyn super::Language| with_parser_stack(|| language.imports(path, text));
+        let mut imports = super::of(path).map(parse).unwrap_or_default();
+        imports.list.shrink_to_fit();
+        Source { digest: text::digest(text), imports }
+    }
+
+    pub fn unreadable(cause: &Unreadable) -> Source {
+        let problem = Some(Problem::new(1, cause));
+        Source { digest: 0, imports: Imports { list: Vec::new(), problem } }
+    }
+
+    /// The file as it is on disk.
+    pub fn of<'t>(tree: &Tree, file: &'t File) -> &'t Source {
+        file.memo().once(|| match tree.read(file, MAX_SOURCE_BYTES) {
+            Ok(text) => Source::parse(file.path(), &text),
+            Err(cause) => Source::unreadable(&cause),
+        })
+    }
+}
+
+/// What the file on disk defines. Empty if it cannot be read.
+pub fn outline<'t>(tree: &Tree, file: &'t File) -> &'t Outline {
+    file.memo().once(|| {
+        let parse = || {
+            let language = super::of(file.path())?;
+            let text = tree.read(file, MAX_SOURCE_BYTES).ok()?;
+            Some(with_parser_stack(|| language.outline(file.path(), &text)))
+        };
+        parse().unwrap_or_default()
+    })
+}
+
+/// Free on a thread that was started with more than [`PARSER_STACK`].
+pub fn with_parser_stack<T>(parse: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(PARSER_STACK, PARSER_STACK + (8 << 20), parse)
+}
+
+pub fn is_source(path: &str) -> bool {
+    super::of(path).is_some() || OTHER_SOURCE_EXTENSIONS.contains(&path::extension(path))
+}
+
+pub fn is_test(path: &str) -> bool {
+    let mut folders = path::parts(path::parent(path));
+    folders.any(|folder| TEST_FOLDERS.contains(&folder))
+        || match super::of(path) {
+            Some(language) => language.is_test(path),
+            None => {
+                let suffixes = ["_test", "_spec", ".test", ".spec", "Test", "Tests", "Spec"];
+                suffixes.iter().any(|suffix| path::stem(path).ends_with(suffix))
+            }
+        }
+}

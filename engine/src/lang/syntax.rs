@@ -1,0 +1,116 @@
+//! What a parser finds in one file, before anything is resolved.
+
+#[derive(Debug, Default, Clone, PartialEq, Eq)]
+pub struct Imports {
+    pub list: Vec<Import>,
+    /// Why the list may be incomplete.
+    pub problem: Option<Problem>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Problem {
+    pub line: u32,
+    /// Reads as the end of a sentence that starts with the file's name: "does not parse: …".
+    pub reason: Box<str>,
+}
+
+impl Problem {
+    pub fn new(line: u32, reason: impl ToString) -> Problem {
+        Problem { line, reason: reason.to_string().into() }
+    }
+
+    pub fn syntax(line: u32, cause: impl std::fmt::Display) -> Problem {
+        Problem::new(line, format_args!("does not parse: {cause}"))
+    }
+
+    pub fn too_deep(line: u32) -> Problem {
+        Problem::new(
+            line,
+            format_args!("is nested deeper than the limit of {}", super::MAX_NESTING),
+        )
+    }
+}
+
+/// The daemon holds one of these for every import in the project, so it is packed.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Import {
+    /// The specifier, then each name, each after a NUL.
+    text: Box<str>,
+    pub line: u32,
+    /// Gone at run time, as with `import type` or under `TYPE_CHECKING`.
+    pub is_type_only: bool,
+    /// In test code within a file that is not a test, as under `#[cfg(test)]`.
+    pub is_test_only: bool,
+    /// The specifier is an expression, so the import cannot be judged.
+    pub is_computed: bool,
+    /// Whatever else the language's resolver needs to know, such as `require` against `import`.
+    pub form: u8,
+}
+
+impl Import {
+    /// Stands for names that cannot be listed: `import *`, or a module that is passed around whole.
+    pub const ANY_NAME: &str = "*";
+
+    /// `names` are as the provider spells them, and include members used through a module's alias.
+    pub fn new<'a>(line: u32, specifier: &str, names: impl IntoIterator<Item = &'a str>) -> Import {
+        let mut text = specifier.replace('\0', "\u{fffd}");
+        text.extend(names.into_iter().flat_map(|name| ["\0", name]));
+        let text = text.into_boxed_str();
+        Import { text, line, is_type_only: false, is_test_only: false, is_computed: false, form: 0 }
+    }
+
+    pub fn specifier(&self) -> &str {
+        self.text.split_once('\0').map_or(&self.text, |(specifier, _)| specifier)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.text.split('\0').skip(1)
+    }
+}
+
+impl std::fmt::Debug for Import {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Import { line, is_type_only, is_test_only, is_computed, form, .. } = self;
+        let names: Vec<&str> = self.names().collect();
+        let flags = (is_type_only, is_test_only, is_computed, form);
+        write!(f, "{line}: {:?} {names:?} {flags:?}", self.specifier())
+    }
+}
+
+#[derive(Debug, Default, Clone, PartialEq, Eq)]
+pub struct Outline {
+    pub symbols: Vec<Symbol>,
+    pub reexports: Vec<Reexport>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Symbol {
+    /// As an importer spells it. A default export stands twice: under its own name and `default`.
+    pub name: Box<str>,
+    pub kind: SymbolKind,
+    /// The class, object or type that a method belongs to.
+    pub parent: Option<Box<str>>,
+    /// Whether another module may use it: exported, `pub`, capitalised, no leading underscore.
+    pub is_public: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum SymbolKind {
+    Function,
+    Method,
+    /// A class or object with behaviour: a service, a repository, a client.
+    Class,
+    /// A type, constant, error, data class, dependency-injection module or UI component.
+    Passive,
+    /// A value whose nature the syntax does not show, such as the result of a call.
+    Unknown,
+}
+
+/// A name that the file takes from another and offers as its own.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Reexport {
+    /// The name that it offers, or [`Import::ANY_NAME`] for everything that `import` leads to.
+    pub name: Box<str>,
+    /// Has one name: the one in the other file.
+    pub import: Import,
+}

@@ -1,0 +1,52 @@
+//! Caches that live exactly as long as what they were computed from.
+
+use std::any::Any;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+/// At most one value of each type. Reading takes no lock, and an empty memo allocates nothing.
+///
+/// Do not use rayon while computing a value: a worker that waits for its own job could pick up
+/// another job that waits for the same value.
+#[derive(Default)]
+pub struct Memo(OnceLock<Box<Entry<dyn Any + Send + Sync>>>);
+
+struct Entry<T: ?Sized> {
+    next: Memo,
+    value: T,
+}
+
+impl Memo {
+    /// The `T`, which starts as its default. For values that fill themselves, such as maps.
+    pub fn slot<T: Any + Send + Sync + Default>(&self) -> &T {
+        let entry =
+            self.0.get_or_init(|| Box::new(Entry { next: Memo::default(), value: T::default() }));
+        entry.value.downcast_ref().unwrap_or_else(|| entry.next.slot())
+    }
+
+    /// The `T`, computed on first use.
+    pub fn once<T: Any + Send + Sync>(&self, compute: impl FnOnce() -> T) -> &T {
+        self.slot::<OnceLock<T>>().get_or_init(compute)
+    }
+
+    /// What `once` has computed so far.
+    pub fn peek<T: Any + Send + Sync>(&self) -> Option<&T> {
+        self.slot::<OnceLock<T>>().get()
+    }
+
+    /// The `T`, computed again whenever `key`, which stands for its other inputs, differs.
+    pub fn keyed<T: Any + Send + Sync>(&self, key: u64, compute: impl FnOnce() -> T) -> Arc<T> {
+        let mut held = self.slot::<Keyed<T>>().lock().unwrap_or_else(PoisonError::into_inner);
+        match &*held {
+            Some((held_key, value)) if *held_key == key => value.clone(),
+            _ => held.insert((key, Arc::new(compute()))).1.clone(),
+        }
+    }
+
+    /// What `keyed` computed last, whatever its key.
+    pub fn latest<T: Any + Send + Sync>(&self) -> Option<Arc<T>> {
+        let held = self.slot::<Keyed<T>>().lock().unwrap_or_else(PoisonError::into_inner);
+        held.as_ref().map(|(_, value)| value.clone())
+    }
+}
+
+type Keyed<T> = Mutex<Option<(u64, Arc<T>)>>;

@@ -1,0 +1,66 @@
+//! Project paths: relative to the root, joined by `/`, with `""` for the root itself.
+
+pub fn parent(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(parent, _)| parent)
+}
+
+pub fn name(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
+pub fn extension(path: &str) -> &str {
+    name(path).rsplit_once('.').map_or("", |(_, extension)| extension)
+}
+
+/// The file's name up to its last dot.
+pub fn stem(path: &str) -> &str {
+    let name = name(path);
+    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
+}
+
+pub fn parts(path: &str) -> impl DoubleEndedIterator<Item = &str> + Clone {
+    path.split('/').filter(|part| !part.is_empty())
+}
+
+/// `folder`, then each folder above it, ending with the root.
+pub fn upwards(folder: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(folder), |folder| (!folder.is_empty()).then(|| parent(folder)))
+}
+
+/// Resolves `.` and `..` by their spelling. A result above the root keeps its leading `..`.
+pub fn join(folder: &str, relative: &str) -> String {
+    let mut joined = String::with_capacity(folder.len() + relative.len() + 1);
+    joined.push_str(folder);
+    for part in parts(relative).filter(|part| *part != ".") {
+        if part == ".." && !matches!(name(&joined), "" | "..") {
+            joined.truncate(parent(&joined).len());
+        } else {
+            joined.extend([if joined.is_empty() { "" } else { "/" }, part]);
+        }
+    }
+    joined
+}
+
+/// `path` relative to `folder`, if it is that folder or lies in it.
+pub fn inside<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
+    match path.strip_prefix(folder)? {
+        rest if rest.is_empty() || folder.is_empty() => Some(rest),
+        rest => rest.strip_prefix('/'),
+    }
+}
+
+pub fn is_inside(path: &str, folder: &str) -> bool {
+    inside(path, folder).is_some()
+}
+
+/// How many leading parts two paths have in common.
+pub fn shared_depth(a: &str, b: &str) -> usize {
+    parts(a).zip(parts(b)).take_while(|(a, b)| a == b).count()
+}
+
+/// The way from `folder` to `path`, such as `../orders/service.ts`.
+pub fn relative(folder: &str, path: &str) -> String {
+    let shared = shared_depth(folder, path);
+    let up = parts(folder).skip(shared).map(|_| "..");
+    up.chain(parts(path).skip(shared)).collect::<Vec<_>>().join("/")
+}

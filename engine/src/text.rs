@@ -1,0 +1,130 @@
+//! Reading files as text, and keeping other people's text from passing for ours.
+
+use std::borrow::Cow;
+use std::fs::OpenOptions;
+use std::io::{self, Read};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::Path;
+
+pub const MIB: u64 = 1 << 20;
+
+/// Why a file has no text. Reads as the end of a sentence that starts with the file's name.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum Unreadable {
+    #[error("is larger than the limit of {} MiB", .0 / MIB)]
+    TooLarge(u64),
+    #[error("is not a regular file")]
+    NotAFile,
+    #[error("is a link to a file outside the project")]
+    LinksOutside,
+    #[error("cannot be read: {0}")]
+    Io(io::ErrorKind),
+}
+
+impl From<io::Error> for Unreadable {
+    fn from(error: io::Error) -> Self {
+        Unreadable::Io(error.kind())
+    }
+}
+
+/// Reads a regular file of at most `limit` bytes. A FIFO or a device is refused without waiting.
+pub fn read(path: &Path, limit: u64) -> Result<String, Unreadable> {
+    let flags = libc::O_NONBLOCK | libc::O_NOCTTY;
+    let file = OpenOptions::new().read(true).custom_flags(flags).open(path)?;
+    let metadata = file.metadata()?;
+    if !metadata.is_file() {
+        return Err(Unreadable::NotAFile);
+    }
+    if metadata.len() > limit {
+        return Err(Unreadable::TooLarge(limit));
+    }
+    let mut bytes = Vec::with_capacity(metadata.len() as usize);
+    file.take(metadata.len()).read_to_end(&mut bytes)?;
+    Ok(decode(bytes))
+}
+
+/// UTF-8, or what a byte order mark names. A stray byte costs one character.
+pub fn decode(bytes: Vec<u8>) -> String {
+    match encoding_rs::UTF_8.decode(&bytes).0 {
+        // SAFETY: a borrow of the whole input means that the decoder found it to be valid UTF-8.
+        Cow::Borrowed(text) if text.len() == bytes.len() => unsafe {
+            String::from_utf8_unchecked(bytes)
+        },
+        text => text.into_owned(),
+    }
+}
+
+pub fn digest(text: &str) -> u64 {
+    xxhash_rust::xxh3::xxh3_64(text.as_bytes())
+}
+
+/// A name as it is compared: without case, spaces, `-` and `_`.
+pub fn fold(name: &str) -> String {
+    folded(name).collect()
+}
+
+pub fn same_name(a: &str, b: &str) -> bool {
+    folded(a).eq(folded(b))
+}
+
+fn folded(name: &str) -> impl Iterator<Item = char> {
+    name.chars()
+        .filter(|c| !c.is_whitespace() && !matches!(c, '-' | '_'))
+        .flat_map(char::to_lowercase)
+}
+
+/// Spells out whatever could start a new line, drive a terminal or reorder the text around it.
+pub fn inline(text: &str) -> Cow<'_, str> {
+    let is_active = |c: char| {
+        (c.is_control() && c != '\t')
+            || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    if !text.contains(is_active) {
+        return text.into();
+    }
+    let spell = |c: char| if is_active(c) { c.escape_default().to_string() } else { c.to_string() };
+    text.chars().map(spell).collect()
+}
+
+/// "1 spec", "2 specs".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// "a", "a and b", "a, b and c", or, past `most` items, "a, b and 3 more".
+pub fn list<T: AsRef<str>>(items: impl IntoIterator<Item = T>, most: usize) -> String {
+    let mut items = items.into_iter();
+    let mut shown: Vec<String> =
+        items.by_ref().take(most).map(|item| item.as_ref().into()).collect();
+    match items.count() {
+        0 => {}
+        rest => shown.push(format!("{rest} more")),
+    }
+    match shown.split_last() {
+        Some((last, others @ [_, ..])) => format!("{} and {last}", others.join(", ")),
+        _ => shown.concat(),
+    }
+}
+
+/// Turns byte offsets into line numbers, in one pass when the offsets come in order.
+pub struct Lines<'a> {
+    text: &'a [u8],
+    offset: usize,
+    line: u32,
+}
+
+impl<'a> Lines<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Lines { text: text.as_bytes(), offset: 0, line: 1 }
+    }
+
+    /// The line, counted from 1, that holds the byte at `offset`.
+    pub fn at(&mut self, offset: usize) -> u32 {
+        let offset = offset.min(self.text.len());
+        let between = &self.text[offset.min(self.offset)..offset.max(self.offset)];
+        let breaks = memchr::memchr_iter(b'\n', between).count() as u32;
+        self.line = if offset < self.offset { self.line - breaks } else { self.line + breaks };
+        self.offset = offset;
+        self.line
+    }
+}

@@ -1,0 +1,120 @@
+//! The tree's access to the file system, and its record of the reads that no watcher covers.
+
+use std::collections::HashMap;
+use std::fs::{self, ReadDir};
+use std::io::{self, ErrorKind};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, UNIX_EPOCH};
+
+use super::{Excludes, File};
+use crate::path;
+use crate::text::{self, Unreadable};
+
+/// Called with each folder just before it is listed, so that a watcher misses nothing after that.
+pub type Observer = Arc<dyn Fn(&Path) + Send + Sync>;
+
+/// File times are coarse: a file this young could change again and keep its stamp.
+const CLOCK_TICK: Duration = Duration::from_millis(20);
+
+pub(super) struct Disk {
+    pub root: PathBuf,
+    pub excludes: Excludes,
+    observer: Option<Observer>,
+    unwatched: Mutex<HashMap<Box<str>, Stamp>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Stamp {
+    Missing,
+    Present {
+        inode: u64,
+        size: u64,
+        changed: Duration,
+    },
+    /// Look again at the next request, whatever the file system says.
+    Unreliable,
+}
+
+impl Stamp {
+    fn of(path: &Path) -> Stamp {
+        let Ok(metadata) = fs::metadata(path) else { return Stamp::Missing };
+        let changed = Duration::new(metadata.ctime().max(0) as u64, metadata.ctime_nsec() as u32);
+        match (UNIX_EPOCH + changed).elapsed() {
+            Ok(age) if age < CLOCK_TICK => Stamp::Unreliable,
+            _ => Stamp::Present { inode: metadata.ino(), size: metadata.len(), changed },
+        }
+    }
+}
+
+impl Disk {
+    pub fn new(root: PathBuf, excludes: Excludes, observer: Option<Observer>) -> Disk {
+        Disk { root, excludes, observer, unwatched: Mutex::default() }
+    }
+
+    pub fn list(&self, folder: &str) -> io::Result<ReadDir> {
+        let folder = self.root.join(folder);
+        if let Some(observe) = &self.observer {
+            observe(&folder);
+        }
+        fs::read_dir(folder)
+    }
+
+    pub fn read(&self, file: &File, limit: u64) -> Result<String, Unreadable> {
+        let mut on_disk = self.root.join(file.path());
+        if file.is_link {
+            self.stamp(file.path());
+            on_disk = on_disk.canonicalize()?;
+            if !on_disk.starts_with(&self.root) {
+                return Err(Unreadable::LinksOutside);
+            }
+        }
+        text::read(&on_disk, limit).inspect_err(|error| {
+            if let Unreadable::Io(kind) = error {
+                self.note_failure(file.path(), *kind);
+            }
+        })
+    }
+
+    pub fn read_unwatched(&self, path: &str, limit: u64) -> Result<String, Unreadable> {
+        self.stamp(path);
+        text::read(&self.root.join(path), limit)
+    }
+
+    /// Where the link at `path` points, unless that is outside the project.
+    pub fn link_target(&self, path: &str) -> Option<String> {
+        let target = fs::read_link(self.root.join(path)).ok()?;
+        let target = match target.is_absolute() {
+            true => path::join("", target.strip_prefix(&self.root).ok()?.to_str()?),
+            false => path::join(path::parent(path), target.to_str()?),
+        };
+        (!path::is_inside(&target, "..")).then_some(target)
+    }
+
+    /// No event will announce the end of a passing failure, such as running out of descriptors.
+    pub fn note_failure(&self, path: &str, kind: ErrorKind) {
+        use ErrorKind::{InvalidFilename, NotADirectory, NotFound, PermissionDenied};
+        if !matches!(kind, NotFound | NotADirectory | PermissionDenied | InvalidFilename) {
+            self.unwatched().insert(path.into(), Stamp::Unreliable);
+        }
+    }
+
+    fn stamp(&self, path: &str) {
+        let stamp = Stamp::of(&self.root.join(path));
+        self.unwatched().entry(path.into()).or_insert(stamp);
+    }
+
+    /// Takes out the unwatched paths that changed since they were read.
+    pub fn take_outdated(&self) -> Vec<String> {
+        let mut unwatched = self.unwatched();
+        let outdated = unwatched.extract_if(|path, stamp| {
+            *stamp == Stamp::Unreliable || *stamp != Stamp::of(&self.root.join(&**path))
+        });
+        outdated.map(|(path, _)| path.into()).collect()
+    }
+
+    fn unwatched(&self) -> MutexGuard<'_, HashMap<Box<str>, Stamp>> {
+        self.unwatched.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,161 @@
+//! A snapshot of the project's files, read lazily.
+//!
+//! A folder is listed, and a file read, when something first asks. [`Tree::refreshed`] makes the
+//! next snapshot, which shares every unchanged folder and file with this one, and with them
+//! whatever was computed from them. Nothing is ever invalidated in place, so a slow reader of an
+//! old snapshot cannot make a new one stale.
+
+mod dir;
+mod disk;
+mod filter;
+mod refresh;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+pub use dir::{Dir, File};
+pub use disk::Observer;
+pub use filter::Excludes;
+pub use refresh::Difference;
+
+use crate::memo::Memo;
+use crate::text::{MIB, Unreadable};
+use crate::{lang, path};
+use dir::Entry;
+use disk::Disk;
+
+pub const MAX_MANIFEST_BYTES: u64 = 4 * MIB;
+
+/// Links followed in one look-up, so that a loop ends.
+const MAX_LINKS: u8 = 8;
+
+pub struct Tree {
+    top: Arc<Dir>,
+    disk: Arc<Disk>,
+    layout: Arc<Layout>,
+    specs: Arc<Memo>,
+}
+
+struct Layout {
+    id: u64,
+    memo: Memo,
+}
+
+impl Layout {
+    fn new() -> Arc<Layout> {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        Arc::new(Layout { id: NEXT_ID.fetch_add(1, Ordering::Relaxed), memo: Memo::default() })
+    }
+}
+
+struct ManifestText(Result<Arc<str>, Unreadable>);
+
+impl Tree {
+    /// `root` must be canonical.
+    pub fn new(root: PathBuf, excludes: Excludes, observer: Option<Observer>) -> Tree {
+        let disk = Arc::new(Disk::new(root, excludes, observer));
+        Tree { top: Dir::top(disk.clone()), disk, layout: Layout::new(), specs: Arc::default() }
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.disk.root
+    }
+
+    pub fn top(&self) -> &Dir {
+        &self.top
+    }
+
+    /// The folder at `path`. Links inside the project are followed, so its own path may differ.
+    pub fn dir(&self, path: &str) -> Option<&Dir> {
+        self.dir_through(path, MAX_LINKS)
+    }
+
+    /// The file at `path`. Links inside the project are followed, so its own path may differ.
+    pub fn file(&self, path: &str) -> Option<&File> {
+        self.file_through(path, MAX_LINKS)
+    }
+
+    fn dir_through(&self, path: &str, links: u8) -> Option<&Dir> {
+        path::parts(path).try_fold(self.top(), |dir, name| match dir.entry(name)? {
+            Entry::Dir(dir) => Some(&**dir),
+            Entry::Link(link) => self.dir_through(&link.target, links.checked_sub(1)?),
+            Entry::File(_) => None,
+        })
+    }
+
+    fn file_through(&self, path: &str, links: u8) -> Option<&File> {
+        match self.dir_through(path::parent(path), links)?.entry(path::name(path))? {
+            Entry::File(file) => Some(file),
+            Entry::Link(link) => self.file_through(&link.target, links.checked_sub(1)?),
+            Entry::Dir(_) => None,
+        }
+    }
+
+    /// The folders that hold `path`, nearest first. Those that are missing or ignored are left out.
+    pub fn dirs_above(&self, path: &str) -> impl Iterator<Item = &Dir> + use<'_> {
+        let mut names = path::parts(path::parent(path));
+        let dirs = std::iter::successors(Some(self.top()), |dir| dir.dir(names.next()?));
+        dirs.collect::<Vec<_>>().into_iter().rev()
+    }
+
+    /// Whether scans would take in a file at `path`, which need not exist.
+    pub fn admits(&self, path: &str) -> bool {
+        self.dirs_above(path).next().is_some_and(|dir| dir.admits(path))
+    }
+
+    /// Whether `exclude` in `wyx.toml` covers `path`.
+    pub fn is_excluded(&self, path: &str) -> bool {
+        self.disk.excludes.covers(path)
+    }
+
+    /// Reads the file now. Keep what you compute from it in [`File::memo`].
+    pub fn read(&self, file: &File, limit: u64) -> Result<String, Unreadable> {
+        self.disk.read(file, limit)
+    }
+
+    /// The text of a file that steers resolution, such as `tsconfig.json`. It may be ignored or lie
+    /// outside the project (`../base.json`): a change to it still empties the layout's memo.
+    pub fn manifest(&self, path: &str) -> Result<Arc<str>, Unreadable> {
+        let listed = self.file(path).filter(|file| lang::is_manifest(file.name()));
+        match listed {
+            Some(file) => {
+                let read = || ManifestText(self.read(file, MAX_MANIFEST_BYTES).map(Arc::from));
+                file.memo().once(read).0.clone()
+            }
+            None if lang::is_manifest(path::name(path)) && self.would_list(path) => {
+                Err(Unreadable::Io(std::io::ErrorKind::NotFound))
+            }
+            None => self.disk.read_unwatched(path, MAX_MANIFEST_BYTES).map(Arc::from),
+        }
+    }
+
+    fn would_list(&self, path: &str) -> bool {
+        let folder = self.dir(path::parent(path));
+        folder.is_some_and(|dir| {
+            dir.entry(path::name(path)).is_none()
+                && dir.admits(&path::join(dir.path(), path::name(path)))
+        })
+    }
+
+    /// Lives until a file appears or goes, or a manifest changes.
+    pub fn layout_memo(&self) -> &Memo {
+        &self.layout.memo
+    }
+
+    /// Differs between snapshots that do not share their layout's memo.
+    pub fn layout_id(&self) -> u64 {
+        self.layout.id
+    }
+
+    /// Lives until a spec appears, goes or changes.
+    pub fn spec_memo(&self) -> &Memo {
+        &self.specs
+    }
+
+    /// The same files with empty memos, for a value in a memo that must own a tree.
+    pub fn detached(&self) -> Tree {
+        let (top, disk) = (self.top.clone(), self.disk.clone());
+        Tree { top, disk, layout: Layout::new(), specs: Arc::default() }
+    }
+}
