@@ -1,39 +1,109 @@
+//! Python and Jupyter notebooks, on Ruff's parser.
+
+mod depth;
+mod imports;
+mod kinds;
+mod manifest;
+mod members;
+mod notebook;
+mod outline;
+mod resolve;
+mod roots;
+mod scan;
+mod statements;
+#[cfg(test)]
+mod tests;
+
 use std::ops::Range;
 
 use super::{Import, Imports, Language, Outline, Problem, Resolution};
+use crate::path;
+use crate::text::Lines;
 use crate::tree::{Dir, File, Tree};
+use notebook::Notebook;
+use scan::Scan;
+
+/// The [`Import::form`] of `from a import b`. Its names are `b`, then `b.c` for each member used.
+const FROM: u8 = 1;
 
 pub struct Python;
 
 impl Language for Python {
     fn extensions(&self) -> &'static [&'static str] {
-        &[]
+        &["py", "pyi", "ipynb"]
     }
-    fn is_manifest(&self, _: &str) -> bool {
-        false
+
+    fn is_manifest(&self, name: &str) -> bool {
+        manifest::NAMES.contains(&name)
     }
-    fn is_test(&self, _: &str) -> bool {
-        false
+
+    fn is_test(&self, path: &str) -> bool {
+        let stem = path::stem(path);
+        stem.starts_with("test_") || stem.ends_with("_test") || matches!(stem, "conftest" | "tests")
     }
-    fn imports(&self, _: &str, _: &str) -> Imports {
-        Imports::default()
+
+    fn imports(&self, path: &str, text: &str) -> Imports {
+        with_code(path, text, imports::read)
+            .unwrap_or_else(|problem| Imports { list: Vec::new(), problem: Some(problem) })
     }
-    fn outline(&self, _: &str, _: &str) -> Outline {
-        Outline::default()
+
+    fn outline(&self, path: &str, text: &str) -> Outline {
+        with_code(path, text, outline::read).unwrap_or_default()
     }
-    fn inert_ranges(&self, _: &str, _: &str) -> Vec<Range<usize>> {
-        Vec::new()
+
+    fn inert_ranges(&self, path: &str, text: &str) -> Vec<Range<usize>> {
+        match is_notebook(path) {
+            true => Notebook::read(text).map(|book| book.inert_ranges(text)).unwrap_or_default(),
+            false => Scan::of(text).inert,
+        }
     }
-    fn resolve<'a>(&self, _: &'a Tree, _: &str, _: &'a Import) -> Resolution<'a> {
-        Resolution::External
+
+    fn resolve<'a>(&self, tree: &'a Tree, from: &str, import: &'a Import) -> Resolution<'a> {
+        resolve::resolve(tree, from, import)
     }
-    fn entry_files<'t>(&self, _: &'t Tree, _: &'t Dir) -> Option<Vec<&'t File>> {
-        None
+
+    fn entry_files<'t>(&self, tree: &'t Tree, dir: &'t Dir) -> Option<Vec<&'t File>> {
+        let roots = roots::of_project(tree, dir);
+        let packages = roots.iter().filter_map(|root| tree.dir(root)).flat_map(Dir::dirs);
+        let packages = packages.filter(|package| manifest::names_package(tree, dir, package));
+        let entries = |dir: &'t Dir| roots::INIT_FILES.iter().filter_map(|name| dir.file(name));
+        Some(std::iter::once(dir).chain(packages).flat_map(entries).collect())
     }
-    fn specifier(&self, _: &Tree, _: &str, target: &File) -> String {
-        target.path().into()
+
+    fn specifier(&self, tree: &Tree, from: &str, target: &File) -> String {
+        resolve::module_name(tree, from, target)
     }
-    fn manifest_problems(&self, _: &Tree, _: &str) -> Vec<(String, Problem)> {
-        Vec::new()
+
+    fn manifest_problems(&self, tree: &Tree, from: &str) -> Vec<(String, Problem)> {
+        roots::Scope::of(tree, from).problems.clone()
     }
+}
+
+/// The Python in a file: all of it, or a notebook's code cells.
+struct Code<'a> {
+    text: &'a str,
+    is_init: bool,
+    notebook: Option<&'a Notebook>,
+    lines: Lines<'a>,
+}
+
+impl Code<'_> {
+    /// The line of the file on disk that holds the byte at `offset` of the code.
+    fn line(&mut self, offset: usize) -> u32 {
+        self.lines.at(self.notebook.map_or(offset, |notebook| notebook.on_disk(offset)))
+    }
+}
+
+fn with_code<T>(path: &str, text: &str, read: impl FnOnce(Code) -> T) -> Result<T, Problem> {
+    let notebook = is_notebook(path).then(|| Notebook::read(text)).transpose()?;
+    Ok(read(Code {
+        text: notebook.as_ref().map_or(text, |notebook| &notebook.code),
+        is_init: path::stem(path) == "__init__",
+        notebook: notebook.as_ref(),
+        lines: Lines::new(text),
+    }))
+}
+
+fn is_notebook(path: &str) -> bool {
+    path.ends_with(".ipynb")
 }

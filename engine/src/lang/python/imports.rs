@@ -1,0 +1,138 @@
+//! A file's imports, from as little parsing as is certain.
+
+use ruff_python_ast::Alias;
+
+use super::members::Members;
+use super::scan::{Fault, Piece, Scan};
+use super::statements::{self, Form, Statement, Statements};
+use super::{Code, FROM, depth};
+use crate::lang::{Import, Imports, Problem};
+
+/// Files up to this size are parsed whole, so that any mistake in them is named.
+const SMALL_FILE: usize = 2048;
+
+pub fn read(mut code: Code) -> Imports {
+    let scan = Scan::of(code.text);
+    let mut problem = scan.fault.map(|(offset, fault)| match fault {
+        Fault::TooDeep => Problem::too_deep(code.line(offset)),
+        Fault::Syntax(cause) => Problem::syntax(code.line(offset), cause),
+    });
+    if scan.is_too_deep() {
+        return Imports { list: Vec::new(), problem };
+    }
+    if problem.is_none() {
+        if code.text.len() > SMALL_FILE && !scan.is_doubtful {
+            let (list, is_certain) = from_pieces(&mut code, &scan);
+            if is_certain {
+                return Imports { list, problem };
+            }
+        }
+        match from_whole(&mut code, &scan) {
+            Ok(list) => return Imports { list, problem },
+            Err(mistake) => problem = Some(mistake),
+        }
+    }
+    // One at a time, so that a broken piece cannot swallow the next.
+    let pieces = scan.pieces.iter().map(std::slice::from_ref);
+    let texts: Vec<_> = pieces.map(|piece| (piece, Excerpt::of(code.text, piece))).collect();
+    let parsed: Vec<_> = texts.iter().map(|(_, excerpt)| depth::parse(&excerpt.text)).collect();
+    let mut found = Statements::default();
+    for ((pieces, excerpt), parsed) in texts.iter().zip(&parsed) {
+        let Some(parsed) = parsed else { continue };
+        let known = found.list.len();
+        found.extend(parsed.syntax(), &excerpt.text);
+        excerpt.place(pieces, &mut found.list[known..]);
+    }
+    Imports { list: convert(&mut code, &scan, &found.list), problem }
+}
+
+pub fn from_whole(code: &mut Code, scan: &Scan) -> Result<Vec<Import>, Problem> {
+    let parsed = depth::parse(code.text).ok_or_else(|| Problem::too_deep(1))?;
+    if let Some(error) = parsed.errors().first() {
+        return Err(Problem::syntax(code.line(error.location.start().to_usize()), &error.error));
+    }
+    Ok(convert(code, scan, &Statements::of(parsed.syntax(), code.text).list))
+}
+
+/// The short cut, and whether it is certain to give what [`from_whole`] would.
+pub fn from_pieces(code: &mut Code, scan: &Scan) -> (Vec<Import>, bool) {
+    let excerpt = Excerpt::of(code.text, &scan.pieces);
+    let Some(parsed) = depth::parse(&excerpt.text) else { return (Vec::new(), false) };
+    let mut found = Statements::of(parsed.syntax(), &excerpt.text);
+    excerpt.place(&scan.pieces, &mut found.list);
+    (convert(code, scan, &found.list), parsed.has_valid_syntax() && found.flag_aliases.is_empty())
+}
+
+/// Pieces of a file, each on a line of its own.
+struct Excerpt {
+    text: String,
+    starts: Vec<usize>,
+}
+
+impl Excerpt {
+    fn of(source: &str, pieces: &[Piece]) -> Excerpt {
+        let mut text = String::with_capacity(pieces.iter().map(|p| p.range.len() + 1).sum());
+        let append = |piece: &Piece| {
+            let start = text.len();
+            text.extend([&source[piece.range.clone()], "\n"]);
+            start
+        };
+        Excerpt { starts: pieces.iter().map(append).collect(), text }
+    }
+
+    /// Gives what was found in the excerpt its place in the file.
+    fn place(&self, pieces: &[Piece], statements: &mut [Statement]) {
+        for statement in statements {
+            let index = self.starts.partition_point(|&start| start <= statement.offset) - 1;
+            statement.offset += pieces[index].range.start;
+            statement.offset -= self.starts[index];
+            statement.is_type_only = pieces[index].is_type_only;
+        }
+    }
+}
+
+fn convert(code: &mut Code, scan: &Scan, statements: &[Statement]) -> Vec<Import> {
+    let aliases = statements.iter().flat_map(|statement| match statement.form {
+        Form::Module(alias) => std::slice::from_ref(alias),
+        Form::From(from) => &from.names,
+        _ => &[],
+    });
+    // A module that a file passes on may be used for anything.
+    let is_passed_on = |alias: &Alias| code.is_init || alias.asname.as_deref() == Some(&alias.name);
+    let members = Members::of(code.text, scan, aliases.filter(|alias| !is_passed_on(alias)));
+    let convert = |statement: &Statement| {
+        let line = code.line(statement.offset);
+        let mut import = match statement.form {
+            Form::Module(alias) => match members.used(alias) {
+                [] => Import::new(line, &alias.name, [Import::ANY_NAME]),
+                used => Import::new(line, &alias.name, used.iter().copied()),
+            },
+            Form::From(from) => {
+                let mut names = String::new();
+                for alias in from.names.iter().filter(|alias| !alias.name.is_empty()) {
+                    names.extend([&alias.name, "\0"]);
+                    let used = members.used(alias).iter();
+                    names.extend(used.flat_map(|member| [&alias.name, ".", member, "\0"]));
+                }
+                Import::new(line, &statements::specifier(from), names.split_terminator('\0'))
+            }
+            Form::Literal(name) | Form::Computed(name) => {
+                Import::new(line, name, [Import::ANY_NAME])
+            }
+        };
+        import.is_type_only = statement.is_type_only;
+        import.is_computed = matches!(statement.form, Form::Computed(_));
+        import.form = if matches!(statement.form, Form::From(_)) { FROM } else { 0 };
+        import
+    };
+    statements.iter().map(convert).filter(is_complete).collect()
+}
+
+/// Not `from a import` or `import a.`, still being typed.
+fn is_complete(import: &Import) -> bool {
+    let specifier = import.specifier();
+    import.is_computed
+        || !specifier.is_empty()
+            && !specifier.trim_start_matches('.').ends_with('.')
+            && import.names().next().is_some()
+}

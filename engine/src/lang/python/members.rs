@@ -1,0 +1,75 @@
+//! Which members a file uses on what it imports: `charge`, in `vault.charge()`.
+
+use std::cell::OnceCell;
+use std::collections::{HashMap, HashSet};
+
+use ruff_python_ast::Alias;
+
+use super::scan::{Scan, first_word};
+
+/// A module with more members in use, or a longer dotted name, counts as used whole.
+const MAX_MEMBERS: usize = 32;
+const MAX_PARTS: usize = 16;
+
+/// By the dotted name that an import binds. `None` once it has been used other than for a member.
+pub struct Members<'a>(HashMap<&'a str, Option<Vec<&'a str>>>);
+
+impl<'a> Members<'a> {
+    pub fn of(text: &'a str, scan: &Scan, aliases: impl Iterator<Item = &'a Alias>) -> Self {
+        let could_be_module =
+            |name: &&str| name.starts_with(|c: char| c.is_lowercase() || c == '_');
+        let mut members = Members(HashMap::new());
+        // For each first byte, the lengths that a bound name has: rules out nearly every word.
+        let mut lengths = [0u32; 256];
+        for name in aliases.map(binding).filter(could_be_module) {
+            members.0.insert(name, Some(Vec::new()));
+            lengths[usize::from(name.as_bytes()[0])] |= 1 << (first_word(name).len() % 32);
+        }
+        let mut used_whole = Vec::new();
+        for name in &scan.names {
+            let start = name.start as usize;
+            if lengths[usize::from(text.as_bytes()[start])] >> (name.len() % 32) & 1 == 1 {
+                used_whole.push(members.note_use(&text[start..], name.len()));
+            }
+        }
+        let indexed = OnceCell::<HashSet<&str>>::new();
+        // After `import a.b`, whoever is handed `a` can reach all of `a.b`.
+        for (name, used) in members.0.iter_mut().filter(|(name, _)| name.contains('.')) {
+            let used_whole = indexed.get_or_init(|| used_whole.iter().copied().collect());
+            let mut parents = name.match_indices('.').take(MAX_PARTS).map(|(dot, _)| &name[..dot]);
+            if parents.any(|parent| used_whole.contains(parent)) {
+                *used = None;
+            }
+        }
+        members
+    }
+
+    /// Empty if they are not known.
+    pub fn used(&self, alias: &Alias) -> &[&'a str] {
+        self.0.get(binding(alias)).and_then(Option::as_deref).unwrap_or_default()
+    }
+
+    /// Follows and returns the dotted name that `text` starts with. Its first part ends at `end`.
+    fn note_use(&mut self, text: &'a str, mut end: usize) -> &'a str {
+        for _ in 0..MAX_PARTS {
+            let member = text[end..].strip_prefix('.').map(first_word).filter(|m| !m.is_empty());
+            if let Some(known) = self.0.get_mut(&text[..end]) {
+                match (known.as_mut(), member) {
+                    (Some(used), Some(member)) if used.contains(&member) => {}
+                    (Some(used), Some(member)) if used.len() < MAX_MEMBERS => used.push(member),
+                    _ => *known = None,
+                }
+            }
+            match member {
+                Some(member) => end += 1 + member.len(),
+                None => break,
+            }
+        }
+        &text[..end]
+    }
+}
+
+/// The dotted name by which the file reaches what it imports.
+pub fn binding(alias: &Alias) -> &str {
+    alias.asname.as_ref().unwrap_or(&alias.name)
+}

@@ -1,0 +1,182 @@
+//! What a module defines, and what it passes on.
+
+use std::collections::HashSet;
+
+use ruff_python_ast::statement_visitor::{StatementVisitor, walk_stmt};
+use ruff_python_ast::{Alias, Expr, Stmt, StmtClassDef};
+use ruff_text_size::Ranged;
+
+use super::kinds::{self, Kinds};
+use super::members::binding;
+use super::scan::Scan;
+use super::{Code, FROM, depth, statements};
+use crate::lang::{Import, Outline, Reexport, Symbol, SymbolKind};
+
+pub fn read(mut code: Code) -> Outline {
+    let scan = Scan::of(code.text);
+    if scan.is_too_deep() {
+        return Outline::default();
+    }
+    // The parser would lose its way in an open bracket or string.
+    let (mut text, mut copied) = (String::new(), 0);
+    for range in scan.unparsable {
+        text.extend([&code.text[copied..range.start], &" ".repeat(range.len())]);
+        copied = range.end;
+    }
+    text += &code.text[copied..];
+    let Some(parsed) = depth::parse(&text) else { return Outline::default() };
+    let statements = unconditional(parsed.suite());
+    let listed: HashSet<&str> = statements.iter().flat_map(|s| listed_in_all(s)).collect();
+
+    let mut module = Module { listed, ..Module::default() };
+    for statement in statements {
+        module.define(statement);
+        module.pass_on(&mut code, statement);
+    }
+    module.outline
+}
+
+#[derive(Default)]
+struct Module<'a> {
+    outline: Outline,
+    /// The names in `__all__`.
+    listed: HashSet<&'a str>,
+    kinds: Kinds<'a>,
+    seen: HashSet<(Option<&'a str>, &'a str, u8)>,
+}
+
+impl<'a> Module<'a> {
+    fn define(&mut self, statement: &'a Stmt) {
+        match statement {
+            Stmt::FunctionDef(function) => self.add(None, &function.name, SymbolKind::Function),
+            Stmt::ClassDef(class) => self.define_class(class),
+            Stmt::TypeAlias(alias) => self.assign(&alias.name, None),
+            Stmt::Assign(assign) => {
+                assign.targets.iter().for_each(|target| self.assign(target, Some(&assign.value)))
+            }
+            Stmt::AnnAssign(assign) => match assign.value.as_deref() {
+                _ if kinds::last_name(&assign.annotation) == "TypeAlias" => {
+                    self.assign(&assign.target, None)
+                }
+                Some(value) => self.assign(&assign.target, Some(value)),
+                None => {
+                    let Expr::Name(name) = &*assign.target else { return };
+                    self.add(None, &name.id, self.kinds.of_declared(&name.id, &assign.annotation));
+                }
+            },
+            _ => {}
+        }
+    }
+
+    fn define_class(&mut self, class: &'a StmtClassDef) {
+        let body = unconditional(&class.body);
+        let kind = self.kinds.of_class(class, &body);
+        self.add(None, &class.name, kind);
+        for method in body.iter().filter_map(|statement| statement.as_function_def_stmt()) {
+            self.add(Some(&class.name), &method.name, SymbolKind::Method);
+        }
+    }
+
+    /// With no `value`, the target is a type.
+    fn assign(&mut self, target: &'a Expr, value: Option<&'a Expr>) {
+        match (target, value) {
+            (Expr::Name(name), _) if name.id == "__all__" => {}
+            (Expr::Name(name), None) => self.add(None, &name.id, SymbolKind::Passive),
+            (Expr::Name(name), Some(value)) => {
+                self.add(None, &name.id, self.kinds.of_value(&name.id, value))
+            }
+            (Expr::Tuple(targets), _) => {
+                let values = value.and_then(Expr::as_tuple_expr).map(|values| &values.elts);
+                for (index, target) in targets.iter().enumerate() {
+                    self.assign(target, values.and_then(|values| values.get(index)).or(value));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn add(&mut self, parent: Option<&'a str>, name: &'a str, kind: SymbolKind) {
+        if parent.is_none() {
+            self.kinds.record(name, kind);
+        }
+        if !name.is_empty() && self.seen.insert((parent, name, kind as u8)) {
+            let is_public =
+                !name.starts_with('_') || parent.is_none() && self.listed.contains(name);
+            let parent = parent.map(Box::from);
+            self.outline.symbols.push(Symbol { name: name.into(), kind, parent, is_public });
+        }
+    }
+
+    fn pass_on(&mut self, code: &mut Code, statement: &Stmt) {
+        let (aliases, from) = match statement {
+            Stmt::Import(import) => (&import.names, None),
+            Stmt::ImportFrom(from) => (&from.names, Some(statements::specifier(from))),
+            _ => return,
+        };
+        let line = code.line(statement.start().to_usize());
+        let is_passed_on = |alias: &&Alias| {
+            let name = binding(alias);
+            code.is_init && !name.starts_with('_') && !name.contains('.')
+                || name == Import::ANY_NAME
+                || alias.asname.as_deref() == Some(&alias.name)
+                || self.listed.contains(name)
+        };
+        for alias in aliases.iter().filter(|alias| !alias.name.is_empty()).filter(is_passed_on) {
+            let mut import = match &from {
+                Some(from) => Import::new(line, from, [alias.name.as_str()]),
+                None => Import::new(line, &alias.name, [Import::ANY_NAME]),
+            };
+            import.form = if from.is_some() { FROM } else { 0 };
+            self.outline.reexports.push(Reexport { name: binding(alias).into(), import });
+        }
+    }
+}
+
+/// The statements of a scope, with those under its `if`, `try` and the like taken out of them.
+fn unconditional(body: &[Stmt]) -> Vec<&Stmt> {
+    struct Flatten<'a>(Vec<&'a Stmt>);
+    impl<'a> StatementVisitor<'a> for Flatten<'a> {
+        fn visit_stmt(&mut self, statement: &'a Stmt) {
+            self.0.push(statement);
+            if !matches!(statement, Stmt::FunctionDef(_) | Stmt::ClassDef(_)) {
+                walk_stmt(self, statement);
+            }
+        }
+    }
+    let mut flatten = Flatten(Vec::new());
+    flatten.visit_body(body);
+    flatten.0
+}
+
+/// The names that a statement puts in `__all__`.
+fn listed_in_all(statement: &Stmt) -> Vec<&str> {
+    let is_all = |target: &Expr| target.as_name_expr().is_some_and(|name| name.id == "__all__");
+    let mut pending: Vec<&Expr> = match statement {
+        Stmt::Assign(assign) if assign.targets.iter().any(is_all) => vec![&assign.value],
+        Stmt::AugAssign(assign) if is_all(&assign.target) => vec![&assign.value],
+        Stmt::AnnAssign(assign) if is_all(&assign.target) => {
+            assign.value.as_deref().into_iter().collect()
+        }
+        Stmt::Expr(statement) => {
+            let adds = |func: &Expr| {
+                func.as_attribute_expr().is_some_and(|method| {
+                    is_all(&method.value) && matches!(method.attr.as_str(), "append" | "extend")
+                })
+            };
+            let call = statement.value.as_call_expr().filter(|call| adds(&call.func));
+            call.into_iter().flat_map(|call| &call.arguments.args).collect()
+        }
+        _ => Vec::new(),
+    };
+    let mut names = Vec::new();
+    while let Some(expression) = pending.pop() {
+        match expression {
+            Expr::StringLiteral(name) => names.push(name.value.to_str()),
+            Expr::List(list) => pending.extend(&list.elts),
+            Expr::Tuple(tuple) => pending.extend(&tuple.elts),
+            Expr::BinOp(sum) => pending.extend([&*sum.left, &*sum.right]),
+            _ => {}
+        }
+    }
+    names
+}

@@ -1,0 +1,273 @@
+//! From a dotted name to files.
+
+use std::collections::HashSet;
+
+use ruff_python_stdlib::sys::is_known_standard_library;
+
+use super::roots::{self, INIT_FILES, Root, Scope};
+use super::{FROM, is_notebook};
+use crate::lang::{self, Import, Resolution, Source, Target};
+use crate::path;
+use crate::tree::{Dir, File, Tree};
+
+pub fn resolve<'a>(tree: &'a Tree, from: &str, import: &'a Import) -> Resolution<'a> {
+    let written = import.specifier();
+    let dotted = written.trim_start_matches('.');
+    let search = Search { tree, from, import, dotted };
+    match written.len() - dotted.len() {
+        _ if import.is_computed => Resolution::Unknown("its name is computed".into()),
+        0 => search.absolute(),
+        level => {
+            let folder = path::upwards(path::parent(from)).nth(level - 1);
+            let start = folder.and_then(|folder| tree.dir(folder)).map(Module::folder);
+            let found = start.and_then(|start| search.below(start, dotted));
+            found.map_or_else(|| search.missing(), |found| Resolution::Found(found.targets))
+        }
+    }
+}
+
+/// The dotted name of `target`, from the root that the code around it is seen to use.
+pub fn module_name(tree: &Tree, from: &str, target: &File) -> String {
+    let module = match path::stem(target.path()) {
+        "__init__" => path::parent(target.path()).into(),
+        stem => path::join(path::parent(target.path()), stem),
+    };
+    let scope = Scope::of(tree, target.path());
+    let mut names: Vec<(&str, bool)> = (scope.own.iter())
+        .filter_map(|root| Some((path::inside(&module, &root.path)?, root.is_certain)))
+        .filter(|(name, _)| !name.is_empty())
+        .collect();
+    names.sort_by_key(|(name, _)| name.len());
+    let files = tree.file(from).into_iter().chain([target]);
+    let imports = files.flat_map(|file| &Source::of(tree, file).imports.list);
+    let heads: HashSet<&str> = imports.map(|import| head(import.specifier())).collect();
+    let is_in_use = |name: &str| {
+        path::parts(name).next().is_some_and(|head| heads.contains(head) && !is_stdlib(head))
+    };
+    let seen = names.iter().rfind(|(name, _)| is_in_use(name));
+    let best = seen.or_else(|| names.iter().find(|(_, is_certain)| *is_certain));
+    best.map_or(&*module, |(name, _)| name).replace('/', ".")
+}
+
+/// A file, a package, or a namespace package, which has no file.
+#[derive(Clone, Copy)]
+struct Module<'a> {
+    file: Option<&'a File>,
+    dir: Option<&'a Dir>,
+}
+
+impl<'a> Module<'a> {
+    fn folder(dir: &'a Dir) -> Self {
+        Module { file: INIT_FILES.iter().find_map(|name| dir.file(name)), dir: Some(dir) }
+    }
+
+    /// In Python's order: a package, then a file, then a bare folder.
+    fn child(self, tree: &'a Tree, name: &str) -> Option<Self> {
+        let parent = self.dir?;
+        let mut path = String::with_capacity(parent.path().len() + name.len() + 5);
+        path.extend([parent.path(), "/", name]);
+        let folder = tree.dir(&path).map(Module::folder);
+        if folder.is_some_and(|folder| folder.file.is_some()) {
+            return folder;
+        }
+        let file = [".py", "i"].iter().find_map(|ending| {
+            path.push_str(ending);
+            tree.file(&path)
+        });
+        file.map(|file| Module { file: Some(file), dir: None }).or(folder)
+    }
+}
+
+struct Found<'a> {
+    targets: Vec<Target<'a>>,
+    /// The import names a module inside a package, which a namesake would hardly have.
+    is_deep: bool,
+}
+
+struct Search<'a, 'f> {
+    tree: &'a Tree,
+    from: &'f str,
+    import: &'a Import,
+    dotted: &'a str,
+}
+
+/// What one root makes of an import.
+enum Answer<'a> {
+    Yes(Vec<Target<'a>>),
+    /// It has such a module, but may be no root.
+    Perhaps,
+    /// It has the top-level package, but not the rest.
+    Missing,
+    No,
+}
+
+impl<'a> Search<'a, '_> {
+    fn absolute(&self) -> Resolution<'a> {
+        let scope = Scope::of(self.tree, self.from);
+        let (mut is_missing, mut is_possible) = (false, false);
+        let mut ask = |root: &Root| {
+            match self.ask(&scope, root) {
+                Answer::Yes(targets) => return Some(targets),
+                Answer::Perhaps => is_possible = true,
+                Answer::Missing => is_missing = true,
+                Answer::No => {}
+            }
+            None
+        };
+        // The importer's own top-level package comes first, and a notebook runs in its folder.
+        let is_nearest = |root: &&Root| {
+            !root.is_certain && (self.holds_importer(root) || self.is_notebook_folder(root))
+        };
+        let nearest = scope.own.iter().filter(is_nearest);
+        let others = scope.own.iter().filter(|root| !is_nearest(root));
+        if let Some(targets) = nearest.chain(others).find_map(&mut ask) {
+            return Resolution::Found(targets);
+        }
+        if is_stdlib(head(self.dotted)) {
+            return Resolution::External;
+        }
+        let parts = self.dotted.split('.').chain(self.import.names());
+        let mut answers: Vec<_> =
+            scope.neighbours(self.tree, parts).iter().filter_map(ask).collect();
+        answers.dedup_by_key(|targets| targets[0].place.path());
+        match answers.pop().or_else(|| self.through_top()) {
+            Some(targets) if answers.is_empty() => Resolution::Found(targets),
+            Some(_) => Resolution::Unknown("several projects have a module of that name".into()),
+            None if is_missing => self.missing(),
+            None if is_possible => Resolution::Unknown(
+                "it may be an installed package or a module of the same name here".into(),
+            ),
+            None => Resolution::External,
+        }
+    }
+
+    fn ask(&self, scope: &Scope, root: &Root) -> Answer<'a> {
+        let (name, rest) = self.dotted.split_once('.').unwrap_or((self.dotted, ""));
+        let dir = self.tree.dir(&root.path).filter(|_| !name.is_empty() && !name.contains('/'));
+        let top = Module { file: None, dir }.child(self.tree, name);
+        let Some(top) = top else { return Answer::No };
+        let is_certain = root.is_certain || self.is_notebook_folder(root);
+        let is_stdlib = is_stdlib(name);
+        // `celery.py` does not mean itself by `import celery`.
+        let is_importer = top.dir.is_none() && top.file.is_some_and(|it| it.path() == self.from);
+        if is_importer
+            || is_stdlib && (!is_certain || top.file.is_none())
+            || !is_certain && scope.requires(name)
+        {
+            return Answer::No;
+        }
+        let Some(mut found) = self.below(top, rest) else {
+            let is_ours = top.file.is_some() && is_certain || self.holds_importer(root);
+            return if is_ours && !scope.requires(name) { Answer::Missing } else { Answer::No };
+        };
+        found.is_deep |= !rest.is_empty();
+        let is_own_package = || {
+            self.holds_importer(root) && found.targets[0].names == [Import::ANY_NAME] && !is_stdlib
+        };
+        match is_certain && !is_stdlib || found.is_deep || is_own_package() || self.offers(&found) {
+            true => Answer::Yes(found.targets),
+            false => Answer::Perhaps,
+        }
+    }
+
+    /// Where the tree's root is itself a package, its imports start with that folder's name.
+    fn through_top(&self) -> Option<Vec<Target<'a>>> {
+        let rest = self.dotted.strip_prefix(self.tree.root().file_name()?.to_str()?)?;
+        let rest = if rest.is_empty() { rest } else { rest.strip_prefix('.')? };
+        let top = Some(self.tree.top()).filter(|top| roots::is_package(top))?;
+        Some(self.below(Module::folder(top), rest)?.targets)
+    }
+
+    fn below(&self, start: Module<'a>, dotted: &str) -> Option<Found<'a>> {
+        let mut parts = dotted.split('.').filter(|part| !part.is_empty());
+        let module = parts.try_fold(start, |module, part| module.child(self.tree, part))?;
+        if self.import.form != FROM {
+            let targets = vec![Target::file(module.file?, self.import.names())];
+            return Some(Found { targets, is_deep: false });
+        }
+        let (mut targets, mut plain) = (Vec::new(), Vec::new());
+        let mut names = self.import.names().peekable();
+        while let Some(name) = names.next() {
+            let next_member = || Some(names.next_if(|next| next.contains('.'))?.split_once('.')?.1);
+            let members = std::iter::from_fn(next_member);
+            let Some(file) = module.child(self.tree, name).and_then(|child| child.file) else {
+                members.for_each(drop);
+                plain.push(name);
+                continue;
+            };
+            let mut target = Target::file(file, members);
+            if target.names.is_empty() {
+                target.names.push(Import::ANY_NAME);
+            }
+            if let Some(init) = module.file.filter(|init| self.shadows(init, name)) {
+                target = Target { origin: Some(file), ..Target::file(init, [name]) };
+            }
+            targets.push(target);
+        }
+        let is_deep = !targets.is_empty();
+        let own_file = module.file.filter(|_| !plain.is_empty());
+        targets.splice(0..0, own_file.map(|file| Target::file(file, plain)));
+        (!targets.is_empty()).then_some(Found { targets, is_deep })
+    }
+
+    /// After `from .charge import charge` in `__init__.py`, the name no longer means the submodule.
+    fn shadows(&self, init: &File, name: &str) -> bool {
+        struct Shadowed(HashSet<Box<str>>);
+        let find = || {
+            let is_namesake = |import: &Import, name: &str| {
+                import.form == FROM && import.specifier().rsplit('.').next() == Some(name)
+            };
+            let mut imports = Source::of(self.tree, init).imports.list.iter();
+            if !imports.any(|import| import.names().any(|name| is_namesake(import, name))) {
+                return Shadowed(HashSet::new());
+            }
+            let offered = lang::outline(self.tree, init).reexports.iter();
+            let namesakes = offered.filter(|it| is_namesake(&it.import, &it.name));
+            Shadowed(namesakes.map(|it| it.name.clone()).collect())
+        };
+        init.path() != self.from && init.memo().once(find).0.contains(name)
+    }
+
+    /// Whether the file has every name that is taken from it, which a namesake would hardly have.
+    fn offers(&self, found: &Found) -> bool {
+        struct Offered(HashSet<Box<str>>);
+        found.targets.iter().all(|target| {
+            let lang::Place::File(file) = target.place else { return false };
+            let Offered(offered) = file.memo().once(|| {
+                let outline = lang::outline(self.tree, file);
+                let defined = outline.symbols.iter().filter(|symbol| symbol.parent.is_none());
+                // What `celery/__init__.py` takes from `celery` is no sign that it is that.
+                let module = path::stem(file.path().trim_end_matches("/__init__.py"));
+                let passed_on = outline.reexports.iter().filter(|reexport| {
+                    *reexport.name != *Import::ANY_NAME && reexport.import.specifier() != module
+                });
+                let names = defined.map(|it| &it.name).chain(passed_on.map(|it| &it.name));
+                Offered(names.cloned().collect())
+            });
+            target.names.iter().all(|name| offered.contains(*name))
+        })
+    }
+
+    /// Whether the importer lies in the top-level package that it names, as seen from `root`.
+    fn holds_importer(&self, root: &Root) -> bool {
+        let below = path::inside(path::parent(self.from), &root.path);
+        below.is_some_and(|below| path::is_inside(below, head(self.dotted)))
+    }
+
+    fn is_notebook_folder(&self, root: &Root) -> bool {
+        is_notebook(self.from) && path::parent(self.from) == root.path
+    }
+
+    fn missing(&self) -> Resolution<'a> {
+        Resolution::Unknown("the project has no source file for that module".into())
+    }
+}
+
+fn head(dotted: &str) -> &str {
+    dotted.split_once('.').map_or(dotted, |(head, _)| head)
+}
+
+/// In the oldest Python that is still in wide use, or the newest.
+fn is_stdlib(module: &str) -> bool {
+    module == "__future__" || [10, 14].iter().any(|&minor| is_known_standard_library(minor, module))
+}

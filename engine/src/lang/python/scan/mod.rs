@@ -1,0 +1,274 @@
+//! One quick pass over Python that knows only strings, comments, brackets and indentation. It finds
+//! the few pieces that the parser must see, and whether the text is safe to parse at all.
+
+mod lines;
+mod strings;
+
+use std::ops::Range;
+
+use super::depth;
+use crate::lang::MAX_NESTING;
+use lines::{Block, Line};
+use strings::Quote;
+
+#[derive(Default)]
+pub struct Scan {
+    /// Import statements, and calls that may import.
+    pub pieces: Vec<Piece>,
+    /// Where each name stands that is neither an attribute nor part of an import statement.
+    pub names: Vec<Range<u32>>,
+    /// Comments and docstrings.
+    pub inert: Vec<Range<usize>>,
+    /// Statements with a fault, or in a notebook its magics.
+    pub unparsable: Vec<Range<usize>>,
+    /// The first fault and its offset.
+    pub fault: Option<(usize, Fault)>,
+    /// The code is written so oddly that the pieces may not tell the whole story.
+    pub is_doubtful: bool,
+}
+
+pub struct Piece {
+    pub range: Range<usize>,
+    pub is_type_only: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Fault {
+    TooDeep,
+    Syntax(&'static str),
+}
+
+impl Scan {
+    pub fn of(text: &str) -> Scan {
+        let mut scan = Scanner::new(text, Mode::Strict).run();
+        if let Some((_, Fault::Syntax(_))) = scan.fault {
+            let first = scan.fault;
+            scan = Scanner::new(text, Mode::Recovering).run();
+            if !scan.is_too_deep() {
+                scan.fault = first;
+            }
+        }
+        scan
+    }
+
+    /// The lines of a notebook's cell that are meant for IPython.
+    pub fn magics(cell: &str) -> Vec<Range<usize>> {
+        Scanner::new(cell, Mode::Magics).run().unparsable
+    }
+
+    pub fn is_too_deep(&self) -> bool {
+        matches!(self.fault, Some((_, Fault::TooDeep)))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Mode {
+    /// Stops at the first fault.
+    Strict,
+    /// For text known to be faulty: a line that looks like a new statement ends open brackets.
+    Recovering,
+    Magics,
+}
+
+#[derive(Clone, Copy)]
+enum Open {
+    /// Holds the byte that closes it.
+    Bracket(u8),
+    /// The expression in an f-string's `{…}`.
+    Field(Quote),
+    /// What follows the colon in such a field.
+    Format,
+}
+
+struct Scanner<'a> {
+    text: &'a str,
+    bytes: &'a [u8],
+    at: usize,
+    mode: Mode,
+    open: Vec<(usize, Open)>,
+    blocks: Vec<Block>,
+    line: Line,
+    /// The start of the call being read, and how many brackets were open there.
+    call: Option<(usize, usize)>,
+    found: Scan,
+}
+
+const UNCLOSED: &str = "a bracket is never closed";
+
+static IS_WORD: [bool; 256] = {
+    let (mut table, mut byte) = ([true; 256], 0u8);
+    while byte < 128 {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+        byte += 1;
+    }
+    table
+};
+
+pub fn is_word(byte: u8) -> bool {
+    IS_WORD[byte as usize]
+}
+
+/// The name or keyword that `text` starts with.
+pub fn first_word(text: &str) -> &str {
+    &text[..text.bytes().position(|byte| !is_word(byte)).unwrap_or(text.len())]
+}
+
+impl<'a> Scanner<'a> {
+    fn new(text: &'a str, mode: Mode) -> Self {
+        let at = if text.starts_with('\u{feff}') { 3 } else { 0 };
+        let (open, blocks, line, call) = Default::default();
+        let found = Scan { names: Vec::with_capacity(text.len() / 16), ..Scan::default() };
+        Scanner { text, bytes: text.as_bytes(), at, mode, open, blocks, line, call, found }
+    }
+
+    fn run(mut self) -> Scan {
+        self.start_line();
+        while let Some(&byte) = self.bytes.get(self.at) {
+            if is_word(byte) {
+                self.word();
+                continue;
+            }
+            let start = self.at;
+            self.at += 1;
+            match byte {
+                b'(' => self.push(start, Open::Bracket(b')')),
+                b'[' | b'{' => self.push(start, Open::Bracket(byte + 2)),
+                b')' | b']' | b'}' => self.close(byte),
+                b'"' | b'\'' => self.string(start, start),
+                b'#' => self.comment(start),
+                b'\n' | b'\r' => self.line_break(start),
+                b'\\' => self.skip_line_break(),
+                b':' => self.colon(start),
+                b';' if self.open.is_empty() => self.end_statement(start),
+                _ => {}
+            }
+        }
+        self.abandon_brackets();
+        self.end_line(self.bytes.len());
+        self.found
+    }
+
+    fn word(&mut self) {
+        let (start, word) = (self.at, first_word(&self.text[self.at..]));
+        self.at += word.len();
+        if matches!(self.peek(), b'"' | b'\'') && strings::is_prefix(word) {
+            self.at += 1;
+            return self.string(start, self.at - 1);
+        }
+        match word {
+            "import" if self.open.is_empty() => self.line.is_import = true,
+            "import" | "def" | "class" if !self.open.is_empty() => {
+                self.fault(self.open[self.open.len() - 1].0, UNCLOSED)
+            }
+            "import_module" | "__import__" => self.importing_call(start),
+            "TYPE_CHECKING" => self.line.names_type_checking = true,
+            _ => {}
+        }
+        if start == 0 || self.bytes[start - 1] != b'.' {
+            self.found.names.push(start as u32..self.at as u32);
+        }
+    }
+
+    fn importing_call(&mut self, name_start: usize) {
+        if self.call.is_some() || self.line.is_import {
+            return;
+        }
+        if self.peek() != b'(' {
+            self.found.is_doubtful |= !matches!(self.peek(), b',' | b'.');
+            return;
+        }
+        let callee = self.bytes[..name_start].iter().rev();
+        let start = name_start - callee.take_while(|&&byte| is_word(byte) || byte == b'.').count();
+        let gap = |c: char| c.is_ascii_whitespace() || c == '\\';
+        let before = self.text[..start].trim_end_matches(gap);
+        let may_be_no_call = ["def", "class", "case", "."].iter().any(|end| before.ends_with(end));
+        if may_be_no_call || self.bytes[start] == b'.' {
+            self.found.is_doubtful = true;
+        } else {
+            self.call = Some((start, self.open.len()));
+        }
+    }
+
+    fn push(&mut self, offset: usize, open: Open) {
+        self.open.push((offset, open));
+        if self.open.len() > MAX_NESTING {
+            self.stop(offset, Fault::TooDeep);
+        }
+    }
+
+    fn close(&mut self, closer: u8) {
+        match self.open.pop() {
+            Some((_, Open::Bracket(expected))) if expected == closer => {
+                if let Some((start, _)) = self.call.take_if(|call| call.1 == self.open.len()) {
+                    self.add_piece(start..self.at);
+                }
+            }
+            Some((offset, Open::Field(quote))) if closer == b'}' => self.template(offset, quote),
+            Some((offset, _)) => self.fault(offset, UNCLOSED),
+            None => self.fault(self.at - 1, "a bracket is closed that was never opened"),
+        }
+    }
+
+    fn colon(&mut self, offset: usize) {
+        match self.open.last().copied() {
+            Some((start, Open::Field(quote))) => {
+                self.open.pop();
+                self.open.push((start, Open::Format));
+                self.template(start, quote);
+            }
+            None if self.bytes.get(self.at) != Some(&b'=') => self.end_header(offset),
+            _ => {}
+        }
+    }
+
+    fn comment(&mut self, start: usize) {
+        self.at = self.end_of_line(start);
+        self.found.inert.push(start..self.at);
+    }
+
+    fn add_piece(&mut self, range: Range<usize>) {
+        self.found.pieces.push(Piece { range, is_type_only: self.line.is_type_only });
+    }
+
+    fn abandon_brackets(&mut self) {
+        if let Some(&(offset, _)) = self.open.last() {
+            self.fault(offset, UNCLOSED);
+            self.open.clear();
+        }
+    }
+
+    fn fault(&mut self, offset: usize, cause: &'static str) {
+        self.line.is_faulty = true;
+        self.call = None;
+        if self.mode == Mode::Strict && self.found.fault.is_none() {
+            self.stop(offset, Fault::Syntax(cause));
+        }
+    }
+
+    fn stop(&mut self, offset: usize, fault: Fault) {
+        self.found.fault = Some((offset, fault));
+        self.at = self.bytes.len();
+        self.open.clear();
+        self.line = Line { start: self.at, statement: self.at, ..Line::default() };
+    }
+
+    /// Refuses a statement whose operators alone would make too deep a tree.
+    fn check_depth(&mut self, range: Range<usize>) {
+        if depth::is_excessive(&self.text[range.clone()]) {
+            self.stop(range.start, Fault::TooDeep);
+        }
+    }
+
+    fn peek(&self) -> u8 {
+        self.bytes.get(self.at).copied().unwrap_or(0)
+    }
+
+    fn end_of_line(&self, from: usize) -> usize {
+        memchr::memchr2(b'\n', b'\r', &self.bytes[from..]).map_or(self.bytes.len(), |n| from + n)
+    }
+
+    fn skip_line_break(&mut self) {
+        self.at += usize::from(self.peek() == b'\r');
+        self.at += usize::from(self.peek() == b'\n');
+    }
+}

@@ -1,0 +1,169 @@
+//! The imports in a syntax tree, be it of a whole file or of the pieces that the scan chose.
+
+use std::collections::HashSet;
+
+use ruff_python_ast::visitor::source_order::{SourceOrderVisitor, walk_expr, walk_stmt};
+use ruff_python_ast::{
+    Alias, BoolOp, Expr, ExprCall, ModModule, Stmt, StmtIf, StmtImportFrom, UnaryOp,
+};
+use ruff_text_size::Ranged;
+
+use super::depth;
+
+const TYPE_CHECKING: &str = "TYPE_CHECKING";
+
+pub struct Statement<'a> {
+    pub offset: usize,
+    pub is_type_only: bool,
+    pub form: Form<'a>,
+}
+
+pub enum Form<'a> {
+    Module(&'a Alias),
+    From(&'a StmtImportFrom),
+    /// `import_module("a.b")`.
+    Literal(&'a str),
+    /// `import_module(name)`, with the argument as written.
+    Computed(&'a str),
+}
+
+#[derive(Default)]
+pub struct Statements<'a> {
+    pub list: Vec<Statement<'a>>,
+    /// What the file has imported `TYPE_CHECKING` as.
+    pub flag_aliases: HashSet<&'a str>,
+    text: &'a str,
+    has_import_module: bool,
+    is_type_only: bool,
+}
+
+/// Which branches of an `if` only a type checker takes.
+#[derive(Clone, Copy, Default)]
+pub struct Guard {
+    pub body: bool,
+    pub otherwise: bool,
+}
+
+/// `None` if `condition` is no expression.
+pub fn guard_of(condition: &str) -> Option<Guard> {
+    let parsed = depth::parse(&format!("({condition})")).filter(|p| p.has_valid_syntax())?;
+    Some(Statements::default().guard(&parsed.suite().first()?.as_expr_stmt()?.value))
+}
+
+/// `..a.b`, of `from ..a.b import c`.
+pub fn specifier(from: &StmtImportFrom) -> String {
+    ".".repeat(from.level as usize) + from.module.as_ref().map_or("", |module| module.as_str())
+}
+
+impl<'a> Statements<'a> {
+    pub fn of(module: &'a ModModule, text: &'a str) -> Self {
+        let mut statements = Statements::default();
+        statements.extend(module, text);
+        statements
+    }
+
+    pub fn extend(&mut self, module: &'a ModModule, text: &'a str) {
+        self.text = text;
+        self.visit_body(&module.body);
+    }
+
+    fn add(&mut self, node: impl Ranged, form: Form<'a>) {
+        let (offset, is_type_only) = (node.start().to_usize(), self.is_type_only);
+        self.list.push(Statement { offset, is_type_only, form });
+    }
+
+    fn guard(&self, condition: &Expr) -> Guard {
+        let is_flag = |name: &str| name == TYPE_CHECKING || self.flag_aliases.contains(name);
+        match condition {
+            Expr::Name(name) => Guard { body: is_flag(&name.id), otherwise: false },
+            Expr::Attribute(member) => Guard { body: is_flag(&member.attr), otherwise: false },
+            Expr::UnaryOp(unary) if unary.op == UnaryOp::Not => {
+                let Guard { body, otherwise } = self.guard(&unary.operand);
+                Guard { body: otherwise, otherwise: body }
+            }
+            Expr::BoolOp(chain) => {
+                let join = |a: Guard, b: Guard| match chain.op {
+                    BoolOp::And => {
+                        Guard { body: a.body || b.body, otherwise: a.otherwise && b.otherwise }
+                    }
+                    BoolOp::Or => {
+                        Guard { body: a.body && b.body, otherwise: a.otherwise || b.otherwise }
+                    }
+                };
+                chain.values.iter().map(|value| self.guard(value)).reduce(join).unwrap_or_default()
+            }
+            _ => Guard::default(),
+        }
+    }
+
+    fn visit_if(&mut self, branches: &'a StmtIf) {
+        let outside = self.is_type_only;
+        let rest = branches.elif_else_clauses.iter().map(|next| (next.test.as_ref(), &next.body));
+        for (test, body) in [(Some(&*branches.test), &branches.body)].into_iter().chain(rest) {
+            test.into_iter().for_each(|test| self.visit_expr(test));
+            let guard = test.map(|test| self.guard(test)).unwrap_or_default();
+            let reached = self.is_type_only;
+            self.is_type_only = reached || guard.body;
+            self.visit_body(body);
+            self.is_type_only = reached || guard.otherwise;
+        }
+        self.is_type_only = outside;
+    }
+
+    fn visit_from(&mut self, from: &'a StmtImportFrom) {
+        let is_importlib = from.level == 0 && from.module.as_deref() == Some("importlib");
+        for alias in &from.names {
+            match (alias.name.as_str(), &alias.asname) {
+                (TYPE_CHECKING, Some(flag)) => _ = self.flag_aliases.insert(flag),
+                ("import_module", None) => self.has_import_module |= is_importlib,
+                _ => {}
+            }
+        }
+        self.add(from, Form::From(from));
+    }
+
+    fn visit_call(&mut self, call: &'a ExprCall) {
+        let is_name = |expr: &Expr, name: &str| expr.as_name_expr().is_some_and(|n| n.id == name);
+        let is_builtin = is_name(&call.func, "__import__");
+        let imports = is_builtin
+            || self.has_import_module && is_name(&call.func, "import_module")
+            || call.func.as_attribute_expr().is_some_and(|member| {
+                member.attr.as_str() == "import_module" && is_name(&member.value, "importlib")
+            });
+        let arguments = &call.arguments;
+        let Some(name) = imports.then(|| arguments.find_argument_value("name", 0)).flatten() else {
+            return;
+        };
+        let is_certain = |literal: &&str| match is_builtin {
+            true => arguments.len() == 1,
+            false if literal.starts_with('.') => arguments
+                .find_argument_value("package", 1)
+                .is_some_and(|package| is_name(package, "__package__")),
+            false => true,
+        };
+        let literal = name.as_string_literal_expr().map(|literal| literal.value.to_str());
+        let written = &self.text[name.range()];
+        let shown = &written[..written.floor_char_boundary(80)];
+        self.add(call, literal.filter(is_certain).map_or(Form::Computed(shown), Form::Literal));
+    }
+}
+
+impl<'a> SourceOrderVisitor<'a> for Statements<'a> {
+    fn visit_stmt(&mut self, statement: &'a Stmt) {
+        match statement {
+            Stmt::Import(import) => {
+                import.names.iter().for_each(|alias| self.add(import, Form::Module(alias)))
+            }
+            Stmt::ImportFrom(from) => self.visit_from(from),
+            Stmt::If(branches) => self.visit_if(branches),
+            _ => walk_stmt(self, statement),
+        }
+    }
+
+    fn visit_expr(&mut self, expression: &'a Expr) {
+        if let Expr::Call(call) = expression {
+            self.visit_call(call);
+        }
+        walk_expr(self, expression);
+    }
+}
