@@ -5,6 +5,7 @@ mod go;
 mod java;
 mod javascript;
 mod python;
+mod reader;
 mod rust;
 mod source;
 mod syntax;
@@ -35,6 +36,11 @@ pub trait Language: Sync {
     /// Whether the language's own conventions make this test code. [`is_test`] adds the folders
     /// that all languages share.
     fn is_test(&self, path: &str) -> bool;
+
+    /// Whether another file makes this one test code, as Rust's `#[cfg(test)] mod fixtures;` does.
+    fn is_declared_test(&self, _tree: &Tree, _path: &str) -> bool {
+        false
+    }
 
     /// Every import that can be read, in source order, even if the text does not parse.
     fn imports(&self, path: &str, text: &str) -> Imports;

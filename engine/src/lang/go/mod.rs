@@ -1,39 +1,116 @@
+//! Go. An import leads to a package, which is a folder.
+
+mod imports;
+mod modfile;
+mod modules;
+mod outline;
+mod selectors;
+
 use std::ops::Range;
 
-use super::{Import, Imports, Language, Outline, Problem, Resolution};
+use super::reader::{Dialect, Tokens, header};
+use super::{Import, Imports, Language, Outline, Place, Problem, Resolution, Target};
+use crate::path;
 use crate::tree::{Dir, File, Tree};
+use modules::{MODULE_FILE, Modules, WORKSPACE_FILE};
 
 pub struct Go;
 
 impl Language for Go {
     fn extensions(&self) -> &'static [&'static str] {
-        &[]
+        &["go"]
     }
-    fn is_manifest(&self, _: &str) -> bool {
-        false
+
+    fn is_manifest(&self, name: &str) -> bool {
+        matches!(name, MODULE_FILE | WORKSPACE_FILE)
     }
-    fn is_test(&self, _: &str) -> bool {
-        false
+
+    fn is_test(&self, path: &str) -> bool {
+        path.ends_with("_test.go")
     }
-    fn imports(&self, _: &str, _: &str) -> Imports {
-        Imports::default()
+
+    fn imports(&self, _: &str, text: &str) -> Imports {
+        imports::read(text)
     }
-    fn outline(&self, _: &str, _: &str) -> Outline {
-        Outline::default()
+
+    fn outline(&self, _: &str, text: &str) -> Outline {
+        outline::read(text)
     }
-    fn inert_ranges(&self, _: &str, _: &str) -> Vec<Range<usize>> {
-        Vec::new()
+
+    fn inert_ranges(&self, _: &str, text: &str) -> Vec<Range<usize>> {
+        Tokens::read(text, Dialect::Go).comments
     }
-    fn resolve<'a>(&self, _: &'a Tree, _: &str, _: &'a Import) -> Resolution<'a> {
-        Resolution::External
+
+    fn resolve<'a>(&self, tree: &'a Tree, from: &str, import: &'a Import) -> Resolution<'a> {
+        let dir = match package_folder(tree, path::parent(from), import.specifier()) {
+            Ok(dir) => dir,
+            Err(resolution) => return resolution,
+        };
+        let names = match import.form {
+            imports::QUALIFIED => {
+                let package = package_name(tree, dir);
+                let selectors = import.names().filter_map(|name| name.split_once('.'));
+                selectors
+                    .filter(|(qualifier, _)| Some(*qualifier) == package)
+                    .map(|(_, name)| name)
+                    .collect()
+            }
+            _ => import.names().collect(),
+        };
+        Resolution::Found(vec![Target { place: Place::Folder(dir), names, origin: None }])
     }
+
     fn entry_files<'t>(&self, _: &'t Tree, _: &'t Dir) -> Option<Vec<&'t File>> {
         None
     }
-    fn specifier(&self, _: &Tree, _: &str, target: &File) -> String {
-        target.path().into()
+
+    fn specifier(&self, tree: &Tree, _: &str, target: &File) -> String {
+        let folder = path::parent(target.path());
+        match &Modules::seen_from(tree, folder).own {
+            Some((module, top)) => path::join(module, &path::relative(top, folder)),
+            None => folder.into(),
+        }
     }
-    fn manifest_problems(&self, _: &Tree, _: &str) -> Vec<(String, Problem)> {
-        Vec::new()
+
+    fn manifest_problems(&self, tree: &Tree, from: &str) -> Vec<(String, Problem)> {
+        Modules::seen_from(tree, path::parent(from)).problems.clone()
     }
+}
+
+fn package_folder<'a>(
+    tree: &'a Tree,
+    from: &str,
+    package: &str,
+) -> Result<&'a Dir, Resolution<'a>> {
+    let missing = || Resolution::Unknown("the project has no Go files in that folder".into());
+    let is_package = |dir: &&Dir| dir.files().any(|file| file.name().ends_with(".go"));
+    if package.starts_with('.') {
+        return tree.dir(&path::join(from, package)).filter(is_package).ok_or_else(missing);
+    }
+    let mut is_missing = false;
+    for (top, below) in Modules::seen_from(tree, from).holders(package) {
+        let Some(top) = top else { return Err(Resolution::External) };
+        let mut dir = tree.dir(top);
+        for name in path::parts(below) {
+            dir = dir
+                .and_then(|dir| dir.dir(name).or_else(|| tree.dir(&path::join(dir.path(), name))));
+            // Another module, which the compiler would download.
+            if dir.is_some_and(|dir| dir.file(MODULE_FILE).is_some()) {
+                return Err(Resolution::External);
+            }
+        }
+        match dir.filter(is_package) {
+            Some(dir) => return Ok(dir),
+            None => is_missing = true,
+        }
+    }
+    Err(if is_missing { missing() } else { Resolution::External })
+}
+
+/// A generator in `package main` may stand among a package's files.
+fn package_name<'t>(tree: &Tree, dir: &'t Dir) -> Option<&'t str> {
+    let files = dir.files().filter(|file| file.name().ends_with(".go") && !Go.is_test(file.name()));
+    files
+        .map(|file| header::package(tree, file, Dialect::Go))
+        .find(|name| !matches!(*name, "" | "main"))
 }

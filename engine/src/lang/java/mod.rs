@@ -1,38 +1,76 @@
+//! Java.
+
+mod imports;
+mod outline;
+mod resolve;
+mod roots;
+
 use std::ops::Range;
 
+use super::reader::{Dialect, Tokens, header, is_capitalised};
 use super::{Import, Imports, Language, Outline, Problem, Resolution};
+use crate::path;
 use crate::tree::{Dir, File, Tree};
 
 pub struct Java;
 
 impl Language for Java {
     fn extensions(&self) -> &'static [&'static str] {
-        &[]
+        &["java"]
     }
+
+    /// Only whether a build file is there matters, not what it says.
     fn is_manifest(&self, _: &str) -> bool {
         false
     }
-    fn is_test(&self, _: &str) -> bool {
-        false
+
+    /// A source set for tests, or outside any source set a name that Surefire or Failsafe runs.
+    fn is_test(&self, path: &str) -> bool {
+        let is_test_name = |name: &str| name.ends_with("Test") || name.ends_with("Tests");
+        let mut folders = path::parts(path::parent(path)).skip_while(|folder| *folder != "src");
+        match (folders.nth(1), folders.next()) {
+            (Some(set), Some("java")) => {
+                set == "it" || is_test_name(set) || set.starts_with("test")
+            }
+            _ => {
+                let stem = path::stem(path);
+                is_test_name(stem)
+                    || stem
+                        .strip_suffix("IT")
+                        .is_some_and(|rest| rest.ends_with(char::is_lowercase))
+                    || stem.strip_prefix("Test").is_some_and(is_capitalised)
+            }
+        }
     }
-    fn imports(&self, _: &str, _: &str) -> Imports {
-        Imports::default()
+
+    fn imports(&self, _: &str, text: &str) -> Imports {
+        imports::read(text)
     }
-    fn outline(&self, _: &str, _: &str) -> Outline {
-        Outline::default()
+
+    fn outline(&self, _: &str, text: &str) -> Outline {
+        outline::read(text)
     }
-    fn inert_ranges(&self, _: &str, _: &str) -> Vec<Range<usize>> {
-        Vec::new()
+
+    fn inert_ranges(&self, _: &str, text: &str) -> Vec<Range<usize>> {
+        Tokens::read(text, Dialect::Java).comments
     }
-    fn resolve<'a>(&self, _: &'a Tree, _: &str, _: &'a Import) -> Resolution<'a> {
-        Resolution::External
+
+    fn resolve<'a>(&self, tree: &'a Tree, from: &str, import: &'a Import) -> Resolution<'a> {
+        resolve::resolve(tree, from, import)
     }
+
+    /// A package has no entry file, but nothing guards its public types either.
     fn entry_files<'t>(&self, _: &'t Tree, _: &'t Dir) -> Option<Vec<&'t File>> {
-        None
+        Some(Vec::new())
     }
-    fn specifier(&self, _: &Tree, _: &str, target: &File) -> String {
-        target.path().into()
+
+    fn specifier(&self, tree: &Tree, _: &str, target: &File) -> String {
+        match header::package(tree, target, Dialect::Java) {
+            "" => path::stem(target.path()).into(),
+            package => format!("{package}.{}", path::stem(target.path())),
+        }
     }
+
     fn manifest_problems(&self, _: &Tree, _: &str) -> Vec<(String, Problem)> {
         Vec::new()
     }

@@ -1,39 +1,91 @@
+//! Rust.
+
+mod attributes;
+mod cargo;
+mod imports;
+mod location;
+mod names;
+mod outline;
+mod resolve;
+mod scopes;
+mod syntax;
+
 use std::ops::Range;
 
 use super::{Import, Imports, Language, Outline, Problem, Resolution};
+use crate::path;
 use crate::tree::{Dir, File, Tree};
+use cargo::Package;
+use location::Location;
 
 pub struct Rust;
 
 impl Language for Rust {
     fn extensions(&self) -> &'static [&'static str] {
-        &[]
+        &["rs"]
     }
-    fn is_manifest(&self, _: &str) -> bool {
-        false
+
+    fn is_manifest(&self, name: &str) -> bool {
+        name == cargo::MANIFEST
     }
-    fn is_test(&self, _: &str) -> bool {
-        false
+
+    fn is_test(&self, path: &str) -> bool {
+        let stem = path::stem(path);
+        matches!(stem.rsplit('_').next(), Some("test" | "tests"))
+            || path::parts(path::parent(path)).any(|folder| folder == "benches")
     }
-    fn imports(&self, _: &str, _: &str) -> Imports {
-        Imports::default()
+
+    fn is_declared_test(&self, tree: &Tree, path: &str) -> bool {
+        Location::of(tree, &Package::holding(tree, path::parent(path)), path).is_test
     }
-    fn outline(&self, _: &str, _: &str) -> Outline {
-        Outline::default()
+
+    fn imports(&self, _: &str, text: &str) -> Imports {
+        imports::read(text)
     }
-    fn inert_ranges(&self, _: &str, _: &str) -> Vec<Range<usize>> {
-        Vec::new()
+
+    fn outline(&self, _: &str, text: &str) -> Outline {
+        outline::read(text)
     }
-    fn resolve<'a>(&self, _: &'a Tree, _: &str, _: &'a Import) -> Resolution<'a> {
-        Resolution::External
+
+    fn inert_ranges(&self, _: &str, text: &str) -> Vec<Range<usize>> {
+        let (tokens, syntax) = syntax::read(text, syntax::Depth::Everything);
+        let tests = syntax.test_spans.into_iter().map(|span| tokens.bytes(span));
+        let mut ranges: Vec<_> = tests.chain(tokens.comments.iter().cloned()).collect();
+        ranges.sort_by_key(|range| range.start);
+        ranges.dedup_by(|inner, outer| inner.end <= outer.end);
+        ranges
     }
-    fn entry_files<'t>(&self, _: &'t Tree, _: &'t Dir) -> Option<Vec<&'t File>> {
-        None
+
+    fn resolve<'a>(&self, tree: &'a Tree, from: &str, import: &'a Import) -> Resolution<'a> {
+        resolve::resolve(tree, from, import)
     }
-    fn specifier(&self, _: &Tree, _: &str, target: &File) -> String {
-        target.path().into()
+
+    /// The module in `pay/` may be entered through `pay.rs`, beside the folder.
+    fn entry_files<'t>(&self, tree: &'t Tree, dir: &'t Dir) -> Option<Vec<&'t File>> {
+        let package = Package::holding(tree, dir.path());
+        let library = package.roots.first().filter(|_| package.folder == dir.path()).cloned();
+        let usual = ["mod.rs", "lib.rs"].map(|name| path::join(dir.path(), name));
+        let paths = usual.into_iter().chain(library).chain([format!("{}.rs", dir.path())]);
+        let mut files: Vec<&File> = paths.filter_map(|path| tree.file(&path)).collect();
+        files.dedup_by_key(|file| file.path());
+        Some(files)
     }
-    fn manifest_problems(&self, _: &Tree, _: &str) -> Vec<(String, Problem)> {
-        Vec::new()
+
+    fn specifier(&self, tree: &Tree, from: &str, target: &File) -> String {
+        let [(ours, importer), (theirs, location)] = [from, target.path()].map(|file| {
+            let package = Package::holding(tree, path::parent(file));
+            let location = Location::of(tree, &package, file);
+            (package, location)
+        });
+        let mut crates = ours.crates.iter().chain(&theirs.crates);
+        let name = crates.find(|(_, root)| **root == location.root).map(|(name, _)| name.as_str());
+        match name.filter(|_| importer.root != location.root) {
+            _ if location.root.is_none() => target.path().into(),
+            name => format!("{}{}", name.unwrap_or("crate"), location.module_path),
+        }
+    }
+
+    fn manifest_problems(&self, tree: &Tree, from: &str) -> Vec<(String, Problem)> {
+        Package::holding(tree, path::parent(from)).problems.clone()
     }
 }

@@ -1,0 +1,150 @@
+//! A Java file's imports and the qualified names that it writes in place.
+
+use rustc_hash::FxHashSet;
+
+use crate::lang::reader::kind::{ARROW, DOTS, WORD};
+use crate::lang::reader::{Dialect, Tokens, distinct, is_capitalised};
+use crate::lang::{Import, Imports};
+use crate::text::Lines;
+
+/// The forms of an import, beside the plain one. A wildcard's names are the simple names that the
+/// file uses and does not declare or import by themselves.
+pub const STATIC: u8 = 1;
+pub const IN_PLACE: u8 = 2;
+
+/// Those names are copied for each wildcard. Past this many bytes, a wildcard is not judged.
+const MAX_WILDCARD_BYTES: usize = 4 << 20;
+
+/// After these, a word is not the name of a variable that is being declared.
+const EXPRESSION_KEYWORDS: [&str; 8] =
+    ["return", "new", "case", "throw", "else", "yield", "assert", "instanceof"];
+
+#[derive(Default)]
+struct Found<'a> {
+    /// Each with its first token and its form.
+    imports: Vec<(usize, Vec<&'a str>, u8)>,
+    simple_names: Vec<&'a str>,
+    /// Types, type parameters, constants and variables of this file, and single imports.
+    declared: FxHashSet<&'a str>,
+}
+
+pub fn read(text: &str) -> Imports {
+    let mut tokens = Tokens::read(text, Dialect::Java);
+    let (mut found, mut at) = (Found::default(), 0);
+    while at < tokens.len() {
+        at = match tokens.word(at) {
+            Some("import") => found.import(&mut tokens, at),
+            Some("package" | "module" | "requires" | "exports" | "opens" | "to")
+                if tokens.kind(at + 1) == WORD =>
+            {
+                tokens.chain(at + 1, b'.').last().unwrap_or(at) + 1
+            }
+            Some(_) => found.name(&tokens, at),
+            None => at + 1,
+        };
+    }
+    let list = found.into_list(text, &tokens);
+    Imports { list, problem: tokens.problem }
+}
+
+impl<'a> Found<'a> {
+    /// Returns the token after the import.
+    fn import(&mut self, tokens: &mut Tokens<'a>, keyword: usize) -> usize {
+        let modifier = tokens.word(keyword + 1).filter(|_| tokens.kind(keyword + 2) == WORD);
+        let modifier = modifier.filter(|word| matches!(*word, "static" | "module"));
+        let first = keyword + 1 + usize::from(modifier.is_some());
+        let words = tokens.chain(first, b'.').map(|at| tokens.text(at));
+        let mut path: Vec<&str> =
+            words.take_while(|word| !matches!(*word, "import" | "public" | "class")).collect();
+        let mut end = first + (2 * path.len()).saturating_sub(1);
+        if tokens.kind(end) == b'.' && tokens.kind(end + 1) == b'*' {
+            path.push(Import::ANY_NAME);
+            end += 2;
+        }
+        if tokens.kind(end) != b';' || path.is_empty() {
+            tokens.complain(keyword, "an import is malformed");
+        }
+        if path.len() > 1 && tokens.kind(end) != b'.' && modifier != Some("module") {
+            self.declared.extend(path.last());
+            self.imports.push((keyword, path, if modifier.is_some() { STATIC } else { 0 }));
+        }
+        end
+    }
+
+    /// Returns the token after the dotted name that starts here.
+    fn name(&mut self, tokens: &Tokens<'a>, at: usize) -> usize {
+        let (first, last) = (tokens.text(at), tokens.chain(at, b'.').last().unwrap_or(at));
+        if tokens.kind_before(at) == b'.' {
+            return last + 1;
+        }
+        if last == at && is_declaration(tokens, at) {
+            self.declared.insert(first);
+        } else if is_capitalised(first) {
+            self.simple_names.push(first);
+        } else if last > at && !matches!(first, "this" | "super") {
+            let is_call = |word: &usize| *word == last && tokens.kind(last + 1) == b'(';
+            let is_made = matches!(tokens.text_before(at), "new" | "@");
+            let types = tokens.chain(at, b'.').filter(|word| is_capitalised(tokens.text(*word)));
+            let types = types.filter(|word| is_made || !is_call(word));
+            // Up to the innermost type, which is the last name that is not a constant's.
+            let innermost = types.reduce(|outer, inner| {
+                if inner == outer + 2 && !is_constant(tokens.text(inner)) { inner } else { outer }
+            });
+            if let Some(innermost) = innermost {
+                let path = (at..=innermost).step_by(2).map(|word| tokens.text(word));
+                self.imports.push((at, path.collect(), IN_PLACE));
+            }
+        }
+        last + 1
+    }
+
+    fn into_list(self, text: &str, tokens: &Tokens) -> Vec<Import> {
+        let Found { imports, simple_names, declared } = self;
+        let has_wildcard = imports.iter().any(|(_, path, _)| path.ends_with(&[Import::ANY_NAME]));
+        let undeclared =
+            simple_names.into_iter().filter(|name| has_wildcard && !declared.contains(name));
+        let undeclared = distinct(undeclared);
+        let bytes: usize = undeclared.iter().map(|name| name.len() + 1).sum();
+        let mut wildcards = 0..MAX_WILDCARD_BYTES / bytes.max(1);
+
+        let (mut lines, mut seen) = (Lines::new(text), FxHashSet::default());
+        let list = imports.iter().filter_map(|(at, path, form)| {
+            let is_repeat = !seen.insert(path);
+            // A variable hides a package of its name, but only where it is in scope.
+            let may_be_field =
+                || path.iter().skip(2).all(|name| is_constant(name) || !is_capitalised(name));
+            if *form == IN_PLACE && (is_repeat || declared.contains(path[0]) && may_be_field()) {
+                return None;
+            }
+            let is_wildcard = *form == 0 && path.ends_with(&[Import::ANY_NAME]);
+            let is_listed = is_wildcard && wildcards.next().is_some();
+            let names = if is_listed { &undeclared[..] } else { &[] };
+            let mut import =
+                Import::new(lines.at(tokens.offset(*at)), &path.join("."), names.iter().copied());
+            (import.form, import.is_computed) = (*form, is_wildcard && !is_listed);
+            Some(import)
+        });
+        list.collect()
+    }
+}
+
+fn is_constant(name: &str) -> bool {
+    !name.contains(char::is_lowercase)
+}
+
+/// Whether the lone word at `at` gives a name to a type, a type parameter or a variable.
+fn is_declaration(tokens: &Tokens, at: usize) -> bool {
+    let (before, after) = (tokens.text_before(at), tokens.kind(at + 1));
+    match tokens.kind_before(at) {
+        WORD if matches!(before, "class" | "interface" | "enum" | "record") => true,
+        b'<' | b',' if tokens.text(at + 1) == "extends" => true,
+        _ if is_capitalised(tokens.text(at)) => {
+            after == b'='
+                && tokens.kind(at + 2) != b'='
+                && matches!(tokens.kind_before(at), WORD | b'>' | b']')
+        }
+        WORD if EXPRESSION_KEYWORDS.contains(&before) => false,
+        WORD | DOTS | b'>' | b']' => b"=;,):".contains(&after),
+        _ => after == ARROW,
+    }
+}

@@ -1,0 +1,129 @@
+//! From a qualified name to the file of its outermost type.
+
+use super::imports::{IN_PLACE, STATIC};
+use super::roots::Folders;
+use crate::lang::reader::{Dialect, header, is_capitalised};
+use crate::lang::{self, Import, Resolution, Target};
+use crate::path;
+use crate::tree::{Dir, File, Tree};
+
+/// No real name is longer, and each of its prefixes may be looked up.
+const MAX_SEGMENTS: usize = 32;
+
+/// A package, as one file sees it.
+struct Package<'t, 'a> {
+    tree: &'t Tree,
+    from: &'a str,
+    name: &'a str,
+    own: Vec<&'t Dir>,
+    others: Vec<&'t Dir>,
+}
+
+struct Ambiguous;
+
+pub fn resolve<'a>(tree: &'a Tree, from: &str, import: &'a Import) -> Resolution<'a> {
+    let specifier = import.specifier();
+    let segments: Vec<&str> = specifier.split('.').collect();
+    if segments.len() > MAX_SEGMENTS {
+        return Resolution::External;
+    }
+    let package = |length: usize| {
+        let bytes = segments[..length].iter().map(|name| name.len() + 1).sum::<usize>();
+        Package::seen_from(tree, from, &specifier[..bytes.saturating_sub(1)])
+    };
+    let is_wildcard = specifier.ends_with(".*");
+    let types = segments.len().saturating_sub(usize::from(is_wildcard || import.form == STATIC));
+    // By convention the first capital starts the type, but a package may have one and a type none.
+    let first = segments[..types].iter().position(|name| is_capitalised(name));
+    let mut is_ours = false;
+    for outer in first.unwrap_or(types.saturating_sub(1)).max(1)..types {
+        let package = package(outer);
+        match package.file(segments[outer]) {
+            Ok(Some(file)) if is_wildcard && import.form != STATIC => {
+                return Resolution::Found(vec![Target::file(
+                    file,
+                    nested_types(tree, file, import),
+                )]);
+            }
+            Ok(Some(file)) => {
+                return Resolution::Found(vec![Target::file(
+                    file,
+                    segments[types - 1..].iter().copied(),
+                )]);
+            }
+            Ok(None) => is_ours |= first.is_some() && package.has_files(),
+            Err(Ambiguous) => return Resolution::Unknown("several modules have that type".into()),
+        }
+    }
+    match import.form {
+        0 if is_wildcard => package(types).used_by(import),
+        form if is_ours && form != IN_PLACE => Resolution::Unknown(
+            "its package has no file for that type, which may be generated".into(),
+        ),
+        _ => Resolution::External,
+    }
+}
+
+fn nested_types<'a>(tree: &Tree, file: &File, import: &'a Import) -> Vec<&'a str> {
+    let nested = lang::outline(tree, file).symbols.iter().filter(|symbol| symbol.parent.is_some());
+    let nested: rustc_hash::FxHashSet<&str> = nested.map(|symbol| &*symbol.name).collect();
+    import.names().filter(|name| nested.contains(name)).collect()
+}
+
+impl<'t, 'a> Package<'t, 'a> {
+    fn seen_from(tree: &'t Tree, from: &'a str, name: &'a str) -> Self {
+        let folders = Folders::of(tree, path::parent(from), name);
+        let dirs = |paths: &[String]| paths.iter().filter_map(|path| tree.dir(path)).collect();
+        Package { tree, from, name, own: dirs(&folders.own), others: dirs(&folders.others) }
+    }
+
+    fn declares(&self, file: &File) -> bool {
+        header::package(self.tree, file, Dialect::Java) == self.name
+    }
+
+    fn has_files(&self) -> bool {
+        let first = |dir: &&'t Dir| dir.files().find(|file| file.name().ends_with(".java"));
+        self.own.iter().chain(&self.others).filter_map(first).any(|file| self.declares(file))
+    }
+
+    /// In the importer's own root, or else in the one module that is nearest to it.
+    fn file(&self, type_name: &str) -> Result<Option<&'t File>, Ambiguous> {
+        if self.own.is_empty() && self.others.is_empty() {
+            return Ok(None);
+        }
+        let name = [type_name, ".java"].concat();
+        let in_dir = |dir: &&'t Dir| dir.file(&name).filter(|file| self.declares(file));
+        if let Some(file) = self.own.iter().find_map(in_dir) {
+            return Ok(Some(file));
+        }
+        let is_visible = |file: &&File| !lang::is_test(file.path()) || lang::is_test(self.from);
+        let mut files: Vec<&File> =
+            self.others.iter().filter_map(in_dir).filter(is_visible).collect();
+        let nearness = |file: &File| path::shared_depth(file.path(), self.from);
+        files.sort_by_key(|file| nearness(file));
+        match files[..] {
+            [.., second, first] if nearness(first) == nearness(second) => Err(Ambiguous),
+            _ => Ok(files.pop()),
+        }
+    }
+
+    /// The types that a wildcard brings in. One in the importer's own package hides its namesake.
+    fn used_by(&self, import: &'t Import) -> Resolution<'t> {
+        let beside = self.tree.dir(path::parent(self.from));
+        let is_hidden = |file: &File| beside.is_some_and(|dir| dir.file(file.name()).is_some());
+        let (mut targets, mut is_ambiguous) = (Vec::new(), false);
+        for name in import.names() {
+            match self.file(name) {
+                Ok(file) => targets.extend(
+                    file.filter(|file| !is_hidden(file)).map(|file| Target::file(file, [name])),
+                ),
+                Err(Ambiguous) => is_ambiguous = true,
+            }
+        }
+        match targets.is_empty() {
+            true if is_ambiguous => Resolution::Unknown("several modules have that package".into()),
+            true => Resolution::External,
+            false => Resolution::Found(targets),
+        }
+    }
+}

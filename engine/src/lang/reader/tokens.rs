@@ -1,0 +1,251 @@
+//! A file's tokens, addressed by index, in which each opening bracket knows its closing one.
+
+use std::ops::Range;
+
+use super::lexer::{Dialect, Lexer};
+use crate::lang::{MAX_NESTING, Problem};
+use crate::text::Lines;
+
+/// A token's kind is its own character if it is a single mark, or else one of these.
+pub mod kind {
+    /// Before the first token and after the last.
+    pub const END: u8 = 0;
+    pub const WORD: u8 = 1;
+    pub const STRING: u8 = 2;
+    /// A number, a character or a lifetime.
+    pub const LITERAL: u8 = 3;
+    pub const COMMENT: u8 = 4;
+    /// `::`
+    pub const PATH: u8 = 5;
+    /// `:=`
+    pub const DEFINE: u8 = 6;
+    /// `->` or `=>`
+    pub const ARROW: u8 = 7;
+    /// `..` or `...`
+    pub const DOTS: u8 = 8;
+    pub const STRAY: u8 = 9;
+}
+
+/// A run of tokens, by index.
+pub type Span = Range<usize>;
+
+struct Token {
+    kind: u8,
+    start: u32,
+    end: u32,
+    /// The index of the closing bracket, or for any other token its own.
+    last: u32,
+}
+
+pub struct Tokens<'a> {
+    source: &'a str,
+    list: Vec<Token>,
+    pub comments: Vec<Range<usize>>,
+    pub problem: Option<Problem>,
+}
+
+/// The brackets that are open, and how many of each sort.
+#[derive(Default)]
+struct Open {
+    stack: Vec<usize>,
+    counts: [usize; 3],
+}
+
+fn sort_of(bracket: u8) -> usize {
+    match bracket {
+        b'(' | b')' => 0,
+        b'[' | b']' => 1,
+        _ => 2,
+    }
+}
+
+impl<'a> Tokens<'a> {
+    /// A text that is nested too deep has no tokens, so a reader may recurse into brackets.
+    pub fn read(source: &'a str, dialect: Dialect) -> Self {
+        Tokens::read_first(usize::MAX, source, dialect)
+    }
+
+    pub fn read_first(most: usize, source: &'a str, dialect: Dialect) -> Self {
+        let list = Vec::with_capacity(most.min(source.len() / 5));
+        let mut tokens = Tokens { source, list, comments: Vec::new(), problem: None };
+        let (mut lexer, mut open) = (Lexer::new(source, dialect), Open::default());
+        for (kind, bytes) in lexer.by_ref() {
+            if kind == kind::COMMENT {
+                tokens.comments.push(bytes);
+                continue;
+            }
+            if dialect == Dialect::Go {
+                tokens.end_go_statement(bytes.start);
+            }
+            let index = tokens.len();
+            tokens.push(kind, bytes);
+            match kind {
+                b'(' | b'[' | b'{' if open.stack.len() == MAX_NESTING => {
+                    tokens.problem = Some(Problem::too_deep(tokens.line(index)));
+                    tokens.list.clear();
+                    return tokens;
+                }
+                b'(' | b'[' | b'{' => {
+                    open.stack.push(index);
+                    open.counts[sort_of(kind)] += 1;
+                }
+                b')' | b']' | b'}' => tokens.close(&mut open, index),
+                _ if index >= most => break,
+                _ => {}
+            }
+        }
+        for &index in open.stack.iter().rev() {
+            tokens.leave_open(index, tokens.len());
+        }
+        if let Some(offset) = lexer.unterminated {
+            let line = Lines::new(source).at(offset);
+            tokens.problem = Some(Problem::syntax(line, "a literal or a comment never ends"));
+        }
+        tokens
+    }
+
+    fn push(&mut self, kind: u8, bytes: Range<usize>) {
+        let (start, end, last) = (bytes.start as u32, bytes.end as u32, self.len() as u32);
+        self.list.push(Token { kind, start, end, last });
+    }
+
+    /// Go's semicolons are implied at the ends of lines.
+    fn end_go_statement(&mut self, next: usize) {
+        let Some(last) = self.list.last() else { return };
+        let (end, source) = (last.end as usize, self.source.as_bytes());
+        if !source[end..next].contains(&b'\n') {
+            return;
+        }
+        let ends = match last.kind {
+            kind::WORD => !matches!(self.text(self.len() - 1), "import" | "var" | "const" | "type"),
+            kind::STRING | kind::LITERAL | b')' | b']' | b'}' => true,
+            _ => source[..end].ends_with(b"++") || source[..end].ends_with(b"--"),
+        };
+        if ends {
+            self.push(b';', end..end);
+        }
+    }
+
+    fn close(&mut self, open: &mut Open, index: usize) {
+        let sort = sort_of(self.kind(index));
+        if open.counts[sort] == 0 {
+            self.complain(index, format_args!("`{}` closes nothing", self.text(index)));
+            self.list[index].kind = kind::STRAY;
+            return;
+        }
+        while let Some(opener) = open.stack.pop() {
+            open.counts[sort_of(self.kind(opener))] -= 1;
+            if sort_of(self.kind(opener)) == sort {
+                self.list[opener].last = index as u32;
+                return;
+            }
+            self.leave_open(opener, index);
+        }
+    }
+
+    fn leave_open(&mut self, opener: usize, until: usize) {
+        self.list[opener].last = until as u32;
+        self.complain(opener, format_args!("`{}` is never closed", self.text(opener)));
+    }
+
+    /// Keeps the first complaint.
+    pub fn complain(&mut self, index: usize, cause: impl std::fmt::Display) {
+        if self.problem.is_none() {
+            self.problem = Some(Problem::syntax(self.line(index), cause));
+        }
+    }
+
+    fn line(&self, index: usize) -> u32 {
+        Lines::new(self.source).at(self.offset(index))
+    }
+
+    pub fn len(&self) -> usize {
+        self.list.len()
+    }
+
+    pub fn all(&self) -> Span {
+        0..self.len()
+    }
+
+    pub fn kind(&self, index: usize) -> u8 {
+        self.list.get(index).map_or(kind::END, |token| token.kind)
+    }
+
+    pub fn kind_before(&self, index: usize) -> u8 {
+        self.kind(index.wrapping_sub(1))
+    }
+
+    pub fn text(&self, index: usize) -> &'a str {
+        let text = |token: &Token| self.source.get(token.start as usize..token.end as usize);
+        self.list.get(index).and_then(text).unwrap_or("")
+    }
+
+    pub fn text_before(&self, index: usize) -> &'a str {
+        self.text(index.wrapping_sub(1))
+    }
+
+    pub fn word(&self, index: usize) -> Option<&'a str> {
+        (self.kind(index) == kind::WORD).then(|| self.text(index))
+    }
+
+    /// What stands between a string's quotes, escapes as written.
+    pub fn string(&self, index: usize) -> Option<&'a str> {
+        let text = (self.kind(index) == kind::STRING).then(|| self.text(index))?;
+        let quoted = text.trim_start_matches('r').trim_matches('#');
+        quoted.strip_prefix(['"', '`'])?.strip_suffix(['"', '`'])
+    }
+
+    pub fn offset(&self, index: usize) -> usize {
+        self.list.get(index).map_or(self.source.len(), |token| token.start as usize)
+    }
+
+    /// Whether anything stands between this token and the one before it.
+    pub fn is_spaced(&self, index: usize) -> bool {
+        self.bytes(0..index).end < self.offset(index)
+    }
+
+    pub fn bytes(&self, span: Span) -> Range<usize> {
+        let last = self.list.get(span.end.wrapping_sub(1));
+        self.offset(span.start)..last.map_or(self.source.len(), |token| token.end as usize)
+    }
+
+    /// The next token, past whatever this one opens.
+    pub fn after(&self, index: usize) -> usize {
+        self.list.get(index).map_or(index, |token| token.last as usize) + 1
+    }
+
+    /// The tokens between this bracket and the one that closes it.
+    pub fn inside(&self, index: usize) -> Span {
+        index + 1..(self.after(index) - 1).max(index + 1)
+    }
+
+    /// The tokens of `span` that are in no bracket. An opening bracket stands for its group.
+    pub fn level(&self, span: Span) -> impl Iterator<Item = usize> + Clone {
+        std::iter::successors(Some(span.start), |index| Some(self.after(*index)))
+            .take_while(move |index| *index < span.end)
+    }
+
+    /// The first token at this level that is one of `kinds`, or the end of `span`.
+    pub fn find(&self, span: Span, kinds: &[u8]) -> usize {
+        self.level(span.clone()).find(|at| kinds.contains(&self.kind(*at))).unwrap_or(span.end)
+    }
+
+    /// The runs between the `separator`s at this level that are not empty.
+    pub fn split(&self, mut span: Span, separator: u8) -> impl Iterator<Item = Span> {
+        let runs = std::iter::from_fn(move || {
+            let end = (!span.is_empty()).then(|| self.find(span.clone(), &[separator]))?;
+            Some(std::mem::replace(&mut span.start, end + 1)..end)
+        });
+        runs.filter(|run| !run.is_empty())
+    }
+
+    /// The words from `first` on that `separator` joins, as in `a.b.c`.
+    pub fn chain(&self, first: usize, separator: u8) -> impl Iterator<Item = usize> + Clone {
+        let next = move |at: &usize| (self.kind(at + 1) == separator).then_some(at + 2);
+        std::iter::successors(Some(first), next).take_while(|at| self.kind(*at) == kind::WORD)
+    }
+
+    pub fn words(&self, first: usize, separator: u8) -> Vec<&'a str> {
+        self.chain(first, separator).map(|at| self.text(at)).collect()
+    }
+}

@@ -1,0 +1,145 @@
+//! A file's imports. Each name continues the specifier: `a::{b, c}` is `a` with `b` and `c`, and an
+//! import with no names is of the specifier itself.
+
+use std::borrow::Cow;
+
+use rustc_hash::FxHashSet;
+
+use super::scopes::{Anchored, Scopes};
+use super::syntax::{self, Depth, MAX_SEGMENTS, Path, Syntax};
+use crate::lang::reader::kind::PATH;
+use crate::lang::reader::{Tokens, is_capitalised};
+use crate::lang::{Import, Imports};
+use crate::text::Lines;
+
+/// The `form` of a path that is written in place. That of a `use` is 0.
+pub const IN_PLACE: u8 = 1;
+
+pub fn is_standard(name: &str) -> bool {
+    matches!(name, "std" | "core" | "alloc" | "proc_macro")
+}
+
+/// Primitive types and the tools that attributes name.
+fn is_built_in(name: &str) -> bool {
+    let is_number = name
+        .strip_prefix(['u', 'i', 'f'])
+        .is_some_and(|width| matches!(width, "8" | "16" | "32" | "64" | "128" | "size"));
+    is_number
+        || matches!(name, "str" | "char" | "bool" | "clippy" | "rustfmt" | "rustdoc" | "diagnostic")
+}
+
+/// A `use` leaf that leads out of the file, with the members that the file takes through it.
+struct Leaf<'a> {
+    path: Path<'a>,
+    members: Vec<&'a str>,
+}
+
+pub fn read(text: &str) -> Imports {
+    let (mut tokens, syntax) = syntax::read(text, Depth::Everything);
+    let scopes = Scopes::new(&syntax);
+    let leaves = syntax.uses.iter().map(|leaf| {
+        let Anchored { path, is_local, through } = scopes.anchor(leaf.scope, &leaf.path)?;
+        let is_repeat = through.is_some_and(|(_, added)| {
+            added == 0 || path.iter().rev().nth(added).is_some_and(|name| is_capitalised(name))
+        });
+        (!is_local && !is_repeat).then_some(Leaf { path, members: Vec::new() })
+    });
+    let mut leaves: Vec<Option<Leaf>> = leaves.collect();
+    let mut found = in_place(&tokens, &syntax, &scopes, &mut leaves);
+    found.extend(statements(&syntax, &leaves));
+    found.sort_by_key(|(at, _)| *at);
+
+    let mut lines = Lines::new(text);
+    let place = |(at, mut import): (usize, Import)| {
+        import.line = lines.at(tokens.offset(at));
+        import
+    };
+    let list = found.into_iter().map(place).collect();
+    if let Some(at) = syntax.malformed_use {
+        tokens.complain(at, "a `use` is malformed");
+    }
+    Imports { list, problem: tokens.problem }
+}
+
+/// Each path once, up to its first type. What a path takes from an imported module goes to `leaves`.
+fn in_place<'a>(
+    tokens: &Tokens<'a>,
+    syntax: &Syntax<'a>,
+    scopes: &Scopes<'_, 'a>,
+    leaves: &mut [Option<Leaf<'a>>],
+) -> Vec<(usize, Import)> {
+    let imported = syntax.uses.iter().zip(&*leaves).filter(|(leaf, _)| leaf.scope == 0);
+    let mut seen: FxHashSet<(Path, bool)> = imported
+        .filter_map(|(written, leaf)| Some((leaf.as_ref()?.path.clone(), written.is_test)))
+        .collect();
+    let (mut found, mut written) = (Vec::new(), Path::new());
+    for mention in &syntax.mentions {
+        written.clear();
+        written.extend((tokens.kind_before(mention.at) == PATH).then_some(""));
+        let segments = tokens.chain(mention.at, PATH).take(MAX_SEGMENTS);
+        for name in segments.map_while(|at| syntax::name(tokens, at)) {
+            written.push(name);
+            if is_capitalised(name) {
+                break;
+            }
+        }
+        let Some(Anchored { path, is_local: false, through }) =
+            scopes.anchor(mention.scope, &written)
+        else {
+            continue;
+        };
+        let head = path.iter().find(|name| !name.is_empty()).copied().unwrap_or("std");
+        let key = (path, mention.is_test);
+        if is_standard(head) || is_built_in(head) || seen.contains(&key) {
+            continue;
+        }
+        match through {
+            Some((_, 0)) => {}
+            Some((index, 1)) => {
+                if let Some(leaf) = &mut leaves[index]
+                    && mention.is_test == syntax.uses[index].is_test
+                {
+                    leaf.members.extend(key.0.last());
+                }
+            }
+            _ => {
+                let mut import = Import::new(0, &key.0.join("::"), []);
+                (import.is_test_only, import.form) = (mention.is_test, IN_PLACE);
+                found.push((mention.at, import));
+            }
+        }
+        seen.insert(key);
+    }
+    found
+}
+
+/// One import for each run of leaves that a statement takes from the same module.
+fn statements(syntax: &Syntax, leaves: &[Option<Leaf>]) -> Vec<(usize, Import)> {
+    let leaves = syntax.uses.iter().zip(leaves);
+    let leaves: Vec<_> =
+        leaves.filter_map(|(written, leaf)| Some((written, leaf.as_ref()?))).collect();
+    let runs = leaves.chunk_by(|(a, first), (b, second)| {
+        let module = first.path.len() - 1;
+        a.statement == b.statement
+            && first.path[..module].iter().any(|name| !name.is_empty())
+            && first.path[..module] == second.path[..second.path.len() - 1]
+    });
+    let import = |run: &[(&syntax::Use, &Leaf)]| {
+        let (written, first) = run[0];
+        let mut import = if run.len() == 1 {
+            Import::new(0, &first.path.join("::"), first.members.iter().copied())
+        } else {
+            let module = first.path.len() - 1;
+            let mut names: Vec<Cow<str>> = Vec::new();
+            for (_, Leaf { path, members }) in run {
+                let name = path[module];
+                names.extend(members.is_empty().then_some(name.into()));
+                names.extend(members.iter().map(|member| [name, member].join("::").into()));
+            }
+            Import::new(0, &first.path[..module].join("::"), names.iter().map(|name| &**name))
+        };
+        import.is_test_only = written.is_test;
+        (written.at, import)
+    };
+    runs.map(import).collect()
+}

@@ -1,0 +1,158 @@
+//! Where a file stands in its crate. It is found from the file upwards, so that a hook reads the
+//! few files above it and not the whole crate.
+
+use std::sync::Arc;
+
+use super::cargo::Package;
+use super::names::{Declaration, Inline, Names};
+use crate::lang::reader::cached;
+use crate::path;
+use crate::tree::{File, Tree};
+
+/// The files beside and above a file that are searched for a `#[path]` to it.
+const MAX_NEIGHBOURS: usize = 64;
+const MAX_ANCESTORS: usize = 256;
+
+#[derive(Default)]
+pub struct Location {
+    /// The crate's root file, unless no crate holds this one.
+    pub root: Option<String>,
+    /// The file and the module in it that declare this one.
+    pub parent: Option<(String, Inline)>,
+    /// From the root, each name after `::`.
+    pub module_path: String,
+    pub owns_folder: bool,
+    pub is_test: bool,
+}
+
+struct Search<'a> {
+    tree: &'a Tree,
+    package: &'a Package,
+    /// The files whose location is being sought, since `#[path]` can make a ring.
+    pending: Vec<String>,
+}
+
+impl Location {
+    pub fn of(tree: &Tree, package: &Package, file: &str) -> Arc<Location> {
+        Search { tree, package, pending: Vec::new() }.locate(file)
+    }
+}
+
+impl<'a> Search<'a> {
+    fn locate(&mut self, file: &str) -> Arc<Location> {
+        // Any file of the package may bear on the answer, and this memo goes when one changes.
+        let memo = self.tree.dir(&self.package.folder).unwrap_or(self.tree.top()).memo();
+        cached(memo, file, || {
+            if self.package.is_root(file) {
+                return Location {
+                    root: Some(file.into()),
+                    owns_folder: true,
+                    ..Location::default()
+                };
+            }
+            self.pending.push(file.into());
+            let location = self.declared(file).or_else(|| self.assumed(file));
+            self.pending.pop();
+            let owns_folder = matches!(path::name(file), "mod.rs" | "lib.rs" | "main.rs");
+            location.unwrap_or(Location { owns_folder, ..Location::default() })
+        })
+    }
+
+    /// The files that keep their children in `folder`.
+    fn keepers(&self, folder: &str) -> impl Iterator<Item = &'a File> + use<'a> {
+        let (tree, package) = (self.tree, self.package);
+        let usual = ["mod.rs", "lib.rs", "main.rs"].map(|name| path::join(folder, name));
+        let usual =
+            usual.into_iter().filter(|file| file.ends_with("mod.rs") || package.is_root(file));
+        let roots = package.roots.iter().filter(|root| path::parent(root) == folder).cloned();
+        let beside = (folder != package.folder).then(|| format!("{folder}.rs"));
+        let paths: Vec<String> = beside.into_iter().chain(roots).chain(usual).collect();
+        paths.into_iter().filter_map(move |file| tree.file(&file))
+    }
+
+    fn declared(&mut self, file: &str) -> Option<Location> {
+        let (tree, package) = (self.tree, self.package);
+        let folders = || {
+            path::upwards(path::parent(file))
+                .take_while(|folder| path::is_inside(folder, &package.folder))
+        };
+        for folder in folders() {
+            if let Some(found) = self.keepers(folder).find_map(|keeper| self.child_of(keeper, file))
+            {
+                return Some(found);
+            }
+        }
+        let neighbours = folders().take(2).filter_map(|folder| tree.dir(folder));
+        let neighbours =
+            neighbours.flat_map(|dir| dir.files()).filter(|file| file.name().ends_with(".rs"));
+        let roots = package.roots.iter().filter_map(|root| tree.file(root));
+        roots
+            .chain(neighbours)
+            .take(MAX_NEIGHBOURS)
+            .find_map(|neighbour| self.child_of(neighbour, file))
+    }
+
+    fn child_of(&mut self, parent: &File, file: &str) -> Option<Location> {
+        if self.pending.len() > MAX_ANCESTORS
+            || self.pending.iter().any(|path| path == parent.path())
+        {
+            return None;
+        }
+        let (names, unnamed) = (Names::of(self.tree, parent), conventional(file));
+        let mut above = None;
+        let mut modules: Vec<&Declaration> = (names.modules.iter())
+            .filter(|module| match &module.path {
+                _ if module.inline.is_some() => false,
+                Some(named) => path::name(named) == path::name(file),
+                None => *module.name == *path::name(unnamed),
+            })
+            .collect();
+        modules.sort_by_key(|module| module.is_test);
+        let module = modules.into_iter().find(|module| {
+            let above: &Arc<Location> = above.get_or_insert_with(|| self.locate(parent.path()));
+            match names.named_path(parent.path(), above.owns_folder, module) {
+                Some(named) => named == file,
+                None => {
+                    names.folder(parent.path(), above.owns_folder, module.holder)
+                        == path::parent(unnamed)
+                }
+            }
+        })?;
+        let mut segments: Vec<&str> =
+            names.around(module.holder).map(|inline| &*inline.name).collect();
+        segments.reverse();
+        segments.push(&module.name);
+        let mut location = above?.child((parent, module.holder), &segments.join("::"), file);
+        location.owns_folder |= module.path.is_some();
+        location.is_test |= module.is_test;
+        Some(location)
+    }
+
+    /// A new file is often written before its `mod` line.
+    fn assumed(&mut self, file: &str) -> Option<Location> {
+        let unnamed = conventional(file);
+        let is_free = |keeper: &&File| !self.pending.iter().any(|path| path == keeper.path());
+        let parent = self.keepers(path::parent(unnamed)).find(is_free)?;
+        let is_in_crate =
+            path::is_inside(unnamed, &self.package.folder) && !parent.path().ends_with("build.rs");
+        is_in_crate
+            .then(|| self.locate(parent.path()).child((parent, 0), path::name(unnamed), file))
+    }
+}
+
+impl Location {
+    fn child(&self, (parent, holder): (&File, Inline), name: &str, file: &str) -> Location {
+        Location {
+            root: self.root.clone(),
+            parent: Some((parent.path().into(), holder)),
+            module_path: format!("{}::{name}", self.module_path),
+            owns_folder: path::name(file) == "mod.rs",
+            is_test: self.is_test,
+        }
+    }
+}
+
+/// `a/b` for both `a/b.rs` and `a/b/mod.rs`.
+fn conventional(file: &str) -> &str {
+    if path::name(file) == "mod.rs" { path::parent(file) } else { file.trim_end_matches(".rs") }
+}

@@ -1,0 +1,128 @@
+//! `use` trees, and paths that are written in place.
+
+use super::{Context, Depth, MAX_SEGMENTS, Mention, Path, QUOTING_MACROS, Reader, Use, name};
+use crate::lang::reader::is_capitalised;
+use crate::lang::reader::kind::{PATH, WORD};
+
+/// The keywords that may stand before a path that starts with `::`.
+pub fn is_keyword(word: &str) -> bool {
+    matches!(
+        word,
+        "use"
+            | "impl"
+            | "for"
+            | "as"
+            | "dyn"
+            | "mut"
+            | "const"
+            | "in"
+            | "return"
+            | "let"
+            | "if"
+            | "match"
+            | "while"
+            | "where"
+            | "break"
+            | "pub"
+    )
+}
+
+impl<'a> Reader<'_, 'a> {
+    /// Returns the token after the path.
+    pub(super) fn mention(&mut self, at: usize, context: Context) -> usize {
+        let tokens = self.tokens;
+        let last = tokens.chain(at, PATH).last().unwrap_or(at);
+        let head = tokens.text(at);
+        let is_path = match tokens.kind_before(at) {
+            _ if context.is_template => head == "crate",
+            b'$' | b'#' | b'.' => false,
+            PATH => !matches!(tokens.kind_before(at - 1), b'>') || tokens.is_spaced(at - 1),
+            _ => true,
+        };
+        if is_path && last > at && self.depth == Depth::Everything && !is_capitalised(head) {
+            let is_test = self.is_test(at);
+            self.syntax.mentions.push(Mention { at, scope: context.scope, is_test });
+        }
+        let is_quoting =
+            tokens.kind(last + 1) == b'!' && QUOTING_MACROS.contains(&tokens.text(last));
+        if is_quoting { tokens.after(last + 2) } else { last + 1 }
+    }
+
+    /// Returns the token after the tree.
+    pub(super) fn use_statement(
+        &mut self,
+        statement: usize,
+        tree: usize,
+        is_public: bool,
+        context: Context,
+    ) -> usize {
+        let (scope, is_test) = (context.scope, self.is_test(statement));
+        let leaf = Use { path: Path::new(), name: "", statement, at: 0, scope, is_public, is_test };
+        let is_extern = tree > statement + 1;
+        let mut prefix = match is_extern {
+            true if self.tokens.text(tree) == "self" => vec!["crate"],
+            true => vec![""],
+            false => Path::new(),
+        };
+        let end = self.use_tree(tree, &mut prefix, &leaf);
+        if !end.is_ok_and(|end| self.tokens.kind(end) == b';') {
+            self.syntax.malformed_use.get_or_insert(statement);
+        }
+        end.unwrap_or_else(|end| end)
+    }
+
+    /// Either way, returns the first token that was not read.
+    fn use_tree(
+        &mut self,
+        mut at: usize,
+        path: &mut Path<'a>,
+        like: &Use<'a>,
+    ) -> Result<usize, usize> {
+        let tokens = self.tokens;
+        if tokens.kind(at) == PATH {
+            path.push("");
+            at += 1;
+        }
+        loop {
+            match tokens.kind(at) {
+                _ if path.len() >= MAX_SEGMENTS => return Err(at),
+                b'{' => return self.use_list(at, path, like),
+                b'*' => path.push("*"),
+                // The statement was left unfinished, and this is the next one.
+                WORD if matches!(tokens.text(at), "use" | "pub" | "fn" | "mod") => return Err(at),
+                WORD if tokens.text(at) == "self" && !path.is_empty() => {}
+                _ => path.push(name(tokens, at).ok_or(at)?),
+            }
+            if tokens.kind(at + 1) != PATH {
+                break;
+            }
+            at += 2;
+        }
+        let alias = name(tokens, at + 2).filter(|_| tokens.text(at + 1) == "as");
+        let name = alias.or(path.last().copied()).unwrap_or("");
+        self.syntax.uses.push(Use { path: path.clone(), name, at, ..*like });
+        Ok(at + if alias.is_some() { 3 } else { 1 })
+    }
+
+    fn use_list(
+        &mut self,
+        brace: usize,
+        path: &mut Path<'a>,
+        like: &Use<'a>,
+    ) -> Result<usize, usize> {
+        let (tokens, length) = (self.tokens, path.len());
+        let mut is_whole = true;
+        for tree in tokens.split(tokens.inside(brace), b',') {
+            match self.use_tree(tree.start, path, like) {
+                Ok(end) if end == tree.end => {}
+                // An unclosed list holds the rest of the file.
+                Ok(end) | Err(end) if tokens.kind(tokens.after(brace) - 1) != b'}' => {
+                    return Err(end);
+                }
+                _ => is_whole = false,
+            }
+            path.truncate(length);
+        }
+        if is_whole { Ok(tokens.after(brace)) } else { Err(tokens.after(brace)) }
+    }
+}
