@@ -1,6 +1,7 @@
 //! From a dotted name to files.
 
 use std::collections::HashSet;
+use std::iter::successors;
 
 use ruff_python_stdlib::sys::is_known_standard_library;
 
@@ -63,7 +64,7 @@ impl<'a> Module<'a> {
 
     /// In Python's order: a package, then a file, then a bare folder.
     fn child(self, tree: &'a Tree, name: &str) -> Option<Self> {
-        let parent = self.dir?;
+        let parent = self.dir.filter(|_| !name.is_empty() && !name.contains('/'))?;
         let mut path = String::with_capacity(parent.path().len() + name.len() + 5);
         path.extend([parent.path(), "/", name]);
         let folder = tree.dir(&path).map(Module::folder);
@@ -143,7 +144,7 @@ impl<'a> Search<'a, '_> {
 
     fn ask(&self, scope: &Scope, root: &Root) -> Answer<'a> {
         let (name, rest) = self.dotted.split_once('.').unwrap_or((self.dotted, ""));
-        let dir = self.tree.dir(&root.path).filter(|_| !name.is_empty() && !name.contains('/'));
+        let dir = self.tree.dir(&root.path);
         let top = Module { file: None, dir }.child(self.tree, name);
         let Some(top) = top else { return Answer::No };
         let is_certain = root.is_certain || self.is_notebook_folder(root);
@@ -157,7 +158,11 @@ impl<'a> Search<'a, '_> {
             return Answer::No;
         }
         let Some(mut found) = self.below(top, rest) else {
-            let is_ours = top.file.is_some() && is_certain || self.holds_importer(root);
+            // The rest of a namespace package may be installed, as with `google.protobuf`.
+            let mut parts = rest.split('.');
+            let mut way = successors(Some(top), |module| module.child(self.tree, parts.next()?));
+            let is_ours = way.any(|module| module.file.is_some())
+                && (is_certain || self.holds_importer(root));
             return if is_ours && !scope.requires(name) { Answer::Missing } else { Answer::No };
         };
         found.is_deep |= !rest.is_empty();

@@ -1,6 +1,6 @@
 //! The folders that may be on `sys.path` when a file runs, found without walking the tree.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
 
 use dashmap::DashMap;
@@ -70,7 +70,7 @@ pub fn of_project(tree: &Tree, dir: &Dir) -> Vec<String> {
     let mut roots = Manifest::of(tree, dir).roots.clone();
     roots.push(dir.path().into());
     roots.extend(dir.dir("src").filter(|src| !is_package(src)).map(|src| src.path().into()));
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     roots.retain(|root| seen.insert(root.clone()));
     roots
 }
@@ -105,7 +105,7 @@ impl Scope {
             }
         }
         let mut own: Vec<Root> = Vec::new();
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::new();
         for (paths, is_certain) in [(certain, true), (possible, false)] {
             let unseen = paths.into_iter().filter(|path: &String| seen.insert(path.clone()));
             own.extend(unseen.map(|path| Root { path, is_certain }));
@@ -166,8 +166,12 @@ impl Neighbours {
                 neighbours.crowded.push(folder.path().into());
                 continue;
             }
-            for dir in folder.dirs().filter(|dir| is_project(dir) || dir.dir("src").is_some()) {
-                neighbours.add_project(tree, dir, false);
+            for dir in folder.dirs() {
+                if is_project(dir) || dir.dir("src").is_some() {
+                    neighbours.add_project(tree, dir, false);
+                } else if !is_package(dir) && !dir.name().starts_with("test") {
+                    dir.dirs().for_each(|package| neighbours.add(package.name(), dir, false));
+                }
             }
         }
         neighbours
@@ -184,11 +188,15 @@ impl Neighbours {
                 root.files().filter(|it| matches!(path::extension(it.name()), "py" | "pyi"));
             let modules = modules.map(|file| (path::stem(file.name()), is_member && is_own_folder));
             for (name, is_certain) in packages.chain(modules) {
-                let roots = self.by_module.entry(name.into()).or_default();
-                if roots.iter().all(|known| known.path != root.path()) {
-                    roots.push(Root { path: root.path().into(), is_certain });
-                }
+                self.add(name, root, is_certain);
             }
+        }
+    }
+
+    fn add(&mut self, module: &str, root: &Dir, is_certain: bool) {
+        let roots = self.by_module.entry(module.into()).or_default();
+        if roots.iter().all(|known| known.path != root.path()) {
+            roots.push(Root { path: root.path().into(), is_certain });
         }
     }
 }
