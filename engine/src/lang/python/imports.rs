@@ -9,7 +9,7 @@ use super::{Code, FROM, depth};
 use crate::lang::{Import, Imports, Problem};
 
 /// Files up to this size are parsed whole, so that any mistake in them is named.
-const SMALL_FILE: usize = 2048;
+const SMALL_FILE: usize = 1024;
 
 pub fn read(mut code: Code) -> Imports {
     let scan = Scan::of(code.text);

@@ -78,8 +78,14 @@ impl Manifest {
             let text = tree.manifest(file.path()).map_err(|cause| Problem::new(1, cause));
             let read = text.and_then(|text| match path::extension(file.name()) {
                 "toml" => manifest.read_pyproject(dir.path(), &text),
-                "cfg" => Ok(manifest.read_setup_cfg(dir.path(), &text)),
-                _ => Ok(manifest.read_requirements(dir.path(), &text)),
+                "cfg" => {
+                    manifest.read_setup_cfg(dir.path(), &text);
+                    Ok(())
+                }
+                _ => {
+                    manifest.read_requirements(dir.path(), &text);
+                    Ok(())
+                }
             });
             manifest.problems.extend(read.err().map(|problem| (file.path().into(), problem)));
         }

@@ -11,18 +11,28 @@ use super::scan::{Scan, first_word};
 const MAX_MEMBERS: usize = 32;
 const MAX_PARTS: usize = 16;
 
-/// By the dotted name that an import binds. `None` once it has been used other than for a member.
-pub struct Members<'a>(HashMap<&'a str, Option<Vec<&'a str>>>);
+/// Each import of a module repeats its members, so only a few imports of one get them.
+const MAX_REPEATS: usize = 8;
+
+/// By the dotted name that an import binds.
+pub struct Members<'a>(HashMap<&'a str, Binding<'a>>);
+
+#[derive(Default)]
+struct Binding<'a> {
+    imports: usize,
+    members: Vec<&'a str>,
+    is_used_whole: bool,
+}
 
 impl<'a> Members<'a> {
     pub fn of(text: &'a str, scan: &Scan, aliases: impl Iterator<Item = &'a Alias>) -> Self {
         let could_be_module =
             |name: &&str| name.starts_with(|c: char| c.is_lowercase() || c == '_');
-        let mut members = Members(HashMap::new());
+        let mut members = Members(HashMap::with_capacity(scan.pieces.len()));
         // For each first byte, the lengths that a bound name has: rules out nearly every word.
         let mut lengths = [0u32; 256];
         for name in aliases.map(binding).filter(could_be_module) {
-            members.0.insert(name, Some(Vec::new()));
+            members.0.entry(name).or_default().imports += 1;
             lengths[usize::from(name.as_bytes()[0])] |= 1 << (first_word(name).len() % 32);
         }
         let mut used_whole = Vec::new();
@@ -34,19 +44,20 @@ impl<'a> Members<'a> {
         }
         let indexed = OnceCell::<HashSet<&str>>::new();
         // After `import a.b`, whoever is handed `a` can reach all of `a.b`.
-        for (name, used) in members.0.iter_mut().filter(|(name, _)| name.contains('.')) {
+        for (name, binding) in members.0.iter_mut().filter(|(name, _)| name.contains('.')) {
             let used_whole = indexed.get_or_init(|| used_whole.iter().copied().collect());
             let mut parents = name.match_indices('.').take(MAX_PARTS).map(|(dot, _)| &name[..dot]);
-            if parents.any(|parent| used_whole.contains(parent)) {
-                *used = None;
-            }
+            binding.is_used_whole |= parents.any(|parent| used_whole.contains(parent));
         }
         members
     }
 
     /// Empty if they are not known.
     pub fn used(&self, alias: &Alias) -> &[&'a str] {
-        self.0.get(binding(alias)).and_then(Option::as_deref).unwrap_or_default()
+        let known = self.0.get(binding(alias));
+        known
+            .filter(|it| !it.is_used_whole && it.imports <= MAX_REPEATS)
+            .map_or(&[], |it| &it.members)
     }
 
     /// Follows and returns the dotted name that `text` starts with. Its first part ends at `end`.
@@ -54,10 +65,10 @@ impl<'a> Members<'a> {
         for _ in 0..MAX_PARTS {
             let member = text[end..].strip_prefix('.').map(first_word).filter(|m| !m.is_empty());
             if let Some(known) = self.0.get_mut(&text[..end]) {
-                match (known.as_mut(), member) {
-                    (Some(used), Some(member)) if used.contains(&member) => {}
-                    (Some(used), Some(member)) if used.len() < MAX_MEMBERS => used.push(member),
-                    _ => *known = None,
+                match member {
+                    Some(member) if known.members.contains(&member) => {}
+                    Some(member) if known.members.len() < MAX_MEMBERS => known.members.push(member),
+                    _ => known.is_used_whole = true,
                 }
             }
             match member {

@@ -12,6 +12,9 @@ use super::scan::Scan;
 use super::{Code, FROM, depth, statements};
 use crate::lang::{Import, Outline, Reexport, Symbol, SymbolKind};
 
+/// A class's name is repeated for each method, and a module's for each name taken from it.
+const MAX_NAME: usize = 255;
+
 pub fn read(mut code: Code) -> Outline {
     let scan = Scan::of(code.text);
     if scan.is_too_deep() {
@@ -49,7 +52,7 @@ impl<'a> Module<'a> {
     fn define(&mut self, statement: &'a Stmt) {
         match statement {
             Stmt::FunctionDef(function) => self.add(None, &function.name, SymbolKind::Function),
-            Stmt::ClassDef(class) => self.define_class(class),
+            Stmt::ClassDef(class) if class.name.len() <= MAX_NAME => self.define_class(class),
             Stmt::TypeAlias(alias) => self.assign(&alias.name, None),
             Stmt::Assign(assign) => {
                 assign.targets.iter().for_each(|target| self.assign(target, Some(&assign.value)))
@@ -113,6 +116,9 @@ impl<'a> Module<'a> {
             Stmt::ImportFrom(from) => (&from.names, Some(statements::specifier(from))),
             _ => return,
         };
+        if from.as_ref().is_some_and(|from| from.len() > MAX_NAME) {
+            return;
+        }
         let line = code.line(statement.start().to_usize());
         let is_passed_on = |alias: &&Alias| {
             let name = binding(alias);

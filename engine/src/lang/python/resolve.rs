@@ -62,19 +62,29 @@ impl<'a> Module<'a> {
         Module { file: INIT_FILES.iter().find_map(|name| dir.file(name)), dir: Some(dir) }
     }
 
-    /// In Python's order: a package, then a file, then a bare folder.
     fn child(self, tree: &'a Tree, name: &str) -> Option<Self> {
         let parent = self.dir.filter(|_| !name.is_empty() && !name.contains('/'))?;
-        let mut path = String::with_capacity(parent.path().len() + name.len() + 5);
-        path.extend([parent.path(), "/", name]);
-        let folder = tree.dir(&path).map(Module::folder);
+        let through_links = || {
+            let path = [parent.path(), "/", name].concat();
+            Module::choose(tree.dir(&path), &path, |path| tree.file(path))
+        };
+        let could_be_module = name.starts_with(char::is_lowercase);
+        Module::choose(parent.dir(name), name, |name| parent.file(name))
+            .or_else(|| could_be_module.then(through_links)?)
+    }
+
+    /// In Python's order: a package, then a file, then a bare folder.
+    fn choose(
+        dir: Option<&'a Dir>,
+        stem: &str,
+        find: impl Fn(&str) -> Option<&'a File>,
+    ) -> Option<Self> {
+        let folder = dir.map(Module::folder);
         if folder.is_some_and(|folder| folder.file.is_some()) {
             return folder;
         }
-        let file = [".py", "i"].iter().find_map(|ending| {
-            path.push_str(ending);
-            tree.file(&path)
-        });
+        let stub = [stem, ".pyi"].concat();
+        let file = find(&stub[..stub.len() - 1]).or_else(|| find(&stub));
         file.map(|file| Module { file: Some(file), dir: None }).or(folder)
     }
 }

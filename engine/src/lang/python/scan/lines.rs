@@ -94,13 +94,13 @@ impl Scanner<'_> {
     pub(super) fn end_header(&mut self, colon: usize) {
         let is_first = self.line.statement == self.line.start;
         self.end_statement(colon);
-        if !std::mem::take(&mut self.line.names_type_checking) {
+        if !is_first || !self.line.names_type_checking {
             return;
         }
         let header = &self.text[self.line.start..colon];
         let keyword @ ("if" | "elif") = first_word(header) else { return };
         let condition = &header[keyword.len()..];
-        let guard = (is_first && !self.line.is_faulty).then(|| statements::guard_of(condition));
+        let guard = (!self.line.is_faulty).then(|| statements::guard_of(condition));
         match (guard.flatten(), self.blocks.last_mut()) {
             (Some(guard), Some(block)) => {
                 block.is_type_only |= guard.body;

@@ -104,13 +104,19 @@ static IS_WORD: [bool; 256] = {
     table
 };
 
+#[inline(always)]
 pub fn is_word(byte: u8) -> bool {
     IS_WORD[byte as usize]
 }
 
 /// The name or keyword that `text` starts with.
+#[inline(always)]
 pub fn first_word(text: &str) -> &str {
-    &text[..text.bytes().position(|byte| !is_word(byte)).unwrap_or(text.len())]
+    let (bytes, mut length) = (text.as_bytes(), 0);
+    while length < bytes.len() && is_word(bytes[length]) {
+        length += 1;
+    }
+    &text[..length]
 }
 
 impl<'a> Scanner<'a> {
