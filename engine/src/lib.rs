@@ -1,8 +1,16 @@
 //! Specs, ownership, imports and findings. Knows nothing of sockets, watchers or hosts.
 
+pub mod check;
+pub mod config;
+pub mod coverage;
+pub mod git;
+pub mod hook;
 pub mod lang;
 pub mod memo;
 pub mod path;
+pub mod project;
+pub mod rules;
 pub mod spec;
+pub mod surface;
 pub mod text;
 pub mod tree;

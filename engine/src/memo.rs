@@ -30,7 +30,8 @@ impl Memo {
 
     /// What `once` has computed so far.
     pub fn peek<T: Any + Send + Sync>(&self) -> Option<&T> {
-        self.slot::<OnceLock<T>>().get()
+        let entry = self.0.get()?;
+        entry.value.downcast_ref::<OnceLock<T>>().map_or_else(|| entry.next.peek(), OnceLock::get)
     }
 
     /// The `T`, computed again whenever `key`, which stands for its other inputs, differs.
@@ -42,10 +43,10 @@ impl Memo {
         }
     }
 
-    /// What `keyed` computed last, whatever its key.
-    pub fn latest<T: Any + Send + Sync>(&self) -> Option<Arc<T>> {
+    /// Whether `keyed` has a value for `key`.
+    pub fn holds<T: Any + Send + Sync>(&self, key: u64) -> bool {
         let held = self.slot::<Keyed<T>>().lock().unwrap_or_else(PoisonError::into_inner);
-        held.as_ref().map(|(_, value)| value.clone())
+        held.as_ref().is_some_and(|(held_key, _)| *held_key == key)
     }
 }
 

@@ -12,7 +12,10 @@ mod syntax;
 
 use std::ops::Range;
 
-pub use source::{MAX_SOURCE_BYTES, Source, is_source, is_test, outline, with_parser_stack};
+pub use source::{
+    MAX_SOURCE_BYTES, Source, are_all_parsed, is_code, is_source, is_test, outline,
+    with_parser_stack,
+};
 pub use syntax::{Import, Imports, Outline, Problem, Reexport, Symbol, SymbolKind};
 
 use crate::path;
@@ -29,6 +32,10 @@ pub const PARSER_STACK: usize = 48 << 20;
 
 pub trait Language: Sync {
     fn extensions(&self) -> &'static [&'static str];
+
+    fn reads(&self, path: &str) -> bool {
+        self.extensions().contains(&path::extension(path))
+    }
 
     /// Whether a file of this name can change how imports resolve.
     fn is_manifest(&self, name: &str) -> bool;
@@ -111,6 +118,18 @@ impl<'a> Place<'a> {
 pub fn of(path: &str) -> Option<&'static dyn Language> {
     let extension = path::extension(path);
     LANGUAGES.into_iter().find(|language| language.extensions().contains(&extension))
+}
+
+pub fn resolve<'a>(
+    language: &dyn Language,
+    tree: &'a Tree,
+    from: &str,
+    import: &'a Import,
+) -> Resolution<'a> {
+    match import.is_computed {
+        true => Resolution::Unknown("what it imports is computed at run time".into()),
+        false => language.resolve(tree, from, import),
+    }
 }
 
 pub fn is_manifest(name: &str) -> bool {

@@ -72,6 +72,19 @@ pub fn is_source(path: &str) -> bool {
     super::of(path).is_some() || OTHER_SOURCE_EXTENSIONS.contains(&path::extension(path))
 }
 
+/// Source that the rules apply to.
+pub fn is_code(path: &str) -> bool {
+    is_source(path) && !is_test(path)
+}
+
+/// Whether there is code among `files`, and all that matters of it is in languages that we parse.
+pub fn are_all_parsed<'t>(files: impl Iterator<Item = &'t File>) -> bool {
+    let is_helper =
+        |file: &&File| matches!(path::extension(file.path()), "sql" | "sh" | "bash" | "ps1");
+    let mut files = files.filter(|file| !is_helper(file)).peekable();
+    files.peek().is_some() && files.all(|file| super::of(file.path()).is_some())
+}
+
 pub fn is_test(path: &str) -> bool {
     let mut folders = path::parts(path::parent(path));
     folders.any(|folder| TEST_FOLDERS.contains(&folder))

@@ -63,6 +63,11 @@ impl Import {
         self.text.split_once('\0').map_or(&self.text, |(specifier, _)| specifier)
     }
 
+    /// Of the specifier and the names.
+    pub fn digest(&self) -> u64 {
+        crate::text::digest(&self.text)
+    }
+
     pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
         self.text.split('\0').skip(1)
     }
@@ -81,6 +86,13 @@ impl std::fmt::Debug for Import {
 pub struct Outline {
     pub symbols: Vec<Symbol>,
     pub reexports: Vec<Reexport>,
+}
+
+impl Outline {
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        let defined = self.symbols.iter().map(|symbol| &*symbol.name);
+        defined.chain(self.reexports.iter().map(|reexport| &*reexport.name))
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -3,19 +3,18 @@
 use std::collections::HashMap;
 use std::fs::{self, ReadDir};
 use std::io::{self, ErrorKind};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, UNIX_EPOCH};
+use std::time::Duration;
 
-use super::{Excludes, File};
+use super::{Excludes, File, Stamp};
 use crate::path;
 use crate::text::{self, Unreadable};
 
 /// Called with each folder just before it is listed, so that a watcher misses nothing after that.
 pub type Observer = Arc<dyn Fn(&Path) + Send + Sync>;
 
-/// File times are coarse: a file this young could change again and keep its stamp.
+/// Longer than the kernel's clock for file times takes to advance.
 const CLOCK_TICK: Duration = Duration::from_millis(20);
 
 pub(super) struct Disk {
@@ -23,29 +22,6 @@ pub(super) struct Disk {
     pub excludes: Excludes,
     observer: Option<Observer>,
     unwatched: Mutex<HashMap<Box<str>, Stamp>>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Stamp {
-    Missing,
-    Present {
-        inode: u64,
-        size: u64,
-        changed: Duration,
-    },
-    /// Look again at the next request, whatever the file system says.
-    Unreliable,
-}
-
-impl Stamp {
-    fn of(path: &Path) -> Stamp {
-        let Ok(metadata) = fs::metadata(path) else { return Stamp::Missing };
-        let changed = Duration::new(metadata.ctime().max(0) as u64, metadata.ctime_nsec() as u32);
-        match (UNIX_EPOCH + changed).elapsed() {
-            Ok(age) if age < CLOCK_TICK => Stamp::Unreliable,
-            _ => Stamp::Present { inode: metadata.ino(), size: metadata.len(), changed },
-        }
-    }
 }
 
 impl Disk {
@@ -101,16 +77,19 @@ impl Disk {
     }
 
     fn stamp(&self, path: &str) {
-        let stamp = Stamp::of(&self.root.join(path));
+        let stamp = self.stamp_now(path);
         self.unwatched().entry(path.into()).or_insert(stamp);
+    }
+
+    fn stamp_now(&self, path: &str) -> Stamp {
+        Stamp::new(fs::metadata(self.root.join(path)), CLOCK_TICK)
     }
 
     /// Takes out the unwatched paths that changed since they were read.
     pub fn take_outdated(&self) -> Vec<String> {
         let mut unwatched = self.unwatched();
-        let outdated = unwatched.extract_if(|path, stamp| {
-            *stamp == Stamp::Unreliable || *stamp != Stamp::of(&self.root.join(&**path))
-        });
+        let outdated =
+            unwatched.extract_if(|path, stamp| !stamp.still_holds(&self.stamp_now(path)));
         outdated.map(|(path, _)| path.into()).collect()
     }
 

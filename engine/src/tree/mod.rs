@@ -9,6 +9,7 @@ mod dir;
 mod disk;
 mod filter;
 mod refresh;
+mod stamp;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -18,6 +19,7 @@ pub use dir::{Dir, File};
 pub use disk::Observer;
 pub use filter::Excludes;
 pub use refresh::Difference;
+pub use stamp::Stamp;
 
 use crate::memo::Memo;
 use crate::text::{MIB, Unreadable};
@@ -94,9 +96,13 @@ impl Tree {
 
     /// The folders that hold `path`, nearest first. Those that are missing or ignored are left out.
     pub fn dirs_above(&self, path: &str) -> impl Iterator<Item = &Dir> + use<'_> {
-        let mut names = path::parts(path::parent(path));
-        let dirs = std::iter::successors(Some(self.top()), |dir| dir.dir(names.next()?));
-        dirs.collect::<Vec<_>>().into_iter().rev()
+        self.dirs_down_to(path::parent(path)).collect::<Vec<_>>().into_iter().rev()
+    }
+
+    /// The root, then each folder on the way to `folder`, as far as they are in the tree.
+    pub fn dirs_down_to(&self, folder: &str) -> impl Iterator<Item = &Dir> {
+        let mut names = path::parts(folder);
+        std::iter::successors(Some(self.top()), move |dir| dir.dir(names.next()?))
     }
 
     /// Whether scans would take in a file at `path`, which need not exist.

@@ -1,0 +1,137 @@
+//! `--since`: what is new since the merge base, with the base's code judged by today's specs.
+
+use std::fs;
+use std::path::Path;
+
+use super::{Progress, Report};
+use crate::config;
+use crate::git::{self, Git};
+use crate::project::Project;
+use crate::rules::specs::{Basis, RULES, Survey};
+use crate::rules::{self, Finding};
+use crate::spec::{Kind, Spec};
+use crate::{lang, path};
+
+pub fn run_since(
+    project: &Project,
+    reference: &str,
+    progress: &Progress,
+) -> Result<Report, git::Error> {
+    let git = Git::at(project.root());
+    let commit = git.merge_base(reference)?;
+    let folder = tempfile::Builder::new().prefix("wyx-base-").tempdir()?;
+    let root = folder.path().canonicalize()?;
+    export(project, &git, &commit, &root)?;
+
+    let as_it_was = Project::open(root.clone());
+    let mut old = Survey { project: &as_it_was, verdicts: &[] }.findings(&[Basis::Specs]);
+    install_specs(project, &as_it_was)?;
+    let base = Project::open(root);
+    let is_on_specs = |finding: &Finding| {
+        RULES.iter().any(|(rule, basis, _)| rule.name == finding.rule && *basis == Basis::Specs)
+    };
+    old.extend(
+        super::run(&base, progress).findings.into_iter().filter(|finding| !is_on_specs(finding)),
+    );
+
+    let mut report = super::run(project, progress);
+    rules::cancel_same(&mut report.findings, &mut old);
+    // What is left may be one finding whose target was renamed: it is then in only one of the trees.
+    let is_in = |project: &Project, target: &str| {
+        project.tree.file(target).is_some() || project.tree.dir(target).is_some()
+    };
+    rules::cancel(&mut report.findings, &mut old, |finding| {
+        let target = finding.target.as_deref()?;
+        (is_in(project, target) != is_in(&base, target))
+            .then(|| (finding.rule.clone(), finding.from.clone(), finding.to.clone()))
+    });
+    Ok(report)
+}
+
+/// Writes the commit's files under `root`. Those that no rule reads are left empty.
+fn export(project: &Project, git: &Git<'_>, commit: &str, root: &Path) -> Result<(), git::Error> {
+    let mut entries = git.files(commit)?;
+    entries.retain(|entry| {
+        !path::parts(&entry.path).any(|part| part == "..")
+            && path::name(&entry.path) != ".gitignore"
+    });
+    // Links go last, so that nothing is written through one.
+    entries.sort_by_key(|entry| entry.is_link);
+    let is_read = |entry: &&git::Entry| {
+        let name = path::name(&entry.path);
+        entry.is_link
+            || lang::is_source(name)
+            || lang::is_manifest(name)
+            || Kind::of(name).is_some()
+            || name.ends_with(".json")
+    };
+    for entry in entries.iter().filter(|entry| !is_read(entry)) {
+        write(root, &entry.path, b"")?;
+    }
+    let read: Vec<&git::Entry> = entries.iter().filter(is_read).collect();
+    git.each_blob(read.iter().map(|entry| &*entry.id), |index, bytes| {
+        let (entry, bytes) = (read[index], bytes.unwrap_or_default());
+        if !entry.is_link {
+            return write(root, &entry.path, bytes);
+        }
+        // A link that cannot be made only leaves an import unresolved.
+        _ = std::os::unix::fs::symlink(&*String::from_utf8_lossy(bytes), root.join(&entry.path));
+        Ok(())
+    })?;
+
+    // Today's view of what belongs to the project, and the packages that a tsconfig may extend.
+    for dir in project
+        .tree
+        .top()
+        .walk(|dir| root.join(dir.path()).symlink_metadata().is_ok_and(|found| found.is_dir()))
+    {
+        let (today, then) = (project.root().join(dir.path()), root.join(dir.path()));
+        for name in [".gitignore", config::FILE_NAME] {
+            if let Ok(text) = crate::text::read(&today.join(name), crate::text::MIB) {
+                _ = fs::remove_file(then.join(name));
+                fs::write(then.join(name), text)?;
+            }
+        }
+        for name in ["node_modules", ".svelte-kit", ".nuxt"]
+            .into_iter()
+            .filter(|name| today.join(name).exists())
+        {
+            _ = std::os::unix::fs::symlink(today.join(name), then.join(name));
+        }
+    }
+    Ok(())
+}
+
+/// Replaces the base's specs with today's. A spec whose folder has moved goes where it was.
+fn install_specs(project: &Project, base: &Project) -> std::io::Result<()> {
+    for spec in base.catalog().specs() {
+        fs::remove_file(base.root().join(&spec.path))?;
+    }
+    for spec in project.catalog().specs() {
+        let is_former_self = |old: &&std::sync::Arc<Spec>| {
+            old.name == spec.name && project.catalog().at(&old.path).is_none()
+        };
+        let moved_from = base
+            .catalog()
+            .of_kind(spec.kind)
+            .find(is_former_self)
+            .filter(|_| base.tree.dir(spec.folder()).is_none());
+        let path = moved_from.map_or(&spec.path, |old| &old.path);
+        let text = project
+            .tree
+            .file(&spec.path)
+            .and_then(|file| project.tree.read(file, crate::spec::MAX_SPEC_BYTES).ok());
+        // A spec for a folder that the base lacks must still be there for others to declare.
+        _ = write(base.root(), path, text.unwrap_or_default().as_bytes());
+    }
+    Ok(())
+}
+
+/// Never writes through a link, which could lead out of `root`.
+fn write(root: &Path, path: &str, bytes: &[u8]) -> std::io::Result<()> {
+    if path::upwards(path).any(|above| root.join(above).is_symlink()) {
+        return Ok(());
+    }
+    fs::create_dir_all(root.join(path::parent(path)))?;
+    fs::write(root.join(path), bytes)
+}

@@ -1,0 +1,77 @@
+//! Where specs are missing, or hide one another.
+
+use std::cmp::Reverse;
+
+use crate::lang;
+use crate::project::Project;
+use crate::spec::{Kind, Spec};
+use crate::tree::Dir;
+
+const MIN_MODULE_FILES: usize = 3;
+
+/// Folders that hold what supports modules. Nothing in them is a module, at any depth.
+const SUPPORT_FOLDERS: [&str; 20] = [
+    "tests",
+    "test",
+    "spec",
+    "__tests__",
+    "docs",
+    "migrations",
+    "types",
+    "e2e",
+    "cypress",
+    "fixtures",
+    "stubs",
+    "mocks",
+    "utils",
+    "util",
+    "helpers",
+    "scripts",
+    "schema",
+    "schemas",
+    "constants",
+    "config",
+];
+
+pub struct Uncovered<'p> {
+    pub dir: &'p Dir,
+    /// Source files directly in it.
+    pub files: usize,
+}
+
+/// The folders that look like modules and have no spec in or above them, largest first.
+pub fn uncovered(project: &Project) -> Vec<Uncovered<'_>> {
+    let has_spec = |dir: &Dir| Kind::ALL.iter().any(|kind| dir.file(kind.file_name()).is_some());
+    let top = project.tree.top();
+    if has_spec(top) {
+        return Vec::new();
+    }
+    let dirs = top.walk(|dir| !has_spec(dir) && !is_support(dir)).skip(1);
+    let sized = dirs.map(|dir| Uncovered { dir, files: source_count(dir) });
+    let mut modules: Vec<_> = sized.filter(|module| module.files >= MIN_MODULE_FILES).collect();
+    modules.sort_by_key(|module| (Reverse(module.files), module.dir.path()));
+    modules
+}
+
+pub fn is_support(dir: &Dir) -> bool {
+    SUPPORT_FOLDERS.contains(&dir.name())
+        || dir.path() == "components/ui"
+        || dir.path().ends_with("/components/ui")
+}
+
+fn source_count(dir: &Dir) -> usize {
+    struct SourceCount(usize);
+    dir.memo()
+        .once(|| SourceCount(dir.files().filter(|file| lang::is_source(file.name())).count()))
+        .0
+}
+
+/// Each pipeline that has a folder to itself, with the concept above that it hides.
+pub fn shadowing(project: &Project) -> impl Iterator<Item = (&Spec, &Spec)> {
+    project.catalog().of_kind(Kind::Pipeline).filter_map(|pipeline| {
+        let concept = project
+            .owner(&pipeline.path)
+            .filter(|concept| concept.folder() != pipeline.folder())?;
+        Some((&**pipeline, &**concept))
+    })
+}

@@ -1,0 +1,153 @@
+//! Reading a repository's history, through git's plumbing, which runs none of the user's hooks.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use crate::text::{self, inline};
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("git could not be run: {0}")]
+    Missing(io::Error),
+    #[error("{0}")]
+    Refused(String),
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+pub struct Git<'a> {
+    folder: &'a Path,
+    is_offline: bool,
+}
+
+pub struct Entry {
+    /// Relative to the folder that git was asked in.
+    pub path: String,
+    pub id: String,
+    pub is_link: bool,
+}
+
+impl<'a> Git<'a> {
+    pub fn at(folder: &'a Path) -> Self {
+        Git { folder, is_offline: false }
+    }
+
+    /// Keeps a partial clone from fetching what it lacks.
+    pub fn offline(self) -> Self {
+        Git { is_offline: true, ..self }
+    }
+
+    /// The folder that holds this work tree's `HEAD`, found without starting git.
+    pub fn directory(&self) -> Option<PathBuf> {
+        let mut entries = self.folder.ancestors().map(|folder| (folder, folder.join(".git")));
+        let (folder, entry) = entries.find(|(_, entry)| entry.exists())?;
+        match text::read(&entry, 4096) {
+            Ok(pointer) => Some(folder.join(pointer.strip_prefix("gitdir:")?.trim())),
+            Err(_) => Some(entry),
+        }
+    }
+
+    pub fn merge_base(&self, reference: &str) -> Result<String, Error> {
+        self.output(&["rev-parse", "--git-dir"])?;
+        let explain = |cause: &str| Error::Refused(format!("`{}` {cause}", inline(reference)));
+        let commit = self.output(&[
+            "rev-parse",
+            "--verify",
+            "--quiet",
+            "--end-of-options",
+            &format!("{reference}^{{commit}}"),
+        ]);
+        let commit = commit.map_err(|_| {
+            explain("is not a branch, tag or commit of this repository; in CI, fetch it first")
+        })?;
+        let base = self.output(&["merge-base", "HEAD", commit.trim()]);
+        let base = base.map_err(|_| {
+            explain("has no commit in common with HEAD; a shallow clone needs more history")
+        })?;
+        Ok(base.trim().into())
+    }
+
+    /// The commits at the tips of the other branches and of the stash, latest first.
+    pub fn other_tips(&self, most: usize) -> Result<Vec<String>, Error> {
+        let (count, format) = (format!("--count={most}"), "--format=%(HEAD)%(objectname)");
+        let tips = self.output(&[
+            "for-each-ref",
+            "--sort=-committerdate",
+            &count,
+            format,
+            "refs/heads",
+            "refs/remotes",
+            "refs/stash",
+        ])?;
+        Ok(tips.lines().filter_map(|line| line.strip_prefix(' ')).map(String::from).collect())
+    }
+
+    pub fn files(&self, commit: &str) -> Result<Vec<Entry>, Error> {
+        let entry = |line: &str| {
+            let (head, path) = line.split_once('\t')?;
+            let [mode, "blob", id] = head.split(' ').collect::<Vec<_>>()[..] else { return None };
+            Some(Entry { path: path.into(), id: id.into(), is_link: mode == "120000" })
+        };
+        Ok(self.output(&["ls-tree", "-r", "-z", commit])?.split('\0').filter_map(entry).collect())
+    }
+
+    /// Calls `take` with the index and bytes of each object: an id, or `commit:./path`.
+    pub fn each_blob<'n>(
+        &self,
+        names: impl Iterator<Item = &'n str>,
+        mut take: impl FnMut(usize, Option<&[u8]>) -> io::Result<()>,
+    ) -> Result<(), Error> {
+        let request: String = names.map(|name| name.replace('\n', "?") + "\n").collect();
+        let mut command = self.command(&["cat-file", "--batch"]);
+        let mut git = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .map_err(Error::Missing)?;
+        let (input, output) = (git.stdin.take(), git.stdout.take());
+        let read = std::thread::scope(|scope| {
+            scope.spawn(|| input.map(|mut input| input.write_all(request.as_bytes())));
+            let mut output = BufReader::new(output.ok_or(io::ErrorKind::BrokenPipe)?);
+            (0..request.lines().count())
+                .try_for_each(|index| take(index, next_blob(&mut output)?.as_deref()))
+        });
+        git.wait()?;
+        Ok(read?)
+    }
+
+    fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new("git");
+        command.args(arguments).current_dir(self.folder).stdin(Stdio::null());
+        if self.is_offline {
+            command.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "none");
+        }
+        command
+    }
+
+    fn output(&self, arguments: &[&str]) -> Result<String, Error> {
+        let output = self.command(arguments).output().map_err(Error::Missing)?;
+        match output.status.success() {
+            true => Ok(text::decode(output.stdout)),
+            false => {
+                Err(Error::Refused(format!("git: {}", inline(text::decode(output.stderr).trim()))))
+            }
+        }
+    }
+}
+
+fn next_blob(output: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
+    let mut header = String::new();
+    if output.read_line(&mut header)? == 0 {
+        return Err(io::Error::other("git stopped before it had given every file"));
+    }
+    let Some(size) = header.trim_end().rsplit(' ').next().and_then(|size| size.parse::<u64>().ok())
+    else {
+        return Ok(None);
+    };
+    let mut bytes = Vec::new();
+    output.take(size + 1).read_to_end(&mut bytes)?;
+    bytes.pop();
+    Ok(Some(bytes))
+}

@@ -1,0 +1,99 @@
+//! The opt-in guard: judging an edit before it is made.
+
+use super::{Change, Decision, Edit, Ruling, Turn, loosened, wording};
+use crate::config::{self, Guard};
+use crate::lang::MAX_SOURCE_BYTES;
+use crate::project::Project;
+use crate::rules::{self, Finding, Severity};
+use crate::spec::Kind;
+use crate::{lang, path, text};
+
+/// On this try a person decides, so that a wrong spec cannot keep an agent in a loop.
+const TRY_THAT_ASKS: u8 = 3;
+
+impl Turn<'_, '_> {
+    /// Returns what the user is asked to approve.
+    pub(super) fn guard(&mut self, edits: &[&Edit<'_>]) -> Vec<String> {
+        let project = self.project;
+        if project.config.guard == Guard::Off {
+            return Vec::new();
+        }
+        let (mut findings, mut loosenings) = (Vec::new(), Vec::new());
+        edits.iter().for_each(|edit| foresee(project, edit, &mut findings, &mut loosenings));
+        let key = |finding: &Finding| format!("{:?}", finding.key());
+        if let Some(conversation) = self.conversation() {
+            findings.retain(|finding| !conversation.is_approved(&key(finding)));
+            loosenings.retain(|loosening| !conversation.is_approved(loosening));
+        }
+        if findings.is_empty() && loosenings.is_empty() {
+            return Vec::new();
+        }
+
+        let mut keys: Vec<String> = findings.iter().map(key).collect();
+        keys.sort();
+        keys.dedup();
+        // With no memory the tries cannot be counted, so each goes to a person.
+        let denying = self.conversation().filter(|_| project.config.guard == Guard::Deny);
+        let tries =
+            denying.and_then(|conversation| keys.iter().map(|key| conversation.deny(key)).max());
+        let ruling = if tries.is_some_and(|tries| tries < TRY_THAT_ASKS) {
+            Ruling::Deny
+        } else {
+            Ruling::Ask
+        };
+
+        let mut reasons = Vec::new();
+        reasons.extend((!findings.is_empty()).then(|| wording::would_add(&findings)));
+        reasons.extend(
+            (!loosenings.is_empty())
+                .then(|| wording::loosened("this edit would allow more", &loosenings)),
+        );
+        if ruling == Ruling::Deny {
+            reasons.push("The edit was not made, because `guard` in wyx.toml is \"deny\". Use what the concept offers, or ask the user.".into());
+        }
+        self.answer.decision = Some(Decision { ruling, reason: reasons.join("\n\n") });
+        self.answer.counts.edits_stopped += 1;
+        match ruling {
+            Ruling::Ask => keys.into_iter().chain(loosenings).collect(),
+            Ruling::Deny => Vec::new(),
+        }
+    }
+}
+
+fn foresee(
+    project: &Project,
+    edit: &Edit<'_>,
+    findings: &mut Vec<Finding>,
+    loosenings: &mut Vec<String>,
+) {
+    let old_path = edit.old_path();
+    let is_setting = old_path == config::FILE_NAME
+        || Kind::of(path::name(old_path)).is_some() && project.tree.admits(old_path);
+    if !is_setting && !lang::is_code(&edit.path) {
+        return;
+    }
+    let old = text::read(&project.root().join(old_path), MAX_SOURCE_BYTES).ok();
+    let new = edit.change.apply(old.as_deref().unwrap_or_default());
+    if is_setting && (new.is_some() || matches!(*edit.change, Change::Delete)) {
+        let new = new.filter(|_| edit.moved_from.is_none());
+        loosenings.extend(loosened::between_texts(
+            project,
+            old_path,
+            old.as_deref(),
+            new.as_deref(),
+        ));
+    } else if let Some(new) = new {
+        let serious = |mut findings: Vec<Finding>| {
+            findings.retain(|finding| finding.severity >= Severity::High);
+            findings
+        };
+        let new =
+            serious(rules::judge_text(project, &edit.path, new.trim_start_matches('\u{feff}')));
+        let old = project
+            .tree
+            .file(old_path)
+            .filter(|_| !new.is_empty())
+            .map(|file| rules::judge_file(project, file).findings);
+        findings.extend(rules::added(new, serious(old.unwrap_or_default())));
+    }
+}

@@ -1,0 +1,121 @@
+//! The files that a prompt, a read or a shell command points at.
+
+use std::path::Path;
+
+use brush_parser::{Token, TokenizerOptions};
+
+use super::Command;
+use crate::lang::{self, MAX_NESTING};
+use crate::path;
+use crate::project::Project;
+use crate::spec::Kind;
+
+/// Only this much of a prompt or a command is looked at.
+const MAX_BYTES: usize = 32 << 10;
+
+pub fn beginning(text: &str) -> &str {
+    &text[..text.floor_char_boundary(MAX_BYTES)]
+}
+
+/// The project's path for an absolute one, unless that is a folder or no part of the project.
+pub fn file_at(project: &Project, absolute: &Path) -> Option<String> {
+    let inside = |absolute: &Path| {
+        Some(path::join("", absolute.strip_prefix(project.root()).ok()?.to_str()?))
+    };
+    let path = inside(absolute).or_else(|| inside(&absolute.canonicalize().ok()?))?;
+    if let Some(file) = project.tree.file(&path) {
+        return Some(file.path().into());
+    }
+    // A file that is about to be written, or `orders/*.ts`. `src/*/x.ts` is a search.
+    let dir = project.tree.dir(path::parent(&path))?;
+    let is_file_like =
+        lang::is_source(&path) || path::name(&path) == "*" && dir.dirs().next().is_none();
+    (is_file_like && project.tree.admits(&path)).then(|| path::join(dir.path(), path::name(&path)))
+}
+
+/// `file` or, if it is a spec, a file of code beside it.
+pub fn as_module_file(project: &Project, file: &str) -> String {
+    match Kind::of(path::name(file)) {
+        Some(_) => some_file_in(project, path::parent(file)),
+        None => file.into(),
+    }
+}
+
+/// A path that stands for the code in `folder`, in its language. The file need not exist.
+pub fn some_file_in(project: &Project, folder: &str) -> String {
+    let code = project.module_code(folder).next().map(|file| path::name(file.path()));
+    path::join(folder, code.unwrap_or("file"))
+}
+
+/// Paths first, then the concepts that the text names.
+pub fn files_in_prose(project: &Project, prose: &str) -> Vec<String> {
+    let prose = beginning(prose);
+    let words = prose.split(|c: char| c.is_whitespace() || "\"'`,;:<>#".contains(c));
+    let paths = words
+        .map(|word| word.trim_start_matches(['@', '(']).trim_end_matches(['.', '!', '?', ')']))
+        .filter(|word| word.contains('/'));
+    let files = paths.filter_map(|word| {
+        let absolute = project.root().join(word);
+        let folder = absolute
+            .strip_prefix(project.root())
+            .ok()
+            .and_then(|folder| project.tree.dir(&path::join("", folder.to_str()?)));
+        folder.map(|dir| some_file_in(project, dir.path())).or_else(|| file_at(project, &absolute))
+    });
+    let concepts = project.catalog().mentioned_in(prose, "");
+    files.chain(concepts.into_iter().map(|concept| concept.path.clone())).collect()
+}
+
+pub fn files_of_command(project: &Project, command: &Command) -> Vec<String> {
+    let named = files_in_script(&command.script, &command.folder);
+    named.iter().filter_map(|absolute| file_at(project, absolute)).collect()
+}
+
+/// Each word of the script that could name a file, as an absolute path. Nothing is expanded or run.
+pub fn files_in_script(script: &str, folder: &Path) -> Vec<std::path::PathBuf> {
+    let (mut folder, mut files) = (folder.to_path_buf(), Vec::new());
+    let mut tokens = tokens(script).into_iter();
+    let mut starts_command = true;
+    while let Some(token) = tokens.next() {
+        let is_first_word = std::mem::replace(&mut starts_command, false);
+        match token {
+            // The delimiter, the text and the delimiter again.
+            Token::Operator(operator, _) if matches!(&*operator, "<<" | "<<-") => {
+                drop(tokens.nth(2))
+            }
+            Token::Operator(operator, _) => starts_command = !operator.contains(['<', '>']),
+            Token::Word(word, _) if is_first_word && matches!(&*word, "cd" | "pushd") => {
+                folder
+                    .extend(tokens.next().map(|target| brush_parser::unquote_str(target.to_str())));
+            }
+            Token::Word(word, _) => {
+                let word = brush_parser::unquote_str(&word);
+                let word = word
+                    .split_once('=')
+                    .filter(|_| word.starts_with('-'))
+                    .map_or(&*word, |(_, value)| value);
+                if word.contains(['/', '.'])
+                    && !word.contains(['\n', '\0'])
+                    && !word.starts_with("/dev/")
+                {
+                    files.push(folder.join(word));
+                }
+            }
+        }
+    }
+    files
+}
+
+fn tokens(script: &str) -> Vec<Token> {
+    let tokenize = |script: &str| {
+        // The tokenizer recurses into each of these, and copies what is inside.
+        let openings =
+            ["$(", "${", "$["].iter().map(|opening| script.matches(opening).count()).sum::<usize>();
+        let tokenize =
+            || brush_parser::uncached_tokenize_str(script, &TokenizerOptions::default()).ok();
+        (openings <= MAX_NESTING / 10).then(|| lang::with_parser_stack(tokenize)).flatten()
+    };
+    // The first line of a long heredoc still says where it goes.
+    let before_heredoc = || tokenize(beginning(script).lines().next()?.split("<<").next()?);
+    tokenize(beginning(script)).or_else(before_heredoc).unwrap_or_default()
+}

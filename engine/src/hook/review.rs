@@ -1,0 +1,217 @@
+//! What the user is told: that more is allowed than before, and what the agent left open.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::{Edit, Turn, edits, is_policy, loosened, reportable, wording};
+use crate::check::{self, Progress};
+use crate::lang::{self, MAX_SOURCE_BYTES, Source};
+use crate::project::Project;
+use crate::rules::{self, Finding};
+use crate::spec::{Kind, Spec};
+use crate::tree::Difference;
+use crate::{config, path, text};
+
+impl Turn<'_, '_> {
+    pub(super) fn review_edits(
+        &mut self,
+        edits: &[&Edit<'_>],
+        before: Option<&Project>,
+        added: &[Finding],
+    ) {
+        let project = self.project;
+        if self.session.is_none() {
+            return;
+        }
+        if let Some(before) = before.filter(|_| edits.iter().any(|edit| is_policy(edit.old_path())))
+        {
+            let mut differences = project.tree.differences(&before.tree);
+            differences.retain(|difference| {
+                edits.iter().any(|edit| [&*edit.path, edit.old_path()].contains(&difference.path))
+            });
+            return self.review_changes(before, &differences, Vec::new(), added);
+        }
+        let is_setting = |edit: &&&Edit<'_>| {
+            edit.path == config::FILE_NAME || Kind::of(path::name(&edit.path)).is_some()
+        };
+        let changes = edits.iter().filter(is_setting).flat_map(|edit| {
+            let new = text::read(&project.root().join(&edit.path), MAX_SOURCE_BYTES).ok();
+            let old = edits::original_text(project, edit)
+                .filter(|_| project.config.enabled || edit.path == config::FILE_NAME);
+            old.map(|old| loosened::between_texts(project, &edit.path, Some(&old), new.as_deref()))
+                .unwrap_or_default()
+        });
+        self.report_loosened(changes.collect(), Vec::new(), &[], added);
+    }
+
+    /// `gone` are the findings that the changed files had, and no longer have.
+    pub(super) fn review_changes(
+        &mut self,
+        before: &Project,
+        differences: &[Difference<'_>],
+        mut gone: Vec<Finding>,
+        added: &[Finding],
+    ) {
+        let project = &**self.project;
+        if !before.config.enabled {
+            return;
+        }
+        let mut changes = Vec::new();
+        for difference in differences {
+            if difference.path == config::FILE_NAME {
+                changes.extend(loosened::between_configs(&before.config, &project.config));
+            } else if Kind::of(path::name(difference.path)).is_some()
+                && !has_moved(project, differences, difference)
+            {
+                let old = difference.before.and_then(|file| file.memo().peek::<Arc<Spec>>());
+                let new = difference.after.map(|file| Spec::of(&project.tree, file));
+                changes.extend(loosened::between_specs(
+                    project,
+                    old.map(|spec| &**spec),
+                    new.map(|spec| &**spec),
+                ));
+            }
+        }
+        if differences.iter().any(|difference| is_policy(difference.path)) {
+            gone = rules::added(all_findings(before), all_findings(project));
+        }
+        let new_files = differences.iter().filter(|difference| difference.before.is_none());
+        self.report_loosened(
+            changes,
+            gone,
+            &new_files.map(|difference| difference.path).collect::<Vec<_>>(),
+            added,
+        );
+    }
+
+    fn report_loosened(
+        &mut self,
+        mut changes: Vec<String>,
+        mut gone: Vec<Finding>,
+        new_files: &[&str],
+        added: &[Finding],
+    ) {
+        let project = self.project;
+        let closed = self.close_open_findings();
+        let is_hidden = |finding: &Finding| {
+            added.iter().all(|new| new.evidence != finding.evidence)
+                && code_stays(project, finding, new_files)
+        };
+        let (hidden, fixed): (Vec<Finding>, Vec<Finding>) = closed.into_iter().partition(is_hidden);
+        let has_only_moved =
+            |finding: &&Finding| added.iter().any(|new| new.key() == finding.key());
+        self.answer.counts.findings_fixed +=
+            fixed.iter().filter(|finding| !has_only_moved(finding)).count() as u64;
+
+        gone.retain(is_hidden);
+        gone.extend(hidden);
+        let places: BTreeSet<String> =
+            gone.iter().map(|finding| format!("{}:{}", finding.file, finding.line)).collect();
+        if !places.is_empty() {
+            let verb = if places.len() == 1 { "is" } else { "are" };
+            let findings = text::count(places.len(), "finding");
+            changes.insert(
+                0,
+                format!(
+                    "{findings} at {} {verb} gone while the code stays",
+                    text::list(&places, 3)
+                ),
+            );
+        }
+        if !changes.is_empty() {
+            self.answer.notice = wording::loosened("more is allowed than before", &changes);
+        }
+    }
+
+    /// Brings the open findings up to date, and returns those that no longer hold.
+    fn close_open_findings(&mut self) -> Vec<Finding> {
+        let project = self.project;
+        let Some(session) = self.session.as_mut().filter(|session| !session.open.is_empty()) else {
+            return Vec::new();
+        };
+        let paths: BTreeSet<&str> = session.open.iter().map(|finding| &*finding.file).collect();
+        let files = paths.into_iter().filter_map(|path| project.tree.file(path));
+        let current =
+            reportable(files.flat_map(|file| rules::judge_file(project, file).findings).collect());
+        let (mut others, mut closed) = (current.clone(), std::mem::take(&mut session.open));
+        rules::cancel_same(&mut others, &mut closed);
+        session.open = current.into_iter().filter(|finding| !others.contains(finding)).collect();
+        closed
+    }
+
+    pub(super) fn summarise(&mut self) {
+        let project = self.project;
+        let closed = self.close_open_findings();
+        self.answer.counts.findings_fixed +=
+            closed.iter().filter(|finding| !code_stays(project, finding, &[])).count() as u64;
+        let Some(session) = &mut self.session else { return };
+        session.drop_tasks();
+        let mut keys: Vec<String> = session
+            .open
+            .iter()
+            .map(|finding| format!("{:?}", (&finding.file, finding.key())))
+            .collect();
+        keys.sort();
+        if std::mem::replace(&mut session.summarised, keys) != session.summarised
+            && !session.open.is_empty()
+        {
+            self.answer.notice = wording::left_open(&session.open);
+        }
+    }
+}
+
+/// Whether the spec is gone from here only to stand in another folder.
+fn has_moved(
+    project: &Project,
+    differences: &[Difference<'_>],
+    difference: &Difference<'_>,
+) -> bool {
+    let old = difference
+        .before
+        .filter(|_| difference.after.is_none())
+        .and_then(|file| file.memo().peek::<Arc<Spec>>());
+    let mut arrivals = differences.iter().filter(|other| {
+        other.before.is_none() && path::name(other.path) == path::name(difference.path)
+    });
+    old.is_some_and(|old| {
+        arrivals.any(|other| {
+            other.after.is_some_and(|file| Spec::of(&project.tree, file).digest == old.digest)
+        })
+    })
+}
+
+fn all_findings(project: &Project) -> Vec<Finding> {
+    let verdicts = check::verdicts(project, &check::code_files(project), &Progress::default());
+    reportable(verdicts.into_iter().flat_map(|verdict| verdict.findings).collect())
+}
+
+/// Whether what the finding pointed at still stands in its file, or in one that took its place.
+fn code_stays(project: &Project, finding: &Finding, new_files: &[&str]) -> bool {
+    let read = |path: &str| text::read(&project.root().join(path), MAX_SOURCE_BYTES).ok();
+    let holds_it = |path: &str, text: String| match finding.is_about_data() {
+        true => text.lines().any(|line| text::digest(line.trim()) == finding.evidence),
+        false => {
+            let mut imports = Source::parse(path, &text).imports.list.into_iter();
+            imports.any(|import| {
+                import.digest() == finding.evidence && !import.is_type_only && !import.is_test_only
+            })
+        }
+    };
+    let is_still_reported = || {
+        let findings =
+            project.tree.file(&finding.file).map(|file| rules::judge_file(project, file).findings);
+        reportable(findings.unwrap_or_default())
+            .iter()
+            .any(|other| other.evidence == finding.evidence)
+    };
+    let has_target = finding.is_about_data()
+        || finding.target.as_ref().is_some_and(|target| project.root().join(target).exists());
+    let stands = match read(&finding.file) {
+        Some(text) => holds_it(&finding.file, text),
+        None => new_files
+            .iter()
+            .filter(|path| lang::is_source(path))
+            .any(|path| read(path).is_some_and(|text| holds_it(path, text))),
+    };
+    has_target && stands && !is_still_reported()
+}

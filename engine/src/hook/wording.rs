@@ -1,0 +1,119 @@
+//! How findings are put to the agent and to the user.
+
+use std::collections::HashSet;
+
+use crate::rules::Finding;
+use crate::text::{self, inline};
+
+const MAX_LISTED_FINDINGS: usize = 10;
+
+/// Leaves room for the boundaries under a host's limit.
+const MAX_FINDINGS_BYTES: usize = 5_000;
+
+const MAX_LISTED_TO_USER: usize = 5;
+
+pub fn added_by_edit(findings: &[Finding]) -> String {
+    format!(
+        "wyx: this edit added {}.\n{}\nChange what the edit added before you go on, since it crosses a boundary that the team set. \
+         If the user asked for exactly this, keep it and tell them.",
+        counted(findings),
+        listed(findings)
+    )
+}
+
+/// The user's editor writes too, so nobody is named.
+pub fn appeared_during_call(findings: &[Finding]) -> String {
+    format!(
+        "wyx: {} appeared while this tool ran.\n{}\nIf your change brought this, change it before you go on, since it crosses a \
+         boundary that the team set. If the user asked for exactly this, keep it and tell them.",
+        counted(findings),
+        listed(findings)
+    )
+}
+
+pub fn would_add(findings: &[Finding]) -> String {
+    format!("wyx: this edit would add {}.\n{}", counted(findings), listed(findings).trim_end())
+}
+
+pub fn left_open(findings: &[Finding]) -> String {
+    let mut text = format!(
+        "wyx: this conversation added {} and left {}:",
+        counted(findings),
+        if findings.len() == 1 { "it" } else { "them" }
+    );
+    for finding in findings.iter().take(MAX_LISTED_TO_USER) {
+        text.extend(["\n", finding.headline()]);
+    }
+    if let Some(rest @ 1..) = findings.len().checked_sub(MAX_LISTED_TO_USER) {
+        text.extend(["\n", &more(rest)]);
+    }
+    text
+}
+
+/// One line, however much was loosened.
+pub fn loosened(verb: &str, changes: &[String]) -> String {
+    let shown = changes.iter().take(MAX_LISTED_TO_USER).cloned();
+    let rest = changes
+        .len()
+        .checked_sub(MAX_LISTED_TO_USER)
+        .filter(|rest| *rest > 0)
+        .map(|rest| format!("{rest} more"));
+    inline(&format!("wyx: {verb}: {}.", shown.chain(rest).collect::<Vec<_>>().join("; ")))
+        .into_owned()
+}
+
+fn counted(findings: &[Finding]) -> String {
+    text::count(findings.len(), "boundary finding")
+}
+
+fn listed(findings: &[Finding]) -> String {
+    let mut ordered: Vec<&Finding> = findings.iter().collect();
+    ordered.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+    let (mut text, mut advised) = (String::new(), HashSet::new());
+    for (index, finding) in ordered.into_iter().enumerate() {
+        if index == MAX_LISTED_FINDINGS || text.len() > MAX_FINDINGS_BYTES {
+            text.extend(["\n", &more(findings.len() - index), "\n"]);
+            break;
+        }
+        text.push_str(&format!(
+            "\n{} ({}):\n{}\n",
+            finding.rule,
+            finding.severity.name(),
+            finding.headline()
+        ));
+        text.extend(
+            finding
+                .message
+                .lines()
+                .skip(1)
+                .filter(|advice| advised.insert(*advice))
+                .flat_map(|advice| [advice, "\n"]),
+        );
+    }
+    text
+}
+
+fn more(rest: usize) -> String {
+    format!("And {rest} more: `wyx-client check` lists all.")
+}
+
+/// Hosts wrap context in tags such as `<system-reminder>`. Text from the repository must not close
+/// one or open another, while `Promise<Order>` stays as it is.
+pub fn without_host_tags(text: String) -> String {
+    let is_tag = |rest: &str| {
+        let name = rest
+            .split(|c: char| !c.is_ascii_alphabetic() && !"-_:|/".contains(c))
+            .next()
+            .unwrap_or_default();
+        let roles = ["system", "human", "assistant", "developer", "instructions"];
+        name.starts_with(['/', '|'])
+            || name.starts_with(|c: char| c.is_ascii_alphabetic()) && name.contains(['-', '_'])
+            || roles.iter().any(|role| name.eq_ignore_ascii_case(role))
+    };
+    if !text.contains('<') {
+        return text;
+    }
+    let mut pieces = text.split('<');
+    let first = pieces.next().unwrap_or_default().to_string();
+    pieces.fold(first, |text, piece| text + if is_tag(piece) { "&lt;" } else { "<" } + piece)
+}

@@ -1,0 +1,94 @@
+//! A project at one moment: its files, its settings and who owns what.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::config::{self, Config};
+use crate::spec::{Catalog, Kind, Spec};
+use crate::tree::{Dir, File, Observer, Tree};
+use crate::{lang, path};
+
+pub struct Project {
+    pub tree: Tree,
+    pub config: Config,
+    observer: Option<Observer>,
+    /// No event tells of a change to what a link points at.
+    is_config_linked: bool,
+}
+
+impl Project {
+    /// Reads nothing but `wyx.toml` until asked. `root` must be canonical.
+    pub fn open(root: PathBuf) -> Project {
+        Project::observed(root, None)
+    }
+
+    pub fn observed(root: PathBuf, observer: Option<Observer>) -> Project {
+        let is_config_linked = observer.is_some() && root.join(config::FILE_NAME).is_symlink();
+        let config = Config::load(&root);
+        let tree = Tree::new(root, config.excludes(), observer.clone());
+        Project { tree, config, observer, is_config_linked }
+    }
+
+    /// The project after `changed` paths were touched, or `None` if this one still holds.
+    pub fn refreshed(&self, changed: &[String]) -> Option<Project> {
+        let is_config = |path: &String| path.is_empty() || path == config::FILE_NAME;
+        if changed.iter().any(is_config)
+            || self.is_config_linked && Config::load(self.root()) != self.config
+        {
+            return Some(Project::observed(self.root().into(), self.observer.clone()));
+        }
+        let tree = self.tree.refreshed(changed)?;
+        Some(Project {
+            tree,
+            config: self.config.clone(),
+            observer: self.observer.clone(),
+            ..*self
+        })
+    }
+
+    pub fn root(&self) -> &Path {
+        self.tree.root()
+    }
+
+    /// Walks the whole tree, unless that has been done.
+    pub fn catalog(&self) -> &Catalog {
+        Catalog::of(&self.tree)
+    }
+
+    pub fn spec_in<'a>(&self, dir: &'a Dir, kind: Kind) -> Option<&'a Arc<Spec>> {
+        Spec::in_dir(&self.tree, dir, kind)
+    }
+
+    /// The nearest concept above the file at `path`, which need not exist.
+    pub fn owner(&self, path: &str) -> Option<&Arc<Spec>> {
+        self.owner_of_folder(path::parent(path))
+    }
+
+    pub fn owner_of_folder(&self, folder: &str) -> Option<&Arc<Spec>> {
+        let file = self
+            .tree
+            .dirs_down_to(folder)
+            .filter_map(|dir| dir.file(Kind::Concept.file_name()))
+            .last()?;
+        Some(Spec::of(&self.tree, file))
+    }
+
+    /// The specs whose declarations hold for the file at `path`: its owner, then every pipeline
+    /// and syncs file above it.
+    pub fn declaring_specs(&self, path: &str) -> impl Iterator<Item = &Arc<Spec>> {
+        let in_dir = |dir| [Kind::Pipeline, Kind::Syncs].map(|kind| self.spec_in(dir, kind));
+        let others = self.tree.dirs_down_to(path::parent(path)).flat_map(in_dir).flatten();
+        self.owner(path).into_iter().chain(others)
+    }
+
+    /// The files in and below `folder`, without those of the concepts nested in it.
+    pub fn module_files(&self, folder: &str) -> impl Iterator<Item = &File> + use<'_> {
+        let is_own = |dir: &Dir| dir.file(Kind::Concept.file_name()).is_none();
+        self.tree.dir(folder).into_iter().flat_map(move |dir| dir.walk(is_own)).flat_map(Dir::files)
+    }
+
+    /// The same, as far as they are code in any language and not tests.
+    pub fn module_code(&self, folder: &str) -> impl Iterator<Item = &File> + use<'_> {
+        self.module_files(folder).filter(|file| lang::is_code(file.path()))
+    }
+}

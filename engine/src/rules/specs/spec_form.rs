@@ -1,0 +1,90 @@
+use super::Survey;
+use crate::hook::MAX_CONTEXT_UNITS;
+use crate::project::Project;
+use crate::rules::{Finding, Rule, Severity};
+use crate::spec::{Kind, Part, Spec};
+use crate::tree::Dir;
+use crate::{hook, lang, path, text};
+
+pub const RULE: Rule =
+    Rule { name: "spec-form", summary: "A spec is written in a way that keeps it from working." };
+
+pub fn judge(survey: &Survey<'_>) -> Vec<Finding> {
+    let project = survey.project;
+    let readable = project.catalog().specs().iter().filter(|spec| spec.problem.is_none());
+    let in_specs = readable.flat_map(|spec| {
+        let faults = faults(project, spec).into_iter();
+        faults.map(|(line, target, what)| {
+            Finding::in_spec(RULE, Severity::Low, spec, line, &what).about(None, target)
+        })
+    });
+    in_specs.chain(project.tree.top().walk(|_| true).flat_map(misnamed_files)).collect()
+}
+
+fn faults<'a>(project: &Project, spec: &'a Spec) -> Vec<(u32, &'a str, String)> {
+    let mut faults = Vec::new();
+    if !spec.has_boundaries() {
+        let headings = spec.boundary_parts().iter().map(|part| format!("`## {}`", part.heading()));
+        let what = format!(
+            "has no {}, so an agent is told no boundaries here.",
+            headings.collect::<Vec<_>>().join(" or ")
+        );
+        faults.push((1, "boundaries", what));
+    }
+    for heading in &spec.other_headings {
+        if let Some(part) = Part::nearest(&heading.text) {
+            let what = format!(
+                "has the heading `{}`, which is not read. Did you mean `{}`?",
+                heading.text,
+                part.heading()
+            );
+            faults.push((heading.line, &*heading.text, what));
+        }
+    }
+    for glob in spec.public_files.iter().flatten() {
+        let covers = |path| spec.glob_covers(glob.text.trim_start_matches('!'), path);
+        let is_one_file = project.tree.file(&path::join(spec.folder(), &glob.text)).is_some();
+        if !is_one_file
+            && !project
+                .tree
+                .dir(spec.folder())
+                .into_iter()
+                .flat_map(Dir::files_below)
+                .any(|file| covers(file.path()))
+        {
+            faults.push((
+                glob.line,
+                &*glob.text,
+                format!("lists `{}` as public, which matches no file.", glob.text),
+            ));
+        }
+    }
+    let length = hook::quoted_length(spec);
+    if length > MAX_CONTEXT_UNITS {
+        let what = format!(
+            "has {length} characters of boundaries. Past {MAX_CONTEXT_UNITS}, hosts show the agent only a preview."
+        );
+        faults.push((1, "length", what));
+    }
+    faults
+}
+
+/// `concept.md` or `SYNC.md` beside code. Among documents such a name is only a document.
+fn misnamed_files(dir: &Dir) -> impl Iterator<Item = Finding> {
+    dir.files().filter(|file| file.name().len() <= "PIPELINES.markdown".len()).filter_map(|file| {
+        let is_markdown = ["md", "markdown"]
+            .iter()
+            .any(|known| path::extension(file.name()).eq_ignore_ascii_case(known));
+        let stem = Some(path::stem(file.name())).filter(|_| is_markdown)?;
+        let is_near = |kind: &Kind| {
+            text::same_name(stem, kind.word()) || text::is_near_miss(stem, kind.word())
+        };
+        let meant = Kind::ALL.into_iter().find(is_near)?.file_name();
+        (dir.file(meant).is_none() && dir.files().any(|file| lang::is_source(file.path()))).then(
+            || {
+                let what = format!("is not read as a spec: the name has to be exactly {meant}.");
+                Finding::new(RULE, Severity::Low, file.path(), 1, &what).about(None, file.path())
+            },
+        )
+    })
+}

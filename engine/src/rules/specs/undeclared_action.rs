@@ -1,0 +1,50 @@
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+
+use super::Survey;
+use crate::lang::{Import, SymbolKind};
+use crate::rules::{Crossing, Finding, Rule, Severity};
+use crate::spec::Part;
+use crate::surface::{Surface, symbols};
+
+pub const RULE: Rule = Rule {
+    name: "undeclared-action",
+    summary: "Others use a function that is not a declared action.",
+};
+
+pub fn judge(survey: &Survey<'_>) -> Vec<Finding> {
+    let project = survey.project;
+    let mut first_uses: BTreeMap<(&str, &str), &Crossing<'_>> = BTreeMap::new();
+    for crossing in survey.crossings().filter(|crossing| !crossing.to.actions.is_empty()) {
+        let is_from_inside = crossing.from.is_some_and(|from| crossing.to.surrounds(from));
+        if !crossing.import.is_type_only && !is_from_inside {
+            for name in
+                crossing.names.iter().filter(|name| !matches!(**name, Import::ANY_NAME | "default"))
+            {
+                first_uses.entry((crossing.place.path(), name)).or_insert(crossing);
+            }
+        }
+    }
+    let first_uses: Vec<_> = first_uses.into_iter().collect();
+    let found = first_uses.par_iter().filter_map(|&((_, name), crossing)| {
+        let to = crossing.to;
+        // Past the surface it is a reach-in, and declaring it would be the wrong cure.
+        let is_public = |file| Surface::of(project, to).holds(project, to, file);
+        if to.has_action(name) || !symbols::files_of(crossing.place).into_iter().any(is_public) {
+            return None;
+        }
+        symbols::definition(&project.tree, crossing.place, name)
+            .filter(|(_, symbol)| symbol.kind == SymbolKind::Function)?;
+        let line = to.sections(Part::Actions).next()?.line;
+        let what = format!(
+            "does not declare {name} as an action, and {}:{} uses it.",
+            crossing.file, crossing.import.line
+        );
+        Some(Finding::in_spec(RULE, Severity::Low, to, line, &what).about(Some(to), name))
+    });
+    let mut findings: Vec<Finding> = found.collect();
+    findings.sort();
+    findings.dedup_by(|a, b| a.file == b.file && a.target == b.target);
+    findings
+}

@@ -1,0 +1,42 @@
+use std::collections::HashSet;
+
+use super::Survey;
+use crate::lang;
+use crate::rules::{Finding, Rule, Severity};
+use crate::spec::{Kind, Spec};
+
+pub const RULE: Rule =
+    Rule { name: "unused-dependency", summary: "A declared concept is never imported." };
+
+pub fn judge(survey: &Survey<'_>) -> Vec<Finding> {
+    let (project, catalog) = (survey.project, survey.project.catalog());
+    let pairs = survey.crossings().filter_map(|crossing| {
+        Some((std::ptr::from_ref(crossing.from?), std::ptr::from_ref(crossing.to)))
+    });
+    let imported: HashSet<(*const Spec, *const Spec)> = pairs.collect();
+    // Across languages a concept is used without an import.
+    let could_import = |from: &Spec, to: &Spec| {
+        let language = project.module_code(from.folder()).find_map(|file| lang::of(file.path()));
+        let is_of_it = |path: &str| language.is_some_and(|language| language.reads(path));
+        project.module_code(to.folder()).any(|file| is_of_it(file.path()))
+            && lang::are_all_parsed(project.module_code(from.folder()))
+    };
+    let mut findings = Vec::new();
+    for spec in catalog.of_kind(Kind::Concept) {
+        for entry in spec.dependencies.iter().flatten() {
+            for to in catalog.named_by(entry, &spec.path).concepts {
+                if to.path != spec.path
+                    && !imported.contains(&(&**spec, &**to))
+                    && could_import(spec, to)
+                {
+                    let what = format!("declares {}, which {} never imports.", to.name, spec.name);
+                    findings.push(
+                        Finding::in_spec(RULE, Severity::Low, spec, entry.line, &what)
+                            .about(Some(to), &to.path),
+                    );
+                }
+            }
+        }
+    }
+    findings
+}

@@ -1,0 +1,213 @@
+//! Markdown as a flat list of headings, list items, table rows and lines.
+
+use std::ops::Range;
+
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+
+use crate::text::Lines;
+
+/// A spec's text without what declares nothing: front matter, comments and trailing spaces.
+pub struct Document {
+    text: String,
+    /// For each line of `text`, its number in the file.
+    numbers: Vec<u32>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Shape {
+    Heading(u8),
+    /// A list item, and how many lists hold it.
+    Item(usize),
+    /// A row of a table's body.
+    Row,
+    /// A line of a paragraph or of code, outside any list.
+    Line,
+}
+
+#[derive(Debug)]
+pub struct Block<'a> {
+    pub shape: Shape,
+    /// Without markup. A row's cells are joined by ": ".
+    pub plain: String,
+    /// The first line or cell as typed, for text in which `*` and `_` are not markup.
+    pub source: &'a str,
+    /// The text of the code, bold or link that the block opens with.
+    pub lead: Option<String>,
+    pub links: Vec<String>,
+    pub range: Range<usize>,
+    pub line: u32,
+}
+
+impl Document {
+    pub fn new(text: &str) -> Document {
+        let text = text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ");
+        let mut visible = String::with_capacity(text.len());
+        let mut end = 0;
+        // A NUL marks each line that loses text, so that a line of nothing else can be dropped.
+        for hidden in hidden_ranges(&text) {
+            visible.push_str(&text[end..hidden.start]);
+            visible.push('\0');
+            visible.extend(text[hidden.clone()].matches('\n').map(|_| "\n\0"));
+            end = hidden.end;
+        }
+        visible.push_str(&text[end..]);
+
+        let mut document =
+            Document { text: String::with_capacity(text.len()), numbers: Vec::new() };
+        for (line, number) in visible.lines().zip(1..) {
+            let kept = line.replace(" \0", "").replace(['\0', '\u{feff}', '\u{200b}'], "");
+            if !(line.contains('\0') && kept.trim().is_empty()) {
+                document.text.extend([kept.trim_end(), "\n"]);
+                document.numbers.push(number);
+            }
+        }
+        document
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The numbers in the file of the lines from the one with this number on.
+    pub fn numbers_from(&self, line: u32) -> &[u32] {
+        &self.numbers[self.numbers.partition_point(|number| *number < line)..]
+    }
+
+    pub fn blocks(&self) -> Vec<Block<'_>> {
+        let mut reader =
+            Reader { document: self, lines: Lines::new(&self.text), blocks: Vec::new() };
+        let (mut lists, mut spans) = (0, 0);
+        // Whether inline text belongs to the last block, and whether it is a table's header.
+        let (mut is_open, mut is_header, mut is_code) = (false, false, false);
+        for (event, range) in Parser::new_ext(&self.text, Options::ENABLE_TABLES).into_offset_iter()
+        {
+            let shape = match &event {
+                Event::Start(Tag::Heading { level, .. }) => Some(Shape::Heading(*level as u8)),
+                Event::Start(Tag::Item) => Some(Shape::Item(lists)),
+                Event::Start(Tag::TableRow) => Some(Shape::Row),
+                _ => None,
+            };
+            if let Some(shape) = shape {
+                reader.open(shape, range);
+                is_open = true;
+                continue;
+            }
+            match event {
+                Event::Start(Tag::List(_)) => lists += 1,
+                Event::End(TagEnd::List(_)) => (lists, is_open) = (lists - 1, false),
+                Event::Start(Tag::TableHead) => is_header = true,
+                Event::End(TagEnd::TableHead) => is_header = false,
+                Event::Start(Tag::CodeBlock(_)) => is_code = true,
+                Event::End(TagEnd::CodeBlock) => is_code = false,
+                _ if is_header => {}
+                Event::Text(_) if is_code && lists == 0 => reader.code(range),
+                Event::End(TagEnd::Heading(_) | TagEnd::Item | TagEnd::TableRow) => is_open = false,
+                Event::End(TagEnd::Paragraph) if lists == 0 => is_open = false,
+                Event::End(TagEnd::TableCell) if is_open => reader.end_cell(range),
+                Event::SoftBreak | Event::HardBreak | Event::End(TagEnd::Paragraph) if is_open => {
+                    match reader.blocks.last_mut() {
+                        Some(block) if block.shape != Shape::Line => block.plain.push('\n'),
+                        _ => is_open = false,
+                    }
+                }
+                Event::End(TagEnd::Strong | TagEnd::Emphasis | TagEnd::Link) => spans -= 1,
+                Event::Start(Tag::Strong | Tag::Emphasis | Tag::Link { .. })
+                | Event::Text(_)
+                | Event::Code(_)
+                | Event::InlineHtml(_) => {
+                    spans += usize::from(matches!(event, Event::Start(_)));
+                    if !is_open && lists == 0 {
+                        reader.open(Shape::Line, range.clone());
+                        is_open = true;
+                    }
+                    if is_open {
+                        reader.inline(event, range.start, spans > 0);
+                    }
+                }
+                _ => {}
+            }
+        }
+        reader.blocks
+    }
+}
+
+struct Reader<'a> {
+    document: &'a Document,
+    lines: Lines<'a>,
+    blocks: Vec<Block<'a>>,
+}
+
+impl Reader<'_> {
+    fn open(&mut self, shape: Shape, range: Range<usize>) {
+        let index = self.lines.at(range.start) as usize - 1;
+        let line = self.document.numbers.get(index).copied().unwrap_or(1);
+        let (plain, links) = Default::default();
+        self.blocks.push(Block { shape, plain, source: "", lead: None, links, range, line });
+    }
+
+    fn code(&mut self, range: Range<usize>) {
+        let mut start = range.start;
+        for line in self.document.text[range].split_inclusive('\n') {
+            if !line.trim().is_empty() {
+                self.open(Shape::Line, start..start + line.len());
+                self.inline(Event::Text(line.trim().into()), start, false);
+            }
+            start += line.len();
+        }
+    }
+
+    fn inline(&mut self, event: Event<'_>, start: usize, is_in_span: bool) {
+        let Some(block) = self.blocks.last_mut() else { return };
+        if block.source.is_empty() {
+            block.source = self.document.text[start..].lines().next().unwrap_or_default().trim();
+        }
+        let is_marked = is_in_span || matches!(event, Event::Code(_));
+        match event {
+            Event::Start(Tag::Link { dest_url, .. }) => block.links.push(dest_url.into_string()),
+            Event::Text(text) | Event::Code(text) | Event::InlineHtml(text) => {
+                if is_marked && block.plain.len() == block.lead.as_ref().map_or(0, String::len) {
+                    block.lead.get_or_insert_default().push_str(&text);
+                }
+                block.plain.push_str(&text);
+            }
+            _ => {}
+        }
+    }
+
+    fn end_cell(&mut self, cell: Range<usize>) {
+        let Some(block) = self.blocks.last_mut() else { return };
+        if !block.plain.contains(": ") {
+            block.source = self.document.text[cell].trim();
+        }
+        block.plain.push_str(": ");
+    }
+}
+
+/// Front matter and HTML comments, in order. A comment in code is code.
+fn hidden_ranges(text: &str) -> Vec<Range<usize>> {
+    let options = Options::ENABLE_YAML_STYLE_METADATA_BLOCKS
+        | Options::ENABLE_PLUSES_DELIMITED_METADATA_BLOCKS;
+    let first = text
+        .starts_with(['-', '+'])
+        .then(|| Parser::new_ext(text, options).into_offset_iter().next());
+    let mut hidden = match first.flatten() {
+        Some((Event::Start(Tag::MetadataBlock(_)), range)) => vec![range],
+        _ => Vec::new(),
+    };
+    if !text.contains("<!--") {
+        return hidden;
+    }
+    let mut end = hidden.last().map_or(0, |range| range.end);
+    for (event, range) in Parser::new_ext(text, Options::ENABLE_TABLES).into_offset_iter() {
+        if !matches!(event, Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_)) {
+            continue;
+        }
+        end = end.max(range.start);
+        while let Some(start) = text.get(end..range.end).and_then(|rest| rest.find("<!--")) {
+            let start = end + start;
+            end = text[start..range.end].find("-->").map_or(range.end, |close| start + close + 3);
+            hidden.push(start..end);
+        }
+    }
+    hidden
+}

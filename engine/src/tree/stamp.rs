@@ -1,0 +1,41 @@
+//! Telling from a file's metadata whether it has changed.
+
+use std::fs::Metadata;
+use std::io;
+use std::os::unix::fs::MetadataExt;
+use std::time::{Duration, UNIX_EPOCH};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Stamp {
+    Missing,
+    /// What is in a folder has stamps of its own.
+    Folder {
+        inode: u64,
+        mode: u32,
+    },
+    File {
+        inode: u64,
+        size: u64,
+        changed: Duration,
+    },
+    /// To be taken as changed, whatever the file system says next.
+    Unreliable,
+}
+
+impl Stamp {
+    /// A file that is younger than `clock_tick` could change again and keep its time.
+    pub fn new(metadata: io::Result<Metadata>, clock_tick: Duration) -> Stamp {
+        let Ok(metadata) = metadata else { return Stamp::Missing };
+        let changed = Duration::new(metadata.ctime().max(0) as u64, metadata.ctime_nsec() as u32);
+        let age = (UNIX_EPOCH + changed).elapsed().unwrap_or_else(|ahead| ahead.duration());
+        match metadata.is_dir() {
+            true => Stamp::Folder { inode: metadata.ino(), mode: metadata.mode() },
+            false if age < clock_tick => Stamp::Unreliable,
+            false => Stamp::File { inode: metadata.ino(), size: metadata.len(), changed },
+        }
+    }
+
+    pub fn still_holds(&self, now: &Stamp) -> bool {
+        *self != Stamp::Unreliable && self == now
+    }
+}
