@@ -1,1 +1,23 @@
+//! What `wyx-client` and `wyxd` must agree on: the project's root, the socket and the messages.
 
+mod connection;
+mod message;
+mod root;
+mod station;
+
+pub use connection::Connection;
+pub use message::{Kind, LENGTH_BYTES, MAX_MESSAGE_BYTES, Request, frame, framed_length};
+pub use root::{Surroundings, resolve};
+pub use station::Station;
+
+use std::time::Duration;
+
+/// How long a hook waits for the daemon before it computes the answer itself.
+pub const HOOK_PATIENCE: Duration = Duration::from_millis(900);
+
+/// The `wyxd` command that answers one framed request on its standard input.
+pub const DIRECT_COMMAND: &str = "answer";
+
+pub fn is_daemon_allowed() -> bool {
+    std::env::var_os("WYX_NO_DAEMON").is_none_or(|value| value.is_empty() || value == "0")
+}

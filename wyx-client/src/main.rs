@@ -1,1 +1,62 @@
-fn main() {}
+//! The program that hosts and people run. It forwards a hook to the daemon and hands everything
+//! else to `wyxd`, so that no parser is loaded on the way of an edit.
+
+use std::ffi::OsString;
+use std::io::{self, Read, Write};
+use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
+use std::process::{Command, ExitCode, Stdio};
+
+use wyx_proto::{Connection, DIRECT_COMMAND, HOOK_PATIENCE, Kind, Request, Station, Surroundings};
+
+fn main() -> ExitCode {
+    let arguments: Vec<OsString> = std::env::args_os().skip(1).collect();
+    let wants_help = arguments.iter().any(|argument| argument == "--help" || argument == "-h");
+    if arguments.first().is_some_and(|command| command == "hook") && !wants_help {
+        // Whatever goes wrong, the host sees success and no output.
+        _ = hook(&arguments[1..].join(" ".as_ref()).to_string_lossy());
+        return ExitCode::SUCCESS;
+    }
+    let wyxd = sibling_wyxd();
+    let error = Command::new(&wyxd).args(arguments).exec();
+    eprintln!(
+        "error: cannot run {}: {error}\nInstall wyxd in the same folder as wyx-client.",
+        wyxd.display()
+    );
+    ExitCode::from(2)
+}
+
+fn hook(arguments: &str) -> io::Result<()> {
+    let surroundings = Surroundings::current();
+    // Connecting first lets the daemon wake while the payload is read.
+    let daemon = connect(&surroundings);
+    let request = Request::encode(Kind::Hook, &surroundings, arguments, io::stdin().lock())
+        .inspect_err(|_| _ = io::copy(&mut io::stdin().lock().take(1 << 30), &mut io::sink()))?;
+    let answer = match daemon.map(|mut daemon| daemon.exchange(&request, HOOK_PATIENCE)) {
+        Some(Ok(answer)) => answer,
+        _ => compute_directly(&request)?,
+    };
+    io::stdout().lock().write_all(&answer)
+}
+
+fn connect(surroundings: &Surroundings) -> Option<Connection> {
+    wyx_proto::is_daemon_allowed().then_some(())?;
+    Connection::open(&Station::find(&surroundings.root()?, env!("WYX_BUILD"))?).ok()
+}
+
+fn compute_directly(request: &[u8]) -> io::Result<Vec<u8>> {
+    let mut command = Command::new(sibling_wyxd());
+    let mut wyxd =
+        command.arg(DIRECT_COMMAND).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+    let sent = wyxd.stdin.take().map(|mut input| input.write_all(request));
+    let output = wyxd.wait_with_output()?;
+    sent.transpose()?;
+    Ok(if output.status.success() { output.stdout } else { Vec::new() })
+}
+
+fn sibling_wyxd() -> PathBuf {
+    // Linux resolves a link to this program by itself; macOS does not.
+    let client = std::env::current_exe()
+        .and_then(|client| if client.is_symlink() { client.canonicalize() } else { Ok(client) });
+    client.unwrap_or_default().with_file_name("wyxd")
+}

@@ -1,1 +1,26 @@
-fn main() {}
+//! The daemon and the commands. People reach both through `wyx-client`.
+
+mod commands;
+mod daemon;
+mod direct;
+mod hosts;
+mod platform;
+
+use std::process::ExitCode;
+
+use wyx_engine::lang::PARSER_STACK;
+
+/// Part of the socket's name, so that a daemon serves only clients of its own build.
+const BUILD: &str = env!("WYX_BUILD");
+
+fn main() -> ExitCode {
+    // Any thread may parse. This is how to size rayon's without starting them before they are needed.
+    // SAFETY: there is no other thread yet.
+    unsafe { std::env::set_var("RUST_MIN_STACK", (PARSER_STACK + (8 << 20)).to_string()) };
+
+    match std::env::args_os().nth(1) {
+        Some(command) if command == wyx_proto::DIRECT_COMMAND => direct::answer(),
+        Some(command) if command == daemon::COMMAND => daemon::serve(),
+        _ => commands::run(),
+    }
+}

@@ -1,0 +1,91 @@
+//! One request and its answer, within a deadline. The standard library cannot connect with one,
+//! and a frozen daemon whose queue is full would block it for ever.
+
+use std::io::{self, ErrorKind, Read, Write};
+use std::os::fd::{AsRawFd, FromRawFd, RawFd};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::net::UnixStream;
+use std::time::{Duration, Instant};
+
+use crate::{LENGTH_BYTES, Station, framed_length};
+
+pub struct Connection(UnixStream);
+
+impl Connection {
+    pub fn open(station: &Station) -> io::Result<Connection> {
+        let socket = station.socket();
+        let path = socket.as_os_str().as_bytes();
+        // SAFETY: all zeroes is a valid `sockaddr_un`.
+        let mut address: libc::sockaddr_un = unsafe { std::mem::zeroed() };
+        if path.len() >= address.sun_path.len() {
+            return Err(ErrorKind::InvalidFilename.into());
+        }
+        address.sun_family = libc::AF_UNIX as _;
+        address.sun_path.iter_mut().zip(path).for_each(|(slot, byte)| *slot = *byte as _);
+
+        // SAFETY: the descriptor is new, so the stream is its only owner.
+        let stream = unsafe {
+            UnixStream::from_raw_fd(checked(libc::socket(libc::AF_UNIX, libc::SOCK_STREAM, 0))?)
+        };
+        stream.set_nonblocking(true)?;
+        // SAFETY: the pointer and the length describe `address`.
+        checked(unsafe {
+            libc::connect(
+                stream.as_raw_fd(),
+                (&raw const address).cast(),
+                size_of_val(&address) as _,
+            )
+        })?;
+        Ok(Connection(stream))
+    }
+
+    /// Sends a whole message and returns the bytes of the answer.
+    pub fn exchange(&mut self, mut request: &[u8], patience: Duration) -> io::Result<Vec<u8>> {
+        let deadline = Instant::now() + patience;
+        while !request.is_empty() {
+            match self.0.write(request) {
+                Ok(written) => request = &request[written..],
+                Err(error) if error.kind() == ErrorKind::WouldBlock => {
+                    self.wait(libc::POLLOUT, deadline)?
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        let mut answer = Vec::with_capacity(16 << 10);
+        loop {
+            self.wait(libc::POLLIN, deadline)?;
+            let read = self.0.read_to_end(&mut answer);
+            if framed_length(&answer) == Some(answer.len()) {
+                answer.drain(..LENGTH_BYTES);
+                return Ok(answer);
+            }
+            match read {
+                Err(error) if error.kind() == ErrorKind::WouldBlock => {}
+                ended => {
+                    return Err(ended.err().unwrap_or_else(|| ErrorKind::UnexpectedEof.into()));
+                }
+            }
+        }
+    }
+
+    fn wait(&self, events: libc::c_short, deadline: Instant) -> io::Result<()> {
+        let left = deadline.saturating_duration_since(Instant::now()).as_millis();
+        let mut watched = libc::pollfd { fd: self.as_raw_fd(), events, revents: 0 };
+        // SAFETY: the pointer is to one `pollfd`.
+        match checked(unsafe { libc::poll(&mut watched, 1, left.try_into().unwrap_or(i32::MAX)) })?
+        {
+            ready if ready == 0 || left == 0 => Err(ErrorKind::TimedOut.into()),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl AsRawFd for Connection {
+    fn as_raw_fd(&self) -> RawFd {
+        self.0.as_raw_fd()
+    }
+}
+
+fn checked(result: libc::c_int) -> io::Result<libc::c_int> {
+    if result < 0 { Err(io::Error::last_os_error()) } else { Ok(result) }
+}

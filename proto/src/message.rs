@@ -1,0 +1,85 @@
+//! A message is its length, then that many bytes, so one that was cut short is never mistaken for
+//! an answer. A request's bytes are five fields, each ended by a NUL, then the body.
+
+use std::ffi::OsStr;
+use std::io::{self, Read};
+use std::os::unix::ffi::OsStrExt;
+
+use crate::Surroundings;
+
+pub const LENGTH_BYTES: usize = 4;
+
+/// An edit's payload holds the file several times over.
+pub const MAX_MESSAGE_BYTES: usize = 64 << 20;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Kind {
+    /// The body is a host's payload.
+    Hook,
+    /// The body is a question from a `wyxd` command.
+    Query,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Request<'a> {
+    pub kind: Kind,
+    pub surroundings: Surroundings,
+    /// The hook's arguments, joined by spaces.
+    pub arguments: &'a str,
+    pub body: &'a [u8],
+}
+
+impl<'a> Request<'a> {
+    /// A whole message, with `body` read straight into it.
+    pub fn encode(
+        kind: Kind,
+        surroundings: &Surroundings,
+        arguments: &str,
+        body: impl Read,
+    ) -> io::Result<Vec<u8>> {
+        let Surroundings { folder, home, project_dir } = surroundings;
+        let kind = if kind == Kind::Hook { "hook" } else { "query" };
+        let mut message = Vec::with_capacity(64 << 10);
+        message.extend([0; LENGTH_BYTES]);
+        for field in [
+            kind.as_ref(),
+            folder.as_os_str(),
+            home.as_os_str(),
+            project_dir.as_os_str(),
+            arguments.as_ref(),
+        ] {
+            message.extend(field.as_bytes());
+            message.push(0);
+        }
+        body.take(MAX_MESSAGE_BYTES as u64).read_to_end(&mut message)?;
+        if message.len() > MAX_MESSAGE_BYTES {
+            return Err(io::ErrorKind::FileTooLarge.into());
+        }
+        let length = (message.len() - LENGTH_BYTES) as u32;
+        message[..LENGTH_BYTES].copy_from_slice(&length.to_le_bytes());
+        Ok(message)
+    }
+
+    pub fn decode(message: &'a [u8]) -> Option<Request<'a>> {
+        let mut fields =
+            message.get(LENGTH_BYTES..framed_length(message)?)?.splitn(6, |byte| *byte == 0);
+        let kind = if fields.next()? == b"hook" { Kind::Hook } else { Kind::Query };
+        let mut path = || Some(OsStr::from_bytes(fields.next()?).into());
+        let surroundings = Surroundings { folder: path()?, home: path()?, project_dir: path()? };
+        Some(Request {
+            kind,
+            surroundings,
+            arguments: str::from_utf8(fields.next()?).ok()?,
+            body: fields.next()?,
+        })
+    }
+}
+
+pub fn frame(bytes: &[u8]) -> Vec<u8> {
+    [&(bytes.len() as u32).to_le_bytes(), bytes].concat()
+}
+
+/// How long the whole message is, once its start has arrived.
+pub fn framed_length(start: &[u8]) -> Option<usize> {
+    Some(LENGTH_BYTES + u32::from_le_bytes(*start.first_chunk()?) as usize)
+}

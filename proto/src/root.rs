@@ -1,0 +1,72 @@
+//! Which project a file or folder belongs to.
+
+use std::env;
+use std::path::{Component, Path, PathBuf};
+
+const ROOT_MARKERS: [&str; 2] = [".git", "wyx.toml"];
+
+/// What a process knows of where it runs. A path that is not known is empty.
+#[derive(Debug, Default, Clone, PartialEq)]
+pub struct Surroundings {
+    pub folder: PathBuf,
+    pub home: PathBuf,
+    /// Where the host was started.
+    pub project_dir: PathBuf,
+}
+
+impl Surroundings {
+    pub fn current() -> Surroundings {
+        let variable = |name| env::var_os(name).unwrap_or_default().into();
+        Surroundings {
+            folder: env::current_dir().unwrap_or_default(),
+            home: variable("HOME"),
+            project_dir: variable("CLAUDE_PROJECT_DIR"),
+        }
+    }
+
+    /// The root of the project that holds the current folder.
+    pub fn root(&self) -> Option<PathBuf> {
+        self.root_of(&self.folder)
+    }
+
+    /// `folder` must be resolved, and need not exist.
+    pub fn root_of(&self, folder: &Path) -> Option<PathBuf> {
+        let is_marked = |folder: &&Path| {
+            ROOT_MARKERS.iter().any(|marker| folder.join(marker).symlink_metadata().is_ok())
+        };
+        let marked = folder.ancestors().filter(is_marked).find(|folder| !self.is_too_wide(folder));
+        marked.map(PathBuf::from).or_else(|| {
+            let mut fallbacks = [&self.project_dir, &self.folder]
+                .into_iter()
+                .filter_map(|root| root.canonicalize().ok());
+            fallbacks.find(|root| folder.starts_with(root))
+        })
+    }
+
+    /// The home folder and `/` hold too much to be scanned or watched.
+    pub fn is_too_wide(&self, folder: &Path) -> bool {
+        folder.parent().is_none()
+            || folder == self.home
+            || self.home.canonicalize().is_ok_and(|home| home == folder)
+    }
+}
+
+/// Resolves links and `..` in an absolute path whose end need not exist.
+pub fn resolve(path: &Path) -> PathBuf {
+    let existing = path
+        .ancestors()
+        .find_map(|above| Some((above.canonicalize().ok()?, path.strip_prefix(above).ok()?)));
+    let Some((mut resolved, missing)) = existing else { return path.into() };
+    for component in missing.components() {
+        match component {
+            Component::ParentDir => _ = resolved.pop(),
+            _ => resolved.push(component),
+        }
+    }
+    // `missing/..` may have led back to a link.
+    if missing.components().any(|component| component == Component::ParentDir) {
+        resolve(&resolved)
+    } else {
+        resolved
+    }
+}

@@ -1,0 +1,90 @@
+//! The private folder of one project's daemon.
+
+use std::fs::{self, DirBuilder};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::path::{Path, PathBuf};
+
+/// Not `TMPDIR` or `XDG_RUNTIME_DIR`: a hook and a terminal must arrive at the same folder, and a
+/// socket's path must be short. The second serves when another user has taken our name in the first.
+const TEMP_FOLDERS: [&str; 2] = ["/tmp", "/var/tmp"];
+
+#[derive(Debug, Clone)]
+pub struct Station {
+    pub folder: PathBuf,
+}
+
+impl Station {
+    /// Names a folder to use in place of the temporary ones, as in a sandbox.
+    pub const VARIABLE: &str = "WYX_RUNTIME_DIR";
+
+    /// Where the daemon of this project and build would be. Creates nothing.
+    pub fn find(root: &Path, build: &str) -> Option<Station> {
+        candidates()
+            .find(|parent| verify(parent).is_ok())
+            .map(|parent| Station::in_parent(&parent, root, build))
+    }
+
+    pub fn create(root: &Path, build: &str) -> io::Result<Station> {
+        let mut failure = io::ErrorKind::NotFound.into();
+        let create = |folder: &Path| match DirBuilder::new().mode(0o700).create(folder) {
+            Err(error) if error.kind() != io::ErrorKind::AlreadyExists => Err(error),
+            _ => verify(folder),
+        };
+        for parent in candidates() {
+            let station = Station::in_parent(&parent, root, build);
+            match create(&parent).and_then(|()| create(&station.folder)) {
+                Ok(()) => return Ok(station),
+                Err(error) => {
+                    failure = io::Error::new(error.kind(), format!("{}: {error}", parent.display()))
+                }
+            }
+        }
+        Err(failure)
+    }
+
+    /// Why a folder of our name is there and is not used.
+    pub fn refusal() -> Option<String> {
+        let mut refused = candidates().filter_map(|parent| Some((verify(&parent).err()?, parent)));
+        let (error, parent) = refused.find(|(error, _)| error.kind() != io::ErrorKind::NotFound)?;
+        Some(format!("{}: {error}", parent.display()))
+    }
+
+    fn in_parent(parent: &Path, root: &Path, build: &str) -> Station {
+        let mut hasher = DefaultHasher::new();
+        (root, build).hash(&mut hasher);
+        Station { folder: parent.join(format!("{:016x}", hasher.finish())) }
+    }
+
+    pub fn socket(&self) -> PathBuf {
+        self.folder.join("socket")
+    }
+}
+
+fn user() -> u32 {
+    // SAFETY: `geteuid` has no preconditions.
+    unsafe { libc::geteuid() }
+}
+
+fn candidates() -> impl Iterator<Item = PathBuf> {
+    let chosen =
+        std::env::var_os(Station::VARIABLE).filter(|folder| !folder.is_empty()).map(PathBuf::from);
+    let defaults =
+        TEMP_FOLDERS.into_iter().take(if chosen.is_some() { 0 } else { TEMP_FOLDERS.len() });
+    chosen
+        .into_iter()
+        .chain(defaults.map(PathBuf::from))
+        .map(|temp| temp.join(format!("wyx-{}", user())))
+}
+
+fn verify(folder: &Path) -> io::Result<()> {
+    let metadata = fs::symlink_metadata(folder)?;
+    match metadata.is_dir() && metadata.uid() == user() && metadata.mode() & 0o077 == 0 {
+        true => Ok(()),
+        false => Err(io::Error::new(
+            io::ErrorKind::PermissionDenied,
+            "it is not a folder that only this user can enter",
+        )),
+    }
+}

@@ -1,0 +1,50 @@
+//! GitHub Actions' workflow commands, which become annotations on a pull request.
+
+use std::io::Result;
+
+use wyx_engine::check::Report;
+use wyx_engine::rules::Severity;
+use wyx_engine::text::inline;
+
+use crate::commands::Output;
+
+pub fn write(out: &mut Output, report: &Report, fail_on: Severity) -> Result<()> {
+    for finding in &report.findings {
+        let level = match finding.severity {
+            severity if severity >= fail_on => "error",
+            Severity::Low => "notice",
+            _ => "warning",
+        };
+        let title = format!("{} ({})", finding.rule, finding.severity.name());
+        annotate(out, level, (&finding.file, finding.line), &title, &finding.message)?;
+    }
+    for entry in report.unjudged.iter().filter(|entry| !entry.is_one_import()) {
+        let level = if report.errors.contains(entry) { "error" } else { "notice" };
+        annotate(out, level, (&entry.file, entry.line), "unjudged", &inline(&entry.reason))?;
+    }
+    Ok(())
+}
+
+fn annotate(
+    out: &mut Output,
+    level: &str,
+    (file, line): (&str, u32),
+    title: &str,
+    message: &str,
+) -> Result<()> {
+    writeln!(
+        out,
+        "::{level} file={},line={line},title={}::{}",
+        property(file),
+        property(title),
+        data(message)
+    )
+}
+
+fn data(text: &str) -> String {
+    inline(&text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")).into_owned()
+}
+
+fn property(text: &str) -> String {
+    data(text).replace(':', "%3A").replace(',', "%2C")
+}

@@ -1,0 +1,123 @@
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::atomic::Ordering::Relaxed;
+
+use anyhow::Result;
+use clap::{Args, ValueEnum};
+use rayon::prelude::*;
+use serde::Serialize;
+use wyx_engine::check;
+use wyx_engine::lang::{self, Resolution, Source};
+use wyx_engine::rules::Unjudged;
+use wyx_engine::text::inline;
+use wyx_engine::tree::{File, Tree};
+
+use super::{Output, progress, workspace, write_json};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// List only the imports of these files and folders
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+#[derive(Default, Clone, Copy, ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+#[derive(Serialize)]
+struct Listing<'a> {
+    imports: Vec<Row<'a>>,
+}
+
+#[derive(Serialize, PartialEq)]
+struct Row<'a> {
+    file: &'a str,
+    line: u32,
+    specifier: &'a str,
+    target: Option<&'a str>,
+    /// Why an import without a target may still lead into the project.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<String>,
+}
+
+pub fn run(arguments: Arguments, out: &mut Output) -> Result<ExitCode> {
+    let project = workspace::project()?;
+    let (tree, scope) = (&project.tree, workspace::scope(project, &arguments.paths)?);
+    if scope.0.is_empty() {
+        tree.top().specs_below();
+    }
+    let mut files = scope.files(tree);
+    files.retain(|file| lang::of(file.path()).is_some());
+    let imports = progress::shown(|progress| {
+        progress.total.store(files.len(), Relaxed);
+        files
+            .par_iter()
+            .inspect(|_| _ = progress.done.fetch_add(1, Relaxed))
+            .flat_map_iter(|file| rows(tree, file))
+            .collect()
+    });
+    let listing = Listing { imports };
+    match arguments.format {
+        Format::Json => write_json(out, &listing)?,
+        Format::Text => {
+            for row in &listing.imports {
+                let target = row.target.map_or_else(
+                    || format!("({})", row.reason.as_deref().unwrap_or("outside the project")),
+                    String::from,
+                );
+                writeln!(
+                    out,
+                    "{}:{} {} -> {}",
+                    inline(row.file),
+                    row.line,
+                    inline(row.specifier),
+                    inline(&target)
+                )?;
+            }
+        }
+    }
+    out.flush()?;
+
+    let errors = check::broken_manifests(project, &files);
+    let unparsed = files.iter().filter_map(|file| {
+        Some(Unjudged::file(file.path(), Source::of(tree, file).imports.problem.as_ref()?))
+    });
+    for (label, entry) in unparsed
+        .map(|entry| ("warning", entry))
+        .chain(errors.iter().map(|entry| ("error", entry.clone())))
+    {
+        eprintln!("{label}: {entry}");
+    }
+    Ok(ExitCode::from(if errors.is_empty() { 0 } else { 2 }))
+}
+
+fn rows<'a>(tree: &'a Tree, file: &'a File) -> Vec<Row<'a>> {
+    let Some(language) = lang::of(file.path()) else { return Vec::new() };
+    let mut rows = Vec::new();
+    for import in &Source::of(tree, file).imports.list {
+        let row = |target, reason| Row {
+            file: file.path(),
+            line: import.line,
+            specifier: import.specifier(),
+            target,
+            reason,
+        };
+        match lang::resolve(language, tree, file.path(), import) {
+            Resolution::External => rows.push(row(None, None)),
+            Resolution::Unknown(reason) => rows.push(row(None, Some(reason))),
+            Resolution::Found(targets) => {
+                rows.extend(targets.iter().map(|target| {
+                    row(Some(target.origin.map_or(target.place.path(), File::path)), None)
+                }));
+            }
+        }
+    }
+    rows.dedup();
+    rows
+}

@@ -1,0 +1,84 @@
+//! The command line. Each command is one module with its arguments and a `run`.
+
+mod check;
+mod explain;
+mod imports;
+mod progress;
+mod rules;
+mod status;
+mod stop;
+mod workspace;
+
+use std::io::{self, BufWriter, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+/// Architecture guardrails for coding agents.
+///
+/// Each command acts on the project that holds the current folder. Exit 0 is success, 1 is findings
+/// or a failed check, and 2 is a wrong call or an error.
+#[derive(Parser)]
+#[command(name = "wyx-client", bin_name = "wyx-client", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Judge the project's imports and specs
+    Check(check::Arguments),
+    /// Show who owns a file, what it may import and what the agent is told there
+    Explain(explain::Arguments),
+    /// List every import and where it resolves
+    Imports(imports::Arguments),
+    /// Print all boundaries as a rules file, for a host to load at launch
+    Rules,
+    /// Show whether a daemon serves this project, and what wyx has done for it
+    Status(status::Arguments),
+    /// End this project's daemon and wait for it
+    Stop,
+    /// Answer the host's payload on standard input; always exits 0
+    Hook {
+        /// The event, if the payload does not name it
+        event: Option<String>,
+    },
+}
+
+type Output = dyn Write;
+
+pub fn run() -> ExitCode {
+    let command = Cli::parse().command;
+    let mut out = BufWriter::with_capacity(64 << 10, io::stdout().lock());
+    let outcome = dispatch(command, &mut out).and_then(|code| Ok(out.flush().map(|()| code)?));
+    outcome.unwrap_or_else(|error| {
+        _ = out.flush();
+        // The reader has seen enough, as with `| head`.
+        if error
+            .downcast_ref::<io::Error>()
+            .is_none_or(|error| error.kind() != io::ErrorKind::BrokenPipe)
+        {
+            eprintln!("error: {}", wyx_engine::text::inline(&format!("{error:#}")));
+        }
+        ExitCode::from(2)
+    })
+}
+
+fn dispatch(command: Command, out: &mut Output) -> Result<ExitCode> {
+    match command {
+        Command::Check(arguments) => check::run(arguments, out),
+        Command::Explain(arguments) => explain::run(arguments, out),
+        Command::Imports(arguments) => imports::run(arguments, out),
+        Command::Rules => rules::run(out),
+        Command::Status(arguments) => status::run(arguments, out),
+        Command::Stop => stop::run(out),
+        Command::Hook { .. } => anyhow::bail!("hooks go through wyx-client, not wyxd"),
+    }
+}
+
+fn write_json(out: &mut Output, value: &impl serde::Serialize) -> io::Result<()> {
+    serde_json::to_writer_pretty(&mut *out, value)?;
+    writeln!(out)
+}

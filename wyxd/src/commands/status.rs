@@ -1,0 +1,105 @@
+use std::io::ErrorKind;
+use std::path::Path;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::Result;
+use clap::Args;
+use wyx_engine::project::Project;
+use wyx_engine::text::{count, inline};
+use wyx_proto::{Station, Surroundings};
+
+use super::{Output, workspace, write_json};
+use crate::daemon::query::{self, Query, Status};
+use crate::daemon::{log, station};
+
+/// Enough for a daemon that is still walking a very large tree.
+const PATIENCE: Duration = Duration::from_secs(3);
+
+#[derive(Args)]
+pub struct Arguments {
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(arguments: Arguments, out: &mut Output) -> Result<ExitCode> {
+    let status = gather(&workspace::root()?);
+    if arguments.json {
+        write_json(out, &status)?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    writeln!(out, "Project:  {} ({})", inline(&status.root), count(status.specs, "spec"))?;
+    match status.pid {
+        Some(pid) => writeln!(
+            out,
+            "Daemon:   running as process {pid}, {} served",
+            count(status.requests as usize, "hook")
+        )?,
+        None => writeln!(out, "Daemon:   not running; hooks compute directly")?,
+    }
+    if let Some(watching) = &status.watching {
+        writeln!(out, "Watching: {}", count(watching.watched, "folder"))?;
+    }
+    writeln!(
+        out,
+        "Hooks:    {}, guard {}",
+        if status.enabled { "on" } else { "off" },
+        status.guard
+    )?;
+    let counts = status.counts;
+    writeln!(
+        out,
+        "So far:   boundaries sent {}, findings raised {}, findings fixed {}, edits stopped {}",
+        counts.boundaries_sent, counts.findings_raised, counts.findings_fixed, counts.edits_stopped
+    )?;
+    if let Some(log) = &status.log {
+        writeln!(out, "Log:      {}", inline(log))?;
+    }
+    for problem in &status.problems {
+        writeln!(out, "Problem:  {}", inline(problem))?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+pub fn gather(root: &Path) -> Status {
+    let served =
+        query::connect(root).and_then(|mut daemon| Query::Status.ask(&mut daemon, PATIENCE));
+    let failure = served.as_ref().err().map(std::io::Error::kind);
+    let mut status = served.unwrap_or_else(|_| match Surroundings::current().is_too_wide(root) {
+        true => Status {
+            root: root.display().to_string(),
+            problems: vec!["the home folder and / are not projects, and get no daemon".into()],
+            ..Status::default()
+        },
+        false => Status::of(&Project::open(root.into())),
+    });
+    let polling = status
+        .watching
+        .as_ref()
+        .and_then(|watching| Some((watching.polled, watching.reason.as_ref()?)));
+    status.problems.extend(polling.map(|(polled, reason)| {
+        format!("each request reads {} again, since {reason}", count(polled, "folder"))
+    }));
+
+    let Some(station) = Station::find(root, crate::BUILD) else {
+        status
+            .problems
+            .extend(Station::refusal().map(|cause| format!("no daemon can start: {cause}")));
+        return status;
+    };
+    if !status.running {
+        status.counts = station::load_counts(&station);
+    }
+    if failure == Some(ErrorKind::TimedOut) || failure.is_some() && station::is_held(&station) {
+        status
+            .problems
+            .push("a daemon is there but does not answer; `wyx-client stop` ends it".into());
+    }
+    if station::keeps_crashing(&station) {
+        status.problems.push("the daemon keeps crashing, so hooks wait before they start it again; `wyx-client stop` ends the wait".into());
+    }
+    status.problems.extend(log::last_error(&station));
+    let shown = |path: &Path| path.exists().then(|| path.display().to_string());
+    Status { socket: shown(&station.socket()), log: shown(&log::path(&station)), ..status }
+}

@@ -1,0 +1,59 @@
+//! The project that a command acts on, and the paths that it was given.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use wyx_engine::check::Scope;
+use wyx_engine::project::Project;
+use wyx_engine::spec::Kind;
+use wyx_proto::Surroundings;
+
+pub fn root() -> Result<PathBuf> {
+    Surroundings::current().root().context("the current folder no longer exists")
+}
+
+/// Never freed: that would take longer than exiting does.
+pub fn project() -> Result<&'static Project> {
+    let project = Project::open(root()?);
+    if let Some(mistake) = &project.config.mistake {
+        bail!("{mistake}");
+    }
+    Ok(Box::leak(Box::new(project)))
+}
+
+/// The project's path for one that was typed. It need not exist.
+pub fn project_path(project: &Project, typed: &Path) -> Result<String> {
+    let absolute = std::path::absolute(typed)
+        .with_context(|| format!("`{}` is not a path", typed.display()))?;
+    // A spec that is a link still speaks for its own folder.
+    let resolved =
+        match absolute.parent().zip(absolute.file_name().and_then(|name| Kind::of(name.to_str()?)))
+        {
+            Some((folder, kind)) => wyx_proto::resolve(folder).join(kind.file_name()),
+            None => wyx_proto::resolve(&absolute),
+        };
+    let Ok(inside) = resolved.strip_prefix(project.root()) else {
+        bail!("{} is outside the project at {}", typed.display(), project.root().display());
+    };
+    Ok(inside.to_str().with_context(|| format!("{} is not valid Unicode", typed.display()))?.into())
+}
+
+pub fn existing_path(project: &Project, typed: &Path) -> Result<String> {
+    typed.symlink_metadata().with_context(|| format!("cannot find {}", typed.display()))?;
+    project_path(project, typed)
+}
+
+pub fn scope(project: &Project, typed: &[PathBuf]) -> Result<Scope> {
+    let paths =
+        typed.iter().map(|typed| existing_path(project, typed)).collect::<Result<Vec<_>>>()?;
+    for path in paths
+        .iter()
+        .filter(|path| project.tree.file(path).is_none() && project.tree.dir(path).is_none())
+    {
+        eprintln!(
+            "warning: {} is ignored, excluded or in another project, so it is not read",
+            wyx_engine::text::inline(path)
+        );
+    }
+    Ok(Scope(paths))
+}

@@ -1,0 +1,68 @@
+//! The private log, which never grows past twice [`MAX_BYTES`].
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::PathBuf;
+
+use tracing_subscriber::filter::{LevelFilter, Targets};
+use tracing_subscriber::prelude::*;
+use wyx_engine::text;
+use wyx_proto::{Station, Surroundings};
+
+const MAX_BYTES: u64 = 512 << 10;
+
+pub fn path(station: &Station) -> PathBuf {
+    station.folder.join("log")
+}
+
+pub fn to_file(station: &Station) {
+    let filter = std::env::var("WYX_LOG").ok().and_then(|filter| filter.parse().ok());
+    let filter = filter.unwrap_or_else(|| Targets::new().with_default(LevelFilter::INFO));
+    let file = path(station);
+    let layer = tracing_subscriber::fmt::layer()
+        .with_writer(move || Appender(file.clone()))
+        .log_internal_errors(false);
+    _ = tracing_subscriber::registry().with(layer).with(filter).try_init();
+    std::panic::set_hook(Box::new(|panic| tracing::error!("{}", text::inline(&panic.to_string()))));
+}
+
+/// A hook that runs without the daemon opens the log only if it has a failure to record.
+pub fn failures_of_direct_hook(surroundings: &Surroundings) {
+    let surroundings = surroundings.clone();
+    std::panic::set_hook(Box::new(move |panic| {
+        if let Some(station) =
+            surroundings.root().and_then(|root| Station::create(&root, crate::BUILD).ok())
+        {
+            let line = format!(
+                "{} ERROR hook: {}\n",
+                jiff::Timestamp::now(),
+                text::inline(&panic.to_string())
+            );
+            _ = Appender(path(&station)).write_all(line.as_bytes());
+        }
+    }));
+}
+
+/// The last error since the daemon last started.
+pub fn last_error(station: &Station) -> Option<String> {
+    let log = text::read(&path(station), 2 * MAX_BYTES).ok()?;
+    let mut recent = log.lines().rev().take_while(|line| !line.contains(": starting root="));
+    recent.find(|line| line.split_whitespace().nth(1) == Some("ERROR")).map(String::from)
+}
+
+/// Opens the file for each line: lines are rare, and hooks append to it too.
+struct Appender(PathBuf);
+
+impl Write for Appender {
+    fn write(&mut self, line: &[u8]) -> io::Result<usize> {
+        if fs::metadata(&self.0).is_ok_and(|log| log.len() + line.len() as u64 > MAX_BYTES) {
+            fs::rename(&self.0, self.0.with_extension("old"))?;
+        }
+        File::options().create(true).append(true).mode(0o600).open(&self.0)?.write(line)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

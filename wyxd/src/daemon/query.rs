@@ -1,0 +1,77 @@
+//! What commands ask a running daemon.
+
+use std::io;
+use std::path::Path;
+use std::time::Duration;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use wyx_engine::check::Scope;
+use wyx_engine::hook::Counts;
+use wyx_engine::project::Project;
+use wyx_proto::{Connection, Kind, Request, Station, Surroundings};
+
+use super::watcher::Watching;
+
+#[derive(Serialize, Deserialize)]
+pub enum Query {
+    Status,
+    Check(Scope),
+    Stop,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Status {
+    pub running: bool,
+    pub pid: Option<u32>,
+    pub root: String,
+    pub specs: usize,
+    /// Hooks that this daemon has served.
+    pub requests: u64,
+    #[serde(flatten)]
+    pub counts: Counts,
+    pub watching: Option<Watching>,
+    pub enabled: bool,
+    pub guard: String,
+    pub socket: Option<String>,
+    pub log: Option<String>,
+    pub problems: Vec<String>,
+}
+
+impl Status {
+    /// All that can be told without a daemon.
+    pub fn of(project: &Project) -> Status {
+        let specs = project.catalog().specs();
+        let unreadable = specs
+            .iter()
+            .filter_map(|spec| Some(format!("{} {}", spec.path, spec.problem.as_ref()?)));
+        Status {
+            root: project.root().display().to_string(),
+            specs: specs.len(),
+            enabled: project.config.enabled,
+            guard: project.config.guard.name().into(),
+            problems: project.config.mistake.iter().cloned().chain(unreadable).collect(),
+            ..Status::default()
+        }
+    }
+}
+
+pub fn connect(root: &Path) -> io::Result<Connection> {
+    Connection::open(&Station::find(root, crate::BUILD).ok_or(io::ErrorKind::NotFound)?)
+}
+
+impl Query {
+    pub fn ask<T: DeserializeOwned>(
+        &self,
+        daemon: &mut Connection,
+        patience: Duration,
+    ) -> io::Result<T> {
+        let request = Request::encode(
+            Kind::Query,
+            &Surroundings::default(),
+            "",
+            &*serde_json::to_vec(self)?,
+        )?;
+        Ok(serde_json::from_slice(&daemon.exchange(&request, patience)?)?)
+    }
+}

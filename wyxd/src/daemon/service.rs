@@ -1,0 +1,206 @@
+//! What the daemon does for a request.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use tokio::sync::watch;
+use wyx_engine::check::{self, Progress};
+use wyx_engine::hook::{self, Action, Answer, Counts};
+use wyx_engine::project::Project;
+use wyx_proto::{Kind, Request, Station};
+
+use super::index::Index;
+use super::query::{Query, Status};
+use super::sessions::Sessions;
+use super::station;
+use crate::hosts::Hook;
+use crate::platform;
+
+const NO_SPECS: &str = "the project has no specs";
+
+pub struct Service {
+    root: PathBuf,
+    station: Station,
+    index: Index,
+    sessions: Sessions,
+    /// Whole-project work has threads of its own, so that a hook never queues behind it.
+    slow_lane: Option<ThreadPool>,
+    tally: Mutex<Tally>,
+    stop: watch::Sender<Option<&'static str>>,
+}
+
+struct Tally {
+    requests: u64,
+    counts: Counts,
+    saved: Counts,
+    last_use: Instant,
+}
+
+impl Service {
+    pub fn start(root: PathBuf, station: Station) -> Arc<Service> {
+        let counts = station::load_counts(&station);
+        let service = Arc::new(Service {
+            index: Index::new(&root, &station),
+            root,
+            station,
+            sessions: Sessions::default(),
+            slow_lane: ThreadPoolBuilder::new().panic_handler(drop).build().ok(),
+            tally: Mutex::new(Tally {
+                requests: 0,
+                counts,
+                saved: counts,
+                last_use: Instant::now(),
+            }),
+            stop: watch::Sender::new(None),
+        });
+        let warming = service.clone();
+        std::thread::spawn(move || {
+            warming.in_slow_lane(|| hook::read_ahead(&warming.current()));
+            station::sweep_beside(&warming.station);
+        });
+        service
+    }
+
+    /// The answer, and the session that it is for. `None` sends the client to the direct path.
+    pub async fn answer(self: &Arc<Self>, message: Vec<u8>) -> Option<(Vec<u8>, Option<String>)> {
+        // Handing a request to another thread would cost more than a warm hook does.
+        if let Some(answer) =
+            self.answer_if(&message, |hook| hook.roots.iter().all(|root| *root == self.root))
+        {
+            return Some(answer);
+        }
+        let service = self.clone();
+        let slowly = move || match Request::decode(&message)? {
+            Request { kind: Kind::Query, body, .. } => {
+                Some((service.query(serde_json::from_slice(body).ok()?)?, None))
+            }
+            _ => service.answer_if(&message, |_| true),
+        };
+        tokio::task::spawn_blocking(slowly).await.ok()?
+    }
+
+    fn answer_if(
+        &self,
+        message: &[u8],
+        accept: impl Fn(&Hook<'_>) -> bool,
+    ) -> Option<(Vec<u8>, Option<String>)> {
+        let request = Request::decode(message).filter(|request| request.kind == Kind::Hook)?;
+        let payload = Hook::text(&request);
+        let hook = Hook::read(&request, &payload);
+        if !hook.as_ref().is_none_or(accept) {
+            return None;
+        }
+        let reply = hook.as_ref().map(|hook| hook.reply(|root| self.answer_in(root, hook)));
+        let mut tally = self.tally();
+        tally.requests += 1;
+        tally.last_use = Instant::now();
+        Some((reply.unwrap_or_default(), hook.and_then(|hook| hook.event.session)))
+    }
+
+    fn answer_in(&self, root: &Path, hook: &Hook<'_>) -> Answer {
+        let event = &hook.event;
+        if root != self.root {
+            return hook::respond(&Arc::new(Project::open(root.into())), event, None);
+        }
+        let project = self.index.current();
+        let answer = match &event.session {
+            Some(id) => {
+                self.sessions.with(id, |session| hook::respond(&project, event, Some(session)))
+            }
+            None => hook::respond(&project, event, None),
+        };
+        if matches!(event.action, Action::Start(_)) {
+            self.current();
+        }
+        tracing::debug!(
+            context = answer.context.len(),
+            decision = answer.decision.is_some(),
+            "answered a hook"
+        );
+        self.tally().counts += answer.counts;
+        answer
+    }
+
+    fn query(&self, query: Query) -> Option<Vec<u8>> {
+        match query {
+            Query::Status => {
+                let (project, watching) = (self.index.current(), self.index.watching());
+                let (requests, counts) =
+                    Some(self.tally()).map(|tally| (tally.requests, tally.counts))?;
+                let status = Status {
+                    running: true,
+                    pid: Some(std::process::id()),
+                    requests,
+                    counts,
+                    watching: Some(watching),
+                    ..Status::of(&project)
+                };
+                serde_json::to_vec(&status).ok()
+            }
+            Query::Check(scope) => {
+                self.tally().last_use = Instant::now();
+                let project = self.index.current();
+                let report =
+                    self.in_slow_lane(|| check::run_in(&project, &scope, &Progress::default()));
+                serde_json::to_vec(&report).ok()
+            }
+            Query::Stop => {
+                self.stop.send_replace(Some("it was asked to"));
+                Some(b"null".into())
+            }
+        }
+    }
+
+    /// The project as it is now, and the daemon's end if that has no specs.
+    fn current(&self) -> Arc<Project> {
+        let project = self.index.current();
+        if project.catalog().specs().is_empty() {
+            self.stop.send_replace(Some(NO_SPECS));
+        }
+        project
+    }
+
+    fn in_slow_lane<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        let Some(lane) = &self.slow_lane else { return work() };
+        let result = lane.install(work);
+        lane.spawn(platform::release_free_memory);
+        result
+    }
+
+    pub fn note_undelivered(&self, session: &str) {
+        tracing::warn!("a hook did not wait for its answer");
+        self.sessions.with(session, |session| session.forget_what_was_told());
+    }
+
+    pub async fn stopped(&self) -> &'static str {
+        let mut stop = self.stop.subscribe();
+        stop.wait_for(Option::is_some).await.ok().and_then(|reason| *reason).unwrap_or_default()
+    }
+
+    pub fn idle_for(&self) -> Duration {
+        self.tally().last_use.elapsed()
+    }
+
+    pub fn tidy(&self) {
+        self.sessions.expire();
+        let mut tally = self.tally();
+        if tally.saved != tally.counts {
+            station::save_counts(&self.station, tally.counts);
+            tally.saved = tally.counts;
+        }
+    }
+
+    /// A folder that stays tells later hooks that the project is worth a daemon.
+    pub fn finish(&self, has_root: bool) {
+        self.tidy();
+        if !has_root || *self.stop.borrow() == Some(NO_SPECS) {
+            _ = std::fs::remove_dir_all(&self.station.folder);
+        }
+    }
+
+    fn tally(&self) -> MutexGuard<'_, Tally> {
+        self.tally.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

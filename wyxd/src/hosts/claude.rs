@@ -1,0 +1,130 @@
+//! Claude Code.
+
+use serde_json::{Map, Value, json};
+use wyx_engine::hook::{
+    Action, Answer, CellChange, CellMode, Change, Edit, Event, Original, Replacement, Ruling, Start,
+};
+
+use super::json::Object;
+use super::{Host, Payload};
+
+pub struct Claude;
+
+impl Host for Claude {
+    fn recognises(&self, _: &Payload<'_>) -> bool {
+        true
+    }
+
+    fn event<'a>(&self, payload: &Payload<'a>) -> Option<Event<'a>> {
+        let fields = &payload.fields;
+        let action = match &*payload.event_name {
+            "SessionStart" => Action::Start(match fields.text("source").as_deref() {
+                None | Some("startup") => Start::Fresh,
+                Some("compact" | "clear") => Start::Emptied,
+                Some(_) => Start::Resumed,
+            }),
+            // A finished background agent's report comes as a prompt too.
+            "UserPromptSubmit" => Action::Prompt(
+                fields
+                    .text("prompt")
+                    .filter(|prompt| !prompt.starts_with("<task-notification>"))?,
+            ),
+            "SubagentStart" => Action::SubagentStart,
+            "Stop" => Action::EndOfTurn,
+            "PreToolUse" | "PostToolUse" | "PostToolUseFailure" => tool_action(payload)?,
+            _ => return None,
+        };
+        Some(payload.event(action))
+    }
+
+    fn reply(&self, payload: &Payload<'_>, answer: Answer) -> Option<Value> {
+        let mut specific = Map::new();
+        if !answer.context.is_empty() {
+            specific.insert("additionalContext".into(), answer.context.into());
+        }
+        if let Some(decision) = answer.decision {
+            let ruling = if decision.ruling == Ruling::Deny { "deny" } else { "ask" };
+            specific.insert("permissionDecision".into(), ruling.into());
+            specific.insert("permissionDecisionReason".into(), decision.reason.into());
+        }
+        let mut reply = Map::new();
+        if !specific.is_empty() {
+            specific.shift_insert(0, "hookEventName".into(), json!(payload.event_name));
+            reply.insert("hookSpecificOutput".into(), specific.into());
+        }
+        if !answer.notice.is_empty() {
+            reply.insert("systemMessage".into(), answer.notice.into());
+        }
+        (!reply.is_empty()).then(|| reply.into())
+    }
+}
+
+fn tool_action<'a>(payload: &Payload<'a>) -> Option<Action<'a>> {
+    let input = payload.fields.object("tool_input");
+    let is_before = payload.event_name == "PreToolUse";
+    let has_failed = payload.event_name == "PostToolUseFailure";
+    // A payload that names a file and no tool can only have come through the edit tools' matcher.
+    let tool = payload.fields.text("tool_name").unwrap_or_else(|| "Edit".into());
+    Some(match &*tool {
+        "Write" | "Edit" | "MultiEdit" | "NotebookEdit" if !has_failed => {
+            let edits = vec![edit(payload, input)?];
+            if is_before { Action::BeforeEdit(edits) } else { Action::AfterEdit(edits) }
+        }
+        "Read" if !has_failed => Action::Read(payload.absolute(&input.text("file_path")?)),
+        "Agent" | "Task" if is_before => Action::Delegate(input.text("prompt")?),
+        _ if tool == "Bash" || tool.starts_with("mcp__") => {
+            let command = payload.command(input.text("command").filter(|_| tool == "Bash"));
+            if is_before { Action::BeforeCommand(command) } else { Action::AfterCommand(command) }
+        }
+        _ => return None,
+    })
+}
+
+fn edit<'a>(payload: &Payload<'a>, input: Object<'a>) -> Option<Edit<'a>> {
+    let path = input.text("file_path").or_else(|| input.text("notebook_path"))?;
+    let fields = payload.fields.clone();
+    let original = move || {
+        let response = fields.object("tool_response");
+        response
+            .text("originalFile")
+            .or_else(|| response.text("original_file"))
+            .map_or(Original::Unknown, Original::Text)
+    };
+    payload.edit(&path, move || change(&input).unwrap_or(Change::Unknown), original)
+}
+
+fn change(input: &Object<'_>) -> Option<Change> {
+    let replacement = |step: &Object<'_>| {
+        Some(Replacement {
+            old: step.text("old_string")?,
+            new: step.text("new_string")?,
+            is_everywhere: step.flag("replace_all"),
+        })
+    };
+    if let Some(content) = input.text("content") {
+        return Some(Change::Write(content));
+    }
+    if input.raw("notebook_path").is_some() {
+        let mode = match input.text("edit_mode").as_deref() {
+            Some("insert") => CellMode::InsertAfter,
+            Some("delete") => CellMode::Delete,
+            _ => CellMode::Replace,
+        };
+        let source = input.text("new_source").unwrap_or_default();
+        return Some(Change::Cell(CellChange {
+            id: input.text("cell_id"),
+            source,
+            kind: input.text("cell_type"),
+            mode,
+        }));
+    }
+    match replacement(input) {
+        Some(only) => Some(Change::Replace(vec![only])),
+        None => input
+            .objects("edits")
+            .iter()
+            .map(replacement)
+            .collect::<Option<_>>()
+            .map(Change::Replace),
+    }
+}

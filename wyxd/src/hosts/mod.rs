@@ -1,0 +1,141 @@
+//! The edge between each host's JSON and the engine's events. To add a host, implement [`Host`] in
+//! a module here and list it in [`HOSTS`].
+
+mod claude;
+mod json;
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+use wyx_engine::hook::{Action, Answer, Change, Command, Edit, Event, Original, lazy};
+use wyx_proto::{Request, Surroundings};
+
+use json::Object;
+
+/// The first that recognises a payload gets it.
+const HOSTS: [&dyn Host; 1] = [&claude::Claude];
+
+trait Host: Sync {
+    fn recognises(&self, payload: &Payload<'_>) -> bool;
+
+    /// `None` for what wyx has no use for.
+    fn event<'a>(&self, payload: &Payload<'a>) -> Option<Event<'a>>;
+
+    /// `None` to print nothing.
+    fn reply(&self, payload: &Payload<'_>, answer: Answer) -> Option<Value>;
+}
+
+struct Payload<'a> {
+    fields: Object<'a>,
+    /// The payload's own name for the event, or else the hook's argument.
+    event_name: String,
+    /// With the payload's `cwd` as the folder, if it has one.
+    surroundings: Surroundings,
+}
+
+/// One call of a hook, understood.
+pub struct Hook<'a> {
+    host: &'static dyn Host,
+    payload: Payload<'a>,
+    pub event: Event<'a>,
+    /// The projects that the event bears on. Nearly always one.
+    pub roots: Vec<PathBuf>,
+}
+
+impl<'a> Hook<'a> {
+    pub fn text<'r>(request: &Request<'r>) -> Cow<'r, str> {
+        encoding_rs::UTF_8.decode(request.body).0
+    }
+
+    /// `None` for an empty, broken or unknown payload.
+    pub fn read(request: &Request<'_>, text: &'a str) -> Option<Hook<'a>> {
+        let fields = Object::parse(text)?;
+        let event_name = fields.text("hook_event_name").unwrap_or_else(|| request.arguments.into());
+        let mut surroundings = request.surroundings.clone();
+        surroundings.folder.extend(fields.text("cwd"));
+        let payload = Payload { fields, event_name, surroundings };
+
+        let host = HOSTS.into_iter().find(|host| host.recognises(&payload))?;
+        let event = host.event(&payload)?;
+        let surroundings = &payload.surroundings;
+        let mut roots = match &event.action {
+            Action::BeforeEdit(edits) | Action::AfterEdit(edits) => {
+                edits.iter().map(|edit| edit.root.clone()).collect()
+            }
+            _ => Vec::from_iter(
+                surroundings
+                    .root_of(&wyx_proto::resolve(&surroundings.folder))
+                    .filter(|root| !surroundings.is_too_wide(root)),
+            ),
+        };
+        roots.sort();
+        roots.dedup();
+        Some(Hook { host, payload, event, roots })
+    }
+
+    /// What to print: one JSON object, or nothing.
+    pub fn reply(&self, mut answer_in: impl FnMut(&Path) -> Answer) -> Vec<u8> {
+        let answer = self.roots.iter().map(|root| answer_in(root)).reduce(Answer::merge);
+        let reply = answer.and_then(|answer| self.host.reply(&self.payload, answer));
+        reply.map(|reply| format!("{reply}\n").into_bytes()).unwrap_or_default()
+    }
+}
+
+impl<'a> Payload<'a> {
+    /// The event, with the conversation and the call under the names that most hosts use.
+    fn event(&self, action: Action<'a>) -> Event<'a> {
+        let text = |key| self.fields.text(key).filter(|text| !text.is_empty());
+        // Without an id, a call is known by what it is about.
+        let call = text("tool_use_id").unwrap_or_else(|| match &action {
+            Action::BeforeEdit(edits) | Action::AfterEdit(edits) => {
+                edits.iter().map(|edit| &*edit.path).collect()
+            }
+            Action::BeforeCommand(command) | Action::AfterCommand(command) => {
+                wyx_engine::text::digest(&command.script).to_string()
+            }
+            _ => String::new(),
+        });
+        let agent = text("agent_id").unwrap_or_default();
+        Event {
+            call: format!("{agent} {call}"),
+            action,
+            session: text("session_id"),
+            agent,
+            hears_before_tools: true,
+        }
+    }
+
+    fn absolute(&self, path: &str) -> PathBuf {
+        self.surroundings.folder.join(path)
+    }
+
+    /// `None` if the file is in no project.
+    fn edit(
+        &self,
+        path: &str,
+        change: impl FnOnce() -> Change + 'a,
+        original: impl FnOnce() -> Original + 'a,
+    ) -> Option<Edit<'a>> {
+        let (root, path) = self.locate(path)?;
+        Some(Edit { root, path, moved_from: None, change: lazy(change), original: lazy(original) })
+    }
+
+    /// The root of the file's project, and the file's path in it.
+    fn locate(&self, path: &str) -> Option<(PathBuf, String)> {
+        if path.is_empty() || path.len() > libc::PATH_MAX as usize || path.contains('\0') {
+            return None;
+        }
+        let file = wyx_proto::resolve(&self.absolute(path));
+        let root = self.surroundings.root_of(file.parent()?)?;
+        let path = file.strip_prefix(&root).ok()?.to_str()?.into();
+        Some((root, path))
+    }
+
+    fn command(&self, script: Option<String>) -> Command {
+        Command {
+            script: script.unwrap_or_default(),
+            folder: wyx_proto::resolve(&self.surroundings.folder),
+        }
+    }
+}

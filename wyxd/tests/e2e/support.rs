@@ -1,0 +1,288 @@
+//! A throw-away project, and the ways to run wyx on it.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+pub fn client() -> PathBuf {
+    Path::new(env!("CARGO_BIN_EXE_wyxd")).with_file_name("wyx-client")
+}
+
+pub fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}
+
+/// Has a home and a runtime folder of its own, and stops its daemon when dropped.
+pub struct Project {
+    pub root: PathBuf,
+    pub sandbox: TempDir,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Run {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+/// A hook's output: one JSON object, or `Null` for none.
+#[derive(Debug, PartialEq)]
+pub struct Reply(pub Value);
+
+impl Project {
+    /// Each line `--- path` starts a file.
+    pub fn new(fixture: &str) -> Project {
+        let sandbox = tempfile::Builder::new().prefix("wyx-test-").tempdir_in("/tmp").unwrap();
+        let project =
+            Project { root: sandbox.path().canonicalize().unwrap().join("my project"), sandbox };
+        project.write("wyx.toml", "");
+        project.add(fixture);
+        project
+    }
+
+    pub fn example() -> Project {
+        let project = Project::new("");
+        let example = repository().join("examples/shop/.");
+        assert!(
+            Command::new("cp")
+                .arg("-R")
+                .arg(example)
+                .arg(&project.root)
+                .status()
+                .unwrap()
+                .success()
+        );
+        project
+    }
+
+    pub fn add(&self, fixture: &str) {
+        for file in format!("\n{fixture}").split("\n--- ").skip(1) {
+            let (path, text) = file.split_once('\n').unwrap_or((file, ""));
+            self.write(path, format!("{}\n", text.trim_end()));
+        }
+    }
+
+    pub fn write(&self, path: &str, bytes: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.root.join(path).parent().unwrap()).unwrap();
+        fs::write(self.root.join(path), bytes).unwrap();
+    }
+
+    pub fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.root.join(path)).unwrap()
+    }
+
+    pub fn replace(&self, path: &str, old: &str, new: &str) {
+        let text = self.read(path);
+        assert!(text.contains(old), "{path} has no {old:?}");
+        self.write(path, text.replacen(old, new, 1));
+    }
+
+    /// Any program, in the project and with nothing of this machine's environment but `PATH`.
+    pub fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
+        let path =
+            format!("{}:{}", client().parent().unwrap().display(), std::env::var("PATH").unwrap());
+        let mut command = Command::new(program);
+        command.current_dir(&self.root).env_clear().env("PATH", path);
+        command
+            .env("HOME", self.sandbox.path().join("home"))
+            .env("WYX_RUNTIME_DIR", self.sandbox.path());
+        for role in ["AUTHOR", "COMMITTER"] {
+            command
+                .env(format!("GIT_{role}_NAME"), "test")
+                .env(format!("GIT_{role}_EMAIL"), "test@example.com");
+        }
+        command
+    }
+
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = self.program(client());
+        command.args(arguments);
+        command
+    }
+
+    pub fn run(&self, arguments: &[&str]) -> Run {
+        finish(&mut self.command(arguments), b"")
+    }
+
+    pub fn sh(&self, script: &str) -> String {
+        let run = finish(self.program("sh").args(["-ec", script]), b"");
+        assert_eq!(run.code, 0, "{script}: {run:?}");
+        run.stdout
+    }
+
+    pub fn commit(&self) {
+        self.sh("git init -q -b main 2>/dev/null; git add -A; git commit -qm change");
+    }
+
+    pub fn status(&self) -> Value {
+        self.run(&["status", "--json"]).json()
+    }
+
+    pub fn start_daemon(&self) {
+        self.send(&json!({"hook_event_name": "SessionStart"}));
+        wait_until("the daemon runs (were both binaries built?)", || {
+            self.status()["running"] == true
+        });
+    }
+
+    pub fn with_daemon(self) -> Project {
+        self.start_daemon();
+        self
+    }
+
+    /// Through the daemon, if one runs.
+    pub fn send(&self, payload: &Value) -> Reply {
+        Reply::of(finish(&mut self.command(&["hook"]), payload.to_string().as_bytes()))
+    }
+
+    pub fn send_directly(&self, payload: &Value) -> Reply {
+        Reply::of(finish(
+            self.command(&["hook"]).env("WYX_NO_DAEMON", "1"),
+            payload.to_string().as_bytes(),
+        ))
+    }
+
+    /// Runs the command directly and with a daemon, which must give the same bytes.
+    pub fn both(&self, arguments: &[&str], input: &[u8]) -> Run {
+        let direct = finish(self.command(arguments).env("WYX_NO_DAEMON", "1"), input);
+        if self.status()["running"] != true {
+            self.start_daemon();
+        }
+        let requests = || self.status()["requests"].as_u64().unwrap();
+        let before = requests();
+        assert_eq!(
+            finish(&mut self.command(arguments), input),
+            direct,
+            "daemon (left) and direct (right) differ"
+        );
+        assert_eq!(
+            requests() - before,
+            u64::from(arguments[0] == "hook"),
+            "the daemon did not serve it"
+        );
+        direct
+    }
+
+    /// A hook without memory, both ways.
+    pub fn hook(&self, payload: &Value) -> Reply {
+        Reply::of(self.both(&["hook"], payload.to_string().as_bytes()))
+    }
+
+    /// `check --format json`, both ways.
+    pub fn check(&self) -> Value {
+        self.both(&["check", "--format", "json"], b"").json()
+    }
+
+    /// One line for each finding: `file:line rule severity target`.
+    pub fn findings(&self) -> Vec<String> {
+        brief(&self.check())
+    }
+}
+
+impl Drop for Project {
+    fn drop(&mut self) {
+        // The daemon is found by its root, which a test may have removed.
+        _ = fs::create_dir_all(&self.root);
+        _ = self.command(&["stop"]).output();
+    }
+}
+
+pub fn brief(report: &Value) -> Vec<String> {
+    let line = |finding: &Value| {
+        let text = |key: &str| finding[key].as_str().unwrap_or("-").to_string();
+        format!(
+            "{}:{} {} {} {}",
+            text("file"),
+            finding["line"],
+            text("rule"),
+            text("severity"),
+            text("target")
+        )
+    };
+    report["findings"].as_array().unwrap().iter().map(line).collect()
+}
+
+pub fn finish(command: &mut Command, input: &[u8]) -> Run {
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    _ = child.stdin.take().unwrap().write_all(input);
+    let output = child.wait_with_output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Run {
+        code: output.status.code().unwrap_or(-1),
+        stdout: text(output.stdout),
+        stderr: text(output.stderr),
+    }
+}
+
+pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(20);
+    while !holds() {
+        assert!(Instant::now() < deadline, "gave up waiting until {what}");
+        std::thread::sleep(Duration::from_millis(5));
+    }
+}
+
+impl Run {
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {self:?}"))
+    }
+}
+
+impl Reply {
+    pub fn of(run: Run) -> Reply {
+        assert_eq!((run.code, &*run.stderr), (0, ""));
+        Reply(if run.stdout.is_empty() { Value::Null } else { run.json() })
+    }
+
+    pub fn is_silent(&self) -> bool {
+        self.0.is_null()
+    }
+
+    pub fn context(&self) -> &str {
+        self.0["hookSpecificOutput"]["additionalContext"].as_str().unwrap_or_default()
+    }
+
+    pub fn notice(&self) -> &str {
+        self.0["systemMessage"].as_str().unwrap_or_default()
+    }
+
+    pub fn decision(&self) -> &str {
+        self.0["hookSpecificOutput"]["permissionDecision"].as_str().unwrap_or_default()
+    }
+
+    pub fn reason(&self) -> &str {
+        self.0["hookSpecificOutput"]["permissionDecisionReason"].as_str().unwrap_or_default()
+    }
+}
+
+pub fn tool(event: &str, name: &str, input: Value) -> Value {
+    json!({"hook_event_name": event, "tool_name": name, "tool_input": input})
+}
+
+pub fn before_edit(path: &str) -> Value {
+    tool("PreToolUse", "Write", json!({"file_path": path, "content": ""}))
+}
+
+pub fn after_edit(path: &str, original: Option<&str>) -> Value {
+    let mut payload = tool("PostToolUse", "Write", json!({"file_path": path}));
+    payload["tool_response"] = json!({"originalFile": original});
+    payload
+}
+
+#[macro_export]
+macro_rules! assert_has {
+    ($text:expr, $($part:expr),+ $(,)?) => {{
+        let text = &$text;
+        $(assert!(text.contains($part), "no {:?} in:\n{text}", $part);)+
+    }};
+}
