@@ -1,6 +1,6 @@
 //! What stands before an item: `#[cfg(test)]`, `#[path]`, `#[derive]` and its visibility.
 
-use crate::lang::reader::kind::{PATH, WORD};
+use crate::lang::reader::kind::PATH;
 use crate::lang::reader::{Span, Tokens};
 
 /// Only values are compared, copied, encoded or thrown.
@@ -62,8 +62,8 @@ fn needs_test(tokens: &Tokens, predicate: usize) -> bool {
 
 /// Where the item, statement, field or arm that starts `rest` ends.
 pub fn end_of_subject(tokens: &Tokens, rest: Span) -> usize {
-    let mut words = tokens.level(rest.clone()).filter(|at| tokens.kind(*at) == WORD);
-    let first = words.find(|at| tokens.text(*at) != "pub").unwrap_or(rest.end);
+    let is_prefix = |at: &usize| matches!(tokens.text(*at), "#" | "[" | "pub" | "(");
+    let first = tokens.level(rest.clone()).find(|at| !is_prefix(at)).unwrap_or(rest.end);
     let ends: &[u8] = match tokens.text(first) {
         "const" if tokens.kind(first + 2) != b':' => b";{",
         "use" | "let" | "const" | "static" | "type" => b";",

@@ -1,5 +1,5 @@
-//! A file's imports. Each name continues the specifier: `a::{b, c}` is `a` with `b` and `c`, and an
-//! import with no names is of the specifier itself.
+//! A file's imports. Each name continues the specifier: `a::{b, c}` is `a` with `b` and `c`, and
+//! `self`, or no name at all, is the specifier itself.
 
 use std::borrow::Cow;
 
@@ -56,7 +56,7 @@ pub fn read(text: &str) -> Imports {
     };
     let list = found.into_iter().map(place).collect();
     if let Some(at) = syntax.malformed_use {
-        tokens.complain(at, "a `use` is malformed");
+        tokens.complain(at, "a `use` is malformed or too long");
     }
     Imports { list, problem: tokens.problem }
 }
@@ -127,13 +127,18 @@ fn statements(syntax: &Syntax, leaves: &[Option<Leaf>]) -> Vec<(usize, Import)> 
     let import = |run: &[(&syntax::Use, &Leaf)]| {
         let (written, first) = run[0];
         let mut import = if run.len() == 1 {
-            Import::new(0, &first.path.join("::"), first.members.iter().copied())
+            let itself = first.members.first().map(|_| "self");
+            Import::new(
+                0,
+                &first.path.join("::"),
+                itself.into_iter().chain(first.members.iter().copied()),
+            )
         } else {
             let module = first.path.len() - 1;
             let mut names: Vec<Cow<str>> = Vec::new();
             for (_, Leaf { path, members }) in run {
                 let name = path[module];
-                names.extend(members.is_empty().then_some(name.into()));
+                names.push(name.into());
                 names.extend(members.iter().map(|member| [name, member].join("::").into()));
             }
             Import::new(0, &first.path[..module].join("::"), names.iter().map(|name| &**name))

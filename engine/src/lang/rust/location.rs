@@ -53,8 +53,7 @@ impl<'a> Search<'a> {
             self.pending.push(file.into());
             let location = self.declared(file).or_else(|| self.assumed(file));
             self.pending.pop();
-            let owns_folder = matches!(path::name(file), "mod.rs" | "lib.rs" | "main.rs");
-            location.unwrap_or(Location { owns_folder, ..Location::default() })
+            location.unwrap_or_else(|| self.adrift(file))
         })
     }
 
@@ -126,6 +125,21 @@ impl<'a> Search<'a> {
         location.owns_folder |= module.path.is_some();
         location.is_test |= module.is_test;
         Some(location)
+    }
+
+    /// With no parent in sight, as in a new folder, it still belongs to the crate that it lies in.
+    fn adrift(&self, file: &str) -> Location {
+        let owns_folder = matches!(path::name(file), "mod.rs" | "lib.rs" | "main.rs");
+        let mut location = Location { owns_folder, ..Location::default() };
+        let mut roots =
+            self.package.roots.iter().take(2).filter(|root| self.tree.file(root).is_some());
+        if let Some(root) = roots.next()
+            && let Some(below) = path::inside(conventional(file), path::parent(root))
+        {
+            location.root = Some(root.clone());
+            location.module_path = path::parts(below).flat_map(|name| ["::", name]).collect();
+        }
+        location
     }
 
     /// A new file is often written before its `mod` line.

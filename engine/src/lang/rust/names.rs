@@ -28,7 +28,7 @@ pub struct Entry {
     pub is_public: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq)]
 enum Sort {
     Item,
     Use,
@@ -82,7 +82,7 @@ impl Names {
             }
             let is_public = item.attributes.is_public;
             entries.push((
-                item.is_test,
+                (item.is_test, item.at),
                 Entry { key: key(holder, item.name), index, sort, is_public },
             ));
         }
@@ -93,11 +93,11 @@ impl Names {
                 anchored.path.strip_suffix(&["*"]).unwrap_or(&anchored.path).join("::").into(),
             );
             entries.push((
-                leaf.is_test,
+                (leaf.is_test, leaf.at),
                 Entry { key, index, sort: Sort::Use, is_public: leaf.is_public },
             ));
         }
-        entries.sort_by_key(|(is_test, entry)| (entry.key, *is_test, !entry.is_public, entry.sort));
+        entries.sort_by_key(|((is_test, at), entry)| (entry.key, *is_test, !entry.is_public, *at));
         let entries = entries.into_iter().map(|(_, entry)| entry).collect();
         Names { entries, modules: modules.into(), paths: paths.into() }
     }

@@ -72,9 +72,9 @@ pub fn resolve<'a>(tree: &'a Tree, from: &str, import: &'a Import) -> Resolution
     }
     let (mut targets, mut lost) = (Vec::<Target>::new(), Lost::External);
     let is_bare = import.names().next().is_none();
-    for name in import.names().chain(is_bare.then_some("")) {
+    for name in import.names().chain(is_bare.then_some("self")) {
         walk.lookups = 0;
-        let rest = name.split("::").filter(|name| !name.is_empty());
+        let rest = name.split("::").filter(|name| *name != "self");
         let path: Vec<&str> = specifier.split("::").chain(rest).collect();
         match walk.path(start, &path, Want::Anything, import.form != IN_PLACE) {
             Ok(end) => add(&mut targets, end),

@@ -7,6 +7,7 @@ use crate::lang::reader::is_capitalised;
 
 /// Scopes and aliases that one path may pass through.
 const MAX_STEPS: usize = 64;
+const MAX_PATH_BYTES: usize = 400;
 
 #[derive(Clone, Copy)]
 enum Binding {
@@ -52,9 +53,11 @@ impl<'s, 'a> Scopes<'s, 'a> {
         Scopes { syntax, bindings, heirs, items }
     }
 
-    /// `None` if the path goes round in a ring.
+    /// `None` if the path goes round in a ring, or is longer than any real one.
     pub fn anchor(&self, scope: usize, path: &[&'a str]) -> Option<Anchored<'a>> {
-        self.anchor_within(scope, path, &mut { MAX_STEPS })
+        let anchored = self.anchor_within(scope, path, &mut { MAX_STEPS })?;
+        (anchored.path.iter().map(|name| name.len()).sum::<usize>() <= MAX_PATH_BYTES)
+            .then_some(anchored)
     }
 
     fn anchor_within(

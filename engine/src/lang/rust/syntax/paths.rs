@@ -4,6 +4,9 @@ use super::{Context, Depth, MAX_SEGMENTS, Mention, Path, QUOTING_MACROS, Reader,
 use crate::lang::reader::is_capitalised;
 use crate::lang::reader::kind::{PATH, WORD};
 
+/// A leaf may be two bytes long and still holds its whole path.
+const MAX_LEAVES: usize = 100_000;
+
 /// The keywords that may stand before a path that starts with `::`.
 pub fn is_keyword(word: &str) -> bool {
     matches!(
@@ -85,7 +88,9 @@ impl<'a> Reader<'_, 'a> {
         }
         loop {
             match tokens.kind(at) {
-                _ if path.len() >= MAX_SEGMENTS => return Err(at),
+                _ if path.len() >= MAX_SEGMENTS || self.syntax.uses.len() >= MAX_LEAVES => {
+                    return Err(at);
+                }
                 b'{' => return self.use_list(at, path, like),
                 b'*' => path.push("*"),
                 // The statement was left unfinished, and this is the next one.

@@ -1,0 +1,23 @@
+//! What the Markdown cases cannot show of Rust, Go and Java.
+
+mod damage;
+mod outlines;
+mod parsers;
+mod programs;
+mod projects;
+
+use wyx_engine::lang::{self, Imports, Language, Outline, Source};
+
+const FILES: [&str; 3] = ["a.rs", "a.go", "A.java"];
+
+fn language(path: &str) -> &'static dyn Language {
+    lang::of(path).unwrap()
+}
+
+fn imports(path: &str, text: &str) -> Imports {
+    Source::parse(path, text).imports
+}
+
+fn outline(path: &str, text: &str) -> Outline {
+    lang::with_parser_stack(|| language(path).outline(path, text))
+}
