@@ -208,7 +208,8 @@ fn rust_differences(path: &str, text: &str, parsed: &Parsed) -> Vec<String> {
             && path.split("::").nth(1).is_some_and(|name| unparsed.contains(name) || name == "*")
             || path.match_indices("::").any(|(at, _)| {
                 parsed.imports.contains(&path[..at])
-                    || &path[..at] == "crate" && text.contains("use crate as")
+                    || &path[..at] == "crate"
+                        && ["crate as ", "self as "].iter().any(|alias| text.contains(alias))
             })
     };
     let missed = parsed.imports.difference(&ours.imports);

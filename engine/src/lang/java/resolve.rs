@@ -3,7 +3,7 @@
 use super::imports::{IN_PLACE, STATIC};
 use super::roots::Folders;
 use crate::lang::reader::{Dialect, header, is_capitalised};
-use crate::lang::{self, Import, Resolution, Target};
+use crate::lang::{self, Import, Resolution, Symbol, Target};
 use crate::path;
 use crate::tree::{Dir, File, Tree};
 
@@ -107,10 +107,18 @@ impl<'t, 'a> Package<'t, 'a> {
         }
     }
 
-    /// The types that a wildcard brings in. One in the importer's own package hides its namesake.
+    /// The public types that a wildcard brings in. One in the importer's own package hides its namesake.
     fn used_by(&self, import: &'t Import) -> Resolution<'t> {
         let beside = self.tree.dir(path::parent(self.from));
-        let is_hidden = |file: &File| beside.is_some_and(|dir| dir.file(file.name()).is_some());
+        let is_hidden = |file: &File| {
+            let is_main = |symbol: &&Symbol| *symbol.name == *path::stem(file.name());
+            beside.is_some_and(|dir| dir.file(file.name()).is_some())
+                || lang::outline(self.tree, file)
+                    .symbols
+                    .iter()
+                    .find(is_main)
+                    .is_some_and(|main| !main.is_public)
+        };
         let (mut targets, mut is_ambiguous) = (Vec::new(), false);
         for name in import.names() {
             match self.file(name) {

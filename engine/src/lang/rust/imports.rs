@@ -95,10 +95,9 @@ fn in_place<'a>(
         }
         match through {
             Some((_, 0)) => {}
+            Some((index, 1)) if mention.is_test != syntax.uses[index].is_test => continue,
             Some((index, 1)) => {
-                if let Some(leaf) = &mut leaves[index]
-                    && mention.is_test == syntax.uses[index].is_test
-                {
+                if let Some(leaf) = &mut leaves[index] {
                     leaf.members.extend(key.0.last());
                 }
             }
