@@ -8,14 +8,23 @@ use crate::lang::rust::names::Meaning;
 const MAX_LOOKUPS: usize = 2000;
 const MAX_DEPTH: usize = 32;
 
+#[derive(Clone, Copy)]
+pub struct Query<'a> {
+    name: &'a str,
+    want: Want,
+    /// A glob passes on only what is visible where it stands.
+    sees_private: bool,
+}
+
+impl<'a> Query<'a> {
+    pub(super) fn new(name: &'a str, want: Want) -> Self {
+        Query { name, want, sees_private: true }
+    }
+}
+
 impl<'t> Walk<'t, '_> {
-    pub(super) fn lookup(
-        &mut self,
-        module: Module<'t>,
-        name: &str,
-        want: Want,
-        sees_private: bool,
-    ) -> Option<Definition<'t>> {
+    pub(super) fn lookup(&mut self, module: Module<'t>, query: Query) -> Option<Definition<'t>> {
+        let Query { name, want, .. } = query;
         let key = (
             std::ptr::from_ref(module.file?),
             module.inline,
@@ -29,19 +38,14 @@ impl<'t> Walk<'t, '_> {
             return None;
         }
         self.pending.push(key);
-        let found = self.choose(module, name, want, sees_private);
+        let found = self.choose(module, query);
         self.pending.pop();
         found
     }
 
     /// With `mod fee; pub use fee::fee;`, a path that ends in `fee` takes the function.
-    fn choose(
-        &mut self,
-        module: Module<'t>,
-        name: &str,
-        want: Want,
-        sees_private: bool,
-    ) -> Option<Definition<'t>> {
+    fn choose(&mut self, module: Module<'t>, query: Query) -> Option<Definition<'t>> {
+        let Query { name, want, sees_private } = query;
         let (mut other, mut is_offered) = (None, false);
         let entries = self.names(module)?.get(module.inline, name).take(MAX_DEPTH);
         for (entry, meaning) in entries.filter(|(entry, _)| sees_private || entry.is_public) {
@@ -65,7 +69,10 @@ impl<'t> Walk<'t, '_> {
         if other.is_some() && !is_hidden_module {
             return other;
         }
-        let globbed = self.through_globs(module, name, want, sees_private && other.is_none());
+        let globbed = self.through_globs(
+            module,
+            Query { sees_private: sees_private && other.is_none(), ..query },
+        );
         globbed.filter(|found| other.is_none() || matches!(found, Definition::Item(_))).or(other)
     }
 
@@ -86,12 +93,10 @@ impl<'t> Walk<'t, '_> {
     pub(super) fn through_globs(
         &mut self,
         module: Module<'t>,
-        name: &str,
-        want: Want,
-        sees_private: bool,
+        query: Query,
     ) -> Option<Definition<'t>> {
         let globs = self.names(module)?.get(module.inline, Import::ANY_NAME).take(MAX_LOOKUPS);
-        globs.filter(|(entry, _)| sees_private || entry.is_public).find_map(|(_, glob)| {
+        globs.filter(|(entry, _)| query.sees_private || entry.is_public).find_map(|(_, glob)| {
             self.lookups += 1;
             let Meaning::Use(path) = glob else { return None };
             if self.lookups > MAX_LOOKUPS || self.pending.len() > MAX_DEPTH {
@@ -107,7 +112,7 @@ impl<'t> Walk<'t, '_> {
             self.pending.pop();
             let Definition::Module(source) = source else { return None };
             let is_ancestor = matches!(path, "self" | "crate") || path.ends_with("super");
-            self.lookup(source, name, want, is_ancestor && sees_private)
+            self.lookup(source, Query { sees_private: is_ancestor && query.sees_private, ..query })
         })
     }
 }

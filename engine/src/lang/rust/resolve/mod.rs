@@ -8,6 +8,7 @@ use super::names::{Inline, Meaning};
 use crate::lang::reader::is_capitalised;
 use crate::lang::{Import, Place, Resolution, Target};
 use crate::tree::{File, Tree};
+use lookup::Query;
 
 #[derive(Clone, Copy)]
 struct Module<'t> {
@@ -125,11 +126,11 @@ impl<'t> Walk<'t, '_> {
         let root = self.crate_root(here).ok();
         let is_rooted = package.is_2015 && (is_use || is_global);
         let mut found =
-            if is_global { None } else { self.through_globs(here, head, Want::Module, true) };
+            if is_global { None } else { self.through_globs(here, Query::new(head, Want::Module)) };
         if let Some(root) = root.filter(|_| found.is_none()) {
             let is_crate = |(_, meaning)| matches!(meaning, Meaning::Use(to) if to.starts_with("::") || to == "crate");
             if is_rooted || self.names(root).is_some_and(|names| names.get(0, head).any(is_crate)) {
-                found = self.lookup(root, head, Want::Module, true);
+                found = self.lookup(root, Query::new(head, Want::Module));
             }
             if is_rooted && matches!(found, Some(Definition::Item(Some(_)))) {
                 return Ok((root, path));
@@ -156,7 +157,7 @@ impl<'t> Walk<'t, '_> {
                 "super" => Some(Definition::Module(self.parent(door)?)),
                 Import::ANY_NAME => Some(Definition::Item(None)),
                 _ => self
-                    .lookup(door, name, want, true)
+                    .lookup(door, Query::new(name, want))
                     .or_else(|| self.conventional(door, name).map(Definition::Module)),
             };
             let origin = match found {
