@@ -1,39 +1,80 @@
+//! TypeScript and JavaScript, with the scripts of Vue and Svelte components.
+
+mod chains;
+mod classify;
+mod collect;
+mod disk;
+mod imports;
+mod outline;
+mod package;
+mod project;
+mod resolve;
+mod scan;
+mod script;
+mod surface;
+#[cfg(test)]
+mod tests;
+mod tokens;
+
 use std::ops::Range;
 
 use super::{Import, Imports, Language, Outline, Problem, Resolution};
+use crate::path;
 use crate::tree::{Dir, File, Tree};
+use project::Project;
+
+/// [`Import::form`] of a `require`, which takes other branches of a package's `exports`.
+const REQUIRE: u8 = 1;
+
+const EXTENSIONS: [&str; 10] =
+    ["ts", "tsx", "js", "jsx", "mts", "mjs", "cts", "cjs", "vue", "svelte"];
 
 pub struct JavaScript;
 
 impl Language for JavaScript {
     fn extensions(&self) -> &'static [&'static str] {
-        &[]
+        &EXTENSIONS
     }
-    fn is_manifest(&self, _: &str) -> bool {
-        false
+
+    fn is_manifest(&self, name: &str) -> bool {
+        matches!(name, "package.json" | "pnpm-workspace.yaml" | "lerna.json")
+            || name.ends_with(".json") && (name.contains("tsconfig") || name.contains("jsconfig"))
     }
-    fn is_test(&self, _: &str) -> bool {
-        false
+
+    fn is_test(&self, path: &str) -> bool {
+        let marks =
+            ["test", "spec", "test-d", "spec-d", "e2e", "e2e-spec", "cy", "stories", "bench"];
+        let mut parts = path::stem(path).split('.');
+        matches!(parts.next(), Some("test" | "tests" | "setupTests"))
+            || parts.any(|part| marks.contains(&part))
+            || path::parts(path).any(|part| matches!(part, "__test__" | "__fixtures__"))
     }
-    fn imports(&self, _: &str, _: &str) -> Imports {
-        Imports::default()
+
+    fn imports(&self, path: &str, text: &str) -> Imports {
+        imports::read(path, text, imports::ALWAYS_PARSED_BYTES)
     }
-    fn outline(&self, _: &str, _: &str) -> Outline {
-        Outline::default()
+
+    fn outline(&self, path: &str, text: &str) -> Outline {
+        outline::read(path, text)
     }
-    fn inert_ranges(&self, _: &str, _: &str) -> Vec<Range<usize>> {
-        Vec::new()
+
+    fn inert_ranges(&self, path: &str, text: &str) -> Vec<Range<usize>> {
+        script::comments(path, text)
     }
-    fn resolve<'a>(&self, _: &'a Tree, _: &str, _: &'a Import) -> Resolution<'a> {
-        Resolution::External
+
+    fn resolve<'a>(&self, tree: &'a Tree, from: &str, import: &'a Import) -> Resolution<'a> {
+        resolve::import(tree, from, import)
     }
-    fn entry_files<'t>(&self, _: &'t Tree, _: &'t Dir) -> Option<Vec<&'t File>> {
-        None
+
+    fn entry_files<'t>(&self, tree: &'t Tree, dir: &'t Dir) -> Option<Vec<&'t File>> {
+        Some(surface::entry_files(tree, dir))
     }
-    fn specifier(&self, _: &Tree, _: &str, target: &File) -> String {
-        target.path().into()
+
+    fn specifier(&self, tree: &Tree, from: &str, target: &File) -> String {
+        surface::specifier(tree, from, target)
     }
-    fn manifest_problems(&self, _: &Tree, _: &str) -> Vec<(String, Problem)> {
-        Vec::new()
+
+    fn manifest_problems(&self, tree: &Tree, from: &str) -> Vec<(String, Problem)> {
+        Project::of(tree).scope(from).problems.clone()
     }
 }

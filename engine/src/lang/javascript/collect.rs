@@ -1,0 +1,198 @@
+//! The imports in a syntax tree.
+
+use oxc_ast::ast::*;
+use oxc_ast_visit::{Visit, walk};
+use oxc_span::{GetSpan, Span};
+
+use super::REQUIRE;
+use crate::lang::Import;
+
+/// An import whose line is not known yet, with its offset.
+pub type Located = (usize, Import);
+
+/// How much of a computed specifier is kept for display.
+const SHOWN_CHARS: usize = 80;
+
+const ANY: [&str; 1] = [Import::ANY_NAME];
+
+pub fn imports(program: &Program, offset: usize, found: &mut Vec<Located>) {
+    Collector { text: program.source_text, offset, found }.visit_program(program);
+}
+
+/// A call of `require` or `import`.
+pub struct Load<'r, 'a> {
+    span: Span,
+    argument: &'r Expression<'a>,
+    pub form: u8,
+}
+
+impl<'r, 'a> Load<'r, 'a> {
+    /// The load whose module is the value of `expression`.
+    pub fn giving(expression: &'r Expression<'a>) -> Option<Self> {
+        match expression.get_inner_expression() {
+            Expression::CallExpression(call) => Load::require(call),
+            Expression::AwaitExpression(awaited) => match &awaited.argument {
+                Expression::ImportExpression(import) => Some(Load::import(import)),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    fn require(call: &'r CallExpression<'a>) -> Option<Self> {
+        match (&call.callee, call.arguments.as_slice()) {
+            (Expression::Identifier(callee), [argument]) if callee.name == "require" => {
+                Some(Load { span: call.span, argument: argument.as_expression()?, form: REQUIRE })
+            }
+            _ => None,
+        }
+    }
+
+    fn import(import: &'r ImportExpression<'a>) -> Self {
+        Load { span: import.span, argument: &import.source, form: 0 }
+    }
+
+    pub fn specifier(&self) -> Option<&'a str> {
+        match self.argument.get_inner_expression() {
+            Expression::StringLiteral(literal) => Some(literal.value.as_str()),
+            Expression::TemplateLiteral(template) => Some(template.single_quasi()?.as_str()),
+            _ => None,
+        }
+    }
+}
+
+/// The name in the provider, and whether only its type is taken.
+pub fn imported<'a>(specifier: &ImportDeclarationSpecifier<'a>) -> (&'a str, bool) {
+    match specifier {
+        ImportDeclarationSpecifier::ImportSpecifier(named) => {
+            (named.imported.name().as_str(), named.import_kind.is_type())
+        }
+        ImportDeclarationSpecifier::ImportDefaultSpecifier(_) => ("default", false),
+        ImportDeclarationSpecifier::ImportNamespaceSpecifier(_) => (Import::ANY_NAME, false),
+    }
+}
+
+pub fn key_name<'a>(key: &PropertyKey<'a>) -> Option<&'a str> {
+    match key {
+        PropertyKey::StaticIdentifier(key) => Some(key.name.as_str()),
+        PropertyKey::StringLiteral(key) => Some(key.value.as_str()),
+        _ => None,
+    }
+}
+
+struct Collector<'c> {
+    text: &'c str,
+    offset: usize,
+    found: &'c mut Vec<Located>,
+}
+
+impl Collector<'_> {
+    fn add<'n>(
+        &mut self,
+        at: Span,
+        specifier: &str,
+        names: impl IntoIterator<Item = &'n str>,
+    ) -> &mut Import {
+        let import = Import::new(0, specifier, names);
+        &mut self.found.push_mut((self.offset + at.start as usize, import)).1
+    }
+
+    fn add_listed<'n>(
+        &mut self,
+        at: Span,
+        source: &StringLiteral,
+        kind: ImportOrExportKind,
+        names: impl Iterator<Item = (&'n str, bool)> + Clone,
+    ) {
+        let all_are_types = names.clone().map(|(_, is_type)| is_type).reduce(|a, b| a && b);
+        self.add(at, &source.value, names.map(|(name, _)| name)).is_type_only =
+            kind.is_type() || all_are_types == Some(true);
+    }
+
+    fn add_load<'n>(&mut self, load: &Load, names: impl IntoIterator<Item = &'n str>) {
+        if let Some(specifier) = load.specifier() {
+            self.add(load.span, specifier, names).form = load.form;
+        } else {
+            let written = load.argument.span().source_text(self.text).chars().take(SHOWN_CHARS);
+            let shown: String = written.take_while(|c| !matches!(c, '\r' | '\n')).collect();
+            self.add(load.span, &shown, names).is_computed = true;
+            self.visit_expression(load.argument);
+        }
+    }
+}
+
+impl<'a> Visit<'a> for Collector<'_> {
+    fn visit_import_declaration(&mut self, it: &ImportDeclaration<'a>) {
+        let specifiers = it.specifiers.as_ref().map_or(&[][..], |list| list.as_slice());
+        self.add_listed(it.span, &it.source, it.import_kind, specifiers.iter().map(imported));
+    }
+
+    fn visit_export_from_declaration(&mut self, it: &ExportFromDeclaration<'a>) {
+        let names =
+            it.specifiers.iter().map(|s| (s.local.name().as_str(), s.export_kind.is_type()));
+        self.add_listed(it.span, &it.source, it.export_kind, names);
+    }
+
+    fn visit_export_all_declaration(&mut self, it: &ExportAllDeclaration<'a>) {
+        self.add(it.span, &it.source.value, ANY).is_type_only = it.export_kind.is_type();
+    }
+
+    fn visit_ts_import_equals_declaration(&mut self, it: &TSImportEqualsDeclaration<'a>) {
+        if let TSModuleReference::ExternalModuleReference(module) = &it.module_reference {
+            let import = self.add(it.span, &module.expression.value, ANY);
+            (import.form, import.is_type_only) = (REQUIRE, it.import_kind.is_type());
+        }
+    }
+
+    fn visit_ts_import_type(&mut self, it: &TSImportType<'a>) {
+        let mut qualifier = it.qualifier.as_ref();
+        let name = loop {
+            match qualifier {
+                Some(TSImportTypeQualifier::QualifiedName(name)) => qualifier = Some(&name.left),
+                Some(TSImportTypeQualifier::Identifier(first)) => break first.name.as_str(),
+                None => break Import::ANY_NAME,
+            }
+        };
+        self.add(it.span, &it.source.value, [name]).is_type_only = true;
+        walk::walk_ts_import_type(self, it);
+    }
+
+    fn visit_import_expression(&mut self, it: &ImportExpression<'a>) {
+        self.add_load(&Load::import(it), ANY);
+    }
+
+    fn visit_call_expression(&mut self, it: &CallExpression<'a>) {
+        match Load::require(it) {
+            Some(load) => self.add_load(&load, ANY),
+            None => walk::walk_call_expression(self, it),
+        }
+    }
+
+    fn visit_expression_statement(&mut self, it: &ExpressionStatement<'a>) {
+        match Load::giving(&it.expression) {
+            Some(load) => self.add_load(&load, []),
+            None => walk::walk_expression_statement(self, it),
+        }
+    }
+
+    fn visit_static_member_expression(&mut self, it: &StaticMemberExpression<'a>) {
+        match Load::giving(&it.object) {
+            Some(load) => self.add_load(&load, [it.property.name.as_str()]),
+            None => walk::walk_static_member_expression(self, it),
+        }
+    }
+
+    fn visit_variable_declarator(&mut self, it: &VariableDeclarator<'a>) {
+        let (BindingPattern::ObjectPattern(pattern), Some(load)) =
+            (&it.id, it.init.as_ref().and_then(Load::giving))
+        else {
+            return walk::walk_variable_declarator(self, it);
+        };
+        let keys = pattern.properties.iter().map(|p| key_name(&p.key).unwrap_or(Import::ANY_NAME));
+        self.add_load(&load, keys.chain(pattern.rest.as_ref().map(|_| Import::ANY_NAME)));
+        self.visit_object_pattern(pattern);
+        if let Some(annotation) = &it.type_annotation {
+            self.visit_ts_type_annotation(annotation);
+        }
+    }
+}

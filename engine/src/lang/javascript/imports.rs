@@ -1,0 +1,183 @@
+//! Finds a file's imports while parsing as little of it as is certain to hold them all.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use memchr::memmem::{self, Finder};
+use oxc_allocator::Allocator;
+use oxc_span::SourceType;
+
+use super::collect::{self, Located};
+use super::script::{self, Fault, Script};
+use super::tokens::{is_member, is_word, word_at};
+use crate::lang::{Import, Imports, Problem};
+use crate::text::Lines;
+
+/// A script up to this size is parsed whole, so that any syntax error in it is named.
+pub const ALWAYS_PARSED_BYTES: usize = 4096;
+
+/// Every import has one of these words.
+static KEYWORDS: LazyLock<[Finder; 3]> =
+    LazyLock::new(|| ["import", "from", "require"].map(Finder::new));
+
+pub fn read(path: &str, text: &str, always_parsed_bytes: usize) -> Imports {
+    let (mut imports, mut lines) = (Imports::default(), Lines::new(text));
+    for script in script::scripts(path, text) {
+        if let Some(link) = script.link {
+            imports.list.push(Import::new(lines.at(script.offset), link, [Import::ANY_NAME]));
+        }
+        let may_cut = script.text.len() > always_parsed_bytes
+            && !script.scan.is_doubtful
+            && script.scan.too_deep_at.is_none();
+        let (mut found, fault) = match may_cut.then(|| short_cut(&script)).flatten() {
+            Some(found) => (found, None),
+            None => full_parse(&script),
+        };
+        found.sort_by_key(|(at, _)| *at);
+        let mut line = |at: usize| lines.at(script.offset + at);
+        imports.list.extend(found.into_iter().map(|(at, mut import)| {
+            import.line = line(at);
+            import
+        }));
+        imports.problem = imports.problem.or(fault.map(|fault| match fault {
+            Fault::Syntax(at, cause) => Problem::syntax(line(at), cause),
+            Fault::TooDeep(at) => Problem::too_deep(line(at)),
+        }));
+    }
+    imports
+}
+
+/// Parses only the declarations that hold a keyword. `None` if one of them does not parse.
+fn short_cut(script: &Script) -> Option<Vec<Located>> {
+    let mut runs: Vec<Range<usize>> = Vec::new();
+    for (piece, _) in pieces_with(script, &keywords(script)) {
+        match runs.last_mut() {
+            Some(run) if run.end == piece.start => run.end = piece.end,
+            _ => runs.push(piece),
+        }
+    }
+    let mut found = Vec::new();
+    let mut parses = |run| matches!(parse(script, run, script.dialect, &mut found), (true, None));
+    runs.into_iter().all(&mut parses).then_some(found)
+}
+
+fn full_parse(script: &Script) -> (Vec<Located>, Option<Fault>) {
+    let mut found = Vec::new();
+    let (has_tree, fault) = parse(script, script.whole(), script.dialect, &mut found);
+    if !has_tree && !matches!(fault, Some(Fault::TooDeep(_))) {
+        for (piece, keywords) in pieces_with(script, &keywords(script)) {
+            if !parse(script, piece.clone(), script.dialect, &mut found).0 {
+                salvage(script, piece.start, keywords, &mut found);
+            }
+        }
+    }
+    (found, fault)
+}
+
+/// Adds the imports in `range`, and says whether the parser got through it.
+fn parse(
+    script: &Script,
+    range: Range<usize>,
+    dialect: SourceType,
+    found: &mut Vec<Located>,
+) -> (bool, Option<Fault>) {
+    let arena = Allocator::new();
+    let parsed = script.parse(&arena, range.clone(), dialect);
+    if let Some(program) = &parsed.program {
+        collect::imports(program, range.start, found);
+    }
+    (parsed.program.is_some(), parsed.fault)
+}
+
+/// In broken code, parses each import by itself, from its first word to its specifier.
+fn salvage(script: &Script, mut done: usize, keywords: &[usize], found: &mut Vec<Located>) {
+    let text = script.text.as_bytes();
+    for &keyword in keywords {
+        let word = word_at(text, keyword);
+        let mut at = next_token(script, keyword + word.len());
+        let is_call = text.get(at) == Some(&b'(');
+        if is_call {
+            at = next_token(script, at + 1);
+        }
+        let Some(specifier) = script.scan.literals_from(at).first() else { return };
+        if !matches!(text.get(at), Some(b'"' | b'\'' | b'`')) || keyword < done {
+            continue;
+        }
+        let mut end = specifier.range.end;
+        if is_call {
+            end = text.len().min(next_token(script, end) + 1);
+        }
+        let last = |word: &'static str| {
+            let starts = memmem::rfind_iter(&text[done..keyword], word).map(|at| done + at);
+            starts.into_iter().find(|at| is_keyword(script, *at, word.as_bytes()))
+        };
+        let start =
+            if word == b"from" { last("import").max(last("export")) } else { Some(keyword) };
+        if let Some(start) = start.filter(|_| script.text.is_char_boundary(end)) {
+            let known = found.len();
+            parse(script, start..end, SourceType::ts(), found);
+            // Cut from its context, a call looks as if its result were not used.
+            if is_call && let Some((_, import)) = found.get_mut(known) {
+                let (form, is_computed) = (import.form, import.is_computed);
+                *import = Import::new(0, import.specifier(), [Import::ANY_NAME]);
+                (import.form, import.is_computed) = (form, is_computed);
+            }
+        }
+        done = end;
+    }
+}
+
+fn pieces_with<'k>(
+    script: &Script,
+    mut keywords: &'k [usize],
+) -> impl Iterator<Item = (Range<usize>, &'k [usize])> {
+    script.pieces().filter_map(move |piece| {
+        let inside;
+        (inside, keywords) = keywords.split_at(keywords.partition_point(|at| *at < piece.end));
+        (!inside.is_empty()).then_some((piece, inside))
+    })
+}
+
+/// The offsets of the keywords that may belong to an import, in order.
+fn keywords(script: &Script) -> Vec<usize> {
+    let (text, mut found) = (script.text.as_bytes(), Vec::new());
+    for finder in KEYWORDS.iter() {
+        let word = finder.needle();
+        let words = finder.find_iter(text).filter(|at| is_keyword(script, *at, word));
+        found.extend(words.filter(|at| {
+            let next = &text[next_token(script, at + word.len())..];
+            match (word, next) {
+                (_, [0x80.. | 0x0b, ..]) => true,
+                (b"import", _) => !next.starts_with(b".meta"),
+                (b"from", _) => matches!(next, [b'"' | b'\'', ..]),
+                _ => matches!(next, [b'(' | b'<' | b'?' | b')' | b'!', ..]),
+            }
+        }));
+    }
+    found.sort_unstable();
+    found
+}
+
+/// A byte beyond ASCII may be a space, so only ASCII rules a word out.
+fn is_keyword(script: &Script, at: usize, word: &[u8]) -> bool {
+    let text = script.text.as_bytes();
+    let joins = |byte: Option<&u8>| byte.is_some_and(|b| b.is_ascii() && is_word(*b));
+    !joins(text[..at].last())
+        && !joins(text.get(at + word.len()))
+        && !is_member(text, at)
+        && script.scan.is_code(at)
+}
+
+fn next_token(script: &Script, mut at: usize) -> usize {
+    let text = script.text.as_bytes();
+    loop {
+        at = text.len() - text[at..].trim_ascii_start().len();
+        if text.get(at) != Some(&b'/') {
+            return at;
+        }
+        match script.scan.literals_from(at).first() {
+            Some(next) if next.is_comment && next.range.start == at => at = next.range.end,
+            _ => return at,
+        }
+    }
+}

@@ -1,0 +1,193 @@
+//! `package.json`, and the workspaces that join packages.
+
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
+
+use dashmap::DashMap;
+use serde_json::Value;
+use yaml_rust2::YamlLoader;
+
+use crate::lang::Problem;
+use crate::path;
+use crate::tree::{Dir, Tree};
+
+pub const PACKAGE_JSON: &str = "package.json";
+const PNPM_WORKSPACE: &str = "pnpm-workspace.yaml";
+const LERNA_JSON: &str = "lerna.json";
+
+const DEPENDENCY_FIELDS: [&str; 4] =
+    ["dependencies", "devDependencies", "peerDependencies", "optionalDependencies"];
+
+/// What the manifests in one folder say.
+#[derive(Default)]
+pub struct Package {
+    pub folder: String,
+    /// `Null` if there is no `package.json`, or it is broken.
+    pub json: Value,
+    pub problems: Vec<(String, Problem)>,
+    member_globs: Vec<String>,
+    /// The folder of each member of the workspace, by name. `None` where two share the name.
+    members: OnceLock<HashMap<String, Option<String>>>,
+}
+
+impl Package {
+    fn read(tree: &Tree, dir: &Dir) -> Package {
+        let mut package = Package { folder: dir.path().into(), ..Package::default() };
+        let strings = |list: &Value| -> Vec<String> {
+            list.as_array().into_iter().flatten().filter_map(|v| Some(v.as_str()?.into())).collect()
+        };
+        let json = |text: &str| {
+            serde_json::from_str::<Value>(text).map_err(|e| Problem::syntax(e.line() as u32, e))
+        };
+        package.json = package.manifest(tree, dir, PACKAGE_JSON, json).unwrap_or_default();
+        let lerna = package.manifest(tree, dir, LERNA_JSON, json).unwrap_or_default();
+        let pnpm = package.manifest(tree, dir, PNPM_WORKSPACE, |text| {
+            YamlLoader::load_from_str(text)
+                .map_err(|e| Problem::syntax(e.marker().line() as u32, e.info()))
+        });
+        let workspaces = &package.json["workspaces"];
+        let mut globs =
+            [workspaces, &workspaces["packages"], &lerna["packages"]].map(strings).concat();
+        let listed = pnpm.iter().flatten().filter_map(|page| page["packages"].as_vec()).flatten();
+        globs.extend(listed.filter_map(|glob| Some(glob.as_str()?.into())));
+        Package { member_globs: globs, ..package }
+    }
+
+    fn manifest<T>(
+        &mut self,
+        tree: &Tree,
+        dir: &Dir,
+        name: &str,
+        parse: impl Fn(&str) -> Result<T, Problem>,
+    ) -> Option<T> {
+        let path = dir.file(name)?.path();
+        let text = tree.manifest(path).map_err(|cause| Problem::new(1, cause));
+        let parsed = text.and_then(|text| parse(&text));
+        parsed.map_err(|problem| self.problems.push((path.into(), problem))).ok()
+    }
+
+    pub fn name(&self) -> Option<&str> {
+        self.json["name"].as_str()
+    }
+
+    /// The version range or link by which this package depends on `name`.
+    pub fn dependency(&self, name: &str) -> Option<&str> {
+        DEPENDENCY_FIELDS.iter().find_map(|field| self.json[field][name].as_str())
+    }
+}
+
+/// Reads each folder's manifests once.
+pub struct Packages {
+    pub tree: Tree,
+    by_folder: DashMap<Box<str>, Arc<Package>>,
+}
+
+/// Where a package's name leads within the project.
+pub enum Home {
+    At(Arc<Package>),
+    Ambiguous,
+    Elsewhere,
+}
+
+impl Packages {
+    pub fn new(tree: Tree) -> Packages {
+        Packages { tree, by_folder: DashMap::new() }
+    }
+
+    pub fn at(&self, dir: &Dir) -> Option<Arc<Package>> {
+        [PACKAGE_JSON, PNPM_WORKSPACE, LERNA_JSON].iter().find_map(|name| dir.file(name))?;
+        if let Some(known) = self.by_folder.get(dir.path()) {
+            return Some(known.clone());
+        }
+        let package = Arc::new(Package::read(&self.tree, dir));
+        Some(self.by_folder.entry(dir.path().into()).or_insert(package).clone())
+    }
+
+    /// The packages that hold the file at `path`, nearest first.
+    pub fn above(&self, path: &str) -> Vec<Arc<Package>> {
+        self.tree.dirs_above(path).filter_map(|dir| self.at(dir)).collect()
+    }
+
+    /// Finds the package that `name` means to a file within the packages `above`.
+    pub fn home(&self, above: &[Arc<Package>], name: &str) -> Home {
+        let at = |folder: &str| {
+            let package = self.tree.dir(folder).and_then(|dir| self.at(dir));
+            package.map_or(Home::Elsewhere, Home::At)
+        };
+        let declared = above.iter().find_map(|package| Some((package, package.dependency(name)?)));
+        let (mut name, mut range) = (name, "");
+        if let Some((dependent, wanted)) = declared {
+            match wanted.split_once(':') {
+                Some(("file" | "link" | "portal", folder)) => {
+                    return at(&path::join(&dependent.folder, folder));
+                }
+                Some(("workspace", folder)) if folder.starts_with('.') => {
+                    return at(&path::join(&dependent.folder, folder));
+                }
+                Some(("workspace", alias)) => name = alias.rsplit_once('@').map_or(name, |a| a.0),
+                Some(("catalog", _)) => {}
+                Some(_) => return Home::Elsewhere,
+                None => range = wanted,
+            }
+        }
+        let member =
+            above.iter().find_map(|root| root.members.get_or_init(|| self.members(root)).get(name));
+        match member.map(|folder| folder.as_deref().map_or(Home::Ambiguous, at)) {
+            Some(Home::At(package)) if !may_satisfy(&package, range) => Home::Elsewhere,
+            Some(home) => home,
+            None => {
+                let own =
+                    above.iter().find(|p| p.name() == Some(name) && !p.json["exports"].is_null());
+                own.cloned().map_or(Home::Elsewhere, Home::At)
+            }
+        }
+    }
+
+    fn members(&self, root: &Package) -> HashMap<String, Option<String>> {
+        let (left_out, globs): (Vec<_>, Vec<_>) =
+            root.member_globs.iter().partition(|g| g.starts_with('!'));
+        let is_left_out = |dir: &Dir| {
+            left_out.iter().map(|glob| path::join(&root.folder, &glob[1..])).any(|glob| {
+                fast_glob::glob_match(&glob, dir.path())
+                    || fast_glob::glob_match(&glob, path::join(dir.path(), PACKAGE_JSON))
+            })
+        };
+        let mut members = HashMap::new();
+        let dirs = globs.iter().flat_map(|glob| self.expand(&path::join(&root.folder, glob)));
+        for package in dirs.filter(|dir| !is_left_out(dir)).filter_map(|dir| self.at(dir)) {
+            let Some(name) = package.name() else { continue };
+            let folder = members.entry(name.into()).or_insert(Some(package.folder.clone()));
+            folder.take_if(|folder| *folder != package.folder);
+        }
+        members
+    }
+
+    /// The folders that match `glob`. Lists only those on the way.
+    fn expand(&self, glob: &str) -> Vec<&Dir> {
+        path::parts(glob).fold(vec![self.tree.top()], |dirs, part| {
+            let mut below: Vec<&Dir> = match part {
+                "**" => dirs.into_iter().flat_map(|dir| dir.walk(|_| true)).collect(),
+                _ => (dirs.into_iter().flat_map(Dir::dirs))
+                    .filter(|dir| fast_glob::glob_match(part, dir.name()))
+                    .collect(),
+            };
+            below.sort_by_key(|dir| dir.path());
+            below.dedup_by_key(|dir| dir.path());
+            below
+        })
+    }
+}
+
+/// A dependency on another major version than the workspace's comes from the registry.
+fn may_satisfy(package: &Package, range: &str) -> bool {
+    let major = |version: &str| version.split('.').next()?.parse::<u64>().ok();
+    let wanted = major(range.trim_start_matches(['^', '~', '='])).filter(|_| !range.contains(' '));
+    wanted.zip(package.json["version"].as_str().and_then(major)).is_none_or(|(a, b)| a == b)
+}
+
+/// `@shop/pay/src/vault` as `@shop/pay` and `/src/vault`.
+pub fn split_name(specifier: &str) -> (&str, &str) {
+    let mut slashes = specifier.match_indices('/').map(|(at, _)| at);
+    specifier
+        .split_at(slashes.nth(usize::from(specifier.starts_with('@'))).unwrap_or(specifier.len()))
+}

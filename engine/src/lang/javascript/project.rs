@@ -1,0 +1,157 @@
+//! What is kept for one layout of the project: resolvers, and the configuration of each file.
+
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use dashmap::DashMap;
+use oxc_resolver::{ResolveError, ResolveOptions, ResolverGeneric, TsConfig, TsconfigDiscovery};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use super::disk::{Disk, project_path};
+use super::package::{Package, Packages};
+use super::resolve::Outcome;
+use crate::lang::Problem;
+use crate::path;
+use crate::tree::Tree;
+
+/// A resolver remembers every path that it tried. It is replaced after this many uses, since the
+/// answers are kept here in a fraction of the space.
+const USES_PER_RESOLVER: usize = 8192;
+
+pub struct Project {
+    pub packages: Arc<Packages>,
+    /// By a hash of the question.
+    pub outcomes: DashMap<u64, Outcome>,
+    scopes_by_file: DashMap<u64, Arc<Scope>>,
+    scopes: DashMap<u64, Arc<Scope>>,
+    resolvers: Mutex<(usize, Arc<Resolvers>)>,
+}
+
+/// What steers the imports of a file. Most files share one.
+pub struct Scope {
+    pub id: u64,
+    pub tsconfig: Option<Arc<TsConfig>>,
+    /// Nearest first.
+    pub packages: Vec<Arc<Package>>,
+    pub problems: Vec<(String, Problem)>,
+}
+
+pub struct Resolvers {
+    configs: ResolverGeneric<Disk>,
+    pub import: ResolverGeneric<Disk>,
+    pub require: ResolverGeneric<Disk>,
+}
+
+impl Project {
+    pub fn of(tree: &Tree) -> &Project {
+        tree.layout_memo().once(|| {
+            let packages = Arc::new(Packages::new(tree.detached()));
+            let resolvers = Mutex::new((0, Resolvers::new(&packages)));
+            let (outcomes, scopes_by_file, scopes) = Default::default();
+            Project { packages, outcomes, scopes_by_file, scopes, resolvers }
+        })
+    }
+
+    pub fn tree(&self) -> &Tree {
+        &self.packages.tree
+    }
+
+    pub fn resolvers(&self) -> Arc<Resolvers> {
+        let mut held = self.resolvers.lock().unwrap_or_else(PoisonError::into_inner);
+        held.0 += 1;
+        if held.0 > USES_PER_RESOLVER {
+            *held = (0, Resolvers::new(&self.packages));
+        }
+        held.1.clone()
+    }
+
+    pub fn scope(&self, file: &str) -> Arc<Scope> {
+        let key = xxh3_64(file.as_bytes());
+        if let Some(known) = self.scopes_by_file.get(&key) {
+            return known.clone();
+        }
+        let found = self.resolvers().configs.find_tsconfig(self.tree().root().join(file));
+        let packages = self.packages.above(file);
+        let config_id = match &found {
+            Ok(Some(tsconfig)) => xxh3_64(tsconfig.path().as_os_str().as_encoded_bytes()),
+            Ok(None) => 0,
+            Err(error) => xxh3_64(error.to_string().as_bytes()),
+        };
+        let nearest = packages.first().map_or("/", |package| &package.folder);
+        let id = xxh3_64_with_seed(nearest.as_bytes(), config_id);
+        let scope = self.scopes.entry(id).or_insert_with(|| {
+            let mut problems: Vec<_> = packages.iter().flat_map(|p| p.problems.clone()).collect();
+            match &found {
+                Ok(tsconfig) => {
+                    let faults = tsconfig.iter().flat_map(|tsconfig| tsconfig.diagnostics());
+                    problems.extend(faults.filter_map(|f| self.problem(&f.path, &f.error)));
+                }
+                Err(error) => problems.extend(self.problem(Path::new(file), error)),
+            }
+            Arc::new(Scope { id, tsconfig: found.ok().flatten(), packages, problems })
+        });
+        let scope = scope.downgrade().clone();
+        self.scopes_by_file.insert(key, scope.clone());
+        scope
+    }
+
+    /// `None` for a base that is only not installed or not generated yet.
+    fn problem(&self, config: &Path, error: &ResolveError) -> Option<(String, Problem)> {
+        let tree = self.tree();
+        let problem = match error {
+            ResolveError::TsconfigLoadFailed { path, source } => return self.problem(path, source),
+            ResolveError::Json(json) => {
+                let problem = Problem::syntax(json.line.max(1) as u32, &json.message);
+                return Some((project_path(tree, &json.path), problem));
+            }
+            ResolveError::TsconfigNotFound(base) => {
+                let missing = base.is_absolute().then(|| project_path(tree, base))?;
+                if !tree.admits(&missing) || path::is_inside(&missing, "..") {
+                    return None;
+                }
+                let text = tree.manifest(&project_path(tree, config)).unwrap_or_default();
+                let line = text.lines().position(|line| line.contains(path::stem(&missing)));
+                Problem::new(
+                    line.unwrap_or(0) as u32 + 1,
+                    format_args!("names {missing}, which does not exist"),
+                )
+            }
+            ResolveError::TsconfigCircularExtend(_) => Problem::new(1, "extends itself"),
+            other => Problem::new(1, format_args!("cannot be used: {other}")),
+        };
+        Some((project_path(tree, config), problem))
+    }
+}
+
+impl Resolvers {
+    fn new(packages: &Arc<Packages>) -> Arc<Resolvers> {
+        let strings = |words: &str| words.split(' ').map(String::from).collect::<Vec<_>>();
+        let alias = |written: &str, meant| (written.to_string(), strings(meant));
+        let discovering = ResolveOptions {
+            tsconfig: Some(TsconfigDiscovery::Auto),
+            node_path: false,
+            ..ResolveOptions::default()
+        };
+        let options = |conditions| ResolveOptions {
+            condition_names: strings(conditions),
+            extensions: strings(".ts .tsx .d.ts .js .jsx .mts .mjs .cts .cjs .json .vue .svelte"),
+            extension_alias: vec![
+                alias(".js", ".ts .tsx .d.ts .js .jsx"),
+                alias(".jsx", ".tsx .ts .d.ts .jsx .js"),
+                alias(".mjs", ".mts .d.mts .mjs"),
+                alias(".cjs", ".cts .d.cts .cjs"),
+            ],
+            main_fields: strings("typings types main module source svelte"),
+            modules: Vec::new(),
+            builtin_modules: true,
+            symlinks: false,
+            ..discovering.clone()
+        };
+        let disk = |sees_installed| Disk { packages: packages.clone(), sees_installed };
+        let import =
+            ResolverGeneric::new_with_file_system(disk(false), options("types import node svelte"));
+        let require = import.clone_with_options(options("types require node"));
+        let configs = ResolverGeneric::new_with_file_system(disk(true), discovering);
+        Arc::new(Resolvers { configs, import, require })
+    }
+}

@@ -1,0 +1,286 @@
+//! Where a specifier leads. `oxc_resolver` knows the rules of Node and TypeScript; this adds
+//! workspaces that are not installed or not built, and decides when a miss is a doubt.
+
+use std::collections::BTreeSet;
+
+use oxc_resolver::{ResolveContext, ResolveError, TsConfig};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::REQUIRE;
+use super::disk::project_path;
+use super::package::{Home, Package, split_name};
+use super::project::{Project, Scope};
+use crate::lang::{Import, Resolution, Target};
+use crate::path;
+use crate::tree::{File, Tree};
+
+const BUILD_FOLDERS: [&str; 12] =
+    ["dist", "build", "lib", "out", "esm", "cjs", "es", "mjs", "commonjs", "types", "dts", "umd"];
+
+const NO_FILE: Outcome = Outcome::Unknown("it matches no file in the project");
+
+#[derive(Clone, PartialEq)]
+pub enum Outcome {
+    File(Box<str>),
+    External,
+    Unknown(&'static str),
+}
+
+pub fn import<'a>(tree: &'a Tree, from: &str, import: &'a Import) -> Resolution<'a> {
+    if import.is_computed {
+        return Resolution::Unknown("its specifier is computed".into());
+    }
+    let specifier = import.specifier();
+    let path = match Project::of(tree).outcome(from, specifier, import.form) {
+        Outcome::File(path) => path,
+        Outcome::External => return Resolution::External,
+        Outcome::Unknown(reason) => return Resolution::Unknown(reason.into()),
+    };
+    let Some(file) = tree.file(&path) else {
+        return Resolution::Unknown("its file is gone".into());
+    };
+    // TypeScript stops at `a.d.ts`, but the door that a spec lists is the `a.js` beside it.
+    let code = implementation(tree, file);
+    let target = Target::file(code.unwrap_or(file), import.names());
+    Resolution::Found(vec![Target { origin: code.map(|_| file), ..target }])
+}
+
+pub fn implementation<'t>(tree: &'t Tree, declaration: &File) -> Option<&'t File> {
+    let pairs = [
+        (".d.ts", ".js"),
+        (".d.ts", ".jsx"),
+        (".d.mts", ".mjs"),
+        (".d.cts", ".cjs"),
+        (".d.ts", ""),
+    ];
+    pairs.iter().find_map(|(declared, written)| {
+        tree.file(&[declaration.path().strip_suffix(declared)?, written].concat())
+    })
+}
+
+pub fn is_relative(specifier: &str) -> bool {
+    matches!(
+        specifier.as_bytes(),
+        [b'.'] | [b'.', b'.'] | [b'.', b'/', ..] | [b'.', b'.', b'/', ..]
+    )
+}
+
+/// The path without the extension of a script or a declaration.
+pub fn without_extension(path: &str) -> &str {
+    match path.rsplit_once('.') {
+        Some((stem, "ts" | "mts" | "cts")) => stem.strip_suffix(".d").unwrap_or(stem),
+        Some((stem, "tsx" | "js" | "jsx" | "mjs" | "cjs")) => stem,
+        _ => path,
+    }
+}
+
+/// An answer of `oxc_resolver`. A miss comes with the project paths that it tried.
+type Attempt = Result<String, (ResolveError, Vec<String>)>;
+
+impl Project {
+    pub fn outcome(&self, from: &str, specifier: &str, form: u8) -> Outcome {
+        // What a bundler adds: `loader!./a.css`, `./a.svg?raw`.
+        let specifier = specifier.rsplit('!').next().unwrap_or(specifier);
+        let specifier = specifier.split('?').next().unwrap_or(specifier);
+        let folder = path::parent(from);
+        if !is_relative(specifier) {
+            let scope = self.scope(from);
+            let seed = scope.id ^ u64::from(form);
+            return self.remembered(specifier, seed, || self.bare(&scope, specifier, form));
+        }
+        let mut joined = path::join(folder, specifier);
+        if matches!(path::name(specifier), "" | "." | "..") {
+            joined.push('/');
+        }
+        let outcome = self.remembered(&joined, u64::MAX, || {
+            match path::parts(&joined).any(|part| matches!(part, ".." | "node_modules")) {
+                true => Outcome::External,
+                false => self.file(&joined).map_or(NO_FILE, found),
+            }
+        });
+        if outcome != NO_FILE {
+            return outcome;
+        }
+        // `rootDirs` and `moduleSuffixes` may still find it.
+        let scope = self.scope(from);
+        self.remembered(&joined, !scope.id, || {
+            self.attempt(folder, specifier, scope.tsconfig.as_deref(), form).map_or(NO_FILE, found)
+        })
+    }
+
+    fn remembered(&self, question: &str, seed: u64, answer: impl FnOnce() -> Outcome) -> Outcome {
+        let key = xxh3_64_with_seed(question.as_bytes(), seed);
+        if let Some(known) = self.outcomes.get(&key) {
+            return known.clone();
+        }
+        let outcome = answer();
+        self.outcomes.insert(key, outcome.clone());
+        outcome
+    }
+
+    fn attempt(
+        &self,
+        folder: &str,
+        specifier: &str,
+        tsconfig: Option<&TsConfig>,
+        form: u8,
+    ) -> Attempt {
+        let (tree, resolvers, mut context) =
+            (self.tree(), self.resolvers(), ResolveContext::default());
+        let resolver = if form == REQUIRE { &resolvers.require } else { &resolvers.import };
+        match resolver.resolve_with_context(
+            tree.root().join(folder),
+            specifier,
+            tsconfig,
+            &mut context,
+        ) {
+            Ok(resolution) => Ok(project_path(tree, resolution.path())),
+            Err(error) => {
+                let tried =
+                    context.missing_dependencies.iter().map(|path| project_path(tree, path));
+                Err((error, tried.collect()))
+            }
+        }
+    }
+
+    /// The file that a project path means, with or without its extension or `index`.
+    fn file(&self, path: &str) -> Option<String> {
+        let tree = self.tree();
+        let resolution = self.resolvers().import.resolve(tree.root(), &["./", path].concat());
+        Some(project_path(tree, resolution.ok()?.path()))
+    }
+
+    fn bare(&self, scope: &Scope, specifier: &str, form: u8) -> Outcome {
+        let nearest = scope.packages.first();
+        let folder = nearest.map_or("", |package| &package.folder);
+        let (error, tried) = match self.attempt(folder, specifier, scope.tsconfig.as_deref(), form)
+        {
+            Ok(path) => {
+                return found(nearest.and_then(|p| self.source(p, [&path])).unwrap_or(path));
+            }
+            Err(miss) => miss,
+        };
+        let (name, subpath) = split_name(specifier);
+        if matches!(error, ResolveError::Builtin { .. }) || name.contains(':') {
+            return Outcome::External;
+        }
+        if name == "$lib" {
+            return self
+                .file(&path::join(folder, &["src/lib", subpath].concat()))
+                .map_or(NO_FILE, found);
+        }
+        if specifier.starts_with('#') {
+            return match (nearest.and_then(|package| self.source(package, &tried)), error) {
+                (Some(source), _) => found(source),
+                (None, ResolveError::NotFound(other)) if other.starts_with(is_name_start) => {
+                    self.bare(scope, &other, form)
+                }
+                _ => NO_FILE,
+            };
+        }
+        match self.packages.home(&scope.packages, name) {
+            Home::At(package) => {
+                let exported = self.exported(&package, subpath, scope.tsconfig.as_deref(), form);
+                let unbuilt = Outcome::Unknown("its package has no such file, or is not built");
+                exported.or_else(|| self.within(&package, subpath)).map_or(unbuilt, found)
+            }
+            Home::Ambiguous => Outcome::Unknown("two packages of the workspace have its name"),
+            Home::Elsewhere => unresolved(scope, specifier),
+        }
+    }
+
+    /// What a package offers under `subpath`, which is empty or starts with a slash.
+    pub fn exported(
+        &self,
+        package: &Package,
+        subpath: &str,
+        tsconfig: Option<&TsConfig>,
+        form: u8,
+    ) -> Option<String> {
+        let attempt = match package.name() {
+            Some(name) if !package.json["exports"].is_null() => {
+                self.attempt(&package.folder, &[name, subpath].concat(), tsconfig, form)
+            }
+            _ if subpath.is_empty() => self.attempt(&package.folder, "./", None, form),
+            _ => return None,
+        };
+        match attempt {
+            Ok(path) => Some(self.source(package, [&path]).unwrap_or(path)),
+            Err((_, tried)) => self.source(package, &tried),
+        }
+    }
+
+    /// A path into a package, whether or not the package offers it.
+    fn within(&self, package: &Package, subpath: &str) -> Option<String> {
+        let path = (!subpath.is_empty()).then(|| path::join(&package.folder, subpath))?;
+        let file = self.file(&path);
+        self.source(package, [file.as_ref().unwrap_or(&path)]).or(file)
+    }
+
+    /// The one source file from which those of `outputs` that lie in a build folder are made.
+    fn source<'p>(
+        &self,
+        package: &Package,
+        outputs: impl IntoIterator<Item = &'p String>,
+    ) -> Option<String> {
+        let mut stems = BTreeSet::new();
+        for output in outputs {
+            let Some(mut rest) = path::inside(output, &package.folder) else { continue };
+            // A file that is part of the project is an output only if its folder's name is clear.
+            if self.tree().file(output).is_some() && !rest.starts_with("dist/") {
+                continue;
+            }
+            while let Some((first, below)) = rest.split_once('/')
+                && BUILD_FOLDERS.contains(&first.split('-').next().unwrap_or(first))
+            {
+                rest = below;
+                stems.insert(without_extension(rest));
+            }
+        }
+        let places =
+            stems.iter().flat_map(|stem| ["src/", "source/", ""].map(|root| [root, stem].concat()));
+        let sources: BTreeSet<String> = places
+            .filter(|place| !BUILD_FOLDERS.contains(&path::parts(place).next().unwrap_or_default()))
+            .filter_map(|place| self.file(&path::join(&package.folder, &place)))
+            .filter(|source| path::extension(source) != "json")
+            .collect();
+        sources.first().filter(|_| sources.len() == 1).cloned()
+    }
+}
+
+fn found(path: String) -> Outcome {
+    Outcome::File(path.into())
+}
+
+fn is_name_start(first: char) -> bool {
+    first.is_ascii_alphanumeric() || matches!(first, '@' | '_')
+}
+
+/// A bare specifier that led nowhere is a package, unless something says that it is an alias.
+fn unresolved(scope: &Scope, specifier: &str) -> Outcome {
+    let (name, _) = split_name(specifier);
+    let is_declared = scope.packages.iter().any(|package| package.dependency(name).is_some());
+    if is_declared || matches!(name, "$app" | "$env" | "$service-worker") {
+        return Outcome::External;
+    }
+    let paths =
+        scope.tsconfig.iter().filter_map(|tsconfig| tsconfig.compiler_options.paths.as_deref());
+    let is_mapped = paths.flatten().any(|(pattern, targets)| {
+        let matches = match pattern.split_once('*') {
+            Some((start, end)) => {
+                !start.is_empty() && specifier.starts_with(start) && specifier.ends_with(end)
+            }
+            None => pattern == specifier,
+        };
+        matches && !targets.iter().any(|target| target.iter().any(|part| part == "node_modules"))
+    });
+    if is_mapped {
+        NO_FILE
+    } else if !name.starts_with(is_name_start) || name.starts_with("@/") {
+        Outcome::Unknown("it is an alias that no tsconfig.json defines")
+    } else if !scope.problems.is_empty() {
+        Outcome::Unknown("a manifest that may define it is broken")
+    } else {
+        Outcome::External
+    }
+}

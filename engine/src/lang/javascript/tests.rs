@@ -1,0 +1,110 @@
+//! Holds the short cut to the full parser.
+
+use super::imports::read;
+
+/// Statements that a scanner could misread. `@` stands for an expression.
+const STATEMENTS: [&str; 24] = [
+    "import a, { b } from './a'",
+    "import\n* as c /* from 'no' */\nfrom\n\"./c\"",
+    "export { d } from/**/'./d'",
+    "export\u{a0}*\u{a0}from\u{a0}'./e'",
+    "import type { T } from './t'",
+    "import f = require('./f')",
+    "type U = typeof\nimport ('./u')",
+    "type V = <T>(a: T) => import('./v').V",
+    "const g = @",
+    "let h\n/'/.test(@) // '",
+    "export const i = [@, @]",
+    "export default @",
+    "function j() {\nconst k = @\nreturn /[/'\"]/.test(@)\n}",
+    "if (@) /`/.test(@); /`/",
+    "if (a) {}\n/'/.test(@) // '",
+    "class L { require(a) { return @ } import() {} }",
+    "@dec(@)\nexport class M {}",
+    "/* \nimport 'no'\n*/",
+    "/*/ require('no') **/",
+    "// it's import 'no' `",
+    "for (const n of /'/.exec(@)) {} // '",
+    "declare module 'm' {\nimport o from './o'\n}",
+    "const { p, q = @ } = require('./p')",
+    "(@)",
+];
+
+const EXPRESSIONS: [&str; 24] = [
+    "require('./r')",
+    "require /* c */ (`./s`).t",
+    "import('./u')",
+    "import(@)",
+    "[...require('./v')]",
+    "a.require('no')",
+    "import.meta.url",
+    "Array.from('no')",
+    "'it\\'s require(\"no\")'",
+    "'a\\\nconst b'",
+    "`\nimport 'no'\n${@}\\`$`",
+    "a / (@) / 2",
+    "a.return / (@) / 2",
+    "a++ / (@) / 2",
+    "a! / (@) / 2",
+    "f(a) /* ( */ / (@) / 2",
+    "({} / (@) / 2)",
+    "/require('no')\\//",
+    "(() => /'/.test(@))",
+    "a < b && (@) > c",
+    "(<p a=\"\\\" b={@}>it's // {@}\nimport 'no'<br/></p>)",
+    "(<><A<B> c='`'/>{/* ' */}{@}</>)",
+    "(<T,>(a: T) => (@))",
+    "(<B>(it's {@} 'x)</B>)",
+];
+
+fn expand(pattern: &str, random: &mut fastrand::Rng) -> String {
+    let mut text = String::new();
+    for (at, c) in pattern.char_indices() {
+        match c {
+            '@' if !pattern[at..].starts_with("@dec") => {
+                text += &expand(random.choice(EXPRESSIONS).unwrap(), random);
+            }
+            other => text.push(other),
+        }
+    }
+    text
+}
+
+fn program(random: &mut fastrand::Rng) -> String {
+    let statement = |_| {
+        expand(random.choice(STATEMENTS).unwrap(), random)
+            + random.choice([";\n", ";\r\n", "\n", "; "]).unwrap()
+    };
+    (0..4).map(statement).collect()
+}
+
+#[test]
+fn the_short_cut_agrees_with_the_full_parser() {
+    let (mut random, mut compared) = (fastrand::Rng::with_seed(1), 0);
+    for _ in 0..10_000 {
+        let (text, path) =
+            (program(&mut random), random.choice(["a.ts", "a.tsx", "a.js"]).unwrap());
+        let full = read(path, &text, usize::MAX);
+        if full.problem.is_none() {
+            assert_eq!(read(path, &text, 0), full, "{path}\n{text}");
+            compared += 1;
+        }
+    }
+    assert!(compared > 2000, "only {compared} programs parsed");
+}
+
+#[test]
+fn damage_never_costs_the_imports_before_it() {
+    let mut random = fastrand::Rng::with_seed(2);
+    for _ in 0..5000 {
+        let mut chars: Vec<char> = program(&mut random).chars().collect();
+        chars.truncate(random.usize(1..=chars.len()));
+        let at = random.usize(..chars.len());
+        chars[at] = random.choice("'\"`/\\<>{}()é*".chars().collect::<Vec<_>>()).unwrap();
+        let text = format!("import './first';\n{}", String::from_iter(chars));
+        for (path, text) in [("a.tsx", text.clone()), ("a.vue", format!("<script>{text}"))] {
+            assert_eq!(read(path, &text, 0).list[0].specifier(), "./first", "{text}");
+            super::outline::read(path, &text);
+        }
+    }
+}
