@@ -183,6 +183,7 @@ fn deep_code_is_read_or_refused() {
         ("type X = ", "keyof\n", ""),
         ("type X = ", "()=>", ""),
         ("type X = ", "", "[]"),
+        ("type X = ", "'a'|", ""),
         ("namespace ", "a.", ""),
     ];
     for (start, open, close) in shapes {
@@ -209,7 +210,6 @@ fn long_flat_code_is_not_refused() {
         ("x = <p>", "<b c='d'>e</b><br/>", "</p>"),
         ("x = <p>", "{a}", "</p>"),
         ("x = `", "${a} ", "`"),
-        ("type X = ", "| 'a'\n", ""),
         ("x = '", "(", "'"),
         ("// ", "[", ""),
     ] {
