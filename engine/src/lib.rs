@@ -3,9 +3,12 @@
 pub mod check;
 pub mod config;
 pub mod coverage;
+pub mod deadline;
+pub mod drift;
 pub mod git;
 pub mod hook;
 pub mod lang;
+pub mod map;
 pub mod memo;
 pub mod path;
 pub mod project;

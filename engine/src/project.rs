@@ -50,6 +50,11 @@ impl Project {
         self.tree.root()
     }
 
+    /// Whether a daemon keeps this project.
+    pub fn is_observed(&self) -> bool {
+        self.observer.is_some()
+    }
+
     /// Walks the whole tree, unless that has been done.
     pub fn catalog(&self) -> &Catalog {
         Catalog::of(&self.tree)

@@ -26,6 +26,7 @@ pub(super) fn read_for_hook(project: &Project) {
 /// For a background thread, so that no hook has to.
 pub fn read_ahead(project: &Project) {
     read(project, None);
+    super::start::prepare(project);
 }
 
 fn read(project: &Project, deadline: Option<Instant>) {

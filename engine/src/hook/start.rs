@@ -1,90 +1,207 @@
 //! The report at the start of a conversation.
 
-use super::Start;
-use crate::coverage;
+use std::time::Duration;
+
+use super::{Start, without_host_tags};
+use crate::coverage::{self, Uncovered};
+use crate::deadline::Deadline;
+use crate::drift::{self, Changes, Check};
 use crate::project::Project;
 use crate::spec::Kind;
-use crate::text::{self, inline};
+use crate::text::{self, Unreadable, inline};
+use crate::{map, path};
 
-/// No line is longer, which keeps the report under 4,000 characters at any size.
-const LINE_BYTES: usize = 340;
+/// The most that the report may hold, with room for a line about the daemon.
+const MAX_BYTES: usize = 3600;
+
+/// How much one list may take: the first of these at which the whole report fits.
+const LIST_BYTES: [usize; 3] = [340, 170, 40];
+
+/// How long comparing with the history and the map may take. A client waits 0.9 s for the daemon,
+/// and the direct path ends after 4 s.
+const DAEMON_BUDGET: Duration = Duration::from_millis(500);
+const DIRECT_BUDGET: Duration = Duration::from_millis(2500);
 
 const MAX_LISTED: usize = 10;
 
 pub fn report(project: &Project, start: Start) -> String {
-    let specs = project.catalog().specs();
-    let mistake = project
-        .config
-        .mistake
-        .as_deref()
-        .map(|mistake| format!("Tell the user of a mistake in {}", shortened(mistake)));
-    if specs.is_empty() {
+    let deadline =
+        Deadline::after(if project.is_observed() { DAEMON_BUDGET } else { DIRECT_BUDGET });
+    if project.catalog().specs().is_empty() {
         let pointer = "This project has no specs. The user can run /wyx:audit to see which modules would gain from one.";
+        let mistake = mistake(project, Room(LIST_BYTES[0]));
         let lines: Vec<String> =
             mistake.into_iter().chain((start == Start::Fresh).then(|| pointer.into())).collect();
         return if lines.is_empty() { String::new() } else { format!("wyx: {}", lines.join("\n")) };
     }
-
-    let mut lines = vec![format!(
-        "wyx: this project has {}. A module's boundaries are given when you work in it.",
-        text::count(specs.len(), "spec")
-    )];
-    lines.extend(mistake);
-    for kind in Kind::ALL {
-        let paths = project.catalog().of_kind(kind).map(|spec| spec.path.clone());
-        lines.extend(listing(kind.file_name(), paths, usize::MAX, "wyx-client audit"));
-    }
-    let unreadable =
-        specs.iter().filter_map(|spec| Some(format!("{} {}", spec.path, spec.problem.as_ref()?)));
-    lines.extend(listing("Not in force", unreadable, MAX_LISTED, "wyx-client status"));
-
-    let uncovered = coverage::uncovered(project);
-    let modules =
-        uncovered.iter().map(|module| format!("{} ({} files)", module.dir.path(), module.files));
-    lines.extend(listing("Modules without a spec", modules, MAX_LISTED, "wyx-client audit"));
-    let shadowing = coverage::shadowing(project)
-        .map(|(pipeline, concept)| format!("{} shadows {}", pipeline.path, concept.path));
-    lines.extend(listing(
-        "Pipelines below their concept",
-        shadowing,
-        MAX_LISTED,
-        "wyx-client audit",
-    ));
-
-    if !uncovered.is_empty() {
-        lines.push("Next step, if the user wants one: /wyx:audit, to cover more modules.".into());
-    }
-    lines.join("\n")
-}
-
-/// "Label (12): a, b, and 10 more (`command`)." `None` without items.
-fn listing(
-    label: &str,
-    items: impl Iterator<Item = String>,
-    most: usize,
-    command: &str,
-) -> Option<String> {
-    let items: Vec<String> = items.collect();
-    let mut shown: Vec<String> = Vec::new();
-    let mut length = 0;
-    for item in items.iter().take(most).map(|item| shortened(item)) {
-        length += item.len() + 2;
-        if length > LINE_BYTES && !shown.is_empty() {
+    let facts = Facts::of(project, deadline);
+    let mut report = String::new();
+    for room in LIST_BYTES {
+        report = without_host_tags(facts.lines(project, Room(room)).join("\n"));
+        if report.len() <= MAX_BYTES {
             break;
         }
-        shown.push(item);
     }
-    let rest = match items.len() - shown.len() {
-        0 => String::new(),
-        rest => format!(", and {rest} more (`{command}`)"),
-    };
-    (!items.is_empty()).then(|| format!("{label} ({}): {}{rest}.", items.len(), shown.join(", ")))
+    report
 }
 
-fn shortened(item: &str) -> String {
-    let item = inline(item);
-    match item.len().checked_sub(LINE_BYTES) {
-        Some(excess @ 1..) => format!("…{}", &item[item.ceil_char_boundary(excess)..]),
-        _ => item.into_owned(),
+/// Does the slow part of the report ahead of time, for a background thread.
+pub fn prepare(project: &Project) {
+    Facts::of(project, Deadline::NEVER);
+}
+
+struct Facts<'p> {
+    checks: Result<Vec<Check>, Unreadable>,
+    changes: Changes,
+    stale_maps: Vec<String>,
+    uncovered: Vec<Uncovered<'p>>,
+}
+
+impl<'p> Facts<'p> {
+    fn of(project: &'p Project, deadline: Deadline) -> Self {
+        let checks = drift::checks(project.root());
+        let changes =
+            Changes::since(&project.tree, checks.as_deref().unwrap_or_default(), deadline);
+        let (stale_maps, uncovered) = (map::stale(project, deadline), coverage::uncovered(project));
+        Facts { checks, changes, stale_maps, uncovered }
+    }
+
+    fn lines(&self, project: &Project, room: Room) -> Vec<String> {
+        let specs = project.catalog().specs();
+        let mut lines = vec![format!(
+            "wyx: this project has {}. A module's boundaries are given when you work in it.",
+            text::count(specs.len(), "spec")
+        )];
+        lines.extend(mistake(project, room));
+        for kind in Kind::ALL {
+            let paths = project.catalog().of_kind(kind).map(|spec| &spec.path);
+            lines.extend(room.listing(kind.file_name(), paths, usize::MAX, "wyx-client audit"));
+        }
+        let unreadable = specs
+            .iter()
+            .filter_map(|spec| Some(format!("{} {}", spec.path, spec.problem.as_ref()?)));
+        lines.extend(room.listing("Not in force", unreadable, MAX_LISTED, "wyx-client status"));
+
+        lines.extend(self.drift(room).into_iter().flatten());
+        lines.extend(match &self.stale_maps[..] {
+            [map] => Some(format!("{} is out of date (stale map).", room.shortened(map))),
+            maps => room.listing(
+                "Maps that are out of date",
+                maps.iter(),
+                MAX_LISTED,
+                "wyx-client map --check PATH",
+            ),
+        });
+
+        let modules = self
+            .uncovered
+            .iter()
+            .map(|module| format!("{} ({} files)", module.dir.path(), module.files));
+        lines.extend(room.listing(
+            "Modules without a spec",
+            modules,
+            MAX_LISTED,
+            "wyx-client audit",
+        ));
+        let shadowing = coverage::shadowing(project)
+            .map(|(pipeline, concept)| format!("{} shadows {}", pipeline.path, concept.path));
+        lines.extend(room.listing(
+            "Pipelines below their concept",
+            shadowing,
+            MAX_LISTED,
+            "wyx-client audit",
+        ));
+        lines.extend(
+            self.next_step(room).map(|step| format!("Next step, if the user wants one: {step}.")),
+        );
+        lines
+    }
+
+    fn drift(&self, room: Room) -> Vec<Option<String>> {
+        let (last, earlier) = match self.checks.as_deref() {
+            Ok([]) => return Vec::new(),
+            Ok([last, earlier @ ..]) => (last, earlier),
+            Err(cause) => {
+                return vec![Some(format!("The drift history, {}, {cause}.", drift::FILE))];
+            }
+        };
+        let summary = |check: &Check| check.summary(|scope| room.shortened(scope));
+        let unsettled = earlier.iter().filter(|check| check.pending() > 0).map(summary);
+        let Changes { specs, code, by_time, is_incomplete } = &self.changes;
+        let since = if *by_time { "changed since, going by file times" } else { "changed since" };
+        let command = "wyx-client drift";
+        vec![
+            Some(format!("Last drift check: {}.", summary(last))),
+            room.listing("Earlier checks that still stand", unsettled, MAX_LISTED, command),
+            room.listing(&format!("Specs {since}"), specs.iter(), MAX_LISTED, command),
+            room.listing(&format!("Code {since}"), code.iter(), MAX_LISTED, command),
+            is_incomplete.then(|| {
+                format!("There was no time to compare all files with it; `{command}` does.")
+            }),
+        ]
+    }
+
+    /// Specs come before the map that is drawn from them.
+    fn next_step(&self, room: Room) -> Option<String> {
+        let checks = self.checks.as_deref().unwrap_or_default();
+        Some(if checks.iter().any(|check| check.pending() > 0) {
+            "/wyx:concept drift, to settle the drift that was found".into()
+        } else if !self.changes.is_empty() {
+            "/wyx:concept drift, to compare what changed with the specs".into()
+        } else if let Some(map) = self.stale_maps.first() {
+            let command = format!("/wyx:map {}", room.shortened(path::parent(map)));
+            format!("{}, to redraw the map", command.trim_end())
+        } else if !self.uncovered.is_empty() {
+            "/wyx:audit, to cover more modules".into()
+        } else {
+            return None;
+        })
+    }
+}
+
+fn mistake(project: &Project, room: Room) -> Option<String> {
+    Some(format!(
+        "Tell the user of a mistake in {}",
+        room.shortened(project.config.mistake.as_ref()?)
+    ))
+}
+
+/// The bytes that one list, or one path, may take.
+#[derive(Clone, Copy)]
+struct Room(usize);
+
+impl Room {
+    /// "Label (12): a, b, and 10 more (`command`)." `None` without items.
+    fn listing(
+        self,
+        label: &str,
+        items: impl Iterator<Item = impl AsRef<str>>,
+        most: usize,
+        command: &str,
+    ) -> Option<String> {
+        let items: Vec<_> = items.collect();
+        let mut shown: Vec<String> = Vec::new();
+        let mut length = 0;
+        for item in items.iter().take(most).map(|item| self.shortened(item.as_ref())) {
+            length += item.len() + 2;
+            if length > self.0 && !shown.is_empty() {
+                break;
+            }
+            shown.push(item);
+        }
+        let rest = match items.len() - shown.len() {
+            0 => String::new(),
+            rest => format!(", and {rest} more (`{command}`)"),
+        };
+        (!items.is_empty())
+            .then(|| format!("{label} ({}): {}{rest}.", items.len(), shown.join(", ")))
+    }
+
+    fn shortened(self, item: &str) -> String {
+        let item = inline(item);
+        match item.len().checked_sub(self.0) {
+            Some(excess @ 1..) => format!("…{}", &item[item.ceil_char_boundary(excess)..]),
+            _ => item.into_owned(),
+        }
     }
 }

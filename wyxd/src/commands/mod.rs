@@ -1,8 +1,10 @@
 //! The command line. Each command is one module with its arguments and a `run`.
 
 mod check;
+mod drift;
 mod explain;
 mod imports;
+mod map;
 mod progress;
 mod rules;
 mod status;
@@ -30,6 +32,10 @@ struct Cli {
 enum Command {
     /// Judge the project's imports and specs
     Check(check::Arguments),
+    /// Show the findings by spec, and what changed since the last recorded drift check
+    Drift(drift::Arguments),
+    /// Draw the specs and their ties in ARCHITECTURE.md
+    Map(map::Arguments),
     /// Show who owns a file, what it may import and what the agent is told there
     Explain(explain::Arguments),
     /// List every import and where it resolves
@@ -69,6 +75,8 @@ pub fn run() -> ExitCode {
 fn dispatch(command: Command, out: &mut Output) -> Result<ExitCode> {
     match command {
         Command::Check(arguments) => check::run(arguments, out),
+        Command::Drift(arguments) => drift::run(arguments, out),
+        Command::Map(arguments) => map::run(arguments, out),
         Command::Explain(arguments) => explain::run(arguments, out),
         Command::Imports(arguments) => imports::run(arguments, out),
         Command::Rules => rules::run(out),

@@ -1,0 +1,172 @@
+//! What an entry keeps of the specs and the code. A change to how any of it is computed needs a
+//! new [`VERSION`].
+
+use std::collections::{BTreeMap, HashSet};
+use std::os::unix::fs::MetadataExt;
+
+use jiff::Timestamp;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::entry;
+use crate::deadline::Deadline;
+use crate::text::{self, MIB};
+use crate::tree::{Dir, File, Tree};
+use crate::{lang, path};
+
+pub const VERSION: u32 = 1;
+
+/// Of a larger file only the name counts.
+const MAX_FILE_BYTES: u64 = 16 * MIB;
+
+/// A file that is younger could change again and keep its time, on a coarse file system.
+const CLOCK_TICK_SECONDS: i64 = 2;
+
+#[derive(Serialize, Deserialize)]
+pub struct Digests {
+    pub version: u32,
+    pub specs: BTreeMap<String, String>,
+    /// By module: the content's digest, then, after a colon, that of the files' metadata.
+    pub code: BTreeMap<String, String>,
+}
+
+impl Digests {
+    pub fn of(tree: &Tree, scope: &str) -> Digests {
+        let specs: BTreeMap<String, String> = specs(tree, scope)
+            .par_iter()
+            .map(|file| (file.path().into(), hex(file_digest(tree, file))))
+            .collect();
+        let settled = Timestamp::now().as_second() - CLOCK_TICK_SECONDS;
+        let digest = |module: &Module<'_>| {
+            // Taken first, so that a write in between spoils the stamp and not the content.
+            let stamp = module.stamp(tree, Deadline::NEVER)?;
+            let content = hex(module.content(tree, Deadline::NEVER)?);
+            Some(match stamp.changed < settled {
+                true => (module.name().into(), format!("{content}:{}", hex(stamp.digest))),
+                false => (module.name().into(), content),
+            })
+        };
+        let modules = modules(tree, scope, specs.keys().map(String::as_str));
+        Digests { version: VERSION, code: modules.par_iter().filter_map(digest).collect(), specs }
+    }
+}
+
+pub fn hex(digest: u64) -> String {
+    format!("{digest:016x}")
+}
+
+pub fn specs<'t>(tree: &'t Tree, scope: &str) -> Vec<&'t File> {
+    let below = tree.dir(entry::folder(scope)).map_or(&[][..], Dir::specs_below);
+    below.iter().map(|file| &**file).filter(|file| path::is_inside(file.path(), scope)).collect()
+}
+
+/// Of the path and the text, whatever its encoding and line ends.
+pub fn file_digest(tree: &Tree, file: &File) -> u64 {
+    struct Digest(u64);
+    let read = || {
+        let text = tree.read(file, MAX_FILE_BYTES).unwrap_or_default();
+        let text = if text.contains('\r') { text.replace('\r', "") } else { text };
+        Digest(xxh3_64_with_seed(text.as_bytes(), text::digest(file.path())))
+    };
+    file.memo().once(read).0
+}
+
+/// Code with one digest: what a spec describes, or a branch of the tree without any spec.
+pub struct Module<'t> {
+    pub folder: &'t str,
+    dirs: Vec<&'t Dir>,
+}
+
+/// The modules that hold code, as the specs at `spec_paths` divide `scope`.
+pub fn modules<'t, 's>(
+    tree: &'t Tree,
+    scope: &str,
+    spec_paths: impl Iterator<Item = &'s str>,
+) -> Vec<Module<'t>> {
+    let described: HashSet<&str> = spec_paths.map(path::parent).collect();
+    let on_the_way: HashSet<&str> = described.iter().copied().flat_map(path::upwards).collect();
+    let mut modules = Vec::new();
+    let mut pending: Vec<&Dir> = tree.dir(entry::folder(scope)).into_iter().collect();
+    while let Some(top) = pending.pop() {
+        let is_own = |dir: &Dir| !described.contains(dir.path());
+        let dirs: Vec<&Dir> = match is_own(top) && on_the_way.contains(top.path()) {
+            true => vec![top],
+            false => top.walk(is_own).collect(),
+        };
+        match dirs.len() {
+            1 => pending.extend(top.dirs()),
+            _ => pending.extend(dirs.iter().flat_map(|dir| dir.dirs()).filter(|dir| !is_own(dir))),
+        }
+        if dirs.iter().any(|dir| code(dir).next().is_some()) {
+            modules.push(Module { folder: top.path(), dirs });
+        }
+    }
+    modules
+}
+
+fn code(dir: &Dir) -> impl Iterator<Item = &File> {
+    dir.files().filter(|file| lang::is_code(file.path()))
+}
+
+/// What the metadata of some files says. While its digest holds, none of them was written to.
+#[derive(Clone, Copy, Default)]
+pub struct Stamp {
+    pub digest: u64,
+    changed: i64,
+    pub modified: i64,
+}
+
+impl Stamp {
+    pub fn of(tree: &Tree, file: &File) -> Stamp {
+        let Ok(on_disk) = tree.root().join(file.path()).metadata() else {
+            return Stamp { changed: i64::MAX, ..Stamp::default() };
+        };
+        let facts =
+            [on_disk.ino(), on_disk.len(), on_disk.ctime() as u64, on_disk.ctime_nsec() as u64];
+        let facts = facts.map(u64::to_le_bytes);
+        let digest = xxh3_64_with_seed(facts.as_flattened(), text::digest(file.path()));
+        Stamp { digest, changed: on_disk.ctime(), modified: on_disk.mtime() }
+    }
+
+    fn and(self, other: Stamp) -> Stamp {
+        Stamp {
+            digest: self.digest.wrapping_add(other.digest),
+            changed: self.changed.max(other.changed),
+            modified: self.modified.max(other.modified),
+        }
+    }
+}
+
+impl Module<'_> {
+    pub fn name(&self) -> &str {
+        if self.folder.is_empty() { "." } else { self.folder }
+    }
+
+    pub fn stamp(&self, tree: &Tree, deadline: Deadline) -> Option<Stamp> {
+        self.sum(deadline, |file| Stamp::of(tree, file), Stamp::and)
+    }
+
+    pub fn content(&self, tree: &Tree, deadline: Deadline) -> Option<u64> {
+        self.sum(deadline, |file| file_digest(tree, file), u64::wrapping_add)
+    }
+
+    /// Each folder's share is kept until something in the folder changes.
+    fn sum<T: Copy + Default + Send + Sync + 'static>(
+        &self,
+        deadline: Deadline,
+        measure: impl Fn(&File) -> T + Sync,
+        add: fn(T, T) -> T,
+    ) -> Option<T> {
+        struct Share<T>(T);
+        let share = |dir: &&Dir| {
+            if let Some(Share(share)) = dir.memo().peek::<Share<T>>() {
+                return Some(*share);
+            }
+            let step = |sum, file| deadline.check().map(|()| add(sum, measure(file)));
+            let share = code(dir).try_fold(T::default(), step)?;
+            Some(dir.memo().once(|| Share(share)).0)
+        };
+        self.dirs.par_iter().map(share).try_reduce(T::default, |a, b| Some(add(a, b)))
+    }
+}

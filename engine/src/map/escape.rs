@@ -1,0 +1,51 @@
+//! Other people's words as plain text in Mermaid and in Markdown.
+
+use std::fmt::Write;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+use crate::text;
+
+const IN_LINKS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+
+/// On one line, and cut to `most` characters, at a word if one ends near there.
+pub fn shortened(words: &str, most: usize) -> String {
+    let line = words.split_whitespace().collect::<Vec<_>>().join(" ");
+    let line = text::inline(&line);
+    let Some((end, _)) = line.char_indices().nth(most) else { return line.into_owned() };
+    let end = line[..end].rfind(' ').filter(|space| *space > end / 2).unwrap_or(end);
+    format!("{}…", line[..end].trim_end_matches([',', ';', ':']))
+}
+
+/// For use between double quotes. Mermaid reads a label as Markdown and HTML, and searches even
+/// quoted text for directives, so all but plainly harmless characters become entities.
+pub fn mermaid(line: &str) -> String {
+    let mut label = String::new();
+    for (index, c) in line.char_indices() {
+        let before = &line[..index];
+        let follows = |test: fn(char) -> bool| before.ends_with(test);
+        let is_plain = match c {
+            ' ' => !before.ends_with("direction"),
+            ',' | '(' | '/' | '\'' => true,
+            ')' => !before.chars().all(char::is_numeric),
+            '-' => follows(char::is_alphanumeric),
+            '.' => follows(char::is_alphabetic) && !before.to_lowercase().ends_with("www"),
+            // Mermaid's own stand-ins for an entity's ends.
+            'ﬂ' | '¶' => false,
+            _ => c.is_ascii_alphanumeric() || !c.is_ascii(),
+        };
+        _ = if is_plain { label.write_char(c) } else { write!(label, "#{};", c as u32) };
+    }
+    if label.is_empty() { "#32;".into() } else { label }
+}
+
+/// For a table cell, a link's text, or a line that something else opens.
+pub fn markdown(line: &str) -> String {
+    let escaped = |c: char| "\\`*_[]<>|&~$#!".contains(c).then_some('\\').into_iter().chain([c]);
+    text::inline(line).chars().flat_map(escaped).collect()
+}
+
+/// `text` is Markdown already.
+pub fn link(text: &str, path: &str) -> String {
+    format!("[{text}]({})", utf8_percent_encode(path, IN_LINKS))
+}

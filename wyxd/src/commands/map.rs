@@ -1,0 +1,85 @@
+use std::fs::Permissions;
+use std::io::{ErrorKind, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::Args;
+use wyx_engine::text::{self, Unreadable, inline};
+use wyx_engine::{map, path};
+
+use super::{Output, workspace};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// Map only this folder, and write the file there
+    path: Option<PathBuf>,
+    /// Write nothing, and exit 1 if the map is missing or out of date
+    #[arg(long, conflicts_with = "force")]
+    check: bool,
+    /// Replace an ARCHITECTURE.md that a person wrote
+    #[arg(long)]
+    force: bool,
+}
+
+pub fn run(arguments: Arguments, out: &mut Output) -> Result<ExitCode> {
+    let project = workspace::project()?;
+    let folder = arguments.path.map(|typed| workspace::existing_path(project, &typed));
+    let folder = folder.transpose()?.unwrap_or_default();
+    let place = if folder.is_empty() { "this project" } else { &folder };
+    let dir = project.tree.dir(&folder);
+    let dir = dir.with_context(|| format!("{place} is not a folder that wyx reads"))?;
+    ensure!(
+        !dir.specs_below().is_empty(),
+        "{place} has no specs to map; `wyx-client audit` shows where to start"
+    );
+
+    let name = path::join(&folder, map::FILE_NAME);
+    let file = wyx_proto::resolve(&project.root().join(&name));
+    let on_disk = match text::read(&file, map::MAX_BYTES) {
+        Ok(text) => Some(text).filter(|text| !text.trim().is_empty()),
+        Err(Unreadable::Io(ErrorKind::NotFound)) => None,
+        Err(cause) => bail!("{name} {cause}"),
+    };
+    let is_handwritten = on_disk.as_ref().is_some_and(|text| !map::is_generated(text));
+    let shown = inline(&name);
+    if is_handwritten && arguments.check {
+        writeln!(out, "{shown} was written by a person, so it is not checked.")?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    ensure!(
+        !is_handwritten || arguments.force,
+        "{name} was written by a person and is kept; --force replaces it"
+    );
+
+    let map = map::draw(project, &folder);
+    if on_disk.as_ref().is_some_and(|text| map::is_same(text, &map.text)) {
+        writeln!(out, "{shown} is up to date: {}.", map.summary)?;
+    } else if arguments.check {
+        let state = if on_disk.is_some() { "is out of date" } else { "is missing" };
+        let advice = if folder.is_empty() { "" } else { " on its folder" };
+        writeln!(out, "{shown} {state}. Run `wyx-client map`{advice}.")?;
+        return Ok(ExitCode::from(1));
+    } else {
+        ensure!(file.starts_with(project.root()), "{name} {}", Unreadable::LinksOutside);
+        replace(&file, &map.text).with_context(|| format!("cannot write {name}"))?;
+        writeln!(out, "Wrote {shown}: {}.", map.summary)?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// A reader sees the old text or the new, never a part.
+fn replace(file: &Path, text: &str) -> Result<()> {
+    let mut draft = tempfile::Builder::new()
+        .prefix(".wyx-map")
+        .permissions(Permissions::from_mode(0o666))
+        .tempfile_in(file.parent().context("it has no folder")?)?;
+    if let Ok(old) = file.metadata() {
+        draft.as_file().set_permissions(old.permissions())?;
+    }
+    draft.write_all(text.as_bytes())?;
+    draft.as_file().sync_data()?;
+    draft.persist(file)?;
+    Ok(())
+}
