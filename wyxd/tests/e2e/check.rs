@@ -1,0 +1,150 @@
+//! `check`, `imports`, `explain` and `rules` as commands.
+
+use insta::assert_snapshot;
+use serde_json::json;
+
+use crate::assert_has;
+use crate::support::*;
+
+const REACH_IN: &str = "import { findOrder } from \"../orders/repository\";\n";
+
+fn violating() -> Project {
+    let project = Project::example();
+    project.write("src/payments/refund.ts", format!("import(name);\n{REACH_IN}"));
+    project
+}
+
+#[test]
+fn the_example_is_clean() {
+    let run = Project::example().both(&["check", "--fail-on", "low"], b"");
+    assert_eq!((run.code, &*run.stderr), (0, ""));
+    assert_has!(run.stdout, "Checked 7 files against 4 concepts: no findings.");
+}
+
+#[test]
+fn each_format() {
+    let project = violating();
+    for format in ["text", "json", "sarif", "github"] {
+        let run = project.both(&["check", "--format", format], b"");
+        assert_eq!(run.code, 1);
+        assert_snapshot!(format, run.stdout.replace(env!("CARGO_PKG_VERSION"), "VERSION"));
+    }
+}
+
+#[test]
+fn paths_and_the_threshold() {
+    let project = violating();
+    assert_eq!(project.both(&["check", "src/orders", "src/db/client.ts"], b"").code, 0);
+    let from_below = finish(project.command(&["check", "refund.ts", "--format", "json"]).current_dir(project.root.join("src/payments")), b"");
+    assert_eq!(brief(&from_below.json()), ["src/payments/refund.ts:2 reach-in critical src/orders/repository.ts"]);
+    assert_eq!(from_below.json()["files"], 1);
+
+    project.write("src/payments/refund.ts", "import '../inventory/service';");
+    let code = |threshold| project.run(&["check", "--fail-on", threshold]).code;
+    assert_eq!(["critical", "high", "low", "never"].map(code), [0, 1, 1, 2]);
+}
+
+#[test]
+fn check_starts_no_daemon() {
+    let project = violating();
+    assert_eq!(project.run(&["check"]).code, 1);
+    assert_eq!(project.status()["running"], false);
+}
+
+#[test]
+fn wrong_calls_say_why() {
+    let project = violating();
+    let error = |arguments: &[&str]| {
+        let run = project.run(arguments);
+        assert_eq!((run.code, &*run.stdout), (2, ""), "{arguments:?}");
+        run.stderr
+    };
+    assert_has!(error(&["check", "src/nope"]), "cannot find src/nope");
+    assert_has!(error(&["imports", "src/nope"]), "cannot find src/nope");
+    assert_has!(error(&["check", ".."]), "outside the project");
+    assert_has!(error(&["check", "--since", "main"]), "not a git repository");
+    project.commit();
+    assert_has!(error(&["check", "--since", "nope"]), "`nope` is not a branch, tag or commit");
+    assert_has!(error(&["check", "--since=--all"]), "is not a branch");
+    assert_has!(error(&["frobnicate"]), "Usage: wyx-client");
+    assert_has!(project.run(&["hook", "--help"]).stdout, "always exits 0");
+    assert_has!(project.run(&["--version"]).stdout, env!("CARGO_PKG_VERSION"));
+}
+
+#[test]
+fn files_that_cannot_be_judged_are_named_and_stop_nothing() {
+    let project = Project::example();
+    project.write("src/payments/broken.ts", format!("{REACH_IN}const = ;"));
+    project.write("src/payments/deep.py", format!("x = {}", "(".repeat(50_000)));
+    project.write("src/payments/large.go", " ".repeat((4 << 20) + 1));
+    let run = project.both(&["check"], b"");
+    assert_has!(run.stdout, "broken.ts:1 imports findOrder", "broken.ts:2: the file does not parse");
+    assert_has!(run.stdout, "deep.py:1: the file is nested deeper than", "large.go:1: the file is larger than the limit of 4 MiB");
+}
+
+#[test]
+fn a_broken_manifest_or_spec_is_no_pass() {
+    let project = Project::example();
+    project.write("tsconfig.json", "{\n\"compilerOptions\": {\"paths\": oops}}");
+    for command in ["check", "imports"] {
+        let run = project.both(&[command], b"");
+        assert_eq!(run.code, 2);
+        assert_has!(run.stderr, "tsconfig.json:2: ");
+    }
+    project.write("tsconfig.json", "{}");
+    project.write("src/orders/CONCEPT.md", "x".repeat(2 << 20));
+    let run = project.both(&["check"], b"");
+    assert_eq!(run.code, 2);
+    assert_has!(run.stderr, "src/orders/CONCEPT.md:1: the spec is larger");
+}
+
+#[test]
+fn since_keeps_what_is_new() {
+    let new_after = |script: &str| {
+        let project = violating();
+        project.commit();
+        project.sh("git checkout -qb work");
+        project.sh(script);
+        let mut findings = brief(&project.run(&["check", "--since", "main", "--format", "json"]).json());
+        findings.retain(|finding| !finding.contains(" low "));
+        findings.join("\n")
+    };
+    assert_eq!(new_after("true"), "");
+    assert_eq!(new_after("cd src/payments; git mv refund.ts undo.ts; git commit -qm move"), "");
+    assert_eq!(new_after("cd src; mv orders/repository.ts orders/store.ts; perl -pi -e s/repository/store/ */*.ts"), "");
+    assert_eq!(new_after("mv src lib"), "");
+    assert_eq!(new_after("cd src/payments; cp refund.ts copy.ts"), "src/payments/copy.ts:2 reach-in critical src/orders/repository.ts");
+    assert_eq!(new_after("cd src; mv payments/refund.ts inventory"), "src/inventory/refund.ts:2 reach-in critical src/orders/repository.ts");
+    assert_eq!(new_after("perl -pi -e 's/^- Orders.*//' src/payments/CONCEPT.md"), "", "old code under a stricter spec");
+    assert_eq!(new_after("perl -pi -e s/reserve-stock/gone/ src/syncs/SYNCS.md"), "src/syncs/SYNCS.md:19 missing-sync-file high gone.ts");
+    let fixed_on_main = "git checkout -q main; git rm -q src/payments/refund.ts; git commit -qm fix; git checkout -q work";
+    assert_eq!(new_after(fixed_on_main), "", "the merge base counts, not the tip");
+}
+
+#[test]
+fn since_lets_an_old_project_adopt_specs_below_the_repositorys_root() {
+    let project = violating();
+    project.sh("cd ..; git init -q -b main; git add '*.ts'; git commit -qm old");
+    assert_eq!((project.run(&["check"]).code, project.run(&["check", "--since", "main"]).code), (1, 0));
+}
+
+#[test]
+fn imports_need_no_specs() {
+    let project = Project::new("--- a.ts\nimport './b';\nimport 'react';\n--- b.ts\n--- tests/c.py\nimport os");
+    let row = |file, line, specifier, target| json!({"file": file, "line": line, "specifier": specifier, "target": target});
+    let expected = [row("a.ts", 1, "./b", Some("b.ts")), row("a.ts", 2, "react", None), row("tests/c.py", 1, "os", None)];
+    assert_eq!(project.run(&["imports", "--format", "json"]).json(), json!({"imports": expected}));
+    assert_eq!(project.run(&["imports", "a.ts"]).stdout, "a.ts:1 ./b -> b.ts\na.ts:2 react -> (outside the project)\n");
+}
+
+#[test]
+fn explain_and_rules() {
+    let project = Project::example();
+    project.replace("src/orders/CONCEPT.md", "## public files\n- `service.ts`", "");
+    project.commit();
+    assert_snapshot!("explain", project.run(&["explain", "src/payments/new.ts"]).stdout);
+    assert_has!(project.run(&["explain", "main.ts"]).stdout, "Owner: none", "for `reach-in` alone", "told nothing");
+    assert_has!(project.run(&["explain", "src/payments"]).stdout, "Owner: Payments", "\"../orders/service\"");
+    assert_snapshot!("rules", project.run(&["rules"]).stdout);
+    assert_eq!(project.sh("git status --porcelain"), "");
+}
