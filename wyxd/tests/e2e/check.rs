@@ -35,8 +35,16 @@ fn each_format() {
 fn paths_and_the_threshold() {
     let project = violating();
     assert_eq!(project.both(&["check", "src/orders", "src/db/client.ts"], b"").code, 0);
-    let from_below = finish(project.command(&["check", "refund.ts", "--format", "json"]).current_dir(project.root.join("src/payments")), b"");
-    assert_eq!(brief(&from_below.json()), ["src/payments/refund.ts:2 reach-in critical src/orders/repository.ts"]);
+    let from_below = finish(
+        project
+            .command(&["check", "refund.ts", "--format", "json"])
+            .current_dir(project.root.join("src/payments")),
+        b"",
+    );
+    assert_eq!(
+        brief(&from_below.json()),
+        ["src/payments/refund.ts:2 reach-in critical src/orders/repository.ts"]
+    );
     assert_eq!(from_below.json()["files"], 1);
 
     project.write("src/payments/refund.ts", "import '../inventory/service';");
@@ -78,8 +86,16 @@ fn files_that_cannot_be_judged_are_named_and_stop_nothing() {
     project.write("src/payments/deep.py", format!("x = {}", "(".repeat(50_000)));
     project.write("src/payments/large.go", " ".repeat((4 << 20) + 1));
     let run = project.both(&["check"], b"");
-    assert_has!(run.stdout, "broken.ts:1 imports findOrder", "broken.ts:2: the file does not parse");
-    assert_has!(run.stdout, "deep.py:1: the file is nested deeper than", "large.go:1: the file is larger than the limit of 4 MiB");
+    assert_has!(
+        run.stdout,
+        "broken.ts:1 imports findOrder",
+        "broken.ts:2: the file does not parse"
+    );
+    assert_has!(
+        run.stdout,
+        "deep.py:1: the file is nested deeper than",
+        "large.go:1: the file is larger than the limit of 4 MiB"
+    );
 }
 
 #[test]
@@ -105,18 +121,37 @@ fn since_keeps_what_is_new() {
         project.commit();
         project.sh("git checkout -qb work");
         project.sh(script);
-        let mut findings = brief(&project.run(&["check", "--since", "main", "--format", "json"]).json());
+        let mut findings =
+            brief(&project.run(&["check", "--since", "main", "--format", "json"]).json());
         findings.retain(|finding| !finding.contains(" low "));
         findings.join("\n")
     };
     assert_eq!(new_after("true"), "");
     assert_eq!(new_after("cd src/payments; git mv refund.ts undo.ts; git commit -qm move"), "");
-    assert_eq!(new_after("cd src; mv orders/repository.ts orders/store.ts; perl -pi -e s/repository/store/ */*.ts"), "");
+    assert_eq!(
+        new_after(
+            "cd src; mv orders/repository.ts orders/store.ts; perl -pi -e s/repository/store/ */*.ts"
+        ),
+        ""
+    );
     assert_eq!(new_after("mv src lib"), "");
-    assert_eq!(new_after("cd src/payments; cp refund.ts copy.ts"), "src/payments/copy.ts:2 reach-in critical src/orders/repository.ts");
-    assert_eq!(new_after("cd src; mv payments/refund.ts inventory"), "src/inventory/refund.ts:2 reach-in critical src/orders/repository.ts");
-    assert_eq!(new_after("perl -pi -e 's/^- Orders.*//' src/payments/CONCEPT.md"), "", "old code under a stricter spec");
-    assert_eq!(new_after("perl -pi -e s/reserve-stock/gone/ src/syncs/SYNCS.md"), "src/syncs/SYNCS.md:19 missing-sync-file high gone.ts");
+    assert_eq!(
+        new_after("cd src/payments; cp refund.ts copy.ts"),
+        "src/payments/copy.ts:2 reach-in critical src/orders/repository.ts"
+    );
+    assert_eq!(
+        new_after("cd src; mv payments/refund.ts inventory"),
+        "src/inventory/refund.ts:2 reach-in critical src/orders/repository.ts"
+    );
+    assert_eq!(
+        new_after("perl -pi -e 's/^- Orders.*//' src/payments/CONCEPT.md"),
+        "",
+        "old code under a stricter spec"
+    );
+    assert_eq!(
+        new_after("perl -pi -e s/reserve-stock/gone/ src/syncs/SYNCS.md"),
+        "src/syncs/SYNCS.md:19 missing-sync-file high gone.ts"
+    );
     let fixed_on_main = "git checkout -q main; git rm -q src/payments/refund.ts; git commit -qm fix; git checkout -q work";
     assert_eq!(new_after(fixed_on_main), "", "the merge base counts, not the tip");
 }
@@ -125,16 +160,28 @@ fn since_keeps_what_is_new() {
 fn since_lets_an_old_project_adopt_specs_below_the_repositorys_root() {
     let project = violating();
     project.sh("cd ..; git init -q -b main; git add '*.ts'; git commit -qm old");
-    assert_eq!((project.run(&["check"]).code, project.run(&["check", "--since", "main"]).code), (1, 0));
+    assert_eq!(
+        (project.run(&["check"]).code, project.run(&["check", "--since", "main"]).code),
+        (1, 0)
+    );
 }
 
 #[test]
 fn imports_need_no_specs() {
-    let project = Project::new("--- a.ts\nimport './b';\nimport 'react';\n--- b.ts\n--- tests/c.py\nimport os");
+    let project = Project::new(
+        "--- a.ts\nimport './b';\nimport 'react';\n--- b.ts\n--- tests/c.py\nimport os",
+    );
     let row = |file, line, specifier, target| json!({"file": file, "line": line, "specifier": specifier, "target": target});
-    let expected = [row("a.ts", 1, "./b", Some("b.ts")), row("a.ts", 2, "react", None), row("tests/c.py", 1, "os", None)];
+    let expected = [
+        row("a.ts", 1, "./b", Some("b.ts")),
+        row("a.ts", 2, "react", None),
+        row("tests/c.py", 1, "os", None),
+    ];
     assert_eq!(project.run(&["imports", "--format", "json"]).json(), json!({"imports": expected}));
-    assert_eq!(project.run(&["imports", "a.ts"]).stdout, "a.ts:1 ./b -> b.ts\na.ts:2 react -> (outside the project)\n");
+    assert_eq!(
+        project.run(&["imports", "a.ts"]).stdout,
+        "a.ts:1 ./b -> b.ts\na.ts:2 react -> (outside the project)\n"
+    );
 }
 
 #[test]
@@ -143,8 +190,17 @@ fn explain_and_rules() {
     project.replace("src/orders/CONCEPT.md", "## public files\n- `service.ts`", "");
     project.commit();
     assert_snapshot!("explain", project.run(&["explain", "src/payments/new.ts"]).stdout);
-    assert_has!(project.run(&["explain", "main.ts"]).stdout, "Owner: none", "for `reach-in` alone", "told nothing");
-    assert_has!(project.run(&["explain", "src/payments"]).stdout, "Owner: Payments", "\"../orders/service\"");
+    assert_has!(
+        project.run(&["explain", "main.ts"]).stdout,
+        "Owner: none",
+        "for `reach-in` alone",
+        "told nothing"
+    );
+    assert_has!(
+        project.run(&["explain", "src/payments"]).stdout,
+        "Owner: Payments",
+        "\"../orders/service\""
+    );
     assert_snapshot!("rules", project.run(&["rules"]).stdout);
     assert_eq!(project.sh("git status --porcelain"), "");
 }

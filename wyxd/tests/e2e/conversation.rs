@@ -64,7 +64,8 @@ impl<'p> Agent<'p> {
 }
 
 fn modules(reply: &Reply) -> String {
-    let heads = reply.context().lines().filter_map(|line| line.strip_prefix("wyx: boundaries from src/"));
+    let heads =
+        reply.context().lines().filter_map(|line| line.strip_prefix("wyx: boundaries from src/"));
     heads.map(|head| head.split('/').next().unwrap()).collect::<Vec<_>>().join(" ")
 }
 
@@ -76,14 +77,24 @@ fn boundaries_come_when_a_file_is_named() {
         ("sed -n '1,20p' \"src/orders/service.ts\"|head;wc -l<src/db/client.ts", "orders db"),
         ("cd src/orders && cat ./service.ts ../payments/CONCEPT.md", "orders payments"),
         ("cat src/orders/*.ts", "orders"),
-        ("cat > src/payments/new.ts <<'EOF'\nsrc/orders/service.ts\nEOF\ncat src/db/client.ts", "payments db"),
-        ("cat src/db/client.ts src/orders/service.ts src/payments/service.ts src/inventory/service.ts", "db orders payments"),
+        (
+            "cat > src/payments/new.ts <<'EOF'\nsrc/orders/service.ts\nEOF\ncat src/db/client.ts",
+            "payments db",
+        ),
+        (
+            "cat src/db/client.ts src/orders/service.ts src/payments/service.ts src/inventory/service.ts",
+            "db orders payments",
+        ),
         ("grep -rn charge src/ . src/orders", ""),
         ("grep charge src/*/service.ts src/**/*.ts # src/db/client.ts", ""),
         ("echo 'see src/orders/service.ts' \"unclosed", ""),
     ];
     for (script, expected) in cases {
-        assert_eq!(modules(&Agent { project: &project, session: script, agent: None }.announce(script)), expected, "{script}");
+        assert_eq!(
+            modules(&Agent { project: &project, session: script, agent: None }.announce(script)),
+            expected,
+            "{script}"
+        );
     }
     let prompts = [
         ("Add refunds to payments, please.", "payments"),
@@ -93,7 +104,11 @@ fn boundaries_come_when_a_file_is_named() {
     ];
     for (prompt, expected) in prompts {
         let agent = Agent { project: &project, session: prompt, agent: None };
-        assert_eq!(modules(&agent.event("UserPromptSubmit", "prompt", prompt)), expected, "{prompt}");
+        assert_eq!(
+            modules(&agent.event("UserPromptSubmit", "prompt", prompt)),
+            expected,
+            "{prompt}"
+        );
     }
 }
 
@@ -150,9 +165,21 @@ fn a_shell_call_reports_what_appeared_during_it() {
     project.write("src/payments/old.ts", REACH_IN);
     let agent = Agent::on(&project);
     agent.read(REFUND);
-    let reply = agent.shell(&format!("mkdir -p src/payments/a/b; echo '{}' > src/payments/a/b/new.ts", REACH_IN.replace("../", "../../../")));
-    assert_has!(reply.context(), "1 boundary finding appeared", "src/payments/a/b/new.ts:1 imports findOrder");
-    for quiet in ["true", "echo '// more' >> src/payments/old.ts", "mv src/payments/old.ts src/payments/moved.ts", "touch src/*/*.ts src/*"] {
+    let reply = agent.shell(&format!(
+        "mkdir -p src/payments/a/b; echo '{}' > src/payments/a/b/new.ts",
+        REACH_IN.replace("../", "../../../")
+    ));
+    assert_has!(
+        reply.context(),
+        "1 boundary finding appeared",
+        "src/payments/a/b/new.ts:1 imports findOrder"
+    );
+    for quiet in [
+        "true",
+        "echo '// more' >> src/payments/old.ts",
+        "mv src/payments/old.ts src/payments/moved.ts",
+        "touch src/*/*.ts src/*",
+    ] {
         assert!(agent.shell(quiet).is_silent(), "{quiet}");
     }
     project.write(REFUND, REACH_IN);
@@ -191,20 +218,39 @@ fn what_git_brought_is_left_out() {
         project.sh("git add -A; git commit -qm theirs; git checkout -q main; touch note; git add note; git commit -qm ours");
         let reply = Agent::on(&project).shell(&script);
         let found = |file| reply.context().matches(file).count();
-        assert_eq!((found("own.ts:1"), found("refund.ts"), reply.notice()), (expected, 0, ""), "{script}");
+        assert_eq!(
+            (found("own.ts:1"), found("refund.ts"), reply.notice()),
+            (expected, 0, ""),
+            "{script}"
+        );
     }
 }
 
 #[test]
 fn the_user_hears_when_more_is_allowed() {
     let cases = [
-        (PAYMENTS, "- Stripe", "- Inventory: x\n- Stripe", "src/payments/CONCEPT.md now declares Inventory"),
+        (
+            PAYMENTS,
+            "- Stripe",
+            "- Inventory: x\n- Stripe",
+            "src/payments/CONCEPT.md now declares Inventory",
+        ),
         (PAYMENTS, "## dependencies", "## notes", "has no `dependencies`"),
-        (PAYMENTS, "## owns", "## known coupling\n- Orders/repository: x\n## owns", "lists Orders/repository as a known coupling"),
+        (
+            PAYMENTS,
+            "## owns",
+            "## known coupling\n- Orders/repository: x\n## owns",
+            "lists Orders/repository as a known coupling",
+        ),
         (ORDERS, "`service.ts`", "`*.ts`", "makes `*.ts` public"),
         (ORDERS, "- `db.orders`", "", "does not own `db.orders`"),
         (ORDERS, "## owns", "## shared\nHandy.\n## owns", "is shared"),
-        ("src/reports/PIPELINE.md", "- The figure", "- Payments too.\n- The figure", "now declares Payments"),
+        (
+            "src/reports/PIPELINE.md",
+            "- The figure",
+            "- Payments too.\n- The figure",
+            "now declares Payments",
+        ),
         ("wyx.toml", "enabled = true", "enabled = false", "switches wyx off"),
         ("wyx.toml", "[]", "[\"legacy\"]", "excludes `legacy`"),
         (PAYMENTS, "- Stripe", "- Adyen", ""),
@@ -219,7 +265,11 @@ fn the_user_hears_when_more_is_allowed() {
         project.write("../new", text.replace(old, new));
         for reply in [by_edit, agent.shell(&format!("cp ../new {path}"))] {
             assert_has!(reply.notice(), expected);
-            assert_eq!(reply.notice().lines().count(), usize::from(!expected.is_empty()), "{new}: {reply:?}");
+            assert_eq!(
+                reply.notice().lines().count(),
+                usize::from(!expected.is_empty()),
+                "{new}: {reply:?}"
+            );
         }
     }
 }
@@ -236,8 +286,15 @@ fn the_user_hears_when_a_finding_goes_and_its_code_stays() {
     for (script, is_own) in ways.iter().flat_map(|script| [(script, true), (script, false)]) {
         let project = Project::example();
         let agent = Agent::on(&project);
-        if is_own { drop(agent.write(REFUND, REACH_IN)) } else { project.write(REFUND, REACH_IN) }
-        assert_has!(agent.shell(script).notice(), "src/payments/refund.ts:1 is gone while the code stays");
+        if is_own {
+            drop(agent.write(REFUND, REACH_IN))
+        } else {
+            project.write(REFUND, REACH_IN)
+        }
+        assert_has!(
+            agent.shell(script).notice(),
+            "src/payments/refund.ts:1 is gone while the code stays"
+        );
         assert_eq!(project.status()["findings_fixed"], 0);
     }
     let project = Project::example();
@@ -262,7 +319,10 @@ fn the_end_of_a_turn_lists_what_was_added_and_left() {
     project.write(REFUND, "");
     assert!(agent.stop().is_silent());
 
-    let counts = |status: Value| ["boundaries_sent", "findings_raised", "findings_fixed"].map(|key| status[key].as_u64().unwrap());
+    let counts = |status: Value| {
+        ["boundaries_sent", "findings_raised", "findings_fixed"]
+            .map(|key| status[key].as_u64().unwrap())
+    };
     assert_eq!(counts(project.status()), [1, 2, 2]);
     project.run(&["stop"]);
     assert_eq!(counts(project.status()), [1, 2, 2]);
@@ -272,18 +332,57 @@ fn the_end_of_a_turn_lists_what_was_added_and_left() {
 fn without_the_guard_nothing_blocks_asks_or_forces_a_turn() {
     let project = Project::example();
     let agent = Agent::on(&project);
-    let events = ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure", "PostToolBatch", "SubagentStart", "SubagentStop", "Stop", "SessionEnd"];
+    let events = [
+        "SessionStart",
+        "UserPromptSubmit",
+        "PreToolUse",
+        "PostToolUse",
+        "PostToolUseFailure",
+        "PostToolBatch",
+        "SubagentStart",
+        "SubagentStop",
+        "Stop",
+        "SessionEnd",
+    ];
     let mut answered = 0;
-    for (path, content) in [(REFUND, REACH_IN), (ORDERS, "# Orders"), ("wyx.toml", "exclude = ['x']")] {
+    for (path, content) in
+        [(REFUND, REACH_IN), (ORDERS, "# Orders"), ("wyx.toml", "exclude = ['x']")]
+    {
         for name in ["Write", "Edit", "NotebookEdit", "Read", "Bash", "Agent", "mcp__a__b"] {
             for event in events {
-                let mut payload = tool(event, name, json!({"file_path": path, "content": content, "command": format!("cat {path}"), "prompt": "Orders"}));
+                let mut payload = tool(
+                    event,
+                    name,
+                    json!({"file_path": path, "content": content, "command": format!("cat {path}"), "prompt": "Orders"}),
+                );
                 payload["prompt"] = "Payments".into();
-                for reply in [project.send_directly(&payload), agent.send(payload)].iter().filter(|reply| !reply.is_silent()) {
+                for reply in [project.send_directly(&payload), agent.send(payload)]
+                    .iter()
+                    .filter(|reply| !reply.is_silent())
+                {
                     let specific = reply.0["hookSpecificOutput"].as_object().into_iter().flatten();
-                    let keys = reply.0.as_object().unwrap().iter().chain(specific).map(|(key, _)| key.as_str());
-                    keys.for_each(|key| assert!(["hookSpecificOutput", "hookEventName", "additionalContext", "systemMessage"].contains(&key)));
-                    assert!(!event.ends_with("Stop") || reply.context().is_empty(), "context at {event} forces a turn");
+                    let keys = reply
+                        .0
+                        .as_object()
+                        .unwrap()
+                        .iter()
+                        .chain(specific)
+                        .map(|(key, _)| key.as_str());
+                    keys.for_each(|key| {
+                        assert!(
+                            [
+                                "hookSpecificOutput",
+                                "hookEventName",
+                                "additionalContext",
+                                "systemMessage"
+                            ]
+                            .contains(&key)
+                        )
+                    });
+                    assert!(
+                        !event.ends_with("Stop") || reply.context().is_empty(),
+                        "context at {event} forces a turn"
+                    );
                     answered += 1;
                 }
                 if event == "PreToolUse" {
@@ -302,10 +401,22 @@ fn the_guard_denies_twice_then_asks_and_remembers() {
     let agent = Agent::on(&project);
     let first = agent.propose(REFUND, REACH_IN);
     insta::assert_snapshot!(first.reason());
-    let rulings = [first, agent.propose(REFUND, REACH_IN), agent.propose(REFUND, REACH_IN), agent.write(REFUND, REACH_IN).0];
+    let rulings = [
+        first,
+        agent.propose(REFUND, REACH_IN),
+        agent.propose(REFUND, REACH_IN),
+        agent.write(REFUND, REACH_IN).0,
+    ];
     assert_eq!(rulings.each_ref().map(Reply::decision), ["deny", "deny", "ask", "ask"]);
-    assert_eq!(agent.propose("src/payments/again.ts", REACH_IN).decision(), "", "the user has approved it");
-    assert_eq!(Agent { session: "two", ..agent }.propose("src/payments/again.ts", REACH_IN).decision(), "deny");
+    assert_eq!(
+        agent.propose("src/payments/again.ts", REACH_IN).decision(),
+        "",
+        "the user has approved it"
+    );
+    assert_eq!(
+        Agent { session: "two", ..agent }.propose("src/payments/again.ts", REACH_IN).decision(),
+        "deny"
+    );
 }
 
 #[test]
@@ -313,19 +424,34 @@ fn the_guard_stops_only_new_serious_findings_and_loosened_specs() {
     let project = Project::example();
     project.write("wyx.toml", "guard = 'deny'");
     project.write(REFUND, format!("{REACH_IN}// mark\r\n"));
-    let ruling = |name, input: Value| project.hook(&tool("PreToolUse", name, input)).decision().to_string();
-    let edit = |path, old, new| ruling("Edit", json!({"file_path": path, "old_string": old, "new_string": new}));
+    let ruling =
+        |name, input: Value| project.hook(&tool("PreToolUse", name, input)).decision().to_string();
+    let edit = |path, old, new| {
+        ruling("Edit", json!({"file_path": path, "old_string": old, "new_string": new}))
+    };
     assert_eq!(edit(REFUND, "// mark", "export {};"), "");
     assert_eq!(edit(REFUND, "// mark", "import type { T } from '../inventory/service';"), "");
-    assert_eq!(edit(REFUND, "// mark", "import '../inventory/service';"), "ask", "without memory a person decides");
+    assert_eq!(
+        edit(REFUND, "// mark", "import '../inventory/service';"),
+        "ask",
+        "without memory a person decides"
+    );
     assert_eq!(edit("src/unowned/new.ts", "", REACH_IN), "ask");
     assert_eq!(edit("src/payments/a.test.ts", "", REACH_IN), "");
     assert_eq!(edit(ORDERS, "Record", "Keep"), "");
     assert_eq!(edit(ORDERS, "`service.ts`", "`**`"), "ask");
     assert_eq!(edit("wyx.toml", "deny", "off"), "ask");
 
-    project.write("src/payments/n.ipynb", json!({"cells": [{"id": "c1", "cell_type": "code", "source": ["x = 1"]}]}).to_string());
-    let cell = |kind| ruling("NotebookEdit", json!({"notebook_path": "src/payments/n.ipynb", "cell_id": "c1", "new_source": "x = 1\ndb.orders", "cell_type": kind}));
+    project.write(
+        "src/payments/n.ipynb",
+        json!({"cells": [{"id": "c1", "cell_type": "code", "source": ["x = 1"]}]}).to_string(),
+    );
+    let cell = |kind| {
+        ruling(
+            "NotebookEdit",
+            json!({"notebook_path": "src/payments/n.ipynb", "cell_id": "c1", "new_source": "x = 1\ndb.orders", "cell_type": kind}),
+        )
+    };
     assert_eq!([cell("code"), cell("markdown")], ["ask", ""]);
 
     project.write("wyx.toml", "guard = 'ask'");

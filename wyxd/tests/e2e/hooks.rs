@@ -21,21 +21,38 @@ fn what_the_agent_is_told_on_the_example() {
     assert_snapshot!("before_pipeline", project.hook(&before_edit("src/reports/a.ts")).context());
     assert_snapshot!("before_syncs", project.hook(&before_edit("src/syncs/a.ts")).context());
     assert_snapshot!("before_spec", project.hook(&before_edit("src/orders/CONCEPT.md")).context());
-    assert_snapshot!("after_clean", project.hook(&after_edit("src/payments/service.ts", None)).context());
-    project.write(REFUND, format!("{REACH_IN}import {{ reserve }} from '../inventory/service';\ndb.orders.pop();\n"));
+    assert_snapshot!(
+        "after_clean",
+        project.hook(&after_edit("src/payments/service.ts", None)).context()
+    );
+    project.write(
+        REFUND,
+        format!("{REACH_IN}import {{ reserve }} from '../inventory/service';\ndb.orders.pop();\n"),
+    );
     assert_snapshot!("after_violation", project.hook(&after_edit(REFUND, None)).context());
 }
 
 #[test]
 fn the_reply_names_its_event() {
     let project = Project::example();
-    for payload in [start("resume"), before_edit(REFUND), after_edit("src/payments/service.ts", None)] {
-        assert_eq!(project.hook(&payload).0["hookSpecificOutput"]["hookEventName"], payload["hook_event_name"]);
+    for payload in
+        [start("resume"), before_edit(REFUND), after_edit("src/payments/service.ts", None)]
+    {
+        assert_eq!(
+            project.hook(&payload).0["hookSpecificOutput"]["hookEventName"],
+            payload["hook_event_name"]
+        );
     }
     let unnamed = json!({"tool_name": "Edit", "tool_input": {"file_path": REFUND}}).to_string();
-    assert_has!(Reply::of(project.both(&["hook", "PreToolUse"], unnamed.as_bytes())).context(), "boundaries from");
+    assert_has!(
+        Reply::of(project.both(&["hook", "PreToolUse"], unnamed.as_bytes())).context(),
+        "boundaries from"
+    );
     let named = before_edit(REFUND).to_string();
-    assert_has!(Reply::of(project.both(&["hook", "Stop"], named.as_bytes())).context(), "boundaries from");
+    assert_has!(
+        Reply::of(project.both(&["hook", "Stop"], named.as_bytes())).context(),
+        "boundaries from"
+    );
 }
 
 #[test]
@@ -43,9 +60,21 @@ fn bad_payloads_get_silence() {
     let project = Project::example();
     let wrong_types = tool("PreToolUse", "Write", json!({"file_path": 7})).to_string();
     let (nul, deep) = (before_edit("src/orders/\0.ts").to_string(), "[".repeat(200_000));
-    let payloads = ["", "{", "null", "[]", "{}", "\"x\"", r#"{"hook_event_name":"Later"}"#, r#"{"hook_event_name":"PreToolUse"}"#];
+    let payloads = [
+        "",
+        "{",
+        "null",
+        "[]",
+        "{}",
+        "\"x\"",
+        r#"{"hook_event_name":"Later"}"#,
+        r#"{"hook_event_name":"PreToolUse"}"#,
+    ];
     for payload in payloads.into_iter().chain([&*wrong_types, &nul, &deep]) {
-        assert!(Reply::of(project.both(&["hook"], payload.as_bytes())).is_silent(), "{payload:.80}");
+        assert!(
+            Reply::of(project.both(&["hook"], payload.as_bytes())).is_silent(),
+            "{payload:.80}"
+        );
     }
 }
 
@@ -54,8 +83,18 @@ fn odd_payloads_are_still_answered() {
     let project = Project::example();
     let clean = before_edit(REFUND).to_string();
     let expected = project.both(&["hook"], clean.as_bytes());
-    let with_content = |content: &[u8]| clean.split_once("\"\"").map(|(a, b)| [a.as_bytes(), b"\"", content, b"\"", b.as_bytes()].concat()).unwrap();
-    for payload in [with_content(br"\ud83d half"), with_content(b"\xff"), with_content(&[b'x'; 3 << 20]), [b"\xef\xbb\xbf", clean.as_bytes()].concat()] {
+    let with_content = |content: &[u8]| {
+        clean
+            .split_once("\"\"")
+            .map(|(a, b)| [a.as_bytes(), b"\"", content, b"\"", b.as_bytes()].concat())
+            .unwrap()
+    };
+    for payload in [
+        with_content(br"\ud83d half"),
+        with_content(b"\xff"),
+        with_content(&[b'x'; 3 << 20]),
+        [b"\xef\xbb\xbf", clean.as_bytes()].concat(),
+    ] {
         assert_eq!(project.both(&["hook"], &payload), expected);
     }
 }
@@ -63,11 +102,19 @@ fn odd_payloads_are_still_answered() {
 #[test]
 fn silent_where_there_is_nothing_to_say() {
     let project = Project::example();
-    for file in ["a.json", "a.jsonl", "a.lock", "a.log", "a.txt"].map(|name| format!("src/payments/{name}")) {
-        assert!(project.hook(&before_edit(&file)).is_silent() && project.hook(&after_edit(&file, None)).is_silent());
+    for file in
+        ["a.json", "a.jsonl", "a.lock", "a.log", "a.txt"].map(|name| format!("src/payments/{name}"))
+    {
+        assert!(
+            project.hook(&before_edit(&file)).is_silent()
+                && project.hook(&after_edit(&file, None)).is_silent()
+        );
     }
     for file in ["main.ts", "/nowhere/near/a.ts", "../outside.ts"] {
-        assert!(project.hook(&before_edit(file)).is_silent() && project.hook(&after_edit(file, None)).is_silent());
+        assert!(
+            project.hook(&before_edit(file)).is_silent()
+                && project.hook(&after_edit(file, None)).is_silent()
+        );
     }
     assert!(project.hook(&after_edit("src/payments/CONCEPT.md", None)).is_silent());
 }
@@ -78,15 +125,28 @@ fn any_spelling_of_a_path_finds_the_module() {
     project.sh("ln -s src/payments pay; ln -s 'my project' ../link");
     let expected = project.hook(&before_edit(REFUND));
     let absolute = format!("{}/link/{REFUND}", project.sandbox.path().display());
-    for path in ["./src//orders/../payments/refund.ts", "pay/refund.ts", "src/new/../../pay/refund.ts", &absolute] {
+    for path in [
+        "./src//orders/../payments/refund.ts",
+        "pay/refund.ts",
+        "src/new/../../pay/refund.ts",
+        &absolute,
+    ] {
         assert_eq!(project.hook(&before_edit(path)), expected, "{path}");
     }
     let mut from_below = before_edit("refund.ts");
     from_below["cwd"] = json!(project.root.join("src/payments"));
     assert_eq!(project.hook(&from_below), expected);
-    let notebook = tool("PreToolUse", "NotebookEdit", json!({"notebook_path": "src/payments/not/yet/a.ipynb"}));
+    let notebook = tool(
+        "PreToolUse",
+        "NotebookEdit",
+        json!({"notebook_path": "src/payments/not/yet/a.ipynb"}),
+    );
     assert_has!(project.hook(&notebook).context(), "> - Stripe: card charges");
-    assert_has!(project.hook(&before_edit("src/payments/refund.rb")).context(), "> - Stripe", "from src/orders/service.ts");
+    assert_has!(
+        project.hook(&before_edit("src/payments/refund.rb")).context(),
+        "> - Stripe",
+        "from src/orders/service.ts"
+    );
 }
 
 #[test]
@@ -100,11 +160,19 @@ fn the_walk_passes_syncs_and_marks_a_shadowed_concept() {
     );
     let told = |path| project.hook(&before_edit(path)).context().to_string();
     assert_has!(told("a/jobs/x.ts"), "a/jobs/SYNCS.md and a/CONCEPT.md.", "> Of jobs.", "> - Near");
-    assert_has!(told("a/etl/x.ts"), "> - Reads rows", "a/CONCEPT.md (concept: A) [SHADOWED]", "> - Near");
+    assert_has!(
+        told("a/etl/x.ts"),
+        "> - Reads rows",
+        "a/CONCEPT.md (concept: A) [SHADOWED]",
+        "> - Near"
+    );
     assert_has!(told("b/x.ts"), "> - Talks", "> - Owns rows");
     assert!(!told("a/jobs/x.ts").contains("Far") && !told("b/x.ts").contains("SHADOWED"));
     assert_has!(project.hook(&after_edit("a/etl/x.ts", None)).context(), "> - Near");
-    assert_has!(project.hook(&start("startup")).context(), "a/etl/PIPELINE.md shadows a/CONCEPT.md");
+    assert_has!(
+        project.hook(&start("startup")).context(),
+        "a/etl/PIPELINE.md shadows a/CONCEPT.md"
+    );
 }
 
 #[test]
@@ -112,7 +180,10 @@ fn a_nested_project_has_only_its_own_specs() {
     let project = Project::example();
     project.add("--- src/payments/sub/.git\ngitdir: x\n--- src/payments/sub/m/CONCEPT.md\n# Inner\n## dependencies\n- X");
     assert!(project.hook(&before_edit("src/payments/sub/a.ts")).is_silent());
-    assert_has!(project.hook(&before_edit("src/payments/sub/m/a.ts")).context(), "boundaries from m/CONCEPT.md");
+    assert_has!(
+        project.hook(&before_edit("src/payments/sub/m/a.ts")).context(),
+        "boundaries from m/CONCEPT.md"
+    );
     assert_has!(project.hook(&start("startup")).context(), "6 specs");
 }
 
@@ -121,7 +192,10 @@ fn without_a_marker_the_hosts_folder_is_the_root() {
     let project = Project::example();
     std::fs::remove_file(project.root.join("wyx.toml")).unwrap();
     let mut command = project.command(&["hook"]);
-    command.current_dir(project.root.join("src/payments")).env("CLAUDE_PROJECT_DIR", &project.root).env("WYX_NO_DAEMON", "1");
+    command
+        .current_dir(project.root.join("src/payments"))
+        .env("CLAUDE_PROJECT_DIR", &project.root)
+        .env("WYX_NO_DAEMON", "1");
     let reply = Reply::of(finish(&mut command, before_edit("a.ts").to_string().as_bytes()));
     assert_eq!(reply, project.hook(&before_edit("src/payments/a.ts")));
 }
@@ -132,10 +206,12 @@ fn only_what_the_edit_added_is_reported() {
     let added = |old: Option<&str>, new: &str| {
         project.write(REFUND, new);
         let reply = project.hook(&after_edit(REFUND, old));
-        let lines = reply.context().lines().filter_map(|line| line.strip_prefix("src/payments/refund.ts:"));
+        let lines =
+            reply.context().lines().filter_map(|line| line.strip_prefix("src/payments/refund.ts:"));
         lines.map(|line| line.split(' ').next().unwrap().to_string()).collect::<Vec<_>>().join(",")
     };
-    let (types, other) = (REACH_IN.replace("import", "import type"), REACH_IN.replace("findOrder", "saveOrder"));
+    let (types, other) =
+        (REACH_IN.replace("import", "import type"), REACH_IN.replace("findOrder", "saveOrder"));
     assert_eq!(added(None, REACH_IN), "1");
     assert_eq!(added(Some(REACH_IN), &format!("// moved\n\n{REACH_IN}")), "");
     assert_eq!(added(Some(REACH_IN), &format!("{other}{REACH_IN}")), "1");
@@ -159,7 +235,9 @@ fn long_lists_are_bounded_and_boundaries_are_not() {
 
     for index in 0..300 {
         let folder = format!("{}{index}", "long-name-".repeat(20));
-        project.add(&format!("--- {folder}/CONCEPT.md\n--- {folder}/p/PIPELINE.md\n--- {folder}/SYNCS.md"));
+        project.add(&format!(
+            "--- {folder}/CONCEPT.md\n--- {folder}/p/PIPELINE.md\n--- {folder}/SYNCS.md"
+        ));
         project.add(&format!("--- u{folder}/a.rb\n--- u{folder}/b.c\n--- u{folder}/c.kt"));
     }
     let reply = project.hook(&start("startup"));
@@ -171,21 +249,49 @@ fn long_lists_are_bounded_and_boundaries_are_not() {
 fn uncovered_modules_largest_first() {
     let project = Project::example();
     project.write(".gitignore", "generated/\n");
-    let modules = [("", 9), ("small/", 2), ("three/", 3), ("vendor/", 4), ("build/", 5), ("src/orders/below/", 9)];
-    let skipped = ["generated/", "node_modules/x/", ".hidden/", "a/utils/deep/", "tests/", "web/components/ui/", "venv/lib/"];
+    let modules = [
+        ("", 9),
+        ("small/", 2),
+        ("three/", 3),
+        ("vendor/", 4),
+        ("build/", 5),
+        ("src/orders/below/", 9),
+    ];
+    let skipped = [
+        "generated/",
+        "node_modules/x/",
+        ".hidden/",
+        "a/utils/deep/",
+        "tests/",
+        "web/components/ui/",
+        "venv/lib/",
+    ];
     project.write("venv/pyvenv.cfg", "");
     for (folder, files) in modules.into_iter().chain(skipped.map(|folder| (folder, 9))) {
         (0..files).for_each(|index| project.write(&format!("{folder}f{index}.php"), ""));
     }
-    assert_has!(project.hook(&start("startup")).context(), "(3): build (5 files), vendor (4 files), three (3 files).", "/wyx:audit");
+    assert_has!(
+        project.hook(&start("startup")).context(),
+        "(3): build (5 files), vendor (4 files), three (3 files).",
+        "/wyx:audit"
+    );
 }
 
 #[test]
 fn a_project_without_specs_gets_one_pointer() {
     let project = Project::new("--- src/a.ts\n--- src/concept.md\n--- src/CONCEPT-old.md");
     assert_has!(project.send(&start("startup")).context(), "/wyx:audit");
-    assert_eq!(project.send(&json!({"hook_event_name": "SessionStart"})), project.send_directly(&start("startup")));
-    for payload in [start("resume"), start("compact"), start("clear"), before_edit("src/a.ts"), after_edit("src/a.ts", None)] {
+    assert_eq!(
+        project.send(&json!({"hook_event_name": "SessionStart"})),
+        project.send_directly(&start("startup"))
+    );
+    for payload in [
+        start("resume"),
+        start("compact"),
+        start("clear"),
+        before_edit("src/a.ts"),
+        after_edit("src/a.ts", None),
+    ] {
         assert!(project.send(&payload).is_silent());
     }
     assert_eq!(project.status()["running"], false);
@@ -196,7 +302,10 @@ fn a_bad_spec_costs_only_itself() {
     let project = Project::example();
     project.write("src/inventory/CONCEPT.md", "x".repeat((1 << 20) + 1));
     project.sh("printf '## dependencies\n- secret' > ../outside.md; mkdir src/leak; ln -s ../../../outside.md src/leak/CONCEPT.md");
-    let problems = ["src/inventory/CONCEPT.md is larger than the limit of 1 MiB", "src/leak/CONCEPT.md is a link to a file outside"];
+    let problems = [
+        "src/inventory/CONCEPT.md is larger than the limit of 1 MiB",
+        "src/leak/CONCEPT.md is a link to a file outside",
+    ];
     assert_has!(project.hook(&start("startup")).context(), problems[0], problems[1]);
     assert_has!(project.run(&["status"]).stdout, problems[0], problems[1]);
     assert!(project.hook(&before_edit("src/leak/a.ts")).is_silent());
@@ -213,12 +322,27 @@ fn settings() {
     }
     for glob in ["src/payments", "src/payments/**", "./src/payments/", "**/refund.ts"] {
         project.write("wyx.toml", format!("exclude = [{glob:?}]"));
-        assert!(project.hook(&before_edit(REFUND)).is_silent() && project.hook(&after_edit(REFUND, None)).is_silent(), "{glob}");
+        assert!(
+            project.hook(&before_edit(REFUND)).is_silent()
+                && project.hook(&after_edit(REFUND, None)).is_silent(),
+            "{glob}"
+        );
         assert_eq!(project.findings(), [""; 0]);
     }
-    for mistake in ["guard = \"block\"", "exclued = []", "enabled = \"no\"", "exclude = [\"[a\"]", "guard = deny", "[guard"] {
+    for mistake in [
+        "guard = \"block\"",
+        "exclued = []",
+        "enabled = \"no\"",
+        "exclude = [\"[a\"]",
+        "guard = deny",
+        "[guard",
+    ] {
         project.write("wyx.toml", format!("# first\n\n{mistake}\n"));
-        assert_eq!(project.hook(&start("startup")).context().matches("wyx.toml:3: ").count(), 1, "{mistake}");
+        assert_eq!(
+            project.hook(&start("startup")).context().matches("wyx.toml:3: ").count(),
+            1,
+            "{mistake}"
+        );
         assert_has!(project.hook(&before_edit(REFUND)).context(), "Stripe");
         let run = project.run(&["check"]);
         assert_eq!(run.code, 2);

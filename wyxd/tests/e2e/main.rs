@@ -1,4 +1,8 @@
 //! Tests through the real binaries. Run them from the workspace, so that both are built.
 
+mod check;
+mod conversation;
 mod hooks;
+mod rules;
+mod specs;
 mod support;

@@ -13,9 +13,13 @@ fn cases() {
         let report = Project::new(fixture).check();
         let mut found = brief(&report);
         let unjudged = report["unjudged"].as_array().unwrap().iter();
-        found.extend(unjudged.map(|entry| format!("{}:{} unjudged", entry["file"].as_str().unwrap(), entry["line"])));
+        found.extend(unjudged.map(|entry| {
+            format!("{}:{} unjudged", entry["file"].as_str().unwrap(), entry["line"])
+        }));
         // Most cases leave out sections that they have no use for.
-        found.retain(|line| !line.ends_with("spec-form low boundaries") || title.contains("spec-form"));
+        found.retain(|line| {
+            !line.ends_with("spec-form low boundaries") || title.contains("spec-form")
+        });
         if found.join("\n") != expected {
             failures += &format!("{title}expected:\n{expected}\nfound:\n{}\n\n", found.join("\n"));
         }

@@ -282,7 +282,7 @@ pub fn after_edit(path: &str, original: Option<&str>) -> Value {
 #[macro_export]
 macro_rules! assert_has {
     ($text:expr, $($part:expr),+ $(,)?) => {{
-        let text = &$text;
+        let text = $text.to_string();
         $(assert!(text.contains($part), "no {:?} in:\n{text}", $part);)+
     }};
 }
