@@ -66,7 +66,23 @@ impl Project {
 
     /// The nearest concept above the file at `path`, which need not exist.
     pub fn owner(&self, path: &str) -> Option<&Arc<Spec>> {
-        self.owner_of_folder(path::parent(path))
+        self.owner_of_folder(self.home_of(path))
+    }
+
+    /// The folder where the search for a file's specs starts: its own, or the concept's that it heads.
+    pub fn home_of<'p>(&self, path: &'p str) -> &'p str {
+        let is_concept = |folder: &&str| {
+            self.tree.dir(folder).is_some_and(|dir| {
+                dir.path() == *folder && dir.file(Kind::Concept.file_name()).is_some()
+            })
+        };
+        lang::headed_folder(path).filter(is_concept).unwrap_or(path::parent(path))
+    }
+
+    /// The file beside `folder` that is its head.
+    pub fn head_of(&self, folder: &str) -> Option<&File> {
+        let beside = self.tree.dir(path::parent(folder))?.files_starting_with(path::name(folder));
+        beside.into_iter().find(|file| lang::headed_folder(file.path()) == Some(folder))
     }
 
     pub fn owner_of_folder(&self, folder: &str) -> Option<&Arc<Spec>> {
@@ -82,14 +98,22 @@ impl Project {
     /// and syncs file above it.
     pub fn declaring_specs(&self, path: &str) -> impl Iterator<Item = &Arc<Spec>> {
         let in_dir = |dir| [Kind::Pipeline, Kind::Syncs].map(|kind| self.spec_in(dir, kind));
-        let others = self.tree.dirs_down_to(path::parent(path)).flat_map(in_dir).flatten();
+        let others = self.tree.dirs_down_to(self.home_of(path)).flat_map(in_dir).flatten();
         self.owner(path).into_iter().chain(others)
     }
 
     /// The files in and below `folder`, without those of the concepts nested in it.
     pub fn module_files(&self, folder: &str) -> impl Iterator<Item = &File> + use<'_> {
         let is_own = |dir: &Dir| dir.file(Kind::Concept.file_name()).is_none();
-        self.tree.dir(folder).into_iter().flat_map(move |dir| dir.walk(is_own)).flat_map(Dir::files)
+        let inside = self
+            .tree
+            .dir(folder)
+            .into_iter()
+            .flat_map(move |dir| dir.walk(is_own))
+            .flat_map(Dir::files);
+        let inside = inside
+            .filter(|file| self.home_of(file.path()).len() <= path::parent(file.path()).len());
+        self.head_of(folder).into_iter().chain(inside)
     }
 
     /// The same, as far as they are code in any language and not tests.

@@ -81,8 +81,14 @@ fn is_near_specs(root: &Path, action: &Action<'_>) -> bool {
         Action::BeforeCommand(command) => hook::files_in_script(&command.script, &command.folder),
         _ => Vec::new(),
     };
-    let mut folders = files
+    let headed = files
+        .iter()
+        .filter_map(|file| wyx_engine::lang::headed_folder(file.to_str()?))
+        .map(Path::new);
+    let above = files
         .iter()
         .flat_map(|file| file.ancestors().skip(1).take_while(|folder| folder.starts_with(root)));
-    folders.any(|folder| Kind::ALL.iter().any(|kind| folder.join(kind.file_name()).exists()))
+    above
+        .chain(headed)
+        .any(|folder| Kind::ALL.iter().any(|kind| folder.join(kind.file_name()).exists()))
 }

@@ -39,7 +39,8 @@ impl<'p> Briefing<'p> {
             return None;
         }
         let mut specs: Vec<&Arc<Spec>> = Vec::new();
-        for dir in project.tree.dirs_above(path) {
+        let dirs: Vec<_> = project.tree.dirs_down_to(project.home_of(path)).collect();
+        for dir in dirs.into_iter().rev() {
             specs.extend(Kind::ALL.into_iter().filter_map(|kind| project.spec_in(dir, kind)));
             if specs.iter().any(|spec| spec.kind != Kind::Syncs) {
                 break;

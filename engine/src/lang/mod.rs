@@ -49,6 +49,11 @@ pub trait Language: Sync {
         false
     }
 
+    /// The folder beside this file that it is the head of, as `pay.rs` is of `pay/`.
+    fn headed_folder<'p>(&self, _path: &'p str) -> Option<&'p str> {
+        None
+    }
+
     /// Every import that can be read, in source order, even if the text does not parse.
     fn imports(&self, path: &str, text: &str) -> Imports;
 
@@ -130,6 +135,10 @@ pub fn resolve<'a>(
         true => Resolution::Unknown("what it imports is computed at run time".into()),
         false => language.resolve(tree, from, import),
     }
+}
+
+pub fn headed_folder(path: &str) -> Option<&str> {
+    LANGUAGES.iter().find_map(|language| language.headed_folder(path))
 }
 
 pub fn is_manifest(name: &str) -> bool {

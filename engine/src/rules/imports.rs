@@ -122,14 +122,23 @@ fn takes_behaviour_past_inferred_surface(project: &Project, crossing: &Crossing<
     {
         return false;
     }
-    let behaves = |symbol: &Symbol| matches!(symbol.kind, SymbolKind::Function | SymbolKind::Class);
+    let behaves = |symbol: &Symbol| {
+        matches!(symbol.kind, SymbolKind::Function | SymbolKind::Method | SymbolKind::Class)
+    };
+    // A static import names a class and takes only one of its members.
+    let member_of = |class: &str| {
+        let mut symbols = lang::outline(&project.tree, file).symbols.iter();
+        symbols.find(|symbol| {
+            symbol.parent.as_deref() == Some(class) && crossing.names.contains(&&*symbol.name)
+        })
+    };
     let takes_behaviour = |name: &&str| match *name {
         Import::ANY_NAME => lang::outline(&project.tree, file)
             .symbols
             .iter()
-            .any(|symbol| symbol.is_public && behaves(symbol)),
+            .any(|symbol| symbol.is_public && symbol.parent.is_none() && behaves(symbol)),
         name => symbols::definition(&project.tree, crossing.place, name)
-            .is_some_and(|(_, symbol)| behaves(symbol)),
+            .is_some_and(|(_, symbol)| behaves(symbol) && member_of(name).is_none_or(behaves)),
     };
     !Surface::of(project, to).holds(project, to, file) && crossing.names.iter().any(takes_behaviour)
 }

@@ -85,6 +85,14 @@ fn judge<'a>(
     marks: Option<&Marks>,
 ) -> Verdict<'a> {
     let Links { crossings, unjudged } = Links::of(project, path, source);
+    let is_in_question = !crossings.is_empty()
+        || !unjudged.is_empty()
+        || marks.is_some_and(|marks| !marks.is_empty());
+    if is_in_question
+        && lang::of(path).is_some_and(|language| language.is_declared_test(&project.tree, path))
+    {
+        return Verdict::default();
+    }
     let mut findings: Vec<Finding> =
         crossings.iter().filter_map(|crossing| imports::judge(project, crossing)).collect();
     findings.extend(marks.into_iter().flat_map(|marks| owns::judge(project, path, marks)));

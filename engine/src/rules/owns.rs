@@ -65,7 +65,12 @@ pub struct Owned<'a> {
 #[derive(Default)]
 pub struct Marks(Vec<Mark>);
 
-#[derive(PartialEq)]
+impl Marks {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
 struct Mark {
     line: u32,
     string: Box<str>,

@@ -17,9 +17,9 @@ pub use references::{Brackets, Reference};
 pub use sections::{Part, Section};
 pub use syncs::{Route, Sync};
 
-use crate::path;
 use crate::text::{self, MIB, Unreadable};
 use crate::tree::{Dir, File, Tree};
+use crate::{lang, path};
 use markdown::{Block, Document};
 
 pub const MAX_SPEC_BYTES: u64 = MIB;
@@ -186,15 +186,19 @@ impl Spec {
     }
 
     /// Whether `public files` covers the file at `path`. A later `!glob` takes files out again.
+    /// The folder's head, which lies outside it, is always public.
     pub fn lists_as_public(&self, path: &str) -> bool {
         let mut globs = self.public_files.iter().flatten().rev();
         let last = globs.find(|glob| self.glob_covers(glob.text.trim_start_matches('!'), path));
         last.is_some_and(|glob| !glob.text.starts_with('!'))
+            || lang::headed_folder(path) == Some(self.folder())
     }
 
     /// A glob names files, or a folder and all below it. One written from the root is understood.
     pub fn glob_covers(&self, glob: &str, path: &str) -> bool {
-        let Some(relative) = path::inside(path, self.folder()) else { return false };
+        let Some(relative) = path::inside(path, self.folder()) else {
+            return path::join(self.folder(), glob) == path;
+        };
         let covers = |path| path::is_inside(path, glob) || fast_glob::glob_match(glob, path);
         covers(relative) || (path::is_inside(glob, self.folder()) && covers(path))
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use aho_corasick::AhoCorasick;
 
 use super::symbols;
-use crate::lang::{self, MAX_SOURCE_BYTES, Outline};
+use crate::lang::{self, MAX_SOURCE_BYTES, Outline, Source};
 use crate::project::Project;
 use crate::spec::Spec;
 use crate::text;
@@ -27,7 +27,10 @@ impl Homes {
         let Some(dir) = project.tree.dir(spec.folder()).filter(|_| !spec.actions.is_empty()) else {
             return Arc::default();
         };
-        dir.memo().keyed(project.tree.layout_id() ^ spec.digest, || Homes::search(project, spec))
+        let head =
+            project.head_of(spec.folder()).map_or(0, |head| Source::of(&project.tree, head).digest);
+        dir.memo()
+            .keyed(project.tree.layout_id() ^ spec.digest ^ head, || Homes::search(project, spec))
     }
 
     /// Parses as few files as it can: the likely ones first, and only those that name an action
@@ -55,7 +58,10 @@ impl Homes {
                     continue;
                 }
                 let mut symbols = lang::outline(tree, file).symbols.iter();
-                if home.door.is_none() && may_import(file) && symbols::offers(tree, file, action) {
+                if home.door.is_none()
+                    && may_import(file)
+                    && symbols::offers(tree, spec, file, action)
+                {
                     *home = Home { is_defined: true, door: Some(file.path().into()) };
                 }
                 home.is_defined |= symbols.any(|symbol| symbols::implements(symbol, action));
@@ -68,7 +74,8 @@ impl Homes {
             let passing = files
                 .iter()
                 .take_while(|file| may_import(file) && (is_entry(file) || home.door.is_none()));
-            let door = passing.copied().find(|file| symbols::offers(tree, file, &action.text));
+            let door =
+                passing.copied().find(|file| symbols::offers(tree, spec, file, &action.text));
             home.door = door.map(|file| file.path().into()).or(home.door.take());
         }
         Homes(homes)

@@ -57,7 +57,10 @@ impl Surface {
                 let entries = language.and_then(|(language, dir)| language.entry_files(tree, dir));
                 entries
                     .is_none_or(|entries| entries.iter().any(|entry| entry.path() == file.path()))
-                    || spec.actions.iter().any(|action| symbols::offers(tree, file, &action.text))
+                    || spec
+                        .actions
+                        .iter()
+                        .any(|action| symbols::offers(tree, spec, file, &action.text))
             }
         }
     }

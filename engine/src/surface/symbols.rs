@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 
 use crate::lang::{self, Import, Place, Reexport, Resolution, Symbol, SymbolKind};
-use crate::text;
+use crate::spec::Spec;
 use crate::tree::{File, Tree};
+use crate::{path, text};
 
 /// Files looked into for one name. Past this the answer is "not found".
 const MAX_FILES: usize = 256;
@@ -56,13 +57,14 @@ fn find<'t>(
 }
 
 /// Whether importing `file` gives access to `action`: as a function, or as a method of something.
-pub fn offers(tree: &Tree, file: &File, action: &str) -> bool {
-    !carriers(tree, file, action, &mut HashSet::new()).is_empty()
+pub fn offers(tree: &Tree, concept: &Spec, file: &File, action: &str) -> bool {
+    !carriers(tree, concept, file, action, &mut HashSet::new()).is_empty()
 }
 
 /// The names under which `file` offers `action`, or the class that has it.
 fn carriers<'t>(
     tree: &'t Tree,
+    concept: &Spec,
     file: &'t File,
     action: &str,
     above: &mut HashSet<&'t str>,
@@ -90,10 +92,13 @@ fn carriers<'t>(
     }
     let mut below: Vec<(&str, Vec<&str>)> = Vec::new();
     for reexport in outline.reexports.iter().filter(|reexport| !reexport.import.is_type_only) {
-        for source in sources(tree, file, reexport) {
+        // What lies outside the concept could change without its cached homes being renewed.
+        for source in sources(tree, file, reexport)
+            .filter(|source| path::is_inside(source.path(), concept.folder()))
+        {
             let index =
                 below.iter().position(|(path, _)| *path == source.path()).unwrap_or_else(|| {
-                    below.push((source.path(), carriers(tree, source, action, above)));
+                    below.push((source.path(), carriers(tree, concept, source, action, above)));
                     below.len() - 1
                 });
             let carried = &below[index].1;

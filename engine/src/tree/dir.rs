@@ -132,6 +132,15 @@ impl Dir {
         self.listing().entries.iter().filter_map(as_file)
     }
 
+    pub fn files_starting_with(&self, prefix: &str) -> Vec<&File> {
+        let listing = self.listing();
+        let from = &listing.entries[listing.position(prefix).unwrap_or_else(|index| index)..];
+        from.iter()
+            .take_while(|entry| entry.name().starts_with(prefix))
+            .filter_map(as_file)
+            .collect()
+    }
+
     /// The folders directly in this folder, by name.
     pub fn dirs(&self) -> impl DoubleEndedIterator<Item = &Dir> {
         self.listing().entries.iter().filter_map(as_dir)

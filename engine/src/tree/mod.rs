@@ -94,7 +94,7 @@ impl Tree {
         }
     }
 
-    /// The folders that hold `path`, nearest first. Those that are missing or ignored are left out.
+    /// The folders that hold `path`, nearest first.
     pub fn dirs_above(&self, path: &str) -> impl Iterator<Item = &Dir> + use<'_> {
         self.dirs_down_to(path::parent(path)).collect::<Vec<_>>().into_iter().rev()
     }
@@ -107,7 +107,7 @@ impl Tree {
 
     /// Whether scans would take in a file at `path`, which need not exist.
     pub fn admits(&self, path: &str) -> bool {
-        self.dirs_above(path).next().is_some_and(|dir| dir.admits(path))
+        self.dirs_down_to(path::parent(path)).last().is_some_and(|dir| dir.admits(path))
     }
 
     /// Whether `exclude` in `wyx.toml` covers `path`.

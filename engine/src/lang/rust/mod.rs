@@ -39,6 +39,10 @@ impl Language for Rust {
         Location::of(tree, &Package::holding(tree, path::parent(path)), path).is_test
     }
 
+    fn headed_folder<'p>(&self, path: &'p str) -> Option<&'p str> {
+        path.strip_suffix(".rs")
+    }
+
     fn imports(&self, _: &str, text: &str) -> Imports {
         imports::read(text)
     }
