@@ -142,7 +142,8 @@ impl<'a> Owned<'a> {
 fn is_whole_word(text: &str, hit: Range<usize>) -> bool {
     let is_word = |c: char| c.is_alphanumeric() || c == '_';
     let (before, string, after) = (&text[..hit.start], &text[hit.clone()], &text[hit.end..]);
-    !(before.ends_with(is_word) && string.starts_with(is_word)
+    let follows_escape = ["\\n", "\\r", "\\t"].iter().any(|escape| before.ends_with(escape));
+    !(before.ends_with(is_word) && !follows_escape && string.starts_with(is_word)
         || string.ends_with(is_word) && after.starts_with(is_word))
 }
 

@@ -137,7 +137,8 @@ impl Catalog {
         named
     }
 
-    /// "Orders", "the Orders concept", "src/orders", "shop.orders" or "Orders.getTotal".
+    /// "Orders", "the Orders concept", "src/orders", "shop.orders", "Orders.getTotal" or
+    /// "@shop/orders".
     pub fn spelled_as(&self, name: &str, from: &str) -> Vec<&Arc<Spec>> {
         let lower = name.to_lowercase();
         let bare = lower
@@ -150,11 +151,12 @@ impl Catalog {
             name.replace("::", "/").replace('.', "/")
         };
         let before_member = name.split(['.', '/']).next().unwrap_or_default();
-        let attempts: [&dyn Fn() -> Vec<_>; 4] = [
+        let attempts: [&dyn Fn() -> Vec<_>; 5] = [
             &|| self.nearest(name, from).collect(),
             &|| self.nearest(bare, from).collect(),
             &|| self.at_path(&as_path, from).into_iter().collect(),
             &|| self.nearest(before_member, from).collect(),
+            &|| self.nearest(path::name(name), from).collect(),
         ];
         attempts.iter().map(|attempt| attempt()).find(|found| !found.is_empty()).unwrap_or_default()
     }
