@@ -108,3 +108,23 @@ fn damage_never_costs_the_imports_before_it() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs a folder of real code in WYX_CORPUS"]
+fn the_short_cut_agrees_on_a_corpus() {
+    let (root, mut compared) = (std::env::var("WYX_CORPUS").unwrap(), 0);
+    for entry in ignore::WalkBuilder::new(root).standard_filters(false).build().flatten() {
+        let path = entry.path().to_string_lossy();
+        if super::EXTENSIONS.contains(&crate::path::extension(&path))
+            && let Ok(text) = crate::text::read(entry.path(), crate::lang::MAX_SOURCE_BYTES)
+        {
+            let both = || (read(&path, &text, 0), read(&path, &text, usize::MAX));
+            let (short, full) = crate::lang::with_parser_stack(both);
+            assert_eq!(short.list, full.list, "{path}");
+            full.problem.inspect(|problem| println!("{path}: {problem:?}"));
+            compared += 1;
+        }
+    }
+    println!("{compared} files");
+    assert!(compared > 0);
+}
