@@ -7,7 +7,7 @@ use crate::project::Project;
 use crate::spec::{Kind, Spec};
 use crate::tree::Dir;
 
-const MIN_MODULE_FILES: usize = 3;
+pub const MIN_MODULE_FILES: usize = 3;
 
 /// Folders that hold what supports modules. Nothing in them is a module, at any depth.
 const SUPPORT_FOLDERS: [&str; 20] = [
@@ -41,7 +41,6 @@ pub struct Uncovered<'p> {
 
 /// The folders that look like modules and have no spec in or above them, largest first.
 pub fn uncovered(project: &Project) -> Vec<Uncovered<'_>> {
-    let has_spec = |dir: &Dir| Kind::ALL.iter().any(|kind| dir.file(kind.file_name()).is_some());
     let top = project.tree.top();
     if has_spec(top) {
         return Vec::new();
@@ -53,13 +52,23 @@ pub fn uncovered(project: &Project) -> Vec<Uncovered<'_>> {
     modules
 }
 
+fn has_spec(dir: &Dir) -> bool {
+    Kind::ALL.iter().any(|kind| dir.file(kind.file_name()).is_some())
+}
+
+/// Whether `folder` has a spec in or above it.
+pub fn is_covered(project: &Project, folder: &str) -> bool {
+    project.tree.dirs_down_to(folder).any(has_spec)
+}
+
 pub fn is_support(dir: &Dir) -> bool {
     SUPPORT_FOLDERS.contains(&dir.name())
         || dir.path() == "components/ui"
         || dir.path().ends_with("/components/ui")
 }
 
-fn source_count(dir: &Dir) -> usize {
+/// The source files directly in `dir`.
+pub fn source_count(dir: &Dir) -> usize {
     struct SourceCount(usize);
     dir.memo()
         .once(|| SourceCount(dir.files().filter(|file| lang::is_source(file.name())).count()))

@@ -1,10 +1,12 @@
 //! Specs, ownership, imports and findings. Knows nothing of sockets, watchers or hosts.
 
+pub mod audit;
 pub mod check;
 pub mod config;
 pub mod coverage;
 pub mod deadline;
 pub mod drift;
+pub mod draft;
 pub mod git;
 pub mod hook;
 pub mod lang;

@@ -10,6 +10,8 @@ pub mod specs;
 
 pub use crossing::{Crossing, Links};
 pub use finding::{Finding, Rule, Severity, Unjudged, added, cancel, cancel_same};
+pub(crate) use imports::REACH_IN;
+pub(crate) use owns::foreign_strings;
 pub use permission::{Permission, permission};
 
 use crate::lang::{self, MAX_SOURCE_BYTES, Source};

@@ -14,6 +14,7 @@ use crate::project::Project;
 use crate::spec::{Kind, Spec};
 use crate::surface;
 use crate::text::{self, Lines};
+use crate::tree::File;
 
 pub const FOREIGN_DATA: Rule =
     Rule { name: "foreign-data", summary: "A use of data that another concept owns." };
@@ -82,7 +83,10 @@ struct Mark {
 impl<'a> Owned<'a> {
     /// `None` if the file at `path` has no owner, or nothing is owned.
     pub fn by_others(project: &'a Project, path: &str) -> Option<Owned<'a>> {
-        let user = project.owner(path).filter(|user| user.problem.is_none())?;
+        Owned::met_by(project, project.owner(path).filter(|user| user.problem.is_none())?)
+    }
+
+    pub fn met_by(project: &'a Project, user: &'a Spec) -> Option<Owned<'a>> {
         Some(Owned { strings: Strings::of(project)?, user })
     }
 
@@ -137,6 +141,15 @@ impl<'a> Owned<'a> {
         }
         Marks(marks)
     }
+}
+
+/// The spec and the string of each use of foreign data that `file` would have if `user` owned it.
+pub fn foreign_strings(project: &Project, user: &Spec, file: &File) -> Vec<(Box<str>, Box<str>)> {
+    let marks = Owned::met_by(project, user).and_then(|owned| {
+        let text = project.tree.read(file, lang::MAX_SOURCE_BYTES).ok()?;
+        Some(owned.find(file.path(), &text, Source::of(&project.tree, file)))
+    });
+    marks.unwrap_or_default().0.into_iter().map(|mark| (mark.owner, mark.string)).collect()
 }
 
 fn is_whole_word(text: &str, hit: Range<usize>) -> bool {

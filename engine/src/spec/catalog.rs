@@ -4,8 +4,10 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use percent_encoding::percent_decode_str;
 use rayon::prelude::*;
 
+use super::dependencies::is_folder_link;
 use super::{Dependency, Kind, Part, Spec};
 use crate::memo::Memo;
 use crate::tree::Tree;
@@ -62,6 +64,12 @@ impl Catalog {
         Catalog { memos: specs.iter().map(|_| Memo::default()).collect(), specs, by_name }
     }
 
+    /// The catalog as it would be with `spec` saved.
+    pub fn with(&self, spec: Arc<Spec>) -> Catalog {
+        let others = self.specs.iter().filter(|other| other.path != spec.path).cloned();
+        Catalog::new(others.chain([spec.clone()]).collect())
+    }
+
     pub fn specs(&self) -> &[Arc<Spec>] {
         &self.specs
     }
@@ -110,12 +118,23 @@ impl Catalog {
         found.find(|spec| spec.path != from)
     }
 
+    /// A link to a folder, such as `../billing/tax/`, means whichever concept owns that folder.
+    fn linked(&self, link: &str, from: &str) -> Option<&Arc<Spec>> {
+        let target = percent_decode_str(link).decode_utf8_lossy();
+        if !is_folder_link(link) {
+            return self.at_path(&target, from);
+        }
+        let folder = path::join(path::parent(from), &target);
+        let mut apart = path::upwards(&folder).take_while(|above| !path::is_inside(from, above));
+        apart.find_map(|above| self.at(&path::join(above, Kind::Concept.file_name())))
+    }
+
     pub fn named_by<'a>(&'a self, entry: &'a Dependency, from: &str) -> Named<'a> {
         let mut named = Named::default();
         if entry.group.as_ref().is_some_and(|group| self.concept(group, from).is_some()) {
             return named;
         }
-        named.concepts.extend(entry.links.iter().filter_map(|link| self.at_path(link, from)));
+        named.concepts.extend(entry.links.iter().filter_map(|link| self.linked(link, from)));
         // A title may hold what would otherwise end a head or split it: "Billing (v2)", "Q and A".
         let wholes = [entry.text.split(": ").next().unwrap_or_default(), &entry.head];
         for whole in wholes {

@@ -45,11 +45,19 @@ impl Dependency {
             .trim_end_matches([':', ' ', '\n'])
     }
 
+    pub fn links_to_folders(&self) -> bool {
+        self.links.iter().any(|link| is_folder_link(link))
+    }
+
     /// Each name in a head such as "Orders, Users and Mail".
     pub fn names(&self) -> impl Iterator<Item = &str> {
         let names = self.head.split([',', '&', '+']).flat_map(|names| names.split(" and "));
         names.flat_map(|names| names.split(" / ")).map(str::trim).filter(|name| !name.is_empty())
     }
+}
+
+pub fn is_folder_link(link: &str) -> bool {
+    link.starts_with("../") && link.ends_with('/')
 }
 
 pub fn read(body: &[Block<'_>]) -> Vec<Dependency> {

@@ -25,11 +25,10 @@ pub enum Brackets {
     Filled,
 }
 
-/// The calls in all sections but those that describe what is not so, or not so yet.
+/// The calls in all sections but the literal lists and those that describe what is not so yet.
 pub fn calls(sections: &[Section]) -> Vec<Reference> {
-    let sections = sections
-        .iter()
-        .filter(|section| !matches!(section.part, Part::KnownCoupling | Part::KnownGaps));
+    let skipped = [Part::KnownCoupling, Part::KnownGaps, Part::PublicFiles, Part::Owns];
+    let sections = sections.iter().filter(|section| !skipped.contains(&section.part));
     let references =
         sections.flat_map(Section::numbered_lines).flat_map(|(text, line)| find(text, line));
     references.filter(|reference| reference.brackets != Brackets::None).collect()

@@ -1,7 +1,9 @@
 //! The command line. Each command is one module with its arguments and a `run`.
 
+mod audit;
 mod check;
 mod drift;
+mod draft;
 mod explain;
 mod imports;
 mod map;
@@ -30,6 +32,10 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// List the specs, and the modules that lack one in the order to write them
+    Audit(audit::Arguments),
+    /// Print a CONCEPT.md for a folder, from how its code is used today
+    Draft(draft::Arguments),
     /// Judge the project's imports and specs
     Check(check::Arguments),
     /// Show the findings by spec, and what changed since the last recorded drift check
@@ -74,6 +80,8 @@ pub fn run() -> ExitCode {
 
 fn dispatch(command: Command, out: &mut Output) -> Result<ExitCode> {
     match command {
+        Command::Audit(arguments) => audit::run(arguments, out),
+        Command::Draft(arguments) => draft::run(arguments, out),
         Command::Check(arguments) => check::run(arguments, out),
         Command::Drift(arguments) => drift::run(arguments, out),
         Command::Map(arguments) => map::run(arguments, out),

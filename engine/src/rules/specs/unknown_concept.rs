@@ -36,7 +36,8 @@ pub fn judge(survey: &Survey<'_>) -> Vec<Finding> {
     for spec in catalog.of_kind(Kind::Concept) {
         for entry in spec.dependencies.iter().flatten() {
             for name in catalog.named_by(entry, &spec.path).outside_systems {
-                match near_miss(catalog, spec, name) {
+                // A folder that has no spec yet is no slip of the fingers.
+                match near_miss(catalog, spec, name).filter(|_| !entry.links_to_folders()) {
                     Some(meant) => findings.push(finding(spec, entry.line, name, Some(meant))),
                     None => {
                         known.extend([name, name.split(' ').next().unwrap_or(name)].map(text::fold))

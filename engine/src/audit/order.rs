@@ -1,0 +1,114 @@
+//! The modules that lack a spec, each after those that it imports.
+
+use std::collections::{BTreeMap, HashMap};
+
+use petgraph::algo::kosaraju_scc;
+use petgraph::graphmap::DiGraphMap;
+use serde::Serialize;
+
+use super::layout::Layout;
+use super::uses::Use;
+use crate::path;
+
+#[derive(Serialize)]
+pub struct Module<'a> {
+    pub path: &'a str,
+    /// Source files in and below it, tests aside.
+    pub files: usize,
+    /// The module around it, whose spec would cover it too.
+    pub inside: Option<&'a str>,
+    pub depends_on: Vec<&'a str>,
+    pub used_by: Vec<&'a str>,
+    /// Modules that import each other in a ring have the same number here.
+    pub cycle: Option<usize>,
+}
+
+/// The number of imports on each edge.
+type Graph<'a> = DiGraphMap<&'a str, usize>;
+
+/// The parts of a module come just before it.
+pub fn leaves_first<'a>(
+    layout: &Layout<'a>,
+    uses: &[Use<'a>],
+    is_wanted: impl Fn(&str) -> bool,
+) -> Vec<Module<'a>> {
+    let all = graph(layout, uses);
+    let mut wanted = all.clone();
+    for module in all.nodes().filter(|module| !is_wanted(module)) {
+        wanted.remove_node(module);
+    }
+    let ranks = ranks(&wanted);
+    let mut modules: Vec<&str> = wanted.nodes().collect();
+    modules.sort_by_cached_key(|module| {
+        let chain: Vec<&str> = layout.around(module).collect();
+        let outside_in = chain.into_iter().rev().filter_map(|module| ranks.get(module));
+        outside_in.map(|(rank, _)| *rank).chain([usize::MAX]).collect::<Vec<_>>()
+    });
+
+    let mut numbers = HashMap::new();
+    let describe = |module: &'a str| {
+        let neighbours = |direction| {
+            let mut paths: Vec<&str> = all.neighbors_directed(module, direction).collect();
+            paths.sort_unstable();
+            paths
+        };
+        let next = numbers.len() + 1;
+        Module {
+            path: module,
+            files: layout.modules[module],
+            inside: layout.around(module).nth(1).filter(|outer| wanted.contains_node(outer)),
+            depends_on: neighbours(petgraph::Outgoing),
+            used_by: neighbours(petgraph::Incoming),
+            cycle: ranks[module].1.map(|knot| *numbers.entry(knot).or_insert(next)),
+        }
+    };
+    modules.into_iter().map(describe).collect()
+}
+
+/// An import joins the two largest modules that it crosses between.
+fn graph<'a>(layout: &Layout<'a>, uses: &[Use<'a>]) -> Graph<'a> {
+    let mut folders: BTreeMap<(&str, &str), usize> = BTreeMap::new();
+    for used in uses {
+        *folders.entry((path::parent(used.file.path()), used.folder())).or_default() += 1;
+    }
+    let mut graph = Graph::new();
+    for module in layout.modules.keys() {
+        graph.add_node(module);
+    }
+    for ((from, to), imports) in folders {
+        if let Some((from, to)) = layout.seen_from(from, to).zip(layout.seen_from(to, from)) {
+            let before = graph.edge_weight(from, to).copied().unwrap_or(0);
+            graph.add_edge(from, to, before + imports);
+        }
+    }
+    graph
+}
+
+/// Each module's place in the order, and the knot of rings that it is in. Within a knot, the module
+/// that gives the most and takes the least comes first.
+fn ranks<'a>(graph: &Graph<'a>) -> HashMap<&'a str, (usize, Option<&'a str>)> {
+    let mut heights: HashMap<&str, usize> = HashMap::new();
+    let mut keys = Vec::new();
+    // Each knot comes after those that it leads to, so an unknown height is of the same knot.
+    for knot in kosaraju_scc(graph) {
+        let mut balances: BTreeMap<&str, isize> = knot.iter().map(|module| (*module, 0)).collect();
+        let mut height = 0;
+        for (from, to, imports) in knot.iter().flat_map(|module| graph.edges(module)) {
+            match heights.get(to) {
+                Some(below) => height = height.max(below + 1),
+                None => {
+                    *balances.entry(from).or_default() += *imports as isize;
+                    *balances.entry(to).or_default() -= *imports as isize;
+                }
+            }
+        }
+        heights.extend(knot.iter().map(|module| (*module, height)));
+        let first = knot.iter().min().copied();
+        let ring = first.filter(|_| knot.len() > 1);
+        keys.extend(
+            balances.into_iter().map(|(module, balance)| (height, first, balance, module, ring)),
+        );
+    }
+    keys.sort_unstable();
+    keys.into_iter().enumerate().map(|(rank, (.., module, ring))| (module, (rank, ring))).collect()
+}

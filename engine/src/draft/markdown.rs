@@ -1,0 +1,45 @@
+//! Names from the project, written so that the spec parser reads back what was meant.
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+use crate::{path, text};
+
+pub const MAX_NAMED: usize = 4;
+
+const ESCAPED_IN_LINKS: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+
+pub fn comment(text: &str) -> String {
+    // A browser ends a comment at `--!>` too.
+    format!("<!-- {} -->", text::inline(text).replace("--", "-\\-").replace("->", "-\\>"))
+}
+
+/// A link from the spec in `from` to `folder`, which declares whichever concept owns that folder.
+pub fn folder_link(label: &str, from: &str, folder: &str) -> String {
+    let is_plain = |c: char| c.is_alphanumeric() || matches!(c, '/' | '.' | '_');
+    let label: String = label.chars().map(|c| if is_plain(c) { c } else { '-' }).collect();
+    let way = path::relative(from, folder);
+    format!("[{}]({}/)", label.replace("__", "\\_\\_"), utf8_percent_encode(&way, ESCAPED_IN_LINKS))
+}
+
+/// A glob that covers the file at `relative`: its path, unless a code span cannot hold that.
+pub fn glob(relative: &str) -> String {
+    let is_lost = |c: char| {
+        matches!(c, '`' | '\\' | '\u{feff}' | '\u{200b}')
+            || c.is_whitespace() && c != ' '
+            || text::inline(c.encode_utf8(&mut [0; 4])).starts_with('\\')
+    };
+    if !relative.contains(is_lost) && !relative.starts_with([' ', '!']) {
+        return relative.into();
+    }
+    let is_literal = |c: char| c.is_alphanumeric() || matches!(c, '/' | '.' | '-' | '_');
+    let masked = |c: char| if is_literal(c) { c.to_string() } else { "?".repeat(c.len_utf8()) };
+    relative.chars().map(masked).collect()
+}
+
+/// Whether `name` is read as itself wherever a spec lists names.
+pub fn is_plain_name(name: &str) -> bool {
+    name.starts_with(char::is_alphabetic)
+        && name.chars().all(|c| c.is_alphanumeric() || c == '_')
+        && !matches!(&*name.to_lowercase(), "no" | "none" | "nothing")
+}
