@@ -83,8 +83,8 @@ pub fn syncs<'a>(
         let (file, folder) = (used.file.path(), used.folder());
         let concept = project.owner_of_folder(folder).map(|spec| spec.folder());
         let concept = concept.filter(|concept| !path::is_inside(file, concept));
-        let module = concept.or_else(|| layout.seen_from(folder, file));
-        imported.entry(file).or_default().extend(module);
+        let module = concept.or_else(|| layout.around(folder).last());
+        imported.entry(file).or_default().extend(module.filter(|it| !path::is_inside(file, it)));
     }
     gather(project, layout, files, Kind::Syncs, |file| {
         let modules = imported.get(file.path()).filter(|modules| !modules.is_empty())?;

@@ -64,10 +64,10 @@ impl<'t> Folder<'t> {
     /// `whole` is the number of source files in the package around it.
     fn is_source_root(&self, whole: usize) -> bool {
         let holds = |percent| self.files * 100 >= whole * percent;
-        let large = if self.is_package() { 25 } else { 50 };
         self.dir.name() == "src"
             || self.full_below >= 2 && (is_among(HOLDERS, self.dir) || holds(90))
-            || self.full_below >= MANY_MODULES && holds(large)
+            || self.full_below >= MANY_MODULES && holds(50)
+            || self.full_below >= 3 && self.is_package() && holds(30)
     }
 
     /// Whether files that sit in subfolders make one module.

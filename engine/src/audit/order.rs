@@ -46,20 +46,25 @@ pub fn leaves_first<'a>(
     });
 
     let mut numbers = HashMap::new();
+    let mut outermost_first = modules.clone();
+    outermost_first.sort_by_key(|module| layout.around(module).count());
+    for knot in outermost_first.iter().filter_map(|module| ranks[module].1) {
+        let next = numbers.len() + 1;
+        numbers.entry(knot).or_insert(next);
+    }
     let describe = |module: &'a str| {
         let neighbours = |direction| {
             let mut paths: Vec<&str> = all.neighbors_directed(module, direction).collect();
             paths.sort_unstable();
             paths
         };
-        let next = numbers.len() + 1;
         Module {
             path: module,
             files: layout.modules[module],
             inside: layout.around(module).nth(1).filter(|outer| wanted.contains_node(outer)),
             depends_on: neighbours(petgraph::Outgoing),
             used_by: neighbours(petgraph::Incoming),
-            cycle: ranks[module].1.map(|knot| *numbers.entry(knot).or_insert(next)),
+            cycle: ranks[module].1.map(|knot| numbers[knot]),
         }
     };
     modules.into_iter().map(describe).collect()

@@ -43,3 +43,27 @@ pub fn is_plain_name(name: &str) -> bool {
         && name.chars().all(|c| c.is_alphanumeric() || c == '_')
         && !matches!(&*name.to_lowercase(), "no" | "none" | "nothing")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::spec::Spec;
+
+    #[test]
+    fn any_file_name_comes_back_as_one_public_file() {
+        let pieces = Vec::from_iter(
+            "a é . / ! ` * ? [ ] { } , \\ _ # | ( <!-- --> \n \r \t \u{a0} \u{200b} \u{2028} \x1b"
+                .split(' ')
+                .chain([" ", "\n## shared\nyes"]),
+        );
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..5000 {
+            let name: String = (0..rng.usize(1..6)).map(|_| *rng.choice(&pieces).unwrap()).collect();
+            let name = path::join("", &format!("{name}.ts"));
+            let text = format!("## public files\n- `{}` {}\n", glob(&name), comment(&name));
+            let spec = Spec::parse("m/CONCEPT.md", &text);
+            assert!(spec.lists_as_public(&format!("m/{name}")), "{name:?} in {text}");
+            assert_eq!((spec.sections.len(), spec.public_files.unwrap().len()), (1, 1), "{text}");
+        }
+    }
+}

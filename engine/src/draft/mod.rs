@@ -118,10 +118,17 @@ impl<'a> Subject<'a> {
              files are yours to fill in. An agent is given them all the same, and `## owns` is checked."
                 .into()
         });
+        let beside = self.project.tree.file(&format!("{}.rs", self.folder)).map(|file| {
+            format!(
+                "{} lies outside this folder, so it counts as a user and makes public what it \
+                 imports. As mod.rs in this folder it would be part of the concept.",
+                file.path()
+            )
+        });
         let unread = self.files.iter().filter_map(|file| {
             let problem = lang::Source::of(&self.project.tree, file).imports.problem.as_ref()?;
             Some(format!("{} {}, so dependencies may be missing.", file.path(), problem.reason))
         });
-        catch_all.into_iter().chain(opaque).chain(unread.take(markdown::MAX_NAMED))
+        catch_all.into_iter().chain(opaque).chain(beside).chain(unread.take(markdown::MAX_NAMED))
     }
 }

@@ -2,6 +2,8 @@
 
 mod check;
 mod conversation;
+mod audit;
+mod draft;
 mod hooks;
 mod rules;
 mod specs;
