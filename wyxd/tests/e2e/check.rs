@@ -204,3 +204,35 @@ fn explain_and_rules() {
     assert_snapshot!("rules", project.run(&["rules"]).stdout);
     assert_eq!(project.sh("git status --porcelain"), "");
 }
+
+#[test]
+fn source_files_give_the_same_findings_however_they_were_saved() {
+    let project = Project::example();
+    project.write("src/orders/rows.py", "");
+    let files = [
+        ("a.ts", format!("// café\n\n{REACH_IN}")),
+        ("b.py", "# café\n\nimport src.orders.rows\n".into()),
+    ];
+    let saves: [fn(&str) -> Vec<u8>; 6] = [
+        |text| text.replace('\n', "\r\n").into(),
+        |text| text.replace('\n', "\r").into(),
+        |text| text.replace('\n', " \t\n").trim_end().into(),
+        |text| format!("\u{feff}{text}").into(),
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        |text| text.chars().map(|c| c as u8).collect(),
+    ];
+    for save in saves {
+        files
+            .iter()
+            .for_each(|(name, text)| project.write(&format!("src/payments/{name}"), save(text)));
+        let report = project.check();
+        let expected = [
+            "src/payments/a.ts:3 reach-in critical src/orders/repository.ts",
+            "src/payments/b.py:3 reach-in critical src/orders/rows.py",
+        ];
+        assert_eq!(
+            (brief(&report), &report["unjudged"]),
+            (expected.map(String::from).into(), &json!([]))
+        );
+    }
+}
