@@ -40,7 +40,7 @@ impl Change {
         match self {
             Change::Write(text) => Some(text.clone()),
             Change::Replace(replacements) => keeping_line_ends(text, |text| {
-                replacements.iter().try_fold(text, |text, step| step.apply(&text))
+                replacements.iter().try_fold(text, |text, step| step.apply(&unix(&text)))
             }),
             Change::Cell(change) => change.apply(text),
             Change::Delete | Change::Unknown => None,
@@ -65,16 +65,17 @@ fn unix(text: &str) -> String {
     text.replace("\r\n", "\n")
 }
 
-/// Edits are written with LF, and a file of mostly CRLF stays so.
+/// Edits are written with LF, and a file of mostly CRLF stays so. A host may keep a mix of both,
+/// on which no finding depends.
 fn keeping_line_ends(text: &str, edit: impl FnOnce(String) -> Option<String>) -> Option<String> {
     let edited = edit(unix(text))?;
     let is_crlf = text.matches("\r\n").count() * 2 > text.matches('\n').count();
-    Some(if is_crlf { edited.replace('\n', "\r\n") } else { edited })
+    Some(if is_crlf { unix(&edited).replace('\n', "\r\n") } else { edited })
 }
 
 impl Replacement {
     fn apply(&self, text: &str) -> Option<String> {
-        let (mut old, mut new) = (unix(&self.old), unix(&self.new));
+        let (mut old, mut new) = (unix(&self.old), self.new.clone());
         if old.is_empty() {
             return text.trim().is_empty().then_some(new);
         }

@@ -1,5 +1,8 @@
 //! Claude Code.
 
+#[cfg(test)]
+mod tests;
+
 use serde_json::{Map, Value, json};
 use wyx_engine::hook::{
     Action, Answer, CellChange, CellMode, Change, Edit, Event, Original, Replacement, Ruling, Start,
