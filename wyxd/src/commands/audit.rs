@@ -81,7 +81,8 @@ fn describe(module: &Module<'_>, all: &[Module<'_>]) -> Vec<String> {
     )];
     let parts = all.iter().filter(|part| part.inside == Some(module.path));
     let parts = parts.filter_map(|part| path::inside(part.path, module.path));
-    let details = [("imports", list(&module.depends_on, MAX_NAMED)), ("holds", list(parts, MAX_NAMED))];
+    let details =
+        [("imports", list(&module.depends_on, MAX_NAMED)), ("holds", list(parts, MAX_NAMED))];
     let given = details.into_iter().filter(|(_, paths)| !paths.is_empty());
     lines.extend(given.map(|(verb, paths)| format!("  {verb} {paths}")));
     lines

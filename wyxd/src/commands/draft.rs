@@ -32,7 +32,11 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result<ExitCode> {
 pub fn folder(project: &Project, typed: &Path) -> Result<String> {
     let path = workspace::existing_path(project, typed)?;
     match project.tree.dir(&path) {
-        Some(dir) if dir.path().is_empty() || project.tree.admits(&path::join(&path, "CONCEPT.md")) => Ok(path),
+        Some(dir)
+            if dir.path().is_empty() || project.tree.admits(&path::join(&path, "CONCEPT.md")) =>
+        {
+            Ok(path)
+        }
         None if Kind::of(path::name(&path)).is_some() => Ok(path::parent(&path).into()),
         None if !typed.is_dir() => bail!("{} is a file: name its folder", typed.display()),
         _ => bail!("{} is ignored, excluded or in another project", typed.display()),

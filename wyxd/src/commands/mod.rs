@@ -2,8 +2,9 @@
 
 mod audit;
 mod check;
-mod drift;
+mod completions;
 mod draft;
+mod drift;
 mod explain;
 mod imports;
 mod map;
@@ -52,6 +53,8 @@ enum Command {
     Status(status::Arguments),
     /// End this project's daemon and wait for it
     Stop,
+    /// Print a shell's completion script
+    Completions(completions::Arguments),
     /// Answer the host's payload on standard input; always exits 0
     Hook {
         /// The event, if the payload does not name it
@@ -85,6 +88,7 @@ fn dispatch(command: Command, out: &mut Output) -> Result<ExitCode> {
         Command::Check(arguments) => check::run(arguments, out),
         Command::Drift(arguments) => drift::run(arguments, out),
         Command::Map(arguments) => map::run(arguments, out),
+        Command::Completions(arguments) => completions::run(arguments, out),
         Command::Explain(arguments) => explain::run(arguments, out),
         Command::Imports(arguments) => imports::run(arguments, out),
         Command::Rules => rules::run(out),
