@@ -1,0 +1,62 @@
+# A tag vX.Y.Z drafts a release with the packages of each platform. Nothing goes to a registry.
+name: Release
+
+on:
+  push:
+    tags: ["v*"]
+
+permissions:
+  contents: read
+
+jobs:
+  check:
+    uses: ./.github/workflows/ci.yml
+
+  pack:
+    strategy:
+      matrix:
+        runner: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel]
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - run: rustup update stable && rustup default stable
+      - run: packaging/build.py
+      - name: Install each package and hold it to the tag
+        run: |
+          python -m venv "$RUNNER_TEMP/wheel"
+          "$RUNNER_TEMP/wheel/bin/pip" install --no-index dist/*.whl
+          npm install --global --ignore-scripts --prefix "$RUNNER_TEMP/npm" ./dist/*.tgz
+          cd examples/shop
+          for package in wheel npm; do
+            client="$RUNNER_TEMP/$package/bin/wyx-client"
+            test "$("$client" --version)" = "wyx-client ${GITHUB_REF_NAME#v}"
+            "$client" check
+          done
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.runner }}
+          path: dist/
+          if-no-files-found: error
+
+  draft:
+    needs: [check, pack]
+    runs-on: ubuntu-24.04
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          merge-multiple: true
+      - name: Draft the release
+        env:
+          GH_TOKEN: ${{ github.token }}
+          GH_REPO: ${{ github.repository }}
+        run: |
+          sha256sum -- *.whl *.tgz > SHA256SUMS
+          gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes ./*
