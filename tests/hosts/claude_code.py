@@ -10,7 +10,8 @@ from uuid import uuid4
 
 from mock_server import URL, Json, Reply, Request, event_stream
 from sandbox import HOSTS, REPOSITORY, Sandbox
-from scripted_model import Call, Script, ScriptedModel, Text
+from scripted_model import Call, Script, ScriptedModel, Text, call
+from store import BOUNDARY, CHARGE, FORBIDDEN
 
 PROCESSOR = "arm64" if platform.machine() == "aarch64" else "x64"
 PROGRAM = HOSTS / f"node_modules/@anthropic-ai/claude-code-linux-{PROCESSOR}/claude"
@@ -34,6 +35,11 @@ class Session:
 
     def answers(self, event: str) -> list[Json]:
         return [json.loads(hook["stdout"] or "{}") for hook in self.hooks(event)]
+
+    def notices(self) -> list[str]:
+        """What the host shows the user on behalf of a hook."""
+        shown = [item for item in self.events if item.get("subtype") == "informational"]
+        return [item["content"] for item in shown]
 
     def errors(self) -> list[str]:
         """What the tool calls that failed or were refused gave the model."""
@@ -80,6 +86,17 @@ class Claude:
         failed = [hook for hook in session.hooks() if hook["exit_code"] or hook["stderr"]]
         assert not failed, failed
         return session
+
+    def assert_main_job(self, store: Path) -> None:
+        """An edit gets the module's boundaries and its finding, from a daemon that starts itself."""
+        write = call("Write", file_path=CHARGE, content=f"{FORBIDDEN}\n")
+        session = self.play(store, [[write]])
+        assert BOUNDARY not in session.model.told_before(0)
+        assert BOUNDARY in session.model.told_before(1)
+        assert f"{CHARGE}:1" in session.model.told_before(1)
+        status = self.sandbox.status(store)
+        assert status["requests"] >= len(session.hooks()) - len(session.hooks("SessionStart"))
+        assert (status["boundaries_sent"], status["findings_raised"]) == (1, 1)
 
 
 def messages_api(model: ScriptedModel, request: Request) -> Reply | None:

@@ -1,4 +1,6 @@
+import os
 import shutil
+import subprocess
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,6 +9,7 @@ import pytest
 
 from claude_code import Claude
 from sandbox import REPOSITORY, Sandbox
+from store import FILES, write
 
 
 @pytest.fixture
@@ -26,6 +29,28 @@ def shop(tmp_path: Path, sandbox: Sandbox) -> Path:
     shutil.copytree(REPOSITORY / "examples/shop", project)
     sandbox.commit(project)
     return project
+
+
+@pytest.fixture
+def store(tmp_path: Path, sandbox: Sandbox) -> Path:
+    """The project in store.py, as a git repository."""
+    project = tmp_path / "my store"
+    write(project, FILES)
+    sandbox.commit(project)
+    return project
+
+
+@pytest.fixture
+def checkout(tmp_path: Path, sandbox: Sandbox) -> Path:
+    """This repository as it stands and without target/, at a path with spaces."""
+    folder = tmp_path / "the wyx checkout"
+    listing = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
+    for path in subprocess.check_output(listing, cwd=REPOSITORY, text=True).split("\0")[:-1]:
+        if os.path.lexists(REPOSITORY / path):
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(REPOSITORY / path, folder / path, follow_symlinks=False)
+    sandbox.commit(folder)
+    return folder
 
 
 @pytest.fixture
