@@ -1,0 +1,38 @@
+//! Any bytes, one payload a line, get one JSON object or nothing. The project is only read.
+#![no_main]
+
+#[allow(dead_code)]
+#[path = "../../wyxd/src/hosts/mod.rs"]
+mod hosts;
+
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
+
+use hosts::Hook;
+use wyx_engine::config::Guard;
+use wyx_engine::hook::{self, Answer, Session};
+use wyx_engine::project::Project;
+use wyx_proto::{Kind, Request, Surroundings};
+
+static PROJECT: LazyLock<Arc<Project>> = LazyLock::new(|| {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples/shop");
+    let mut project = Project::open(root.canonicalize().unwrap());
+    project.config.guard = Guard::Deny;
+    Arc::new(project)
+});
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let mut session = Session::default();
+    for body in bytes.split(|byte| *byte == b'\n') {
+        let surroundings = Surroundings { folder: PROJECT.root().into(), ..Default::default() };
+        let request = Request { kind: Kind::Hook, surroundings, arguments: "", body };
+        let text = Hook::text(&request);
+        let Some(hook) = Hook::read(&request, &text) else { continue };
+        let reply = hook.reply(|root| match root == PROJECT.root() {
+            true => hook::respond(&PROJECT, &hook.event, Some(&mut session)),
+            false => Answer::default(),
+        });
+        let parse = serde_json::from_slice::<serde_json::Value>;
+        assert!(reply.is_empty() || parse(&reply).unwrap().is_object());
+    }
+});
