@@ -32,8 +32,11 @@ impl Project {
     /// The project after `changed` paths were touched, or `None` if this one still holds.
     pub fn refreshed(&self, changed: &[String]) -> Option<Project> {
         let is_config = |path: &String| path.is_empty() || path == config::FILE_NAME;
-        if changed.iter().any(is_config)
-            || self.is_config_linked && Config::load(self.root()) != self.config
+        // A failure to read it may pass, and it may come and go between two looks at the folder.
+        let is_in_doubt = self.is_config_linked
+            || self.config.mistake.is_some()
+            || changed.iter().any(|path| path == crate::tree::NAMES);
+        if changed.iter().any(is_config) || is_in_doubt && Config::load(self.root()) != self.config
         {
             return Some(Project::observed(self.root().into(), self.observer.clone()));
         }

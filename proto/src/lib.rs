@@ -18,6 +18,12 @@ pub const HOOK_PATIENCE: Duration = Duration::from_millis(900);
 /// The `wyxd` command that answers one framed request on its standard input.
 pub const DIRECT_COMMAND: &str = "answer";
 
+/// Follows [`DIRECT_COMMAND`] when a daemon took the request and did not answer in time.
+pub const UNANSWERED: &str = "unanswered";
+
+/// The `wyxd` command that records why [`DIRECT_COMMAND`] died. The signal's number follows.
+pub const FAILED_COMMAND: &str = "answer-failed";
+
 pub fn is_daemon_allowed() -> bool {
     std::env::var_os("WYX_NO_DAEMON").is_none_or(|value| value.is_empty() || value == "0")
 }

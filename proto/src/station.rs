@@ -34,8 +34,9 @@ impl Station {
         };
         for parent in candidates() {
             let station = Station::in_parent(&parent, root, build);
-            match create(&parent).and_then(|()| create(&station.folder)) {
-                Ok(()) => return Ok(station),
+            match create(&parent) {
+                // `find` stops at this parent, so a daemon in the next would never be reached.
+                Ok(()) => return create(&station.folder).map(|()| station),
                 Err(error) => {
                     failure = io::Error::new(error.kind(), format!("{}: {error}", parent.display()))
                 }
@@ -68,8 +69,9 @@ fn user() -> u32 {
 }
 
 fn candidates() -> impl Iterator<Item = PathBuf> {
+    // A relative path would mean another folder to each process.
     let chosen =
-        std::env::var_os(Station::VARIABLE).filter(|folder| !folder.is_empty()).map(PathBuf::from);
+        std::env::var_os(Station::VARIABLE).map(PathBuf::from).filter(|path| path.is_absolute());
     let defaults =
         TEMP_FOLDERS.into_iter().take(if chosen.is_some() { 0 } else { TEMP_FOLDERS.len() });
     chosen

@@ -3,11 +3,14 @@
 
 use std::ffi::OsString;
 use std::io::{self, Read, Write};
-use std::os::unix::process::CommandExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::PathBuf;
 use std::process::{Command, ExitCode, Stdio};
 
-use wyx_proto::{Connection, DIRECT_COMMAND, HOOK_PATIENCE, Kind, Request, Station, Surroundings};
+use wyx_proto::{
+    Connection, DIRECT_COMMAND, FAILED_COMMAND, HOOK_PATIENCE, Kind, Request, Station,
+    Surroundings, UNANSWERED,
+};
 
 fn main() -> ExitCode {
     let arguments: Vec<OsString> = std::env::args_os().skip(1).collect();
@@ -34,7 +37,10 @@ fn hook(arguments: &str) -> io::Result<()> {
         .inspect_err(|_| _ = io::copy(&mut io::stdin().lock().take(1 << 30), &mut io::sink()))?;
     let answer = match daemon.map(|mut daemon| daemon.exchange(&request, HOOK_PATIENCE)) {
         Some(Ok(answer)) => answer,
-        _ => compute_directly(&request)?,
+        Some(Err(error)) if error.kind() == io::ErrorKind::TimedOut => {
+            compute_directly(&[DIRECT_COMMAND, UNANSWERED], &request)?
+        }
+        _ => compute_directly(&[DIRECT_COMMAND], &request)?,
     };
     io::stdout().lock().write_all(&answer)
 }
@@ -44,12 +50,18 @@ fn connect(surroundings: &Surroundings) -> Option<Connection> {
     Connection::open(&Station::find(&surroundings.root()?, env!("WYX_BUILD"))?).ok()
 }
 
-fn compute_directly(request: &[u8]) -> io::Result<Vec<u8>> {
-    let mut command = Command::new(sibling_wyxd());
-    let mut wyxd =
-        command.arg(DIRECT_COMMAND).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+fn compute_directly(arguments: &[&str], request: &[u8]) -> io::Result<Vec<u8>> {
+    let spawn = |arguments: &[&str]| {
+        let mut command = Command::new(sibling_wyxd());
+        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        command.spawn()
+    };
+    let mut wyxd = spawn(arguments)?;
     let sent = wyxd.stdin.take().map(|mut input| input.write_all(request));
     let output = wyxd.wait_with_output()?;
+    if let Some(signal) = output.status.signal() {
+        spawn(&[FAILED_COMMAND, &signal.to_string()])?.wait()?;
+    }
     sent.transpose()?;
     Ok(if output.status.success() { output.stdout } else { Vec::new() })
 }

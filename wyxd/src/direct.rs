@@ -6,9 +6,10 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use wyx_engine::hook::{self, Action, Answer};
+use wyx_engine::path;
 use wyx_engine::project::Project;
 use wyx_engine::spec::Kind;
-use wyx_proto::Request;
+use wyx_proto::{Request, Surroundings};
 
 use crate::daemon::{self, launch};
 use crate::hosts::Hook;
@@ -25,6 +26,10 @@ pub fn answer() -> ExitCode {
     let Some(request) = request else { return ExitCode::from(2) };
     daemon::log::failures_of_direct_hook(&request.surroundings);
 
+    if std::env::args_os().nth(2).is_some_and(|argument| argument == wyx_proto::UNANSWERED) {
+        request.surroundings.root().inspect(|root| launch::end_if_hung(root));
+    }
+
     let payload = Hook::text(&request);
     let Some(hook) = Hook::read(&request, &payload) else { return ExitCode::SUCCESS };
     let reply = hook.reply(|root| answer_in(root, &hook, &request));
@@ -32,11 +37,28 @@ pub fn answer() -> ExitCode {
     ExitCode::SUCCESS
 }
 
+/// [`answer`] was ended by a signal, and could not say so itself.
+pub fn record_death() -> ExitCode {
+    let signal = std::env::args().nth(2).unwrap_or_default();
+    let surroundings = Surroundings::current();
+    if signal != libc::SIGALRM.to_string() {
+        daemon::log::failure_of_hook(&surroundings, &format!("ended by signal {signal}"));
+        return ExitCode::SUCCESS;
+    }
+    // A tree that is too large to walk in time needs a daemon most, and would never get one.
+    let root = surroundings.root().filter(|root| !surroundings.is_too_wide(root));
+    if let Some(root) = root.filter(|_| wyx_proto::is_daemon_allowed()) {
+        _ = launch::start(&root);
+    }
+    daemon::log::failure_of_hook(&surroundings, &format!("gave up after {DEADLINE_SECONDS} s"));
+    ExitCode::SUCCESS
+}
+
 fn answer_in(root: &Path, hook: &Hook<'_>, request: &Request<'_>) -> Answer {
     let action = &hook.event.action;
     let is_start = matches!(action, Action::Start(_));
-    let is_near_specs = is_near_specs(root, action);
     let project = Arc::new(Project::open(root.into()));
+    let is_near_specs = is_near_specs(&project, action);
     // Only a file that was written can break a boundary from outside any spec.
     let can_matter = is_near_specs
         || is_start
@@ -70,9 +92,10 @@ fn answer_in(root: &Path, hook: &Hook<'_>, request: &Request<'_>) -> Answer {
     answer
 }
 
-/// Whether a spec stands above a file that the action names. Lists no folder, so that a project
-/// without specs pays almost nothing.
-fn is_near_specs(root: &Path, action: &Action<'_>) -> bool {
+/// Whether a spec stands above a file that the action names. Where none does it lists no folder, so
+/// that a project without specs pays almost nothing.
+fn is_near_specs(project: &Project, action: &Action<'_>) -> bool {
+    let root = project.root();
     let files = match action {
         Action::BeforeEdit(edits) | Action::AfterEdit(edits) => {
             edits.iter().map(|edit| edit.root.join(&edit.path)).collect()
@@ -88,7 +111,13 @@ fn is_near_specs(root: &Path, action: &Action<'_>) -> bool {
     let above = files
         .iter()
         .flat_map(|file| file.ancestors().skip(1).take_while(|folder| folder.starts_with(root)));
-    above
-        .chain(headed)
-        .any(|folder| Kind::ALL.iter().any(|kind| folder.join(kind.file_name()).exists()))
+    // A daemon that was started for an ignored spec would find none, and exit again.
+    let is_listed = |spec: &Path| {
+        let path = spec.strip_prefix(root).ok().and_then(Path::to_str);
+        path.is_some_and(|path| project.tree.file(&path::join("", path)).is_some())
+    };
+    above.chain(headed).any(|folder| {
+        let mut specs = Kind::ALL.iter().map(|kind| folder.join(kind.file_name()));
+        specs.any(|spec| spec.symlink_metadata().is_ok() && is_listed(&spec))
+    })
 }

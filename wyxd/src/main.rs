@@ -17,9 +17,12 @@ fn main() -> ExitCode {
     // Any thread may parse. This is how to size rayon's without starting them before they are needed.
     // SAFETY: there is no other thread yet.
     unsafe { std::env::set_var("RUST_MIN_STACK", (PARSER_STACK + (8 << 20)).to_string()) };
+    // SAFETY: as above.
+    unsafe { platform::fit_address_space() };
 
     match std::env::args_os().nth(1) {
         Some(command) if command == wyx_proto::DIRECT_COMMAND => direct::answer(),
+        Some(command) if command == wyx_proto::FAILED_COMMAND => direct::record_death(),
         Some(command) if command == daemon::COMMAND => daemon::serve(),
         _ => commands::run(),
     }

@@ -9,6 +9,9 @@ use std::path::Path;
 /// watch. On Linux that would watch `node_modules` too, and use up the limit.
 pub const WATCHES_RECURSIVELY: bool = cfg!(target_os = "macos");
 
+/// FSEvents merges the events of one path, and holds back a write until the file is closed.
+pub const MERGES_EVENTS: bool = cfg!(target_os = "macos");
+
 /// Whether another machine, or the host of a container, can change the folder without an event here.
 pub fn is_remote(folder: &Path) -> bool {
     let Ok(folder) = CString::new(folder.as_os_str().as_bytes()) else { return false };
@@ -62,5 +65,28 @@ pub fn release_free_memory() {
     // SAFETY: `malloc_trim` has no preconditions.
     unsafe {
         libc::malloc_trim(0);
+    }
+}
+
+/// Under `ulimit -v`, what threads only reserve counts too: a parser's stack each and, with glibc,
+/// an arena of 64 MiB. So there are fewer of both.
+///
+/// # Safety
+/// There must be no other thread.
+pub unsafe fn fit_address_space() {
+    const BYTES_PER_WORKER: libc::rlim_t = 1 << 30;
+    let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: 0 };
+    // SAFETY: the pointer is to one `rlimit`.
+    unsafe { libc::getrlimit(libc::RLIMIT_AS, &mut limit) };
+    if limit.rlim_cur == libc::RLIM_INFINITY {
+        return;
+    }
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let workers = ((limit.rlim_cur / BYTES_PER_WORKER) as usize).clamp(1, cores);
+    // SAFETY: the caller has no other thread, and `mallopt` has no preconditions.
+    unsafe {
+        std::env::set_var("RAYON_NUM_THREADS", workers.to_string());
+        #[cfg(all(target_os = "linux", target_env = "gnu"))]
+        libc::mallopt(libc::M_ARENA_MAX, 1);
     }
 }

@@ -17,7 +17,7 @@ mod wording;
 
 use std::sync::Arc;
 
-pub use baseline::read_ahead;
+pub use baseline::{has_left_unread, read_ahead};
 pub use briefing::{Briefing, MAX_CONTEXT_UNITS, QUOTING_NOTE, quote_spec, quoted_length};
 pub use change::{CellChange, CellMode, Change, Replacement};
 pub use event::{

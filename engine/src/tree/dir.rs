@@ -1,5 +1,6 @@
 //! Folders and files, and how a folder is listed.
 
+use std::collections::HashSet;
 use std::fs::{self, FileType};
 use std::io;
 use std::sync::{Arc, OnceLock};
@@ -216,6 +217,25 @@ impl Dir {
         let mut entries = Vec::with_capacity(found.len());
         entries.extend(found.iter().filter_map(|(name, kind)| self.classify(&filter, name, *kind)));
         Ok(Listing { entries, filter: Some(filter), error: None })
+    }
+
+    /// The names on which the listing and the disk differ, or `""` if the whole must be read again.
+    pub(super) fn unsettled_names(&self) -> Vec<String> {
+        let Some(listing) = self.listing.get() else { return Vec::new() };
+        let folder = self.inherited.disk.root.join(&*self.path);
+        let (Some(filter), Ok(on_disk)) = (&listing.filter, fs::read_dir(folder)) else {
+            return vec![String::new()];
+        };
+        let mut names: HashSet<String> =
+            on_disk.filter_map(|entry| entry.ok()?.file_name().into_string().ok()).collect();
+        // A `.gitignore` may ignore itself, so the entries do not tell whether there was one.
+        if names.remove(filter::GITIGNORE) == Arc::ptr_eq(filter, &self.inherited) {
+            return vec![String::new()];
+        }
+        let listed = listing.entries.iter().map(Entry::name);
+        let gone = listed.filter(|name| *name != filter::GITIGNORE && !names.remove(*name));
+        let gone: Vec<String> = gone.map(String::from).collect();
+        names.into_iter().chain(gone).collect()
     }
 
     /// Looks at one name in this folder again.

@@ -3,12 +3,14 @@
 use std::collections::HashMap;
 use std::fs::{self, ReadDir};
 use std::io::{self, ErrorKind};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use super::{Excludes, File, Stamp};
 use crate::path;
+use crate::spec::Kind;
 use crate::text::{self, Unreadable};
 
 /// Called with each folder just before it is listed, so that a watcher misses nothing after that.
@@ -44,6 +46,11 @@ impl Disk {
             on_disk = on_disk.canonicalize()?;
             if !on_disk.starts_with(&self.root) {
                 return Err(Unreadable::LinksOutside);
+            }
+        } else if self.observer.is_some() && Kind::of(file.name()).is_some() {
+            // A write through another name of the file sends its event to that name's folder.
+            if fs::metadata(&on_disk).is_ok_and(|spec| spec.nlink() > 1) {
+                self.stamp(file.path());
             }
         }
         text::read(&on_disk, limit).inspect_err(|error| {

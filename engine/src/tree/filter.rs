@@ -6,7 +6,8 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::MAX_MANIFEST_BYTES;
 use super::disk::Disk;
-use crate::{path, text};
+use crate::path;
+use crate::text::{self, Unreadable};
 
 pub const GITIGNORE: &str = ".gitignore";
 
@@ -58,7 +59,11 @@ impl Filter {
         let file = self.disk.root.join(folder).join(GITIGNORE);
         let mut builder = GitignoreBuilder::new(".");
         if !file.is_symlink() {
-            for line in text::read(&file, MAX_MANIFEST_BYTES).unwrap_or_default().lines() {
+            let rules = text::read(&file, MAX_MANIFEST_BYTES);
+            if let Err(Unreadable::Io(kind)) = rules {
+                self.disk.note_failure(&path::join(folder, GITIGNORE), kind);
+            }
+            for line in rules.unwrap_or_default().lines() {
                 _ = builder.add_line(None, line);
             }
         }

@@ -18,7 +18,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 pub use dir::{Dir, File};
 pub use disk::Observer;
 pub use filter::Excludes;
-pub use refresh::Difference;
+pub use refresh::{Difference, NAMES};
 pub use stamp::Stamp;
 
 use crate::memo::Memo;

@@ -9,6 +9,9 @@ use super::{Layout, Tree};
 use crate::lang;
 use crate::spec::Kind;
 
+/// As the last part of a changed path: names may have come and gone in this folder.
+pub const NAMES: &str = ".";
+
 /// The memos that a change reaches, beyond those of the files and folders on its path.
 #[derive(Default)]
 struct Reach {
@@ -55,6 +58,10 @@ impl Tree {
 
 /// `changed` is relative to `dir`.
 fn refresh(dir: &Dir, changed: &[&str], reach: &mut Reach) -> Option<Arc<Dir>> {
+    let unsettled = changed.contains(&NAMES).then(|| dir.unsettled_names());
+    let changed = changed.iter().copied().filter(|path| *path != NAMES);
+    let changed: Vec<&str> =
+        changed.chain(unsettled.iter().flatten().map(|name| &**name)).collect();
     let changes_listing = |name: &&str| {
         matches!(*name, "" | GITIGNORE) || !dir.path().is_empty() && FOREIGN_MARKERS.contains(name)
     };

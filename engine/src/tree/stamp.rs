@@ -25,12 +25,21 @@ pub enum Stamp {
 impl Stamp {
     /// A file that is younger than `clock_tick` could change again and keep its time.
     pub fn new(metadata: io::Result<Metadata>, clock_tick: Duration) -> Stamp {
+        match metadata {
+            Ok(folder) if folder.is_dir() => {
+                Stamp::Folder { inode: folder.ino(), mode: folder.mode() }
+            }
+            other => Stamp::of_names(other, clock_tick),
+        }
+    }
+
+    /// For a folder, differs when a name in it has come or gone.
+    pub fn of_names(metadata: io::Result<Metadata>, clock_tick: Duration) -> Stamp {
         let Ok(metadata) = metadata else { return Stamp::Missing };
         let changed = Duration::new(metadata.ctime().max(0) as u64, metadata.ctime_nsec() as u32);
         let age = (UNIX_EPOCH + changed).elapsed().unwrap_or_else(|ahead| ahead.duration());
-        match metadata.is_dir() {
-            true => Stamp::Folder { inode: metadata.ino(), mode: metadata.mode() },
-            false if age < clock_tick => Stamp::Unreliable,
+        match age < clock_tick {
+            true => Stamp::Unreliable,
             false => Stamp::File { inode: metadata.ino(), size: metadata.len(), changed },
         }
     }

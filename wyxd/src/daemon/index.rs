@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use wyx_engine::project::Project;
 use wyx_proto::Station;
 
-use super::watcher::{Watcher, Watching};
+use super::watcher::{EVERYTHING, Watcher, Watching};
 
 pub struct Index {
     watcher: Arc<Watcher>,
@@ -32,7 +32,10 @@ impl Index {
         };
         self.latest.clear_poison();
         let mut changed = self.watcher.catch_up();
-        changed.extend(has_lost_changes.then(String::new));
+        if has_lost_changes {
+            self.watcher.observe(latest.root());
+            changed.push(EVERYTHING.into());
+        }
         if let Some(next) = latest.refreshed(&changed) {
             tracing::debug!(changed = changed.len(), "refreshed");
             *latest = Arc::new(next);

@@ -1,6 +1,6 @@
-//! Starting a daemon from a hook.
+//! Starting a daemon from a hook, and ending one that hangs.
 
-use std::io::Read;
+use std::io::{ErrorKind, Read};
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::path::Path;
@@ -8,9 +8,10 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use wyx_proto::Station;
+use wyx_proto::{Connection, Station};
 
-use super::{server, station};
+use super::{log, server, station};
+use crate::platform;
 
 /// The host's other variables, with its secrets, stay behind. `PATH` is there to find git.
 const PASSED_ON: [&str; 4] = ["PATH", "WYX_LOG", Station::VARIABLE, server::IDLE_VARIABLE];
@@ -18,11 +19,18 @@ const PASSED_ON: [&str; 4] = ["PATH", "WYX_LOG", Station::VARIABLE, server::IDLE
 /// Binding takes a millisecond or two. Waiting for it lets the very next hook reach the daemon.
 const PATIENCE: Duration = Duration::from_millis(250);
 
+/// Longer than a live daemon takes to do its next round.
+const HUNG_AFTER: Duration = server::ROUNDS.saturating_add(Duration::from_secs(1));
+
 /// Returns once the daemon listens, before it has read the project.
 pub fn start(root: &Path) -> Result<()> {
     let station = Station::create(root, crate::BUILD)?;
-    if station::is_held(&station) {
-        return Ok(());
+    match Connection::open(&station) {
+        Err(error) if error.kind() == ErrorKind::PermissionDenied => {
+            bail!("sockets are not allowed here: {error}")
+        }
+        _ if station::is_held(&station) => return Ok(()),
+        _ => station::prepare(&station)?,
     }
     if station::keeps_crashing(&station) {
         bail!(
@@ -49,7 +57,24 @@ pub fn start(root: &Path) -> Result<()> {
     Ok(())
 }
 
+/// For a hook that waited in vain. A daemon that is only busy is left alone.
+pub fn end_if_hung(root: &Path) {
+    let Some(station) = Station::find(root, crate::BUILD) else { return };
+    if station::note_unanswered(&station) < HUNG_AFTER || !station::clear_unanswered(&station) {
+        return;
+    }
+    let process =
+        Connection::open(&station).ok().and_then(|daemon| platform::peer_process(&daemon));
+    // Spares later hooks the wait even if the process cannot be ended.
+    _ = std::fs::remove_file(station.socket());
+    log::append_error(&station, "the daemon hung and was ended");
+    if let Some(process) = process {
+        // SAFETY: `kill` has no preconditions. The kernel has just named the socket's owner.
+        unsafe { libc::kill(process, libc::SIGKILL) };
+    }
+}
+
 /// Whether the project had specs when a daemon last looked.
 pub fn has_served(root: &Path) -> bool {
-    Station::find(root, crate::BUILD).is_some_and(|station| station.folder.exists())
+    Station::find(root, crate::BUILD).is_some_and(|station| station::lock_file(&station).exists())
 }

@@ -30,18 +30,18 @@ pub fn to_file(station: &Station) {
 /// A hook that runs without the daemon opens the log only if it has a failure to record.
 pub fn failures_of_direct_hook(surroundings: &Surroundings) {
     let surroundings = surroundings.clone();
-    std::panic::set_hook(Box::new(move |panic| {
-        if let Some(station) =
-            surroundings.root().and_then(|root| Station::create(&root, crate::BUILD).ok())
-        {
-            let line = format!(
-                "{} ERROR hook: {}\n",
-                jiff::Timestamp::now(),
-                text::inline(&panic.to_string())
-            );
-            _ = Appender(path(&station)).write_all(line.as_bytes());
-        }
-    }));
+    std::panic::set_hook(Box::new(move |panic| failure_of_hook(&surroundings, &panic.to_string())));
+}
+
+pub fn failure_of_hook(surroundings: &Surroundings, failure: &str) {
+    let station = surroundings.root().and_then(|root| Station::create(&root, crate::BUILD).ok());
+    station.inspect(|station| append_error(station, failure));
+}
+
+/// For a process other than the daemon.
+pub fn append_error(station: &Station, error: &str) {
+    let line = format!("{} ERROR hook: {}\n", jiff::Timestamp::now(), text::inline(error));
+    _ = Appender(path(station)).write_all(line.as_bytes());
 }
 
 /// The last error since the daemon last started.

@@ -1,5 +1,7 @@
 //! One project's daemon: from its start to its exit.
 
+mod cookie;
+mod events;
 mod index;
 pub mod launch;
 pub mod log;
@@ -15,6 +17,7 @@ use std::fs::{self, File};
 use std::os::fd::AsRawFd;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result};
 use wyx_proto::Station;
@@ -45,7 +48,10 @@ fn run(root: PathBuf) -> Result<()> {
     let station = Station::create(&root, crate::BUILD)?;
     let Some(claim) = Claim::take(&station).context("cannot take the lock")? else { return Ok(()) };
     log::to_file(&station);
-    tracing::info!(root = %root.display(), pid = std::process::id(), "starting");
+    tracing::info!(root = %wyx_engine::text::inline(&root.to_string_lossy()), pid = std::process::id(), "starting");
+    if claim.follows_crash {
+        tracing::warn!("the last daemon was killed or crashed");
+    }
     let reason = server::run(root, &station)?;
     tracing::info!("exiting: {reason}");
     claim.release_at_exit();
@@ -79,4 +85,9 @@ fn announce_ready() -> std::io::Result<()> {
     // SAFETY: both descriptors are open.
     unsafe { libc::dup2(nowhere.as_raw_fd(), libc::STDOUT_FILENO) };
     Ok(())
+}
+
+/// A panic costs one request. What these locks guard stays usable after it.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

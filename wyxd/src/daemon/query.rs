@@ -28,6 +28,8 @@ pub struct Status {
     pub specs: usize,
     /// Hooks that this daemon has served.
     pub requests: u64,
+    /// Runs of `check` that it has served.
+    pub checks: u64,
     #[serde(flatten)]
     pub counts: Counts,
     pub watching: Option<Watching>,

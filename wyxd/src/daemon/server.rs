@@ -23,7 +23,10 @@ pub const IDLE_VARIABLE: &str = "WYX_IDLE_SECONDS";
 const DEFAULT_IDLE: Duration = Duration::from_secs(60 * 60);
 
 /// How often the daemon looks for reasons to exit. No event tells of a renamed parent folder.
-const ROUNDS: Duration = Duration::from_secs(4);
+pub const ROUNDS: Duration = Duration::from_secs(4);
+
+/// A daemon that does no round for this long is ended by the kernel, even if no hook comes to do it.
+const STUCK_SECONDS: u32 = 120;
 
 /// A client that takes longer to send its request, or to take the answer, is dropped.
 const CLIENT_PATIENCE: Duration = Duration::from_secs(5);
@@ -31,9 +34,15 @@ const CLIENT_PATIENCE: Duration = Duration::from_secs(5);
 /// Keeps descriptors free for reading files, whatever clients do. Those turned away compute directly.
 const MAX_CLIENTS: usize = 192;
 
+/// For commands, and for hooks on files of other projects. Each reserves a parser's stack.
+const MAX_THREADS: usize = 16;
+
 /// Returns why it stopped.
 pub fn run(root: PathBuf, station: &Station) -> Result<&'static str> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .max_blocking_threads(MAX_THREADS)
+        .enable_all()
+        .build()?;
     let reason = runtime.block_on(async {
         let socket = station.socket();
         // The lock is ours, so a socket that is there was left by a crash.
@@ -45,6 +54,7 @@ pub fn run(root: PathBuf, station: &Station) -> Result<&'static str> {
         let anchors = [
             Anchor::new(&root, "the project's folder is gone"),
             Anchor::new(&socket, "the socket is gone"),
+            Anchor::new(&super::station::lock_file(station), "the lock is gone"),
         ];
         super::announce_ready()?;
 
@@ -80,10 +90,12 @@ async fn accept(
             reason = service.stopped() => return Ok(reason),
             _ = terminate.recv() => return Ok("it was terminated"),
             _ = rounds.tick() => {
+                // SAFETY: `alarm` has no preconditions.
+                unsafe { libc::alarm(STUCK_SECONDS) };
                 if let Some(lost) = anchors.iter().find(|anchor| !anchor.holds()) {
                     return Ok(lost.loss);
                 }
-                if service.idle_for() >= idle && seats.available_permits() == MAX_CLIENTS {
+                if service.idle_for() >= idle {
                     return Ok("it was idle");
                 }
                 service.tidy();

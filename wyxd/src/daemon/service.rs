@@ -1,7 +1,8 @@
 //! What the daemon does for a request.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -27,12 +28,14 @@ pub struct Service {
     sessions: Sessions,
     /// Whole-project work has threads of its own, so that a hook never queues behind it.
     slow_lane: Option<ThreadPool>,
+    is_reading_ahead: AtomicBool,
     tally: Mutex<Tally>,
     stop: watch::Sender<Option<&'static str>>,
 }
 
 struct Tally {
     requests: u64,
+    checks: u64,
     counts: Counts,
     saved: Counts,
     last_use: Instant,
@@ -47,20 +50,35 @@ impl Service {
             station,
             sessions: Sessions::default(),
             slow_lane: ThreadPoolBuilder::new().panic_handler(drop).build().ok(),
+            is_reading_ahead: AtomicBool::new(false),
             tally: Mutex::new(Tally {
                 requests: 0,
+                checks: 0,
                 counts,
                 saved: counts,
                 last_use: Instant::now(),
             }),
             stop: watch::Sender::new(None),
         });
-        let warming = service.clone();
-        std::thread::spawn(move || {
-            warming.in_slow_lane(|| hook::read_ahead(&warming.current()));
-            station::sweep_beside(&warming.station);
-        });
+        service.read_ahead(|service| station::sweep_beside(&service.station));
         service
+    }
+
+    /// Reads in the background what is too much for a hook to read.
+    fn read_ahead(self: &Arc<Self>, afterwards: fn(&Service)) {
+        if self.is_reading_ahead.swap(true, Relaxed) {
+            return;
+        }
+        let service = self.clone();
+        let work = move || {
+            let read = || service.in_slow_lane(|| hook::read_ahead(&service.current()));
+            _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(read));
+            service.is_reading_ahead.store(false, Relaxed);
+            afterwards(&service);
+        };
+        if std::thread::Builder::new().spawn(work).is_err() {
+            self.is_reading_ahead.store(false, Relaxed);
+        }
     }
 
     /// The answer, and the session that it is for. `None` sends the client to the direct path.
@@ -82,7 +100,7 @@ impl Service {
     }
 
     fn answer_if(
-        &self,
+        self: &Arc<Self>,
         message: &[u8],
         accept: impl Fn(&Hook<'_>) -> bool,
     ) -> Option<(Vec<u8>, Option<String>)> {
@@ -99,7 +117,7 @@ impl Service {
         Some((reply.unwrap_or_default(), hook.and_then(|hook| hook.event.session)))
     }
 
-    fn answer_in(&self, root: &Path, hook: &Hook<'_>) -> Answer {
+    fn answer_in(self: &Arc<Self>, root: &Path, hook: &Hook<'_>) -> Answer {
         let event = &hook.event;
         if root != self.root {
             return hook::respond(&Arc::new(Project::open(root.into())), event, None);
@@ -111,8 +129,10 @@ impl Service {
             }
             None => hook::respond(&project, event, None),
         };
-        if matches!(event.action, Action::Start(_)) {
-            self.current();
+        match event.action {
+            Action::Start(_) => drop(self.current()),
+            Action::BeforeCommand(_) if hook::has_left_unread(&project) => self.read_ahead(|_| {}),
+            _ => {}
         }
         tracing::debug!(
             context = answer.context.len(),
@@ -127,12 +147,12 @@ impl Service {
         match query {
             Query::Status => {
                 let (project, watching) = (self.index.current(), self.index.watching());
-                let (requests, counts) =
-                    Some(self.tally()).map(|tally| (tally.requests, tally.counts))?;
+                let Tally { requests, checks, counts, .. } = *self.tally();
                 let status = Status {
                     running: true,
                     pid: Some(std::process::id()),
                     requests,
+                    checks,
                     counts,
                     watching: Some(watching),
                     ..Status::of(&project)
@@ -144,6 +164,7 @@ impl Service {
                 let project = self.index.current();
                 let report =
                     self.in_slow_lane(|| check::run_in(&project, &scope, &Progress::default()));
+                self.tally().checks += 1;
                 serde_json::to_vec(&report).ok()
             }
             Query::Stop => {
@@ -185,6 +206,7 @@ impl Service {
 
     pub fn tidy(&self) {
         self.sessions.expire();
+        station::clear_unanswered(&self.station);
         let mut tally = self.tally();
         if tally.saved != tally.counts {
             station::save_counts(&self.station, tally.counts);
@@ -201,6 +223,6 @@ impl Service {
     }
 
     fn tally(&self) -> MutexGuard<'_, Tally> {
-        self.tally.lock().unwrap_or_else(PoisonError::into_inner)
+        super::lock(&self.tally)
     }
 }

@@ -2,7 +2,8 @@
 
 use std::fs::{self, File, TryLockError};
 use std::io;
-use std::path::Path;
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use wyx_engine::hook::Counts;
@@ -12,6 +13,9 @@ const LOCK: &str = "lock";
 
 /// As long as there have been starts without a clean exit. A length takes no room on a full disk.
 const STARTS: &str = "starts";
+
+/// Made by a hook that waited in vain, and removed by a daemon that still does its rounds.
+const UNANSWERED: &str = "unanswered";
 
 const COUNTS: &str = "counts.json";
 
@@ -27,28 +31,31 @@ const ABANDONED_AFTER: Duration = Duration::from_secs(14 * 24 * 60 * 60);
 pub struct Claim {
     lock: File,
     station: Station,
+    pub follows_crash: bool,
 }
 
 impl Claim {
     /// `None` if another daemon has it.
     pub fn take(station: &Station) -> io::Result<Option<Claim>> {
-        let open = |name| {
-            File::options().create(true).write(true).truncate(false).open(station.folder.join(name))
-        };
-        let lock = open(LOCK)?;
-        // `is_held` takes the lock for a moment, so one refusal does not prove that a daemon has it.
-        let attempt = lock.try_lock().or_else(|_| {
-            std::thread::sleep(Duration::from_millis(2));
-            lock.try_lock()
-        });
-        match attempt {
-            Ok(()) => {}
-            Err(TryLockError::WouldBlock) => return Ok(None),
-            Err(TryLockError::Error(error)) => return Err(error),
+        let lock = open(station, LOCK)?;
+        // `is_held` shares the lock for a moment, so a refusal does not prove that a daemon has it.
+        for _ in 0..100 {
+            match lock.try_lock() {
+                Ok(()) => {
+                    let starts = recent_starts(station);
+                    open(station, STARTS)?.set_len(starts + 1)?;
+                    return Ok(Some(Claim {
+                        lock,
+                        station: station.clone(),
+                        follows_crash: starts > 0,
+                    }));
+                }
+                Err(TryLockError::WouldBlock) if is_held(station) => break,
+                Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(1)),
+                Err(TryLockError::Error(error)) => return Err(error),
+            }
         }
-        let starts = recent_starts(station);
-        open(STARTS)?.set_len(starts + 1)?;
-        Ok(Some(Claim { lock, station: station.clone() }))
+        Ok(None)
     }
 
     /// Marks the exit as clean. The lock goes with the process, so `stop` can wait for it.
@@ -58,8 +65,37 @@ impl Claim {
     }
 }
 
+fn open(station: &Station, name: &str) -> io::Result<File> {
+    let mut options = File::options();
+    options.create(true).write(true).truncate(false).mode(0o600).open(station.folder.join(name))
+}
+
+/// Fails where a daemon could not even record that it failed, and so would be started for ever.
+pub fn prepare(station: &Station) -> io::Result<()> {
+    open(station, STARTS)?;
+    open(station, LOCK)?.try_lock_shared().or_else(|error| match error {
+        TryLockError::WouldBlock => Ok(()),
+        TryLockError::Error(error) => Err(error),
+    })
+}
+
+pub fn lock_file(station: &Station) -> PathBuf {
+    station.folder.join(LOCK)
+}
+
+/// Records that a hook got no answer, and returns for how long the daemon has given no sign of life.
+pub fn note_unanswered(station: &Station) -> Duration {
+    _ = open(station, UNANSWERED);
+    age(&station.folder.join(UNANSWERED))
+}
+
+/// False if another process was first.
+pub fn clear_unanswered(station: &Station) -> bool {
+    fs::remove_file(station.folder.join(UNANSWERED)).is_ok()
+}
+
 pub fn is_held(station: &Station) -> bool {
-    File::open(station.folder.join(LOCK))
+    File::open(lock_file(station))
         .is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
 }
 

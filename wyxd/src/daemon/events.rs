@@ -1,0 +1,128 @@
+//! The system's file events, as a set of project paths to look at again.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Sender};
+use std::sync::{Arc, Mutex};
+
+use notify::event::{EventKind, ModifyKind};
+use notify::{
+    Config, Event, EventKindMask, PathOp, RecommendedWatcher, RecursiveMode, Watcher as _,
+};
+use wyx_engine::path;
+use wyx_proto::Station;
+
+use super::cookie::{Arrival, Cookies, Failure};
+use super::lock;
+use super::watcher::EVERYTHING;
+use crate::platform;
+
+/// Past this many paths, reading the project afresh is no more work.
+const MAX_PENDING: usize = 100_000;
+
+pub struct Events {
+    source: Mutex<RecommendedWatcher>,
+    inbox: Arc<Inbox>,
+    cookies: Mutex<Cookies>,
+}
+
+/// Filled on notify's thread.
+struct Inbox {
+    root: PathBuf,
+    cookie_folder: PathBuf,
+    /// Under one recursive watch, the folders whose events matter.
+    wanted: Mutex<HashSet<String>>,
+    pending: Mutex<HashSet<String>>,
+}
+
+impl Events {
+    pub fn start(root: &Path, station: &Station) -> anyhow::Result<Events> {
+        let cookie_folder = station.folder.canonicalize()?.join("cookies");
+        let (arrived, arrivals) = mpsc::channel();
+        let cookies = Mutex::new(Cookies::create(cookie_folder.clone(), arrivals)?);
+        let (wanted, pending) = Default::default();
+        let inbox = Arc::new(Inbox { root: root.into(), cookie_folder, wanted, pending });
+
+        // The daemon's own reads must not wake it. A write through `mmap` shows only as a close.
+        let kinds = EventKindMask::CORE | EventKindMask::ACCESS_CLOSE;
+        let config = Config::default().with_event_kinds(kinds).with_follow_symlinks(false);
+        let receiver = inbox.clone();
+        let mut source =
+            RecommendedWatcher::new(move |event| receiver.receive(event, &arrived), config)?;
+        source.watch(&inbox.cookie_folder, RecursiveMode::NonRecursive)?;
+        if platform::WATCHES_RECURSIVELY {
+            source.watch(root, RecursiveMode::Recursive)?;
+        }
+        Ok(Events { source: Mutex::new(source), inbox, cookies })
+    }
+
+    pub fn watch(&self, folder: &Path) -> notify::Result<()> {
+        if platform::WATCHES_RECURSIVELY {
+            lock(&self.inbox.wanted).extend(relative(&self.inbox.root, folder));
+            return Ok(());
+        }
+        lock(&self.source).watch(folder, RecursiveMode::NonRecursive)
+    }
+
+    pub fn unwatch_below(&self, folder: &str) {
+        let is_below = |path: &str| path::inside(path, folder).is_some_and(|rest| !rest.is_empty());
+        if platform::WATCHES_RECURSIVELY {
+            return lock(&self.inbox.wanted).retain(|path| !is_below(path));
+        }
+        let below = self.watched().into_iter().filter(|path| is_below(path));
+        let removals = below.map(|path| PathOp::unwatch(self.inbox.root.join(path))).collect();
+        _ = lock(&self.source).update_paths(removals);
+    }
+
+    pub fn watched(&self) -> Vec<String> {
+        if platform::WATCHES_RECURSIVELY {
+            return lock(&self.inbox.wanted).iter().cloned().collect();
+        }
+        let watches = lock(&self.source).watched_paths().unwrap_or_default().into_iter();
+        let watches = watches.filter(|watch| watch.path != self.inbox.cookie_folder);
+        watches.filter_map(|watch| relative(&self.inbox.root, &watch.path)).collect()
+    }
+
+    /// The paths of every write that finished before this call and after the last.
+    pub fn take(&self) -> Result<HashSet<String>, Failure> {
+        lock(&self.cookies).pass_through()?;
+        Ok(std::mem::take(&mut *lock(&self.inbox.pending)))
+    }
+}
+
+impl Inbox {
+    /// Whatever its kind, an event means "look here again".
+    fn receive(&self, event: notify::Result<Event>, arrived: &Sender<Arrival>) {
+        let Some(event) = event.ok().filter(|event| !event.need_rescan()) else {
+            return drop(arrived.send(Arrival::Overflow));
+        };
+        for path in &event.paths {
+            if let Ok(name) = path.strip_prefix(&self.cookie_folder) {
+                let is_touch = matches!(event.kind, EventKind::Modify(ModifyKind::Data(_)));
+                let number = name.to_str().and_then(|name| name.parse().ok());
+                if let Some(number) = number.filter(|_| is_touch || platform::MERGES_EVENTS) {
+                    _ = arrived.send(Arrival::Cookie(number));
+                }
+            } else if let Some(path) = relative(&self.root, path) {
+                self.note(path);
+            }
+        }
+    }
+
+    fn note(&self, path: String) {
+        if platform::WATCHES_RECURSIVELY && !lock(&self.wanted).contains(path::parent(&path)) {
+            return;
+        }
+        let mut pending = lock(&self.pending);
+        if pending.len() >= MAX_PENDING {
+            *pending = HashSet::from([EVERYTHING.into()]);
+        }
+        if !pending.contains(EVERYTHING) {
+            pending.insert(path);
+        }
+    }
+}
+
+pub fn relative(root: &Path, path: &Path) -> Option<String> {
+    Some(path.strip_prefix(root).ok()?.to_str()?.into())
+}
