@@ -45,13 +45,6 @@ impl Station {
         Err(failure)
     }
 
-    /// Why a folder of our name is there and is not used.
-    pub fn refusal() -> Option<String> {
-        let mut refused = candidates().filter_map(|parent| Some((verify(&parent).err()?, parent)));
-        let (error, parent) = refused.find(|(error, _)| error.kind() != io::ErrorKind::NotFound)?;
-        Some(format!("{}: {error}", parent.display()))
-    }
-
     fn in_parent(parent: &Path, root: &Path, build: &str) -> Station {
         let mut hasher = DefaultHasher::new();
         (root, build).hash(&mut hasher);

@@ -140,7 +140,8 @@ fn library(project: &Project, file: &File, libraries: &str) -> Option<(u32, Stri
 }
 
 fn aggregation(project: &Project, file: &File) -> Option<(u32, String)> {
-    static SEARCHER: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| AhoCorasick::new(AGGREGATIONS).ok());
+    static SEARCHER: LazyLock<Option<AhoCorasick>> =
+        LazyLock::new(|| AhoCorasick::new(AGGREGATIONS).ok());
     let mut text = project.tree.read(file, MAX_SOURCE_BYTES).ok()?;
     if path::extension(file.path()) == "sql" {
         text.make_ascii_uppercase();

@@ -58,7 +58,8 @@ mod tests {
         );
         let mut rng = fastrand::Rng::with_seed(1);
         for _ in 0..5000 {
-            let name: String = (0..rng.usize(1..6)).map(|_| *rng.choice(&pieces).unwrap()).collect();
+            let name: String =
+                (0..rng.usize(1..6)).map(|_| *rng.choice(&pieces).unwrap()).collect();
             let name = path::join("", &format!("{name}.ts"));
             let text = format!("## public files\n- `{}` {}\n", glob(&name), comment(&name));
             let spec = Spec::parse("m/CONCEPT.md", &text);

@@ -53,7 +53,9 @@ pub fn write(project: &Project, folder: &str, progress: &Progress) -> String {
         (Part::PublicFiles, offered::public_files(&subject)),
     ];
     let written = sections.into_iter().filter(|(_, lines)| !lines.is_empty());
-    blocks.extend(written.map(|(part, lines)| format!("## {}\n{}", part.heading(), lines.join("\n"))));
+    blocks.extend(
+        written.map(|(part, lines)| format!("## {}\n{}", part.heading(), lines.join("\n"))),
+    );
     blocks.extend(users::remarks(&subject).iter().map(|remark| comment(remark)));
     blocks.join("\n\n") + "\n"
 }

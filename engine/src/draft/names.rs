@@ -38,8 +38,10 @@ impl<'a> Names<'a> {
         let mut parts = path::parts(folder).rev().filter(|part| *part != "src");
         let name = parts.next().unwrap_or(&root);
         let depth = path::parts(folder).count();
-        let mut rivals = self.namesakes(name, folder).filter(|other| !path::is_inside(folder, other));
-        let parent = parts.next().filter(|_| rivals.any(|other| path::parts(other).count() <= depth));
+        let mut rivals =
+            self.namesakes(name, folder).filter(|other| !path::is_inside(folder, other));
+        let parent =
+            parts.next().filter(|_| rivals.any(|other| path::parts(other).count() <= depth));
         let title = format!("{} {name}", parent.unwrap_or_default()).to_upper_camel_case();
         if title.is_empty() { "Module".into() } else { title }
     }

@@ -44,7 +44,8 @@ pub fn actions(subject: &Subject<'_>) -> Vec<String> {
             }
         }
     }
-    let mut actions: Vec<_> = actions.into_values().filter(|(name, _)| is_plain_name(name)).collect();
+    let mut actions: Vec<_> =
+        actions.into_values().filter(|(name, _)| is_plain_name(name)).collect();
     actions.sort_by_key(|(_, users)| std::cmp::Reverse(users.len()));
     if actions.is_empty() {
         return vec![comment("One `### name [input: Type] => [output: Type]` for each ability.")];
@@ -108,7 +109,10 @@ fn behaviour<'a>(tree: &'a Tree, used: &Use<'a>, calls: &Calls<'_>) -> Vec<(&'a 
 
 pub fn public_files(subject: &Subject<'_>) -> Vec<String> {
     if subject.is_opaque() {
-        return vec![format!("- `**` {}", comment("Narrow this to the files that others may use."))];
+        return vec![format!(
+            "- `**` {}",
+            comment("Narrow this to the files that others may use.")
+        )];
     }
     let mut files: Used<'_, &str> = BTreeMap::new();
     for used in &subject.incoming {

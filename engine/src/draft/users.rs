@@ -31,7 +31,8 @@ pub fn remarks(subject: &Subject<'_>) -> Vec<String> {
         ));
     }
 
-    let is_apart = |other: &&str| !path::is_inside(other, folder) && !path::is_inside(folder, other);
+    let is_apart =
+        |other: &&str| !path::is_inside(other, folder) && !path::is_inside(folder, other);
     let concepts = project.catalog().of_kind(Kind::Concept).map(|concept| concept.folder());
     let units = concepts.chain(subject.layout.modules.keys().copied()).filter(is_apart);
     let units: BTreeSet<&str> = units.map(|unit| subject.unit(unit)).collect();

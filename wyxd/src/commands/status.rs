@@ -11,7 +11,7 @@ use wyx_proto::{Station, Surroundings};
 
 use super::{Output, workspace, write_json};
 use crate::daemon::query::{self, Query, Status};
-use crate::daemon::{log, station};
+use crate::daemon::{launch, log, station};
 
 /// Enough for a daemon that is still walking a very large tree.
 const PATIENCE: Duration = Duration::from_secs(3);
@@ -82,16 +82,19 @@ pub fn gather(root: &Path) -> Status {
         format!("each request reads {} again, since {reason}", count(polled, "folder"))
     }));
 
-    let Some(station) = Station::find(root, crate::BUILD) else {
-        status
-            .problems
-            .extend(Station::refusal().map(|cause| format!("no daemon can start: {cause}")));
-        return status;
-    };
+    if !status.running && status.specs > 0 && wyx_proto::is_daemon_allowed() {
+        let obstacle = launch::obstacle(root);
+        status.problems.extend(obstacle.map(|cause| format!("no daemon can start: {cause}")));
+    }
+    let Some(station) = Station::find(root, crate::BUILD) else { return status };
     if !status.running {
         status.counts = station::load_counts(&station);
     }
-    if failure == Some(ErrorKind::TimedOut) || failure.is_some() && station::is_held(&station) {
+    if failure == Some(ErrorKind::PermissionDenied) {
+        status.problems.push("sockets are not allowed here, so no daemon can be reached".into());
+    } else if failure == Some(ErrorKind::TimedOut)
+        || failure.is_some() && station::is_held(&station)
+    {
         status
             .problems
             .push("a daemon is there but does not answer; `wyx-client stop` ends it".into());

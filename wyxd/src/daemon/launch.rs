@@ -57,6 +57,17 @@ pub fn start(root: &Path) -> Result<()> {
     Ok(())
 }
 
+/// Why a daemon would find no room for its files.
+pub fn obstacle(root: &Path) -> Option<String> {
+    let probe = Station::create(root, &format!("probe {}", std::process::id()));
+    let prepared = probe.and_then(|probe| {
+        let prepared = station::prepare(&probe);
+        _ = std::fs::remove_dir_all(probe.folder);
+        prepared
+    });
+    prepared.err().map(|error| error.to_string())
+}
+
 /// For a hook that waited in vain. A daemon that is only busy is left alone.
 pub fn end_if_hung(root: &Path) {
     let Some(station) = Station::find(root, crate::BUILD) else { return };

@@ -74,6 +74,7 @@ impl Service {
             let read = || service.in_slow_lane(|| hook::read_ahead(&service.current()));
             _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(read));
             service.is_reading_ahead.store(false, Relaxed);
+            tracing::info!("read the project");
             afterwards(&service);
         };
         if std::thread::Builder::new().spawn(work).is_err() {

@@ -177,9 +177,36 @@ fn what_is_no_module_is_refused() {
 
 /// Plain names, namesakes, near misses, and whatever means something to Markdown or to a glob.
 const NAMES: [&str; 30] = [
-    "orders", "order", "Orders_", "users", "api", "src", "none", "no", "concept", "state",
-    "(group)", "[id]", "a, b", "q and a", "x: y", "a`b", "-->", "<!--", "!not", "*", "{a,b}", "100%",
-    "__init__", "two\nlines", " pad ", "é☃", "☃", "a|b", "Users.f(1)", "no\u{a0}break",
+    "orders",
+    "order",
+    "Orders_",
+    "users",
+    "api",
+    "src",
+    "none",
+    "no",
+    "concept",
+    "state",
+    "(group)",
+    "[id]",
+    "a, b",
+    "q and a",
+    "x: y",
+    "a`b",
+    "-->",
+    "<!--",
+    "!not",
+    "*",
+    "{a,b}",
+    "100%",
+    "__init__",
+    "two\nlines",
+    " pad ",
+    "é☃",
+    "☃",
+    "a|b",
+    "Users.f(1)",
+    "no\u{a0}break",
 ];
 
 #[test]
@@ -226,7 +253,9 @@ fn random_code(project: &Project, rng: &mut Rng) -> (Vec<String>, Vec<String>) {
     }
     let mut files = BTreeSet::from(["main.ts".to_string()]);
     for folder in &folders {
-        files.extend((0..rng.usize(1..5)).map(|_| format!("{folder}/{}.ts", rng.choice(NAMES).unwrap())));
+        files.extend(
+            (0..rng.usize(1..5)).map(|_| format!("{folder}/{}.ts", rng.choice(NAMES).unwrap())),
+        );
     }
     let files = Vec::from_iter(files);
     for (index, file) in files.iter().enumerate() {

@@ -1,8 +1,9 @@
 //! Tests through the real binaries. Run them from the workspace, so that both are built.
 
+mod audit;
 mod check;
 mod conversation;
-mod audit;
+mod daemon;
 mod draft;
 mod hooks;
 mod rules;

@@ -1,0 +1,170 @@
+//! Input that is too large, too deep or no file at all is refused quickly, and input just below a
+//! limit costs no more than its size.
+
+use serde_json::json;
+
+use super::harness::{SHOP, start, timed};
+use crate::assert_has;
+use crate::support::{Project, Reply, Run, after_edit, before_edit, finish};
+
+const MIB: usize = 1 << 20;
+
+/// With 1 GiB of address space and a minute of CPU time. Quadratic work on this input needs hours,
+/// and linear work a few seconds in a debug build.
+fn capped(project: &Project, command: &str, input: &str) -> Run {
+    let script = format!("ulimit -v 1048576 2>/dev/null; ulimit -t 60; exec wyx-client {command}");
+    finish(project.program("sh").env("WYX_NO_DAEMON", "1").args(["-c", &script]), input.as_bytes())
+}
+
+/// `start`, then `item` with each `@` counting up, to just under `bytes`.
+fn filled(start: &str, item: &str, bytes: usize) -> String {
+    let mut text = start.to_string();
+    for number in 0.. {
+        let next = item.replace('@', &number.to_string());
+        if text.len() + next.len() > bytes {
+            break;
+        }
+        text += &next;
+    }
+    text
+}
+
+fn expect_checked(cases: &[(&str, &str, &str)], bytes: usize, prepare: impl Fn(&Project)) {
+    let mut failures = Vec::new();
+    for (path, start, item) in cases {
+        let project = Project::new(SHOP);
+        project.add("--- pay/fee.ts\n--- pay/fee.go\npackage pay\n--- go.mod\nmodule shop");
+        prepare(&project);
+        project.write(path, filled(start, item, bytes));
+        let case = format!("{path}: {start:?} {item:?}");
+        let run = timed(&case, || capped(&project, "check", ""));
+        failures.extend((!matches!(run.code, 0 | 1)).then(|| (case, run.code, run.stderr)));
+    }
+    assert!(failures.is_empty(), "{failures:#?}");
+}
+
+#[test]
+fn a_spec_at_the_limit_is_read() {
+    let concept = "pay/CONCEPT.md";
+    let cases = [
+        (concept, "## actions\n", "### act@\n"),
+        (concept, "## dependencies\n", "- Thing@\n"),
+        (concept, "## dependencies\n- ", "Cart@, "),
+        (concept, "## owns\n", "- `db.table@`\n"),
+        (concept, "## public files\n", "- `**/*a@*`\n"),
+        (concept, "## known coupling\n", "- Cart: `file@.py`\n"),
+        (concept, "## interactions\n", "- Cart.act@()\n"),
+        (concept, "## dependencies\n", "- "),
+        (concept, "## dependencies\n", "> "),
+        (concept, "## actions\n", "*a[`<("),
+        (concept, "", "## purpose@\n"),
+        (concept, "", "## dependencies\nCart\n"),
+        (concept, "", "<!--"),
+        ("pay/PIPELINE.md", "## data boundary\n", "Cart word@ "),
+        ("SYNCS.md", "## coordination graph\n", "Cart.a@ -> Pay.b@\n"),
+        ("SYNCS.md", "", "## sync: S@\ntrigger: Cart.a@()\nflow:\n1. Pay.b@()\n"),
+    ];
+    expect_checked(&cases, MIB, |project| project.write("cart/cart.py", "from pay import fee"));
+}
+
+#[test]
+fn a_source_file_at_the_limit_is_read() {
+    let cases = [
+        ("cart/a.ts", "", "import {a@} from '../pay/fee';\n"),
+        ("cart/a.ts", "", "import './missing@';"),
+        ("cart/a.ts", "", "db.fees;"),
+        ("cart/a.py", "", "from pay.fee import a@\n"),
+        ("cart/a.py", "import pay.fee\n", "pay.fee.a@(db.fees)\n"),
+        ("cart/a.go", "package cart\n", "import a@ \"shop/pay\"\n"),
+        ("cart/a.rs", "", "use crate::pay::a@;\n"),
+        ("cart/A.java", "package cart;\n", "import pay.A@;\n"),
+    ];
+    let owned = filled("## owns\n- `db.fees`\n", "- `db.table@`\n", 64 << 10);
+    expect_checked(&cases, 4 * MIB, |project| project.write("pay/CONCEPT.md", &owned));
+}
+
+#[test]
+fn deep_nesting_and_long_chains_overflow_no_stack() {
+    let project = Project::new(SHOP);
+    let repeats = ["(", "[", "{", "!", "a => ", "a.", "a + ", "a<", "lambda: ", "if (a) ", "`${"];
+    for (number, repeated) in repeats.into_iter().enumerate() {
+        for extension in ["ts", "py", "rs", "go", "java"] {
+            let text = format!("import a\nx = {}a", repeated.repeat(100_000));
+            project.write(&format!("cart/a{number}.{extension}"), text);
+        }
+    }
+    let run = timed("55 files nested 100,000 deep", || capped(&project, "check", ""));
+    assert_has!(run.stdout, "nested deeper than the limit of 1000");
+    project.start_daemon();
+    wait_for_check(&project);
+}
+
+/// A daemon that is too slow for the command's patience still has to finish.
+fn wait_for_check(project: &Project) {
+    let daemon = project.daemon();
+    project.run(&["check"]);
+    crate::support::wait_until("the daemon has checked", || project.count("checks") > 0);
+    assert_eq!(project.daemon(), daemon);
+}
+
+#[test]
+fn files_past_a_limit_cost_only_themselves() {
+    let project = Project::new(SHOP);
+    for path in ["pay/CONCEPT.md", "cart/big.py", "cart/.gitignore", "cart/pyproject.toml"] {
+        std::fs::File::create(project.root.join(path)).unwrap().set_len(64 << 30).unwrap();
+    }
+    let run = timed("four files of 64 GiB", || capped(&project, "check", ""));
+    assert_has!(
+        run.stdout + &run.stderr,
+        "limit of 1 MiB",
+        "big.py:1: is larger than the limit of 4 MiB"
+    );
+    assert_has!(project.hook(&start()).context(), "pay/CONCEPT.md is larger than the limit");
+    assert_has!(project.problems(), "pay/CONCEPT.md is larger than the limit");
+    assert_has!(project.hook(&before_edit("cart/big.py")).context(), "Hold what");
+}
+
+#[test]
+fn a_payload_past_the_limit_is_dropped_and_one_below_is_answered() {
+    let project = Project::new(SHOP);
+    let send = |what: &str, content: String| {
+        let payload = before_edit("cart/cart.py").to_string().replace(r#""""#, &content);
+        Reply::of(timed(what, || capped(&project, "hook", &payload)))
+    };
+    assert!(send("65 MiB payload", format!("\"{}\"", "x".repeat(65 * MIB))).is_silent());
+    assert_has!(send("16 MiB payload", format!("\"{}\"", "x".repeat(16 * MIB))).context(), "Hold");
+    assert_has!(send("nested payload", "[".repeat(MIB) + &"]".repeat(MIB)).context(), "Hold");
+}
+
+#[test]
+fn a_daemon_serves_under_a_cap_on_memory() {
+    let project = Project::new(SHOP);
+    project.write("cart/cart.py", "from pay import fee");
+    project.sh("ulimit -v 524288 2>/dev/null || true; echo {} | RAYON_NUM_THREADS=64 wyx-client hook SessionStart");
+    project.wait_for_daemon();
+    project.expect_served("Under a cap");
+    wait_for_check(&project);
+    assert_eq!(project.status()["problems"], json!([]));
+}
+
+#[test]
+fn a_fifo_or_a_device_in_a_files_place_hangs_nothing() {
+    let names = "pay/CONCEPT.md cart/SYNCS.md cart/b.py cart/b.ts cart/b.go cart/b.rs cart/B.java \
+        .gitignore cart/.gitignore wyx.toml tsconfig.json package.json go.mod Cargo.toml pyproject.toml pom.xml";
+    for make in ["mkfifo", "ln -s /dev/zero"] {
+        let project = Project::new(SHOP);
+        project.add("--- cart/a.ts\nimport './b'; import 'c'\n--- cart/a.go\npackage a\nimport \"c\"\n--- cart/a.rs\nmod b; use c::d;");
+        project.sh(&format!("for name in {names}; do rm -f $name; {make} $name; done"));
+        assert_has!(
+            project.hook(&start()).context(),
+            "wyx.toml is not a regular file",
+            "Not in force"
+        );
+        for file in ["cart/a.ts", "cart/a.go", "cart/a.rs"] {
+            assert_has!(project.hook(&after_edit(file, None)).context(), "None");
+        }
+        project.hook(&after_edit("cart/b.py", None));
+        project.sh("rm wyx.toml; touch wyx.toml");
+        assert_has!(project.check()["errors"].to_string(), "pay/CONCEPT.md");
+    }
+}

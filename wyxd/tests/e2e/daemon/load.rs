@@ -1,0 +1,193 @@
+//! Many hooks while files churn, and hooks beside work on a very large tree.
+
+use std::fs;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+
+use super::harness::{SHOP, lacks_linux, setting, timed};
+use crate::assert_has;
+use crate::support::{Project, after_edit, before_edit, tool, wait_until};
+
+const CLIENTS: u64 = 64;
+
+#[derive(Debug)]
+struct Footprint {
+    memory_kib: u64,
+    descriptors: usize,
+    watches: usize,
+    log_bytes: usize,
+}
+
+fn proc_number(file: &str, field: &str) -> u64 {
+    let status = fs::read_to_string(file).unwrap_or_default();
+    let value = status.lines().find_map(|line| line.strip_prefix(field)?.split_whitespace().next());
+    value.map_or(0, |value| value.parse().unwrap())
+}
+
+fn footprint(project: &Project) -> Footprint {
+    project.run(&["check"]);
+    let daemon = project.daemon();
+    let descriptors = fs::read_dir(format!("/proc/{daemon}/fdinfo")).unwrap().flatten();
+    let descriptors: Vec<String> =
+        descriptors.flat_map(|it| fs::read_to_string(it.path())).collect();
+    Footprint {
+        memory_kib: proc_number(&format!("/proc/{daemon}/status"), "RssAnon:"),
+        descriptors: descriptors.len(),
+        watches: descriptors.concat().matches("inotify wd:").count(),
+        log_bytes: project.log().len(),
+    }
+}
+
+/// Each client has a module of its own, so that it knows the one right answer.
+fn work(project: &Project, client: u64, round: u64) {
+    let (folder, mark) = (format!("module{client}"), format!("r{round}x"));
+    let file = format!("{folder}/a.py");
+    project.write(
+        &format!("{folder}/CONCEPT.md"),
+        format!("## purpose\n{mark}\n## dependencies\nNone"),
+    );
+    project.write(&file, format!("from pay.fee import {mark}"));
+    let ask = |mut payload: Value| {
+        payload["session_id"] = json!(format!("session {client}"));
+        project.send(&payload).context().to_string()
+    };
+    assert_has!(ask(before_edit(&file)), &format!("> {mark}\n"));
+    assert_has!(ask(after_edit(&file, None)), "undeclared-dependency", &format!("{file}:1"));
+    project.write(&file, "");
+    assert!(!ask(after_edit(&file, None)).contains("undeclared-dependency"));
+    ask(tool("PreToolUse", "Bash", json!({"command": "make"})));
+}
+
+fn run_hooks(project: &Project, rounds: std::ops::Range<u64>) {
+    let (next, is_done) = (AtomicU64::new(rounds.start), AtomicBool::new(false));
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            for turn in (0..).take_while(|_| !is_done.load(Relaxed)) {
+                project.write(&format!("build/{turn}/deep/a.py"), "import pay");
+                fs::rename(project.root.join("build"), project.root.join("built")).unwrap();
+                project.told_in("built");
+                fs::remove_dir_all(project.root.join("built")).unwrap();
+            }
+        });
+        let take = || Some(next.fetch_add(1, Relaxed)).filter(|round| *round < rounds.end);
+        std::thread::scope(|clients| {
+            let spawn = |client| {
+                clients.spawn(move || {
+                    std::iter::from_fn(take).for_each(|round| work(project, client, round))
+                })
+            };
+            let clients: Vec<_> = (0..CLIENTS).map(spawn).collect();
+            let failures = clients.into_iter().filter_map(|client| client.join().err()).count();
+            is_done.store(true, Relaxed);
+            assert_eq!(failures, 0);
+        });
+    });
+}
+
+#[test]
+fn many_clients_get_right_answers_and_leave_nothing_behind() {
+    if lacks_linux() {
+        return;
+    }
+    let project = Project::new(SHOP).with_daemon();
+    let (daemon, rounds) = (project.daemon(), setting("WYX_TEST_HOOKS", 1_600) / 4);
+    (0..CLIENTS).for_each(|client| project.set_purpose(&format!("module{client}"), ""));
+    let halves = [0..rounds / 2, rounds / 2..rounds].map(|half| {
+        timed("half of the hooks", || run_hooks(&project, half));
+        footprint(&project)
+    });
+    let late = project.log().matches("did not wait").count();
+    println!("{} hooks served, {late} late: {halves:#?}", project.count("requests"));
+    assert_eq!(project.daemon(), daemon);
+    assert!(project.count("requests") >= rounds * 4);
+    assert!(!project.log().contains("ERROR"), "{}", project.log());
+    let [half, end] = halves;
+    assert_eq!(end.watches, half.watches);
+    assert!(end.descriptors <= half.descriptors + 2);
+    assert!(end.memory_kib <= half.memory_kib * 5 / 4 + 8192);
+    // On a machine that is busy enough, a late answer is worth a line.
+    assert!(end.log_bytes <= half.log_bytes + 200 * (late + 10));
+}
+
+#[test]
+fn an_idle_daemon_sleeps_and_reads_do_not_wake_it() {
+    if lacks_linux() {
+        return;
+    }
+    let project = Project::new(SHOP).with_daemon();
+    project.check();
+    let threads = format!("/proc/{}/task", project.daemon());
+    let wakings = || -> u64 {
+        let statuses = fs::read_dir(&threads).unwrap().flatten().map(|it| it.path().join("status"));
+        statuses.map(|file| proc_number(file.to_str().unwrap(), "voluntary_ctxt_switches:")).sum()
+    };
+    wait_until("the daemon sleeps through 200 reads", || {
+        let before = wakings();
+        project.sh("for turn in $(seq 100); do cat cart/CONCEPT.md; ls cart; done");
+        wakings() == before
+    });
+}
+
+#[test]
+fn the_log_is_bounded() {
+    let project = Project::new(SHOP).with_daemon();
+    project.run(&["stop"]);
+    fs::write(project.station().join("log"), "x\n".repeat(256 << 10)).unwrap();
+    project.start_daemon();
+    assert!(project.log().len() < 1_000 && project.station().join("log.old").exists());
+}
+
+/// Prints how long hooks take while the daemon is busy with the whole tree.
+#[test]
+fn hooks_are_answered_during_warm_up_and_a_check() {
+    let (project, files) = (Project::new(SHOP), setting("WYX_TEST_FILES", 3_000));
+    let source = "import {a} from './f1';\n".to_string()
+        + &"export function f(a: number) { return a + 1; }\n".repeat(40);
+    (0..files)
+        .for_each(|n| project.write(&format!("m{}/d{}/f{}.ts", n / 1000, n / 20, n % 20), &source));
+    (0..files / 1000).for_each(|module| project.set_purpose(&format!("m{module}"), "Many files"));
+    let shell = |event: &str| {
+        let mut payload = tool(event, "Bash", json!({"command": "make"}));
+        payload["session_id"] = json!("one");
+        project.send(&payload)
+    };
+    let hooks_during = |what: &str, is_over: &dyn Fn() -> bool| {
+        let mut times: Vec<Duration> = Vec::new();
+        while times.len() < 30 || !is_over() {
+            let began = Instant::now();
+            match times.len() % 3 {
+                0 => assert_has!(project.told_in("cart"), "Hold what"),
+                1 => assert!(shell("PreToolUse").is_silent()),
+                _ => assert!(shell("PostToolUse").is_silent()),
+            }
+            times.push(began.elapsed());
+        }
+        times.sort();
+        let (count, [median, p99]) =
+            (times.len(), [50, 99].map(|rank| times[times.len() * rank / 100]));
+        println!(
+            "{what}: {count} hooks, median {median:.1?}, p99 {p99:.1?}, worst {:.1?}",
+            times[count - 1]
+        );
+    };
+    timed("SessionStart", || project.send(&super::harness::start()));
+    project.wait_for_daemon();
+    hooks_during("warm-up", &|| project.log().contains("read the project"));
+    std::thread::scope(|scope| {
+        let check = scope.spawn(|| timed("check", || project.run(&["check"])));
+        hooks_during("check", &|| check.is_finished());
+    });
+    hooks_during("at rest", &|| true);
+
+    // What was too much for a hook to read is read in the background, so shell writes are judged again.
+    project.write(".gitignore", "");
+    let mut rounds = 0..;
+    wait_until("a shell write is reported", || {
+        project.write("cart/cart.py", "");
+        shell("PreToolUse");
+        project.write("cart/cart.py", format!("from pay.fee import a{}", rounds.next().unwrap()));
+        shell("PostToolUse").context().contains("undeclared-dependency")
+    });
+}

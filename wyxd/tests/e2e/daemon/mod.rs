@@ -1,0 +1,12 @@
+//! The five invariants, under faults and under load.
+
+mod churn;
+mod equivalence;
+mod faults;
+mod freshness;
+mod fuzz;
+mod harness;
+mod lifecycle;
+mod limits;
+mod load;
+mod privacy;
