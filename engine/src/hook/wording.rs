@@ -58,8 +58,7 @@ pub fn loosened(verb: &str, changes: &[String]) -> String {
         .checked_sub(MAX_LISTED_TO_USER)
         .filter(|rest| *rest > 0)
         .map(|rest| format!("{rest} more"));
-    inline(&format!("wyx: {verb}: {}.", shown.chain(rest).collect::<Vec<_>>().join("; ")))
-        .into_owned()
+    format!("wyx: {verb}: {}.", inline(&shown.chain(rest).collect::<Vec<_>>().join("; ")))
 }
 
 fn counted(findings: &[Finding]) -> String {

@@ -99,6 +99,5 @@ fn dispatch(command: Command, out: &mut Output) -> Result<ExitCode> {
 }
 
 fn write_json(out: &mut Output, value: &impl serde::Serialize) -> io::Result<()> {
-    serde_json::to_writer_pretty(&mut *out, value)?;
-    writeln!(out)
+    writeln!(out, "{}", wyx_engine::text::inert_json(&serde_json::to_string_pretty(value)?))
 }

@@ -58,7 +58,8 @@ fn a_change_to_one_spec_shows_in_the_files_of_another() {
     let project = shop();
     project.replace("cart/CONCEPT.md", "None", "- Pay");
     project.write("cart/cart.py", "from pay import fee");
-    project.write("pay/CONCEPT.md", "## public files\n- `fee.py`\n- `api.py`");
+    project
+        .write("pay/CONCEPT.md", "## dependencies\nNone\n## public files\n- `fee.py`\n- `api.py`");
     project.write("pay/api.py", "");
     assert_eq!(project.findings(), [""; 0]);
     project.replace("pay/CONCEPT.md", "- `fee.py`\n", "");

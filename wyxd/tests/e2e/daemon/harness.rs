@@ -20,6 +20,8 @@ None
 --- cart/cart.py
 --- pay/CONCEPT.md
 # concept: Pay
+## dependencies
+None
 --- pay/fee.py
 ";
 

@@ -117,7 +117,7 @@ fn files_past_a_limit_cost_only_themselves() {
     assert_has!(
         run.stdout + &run.stderr,
         "limit of 1 MiB",
-        "big.py:1: is larger than the limit of 4 MiB"
+        "big.py:1: the file is larger than the limit of 4 MiB"
     );
     assert_has!(project.hook(&start()).context(), "pay/CONCEPT.md is larger than the limit");
     assert_has!(project.problems(), "pay/CONCEPT.md is larger than the limit");
