@@ -1,0 +1,259 @@
+//! Plays an agent's tool calls on one file, with payloads shaped as Claude Code's are.
+
+use std::fs;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::{Value, json};
+
+use crate::daemon::{self, Daemon};
+use crate::process::{Outcome, Program};
+use crate::table::Figures;
+use crate::trees::{Scratch, Site};
+use crate::{Bench, REPOSITORY};
+
+/// Text that the answers are known by. The edited file is in Payments in every tree.
+pub const BOUNDARIES: &str = "Take the money that an order costs";
+pub const REMINDER: &str = "Stripe: card charges";
+pub const FINDING: &str = "reach-in";
+pub const SILENCE: &str = "";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mode {
+    Warm,
+    NoDaemon,
+    /// Nothing is switched off, and no daemon may start.
+    NoSpecs,
+}
+
+impl Mode {
+    pub fn name(self) -> &'static str {
+        match self {
+            Mode::Warm => "warm",
+            Mode::NoDaemon => "no daemon",
+            Mode::NoSpecs => "no specs",
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Change {
+    /// The file is left alone, so a daemon has nothing to parse.
+    Nothing,
+    Clean,
+    Violation,
+}
+
+/// One round of a row: it plays what it needs, and returns the time of the hook that counts.
+pub type Play = fn(&mut Agent) -> Result<Duration>;
+
+/// The hooks around one tool call.
+pub struct Call {
+    pub before: Outcome,
+    pub after: Outcome,
+}
+
+pub struct Agent {
+    pub site: Site,
+    hook: Program,
+    pub daemon: Option<Daemon>,
+    session: Option<u64>,
+    mode: Mode,
+    client: Program,
+    file: Scratch,
+    text: String,
+    /// Hooks sent. It also makes each id and each edit new.
+    sent: u64,
+}
+
+impl Agent {
+    pub fn new(bench: &Bench, site: Site, mode: Mode) -> Result<Agent> {
+        Agent::with_client(bench.client(&site.root), site, mode)
+    }
+
+    pub fn with_client(client: Program, site: Site, mode: Mode) -> Result<Agent> {
+        let client = client.env("CLAUDE_PROJECT_DIR", &site.root);
+        let file = Scratch::write(site.root.join(&site.file), &site.clean)?;
+        let hook = client.clone().arg("hook");
+        daemon::stop(&client)?;
+        Ok(Agent {
+            hook: if mode == Mode::NoDaemon { hook.without_daemon() } else { hook },
+            daemon: (mode == Mode::Warm).then(|| Daemon::warm(&client)).transpose()?,
+            session: Some(0),
+            text: site.clean.clone(),
+            sent: 0,
+            mode,
+            client,
+            file,
+            site,
+        })
+    }
+
+    /// Races `play` against the empty program.
+    pub fn against_empty(&mut self, bench: &Bench, play: Play) -> Result<Figures> {
+        let empty = bench.program(&bench.empty, &self.site.root).arg("hook");
+        let payload = self.payload("Stop", json!({}));
+        self.against(bench, play, || empty.feed(&payload)?.exits(0)?.says(SILENCE))
+    }
+
+    pub fn against(
+        &mut self,
+        bench: &Bench,
+        play: Play,
+        baseline: impl FnMut() -> Result<Duration>,
+    ) -> Result<Figures> {
+        self.accounted(|agent| {
+            // Also shows that a silent answer later is not a broken hook's.
+            let expected = if agent.mode == Mode::NoSpecs { SILENCE } else { BOUNDARIES };
+            agent.new_session().edit(Change::Clean)?.before.says(expected)?;
+            bench.table.race(|| play(agent), baseline)
+        })
+    }
+
+    /// Fails unless the daemon served every hook of `work`, or there is meant to be none and is none.
+    pub fn accounted<T>(&mut self, work: impl FnOnce(&mut Agent) -> Result<T>) -> Result<T> {
+        self.daemon.iter().try_for_each(Daemon::settle)?;
+        let (before, sent) = (daemon::requests(&self.client)?, self.sent);
+        let result = work(self)?;
+        let expected = self.daemon.as_ref().map(|_| before.unwrap_or(0) + self.sent - sent);
+        let served = daemon::requests(&self.client)?;
+        ensure!(served == expected, "a daemon served {served:?} hooks, expected {expected:?}");
+        Ok(result)
+    }
+
+    pub fn new_session(&mut self) -> &mut Agent {
+        self.session = Some(self.sent);
+        self
+    }
+
+    pub fn no_session(&mut self) -> &mut Agent {
+        self.session = None;
+        self
+    }
+
+    /// From here on, hooks run as the plugin's command line does.
+    pub fn through_plugin(&mut self, bench: &Bench) -> Result<()> {
+        let hooks: Value =
+            serde_json::from_slice(&fs::read(format!("{REPOSITORY}/plugin/hooks.json"))?)?;
+        let line = hooks["hooks"]["PreToolUse"][0]["hooks"][0]["command"].as_str();
+        self.hook = (bench.program("/bin/sh", &self.site.root))
+            .env("CLAUDE_PLUGIN_ROOT", REPOSITORY)
+            .env("CLAUDE_PROJECT_DIR", &self.site.root)
+            .arg("-c")
+            .arg(line.context("plugin/hooks.json has no PreToolUse command")?);
+        Ok(())
+    }
+
+    /// What to expect: the first with a memory of the conversation, else the second.
+    pub fn either<'a>(&self, remembering: &'a str, otherwise: &'a str) -> &'a str {
+        if self.daemon.is_some() && self.session.is_some() { remembering } else { otherwise }
+    }
+
+    pub fn edit(&mut self, change: Change) -> Result<Call> {
+        let (input, response, text) = self.planned_edit(change);
+        let text = Some(text).filter(|_| !matches!(change, Change::Nothing));
+        self.call("Edit", input, response, text)
+    }
+
+    /// Only the hook before the edit, as when the guard stops it.
+    pub fn propose(&mut self, change: Change) -> Result<Outcome> {
+        let input = self.planned_edit(change).0;
+        let id = format!("toolu_{:032}", self.sent);
+        self.send(
+            "PreToolUse",
+            json!({"tool_name": "Edit", "tool_input": input, "tool_use_id": id}),
+        )
+    }
+
+    /// Writes the file anew, filled up to about this size with more of its own code.
+    pub fn write(&mut self, bytes: usize) -> Result<Call> {
+        let code = &self.site.clean[self.site.clean.find("\nexport").context("no code")?..];
+        let copies =
+            (1..bytes / code.len()).map(|copy| code.replace("Step", &format!("Step{copy}x")));
+        let text = self.site.text(Change::Clean, self.sent) + &copies.collect::<String>();
+        let input = json!({"file_path": self.file.path, "content": text});
+        let response = json!({"type": "update", "filePath": self.file.path, "content": text,
+            "structuredPatch": [], "originalFile": self.text, "userModified": false});
+        self.call("Write", input, response, Some(text))
+    }
+
+    pub fn shell(&mut self, change: Change) -> Result<Call> {
+        let (command, text) = match change {
+            Change::Nothing => ("npm test -- --run 2>&1 | tail -n 20", None),
+            _ => ("node scripts/codemod.js", Some(self.site.text(change, self.sent))),
+        };
+        let response = json!({"stdout": "ok 12 tests passed\n".repeat(20), "stderr": ""});
+        self.call("Bash", json!({"command": command, "description": "Run it"}), response, text)
+    }
+
+    pub fn read(&mut self) -> Result<Outcome> {
+        let path = &self.file.path;
+        let fields = json!({"tool_name": "Read", "tool_input": {"file_path": path},
+            "tool_response": {"type": "text", "file": {"filePath": path, "content": self.text}}});
+        self.send("PostToolUse", fields)
+    }
+
+    pub fn send(&mut self, event: &str, fields: Value) -> Result<Outcome> {
+        self.sent += 1;
+        self.hook.feed(&self.payload(event, fields))?.exits(0)
+    }
+
+    /// Moves on to another file of the project. The one before it is put back.
+    pub fn open(&mut self, site: Site) -> Result<()> {
+        self.file = Scratch::write(site.root.join(&site.file), &site.clean)?;
+        (self.text, self.site) = (site.clean.clone(), site);
+        Ok(())
+    }
+
+    fn planned_edit(&self, change: Change) -> (Value, Value, String) {
+        let text = self.site.text(change, self.sent);
+        let (old, new) = differing_lines(&self.text, &text);
+        let path = &self.file.path;
+        let input =
+            json!({"file_path": path, "old_string": old, "new_string": new, "replace_all": false});
+        let response = json!({"filePath": path, "oldString": old, "newString": new,
+            "originalFile": self.text, "structuredPatch": [{"lines": [old, new]}], "userModified": false});
+        (input, response, text)
+    }
+
+    fn call(
+        &mut self,
+        tool: &str,
+        input: Value,
+        response: Value,
+        text: Option<String>,
+    ) -> Result<Call> {
+        let id = format!("toolu_{:032}", self.sent);
+        let mut fields = json!({"tool_name": tool, "tool_input": input, "tool_use_id": id});
+        let before = self.send("PreToolUse", fields.clone())?;
+        fields["tool_response"] = response;
+        if let Some(text) = text {
+            fs::write(&self.file.path, &text)?;
+            self.text = text;
+        }
+        Ok(Call { before, after: self.send("PostToolUse", fields)? })
+    }
+
+    fn payload(&self, event: &str, mut fields: Value) -> String {
+        if let Some(session) = self.session {
+            fields["session_id"] = format!("3f6c1d52-8a0e-4b7d-9c21-{session:012}").into();
+        }
+        fields["transcript_path"] = json!(self.site.root.with_extension("jsonl"));
+        fields["cwd"] = json!(self.site.root);
+        fields["permission_mode"] = "acceptEdits".into();
+        fields["hook_event_name"] = event.into();
+        fields.to_string()
+    }
+}
+
+/// What is left of each text without the lines that both begin and end with.
+fn differing_lines(old: &str, new: &str) -> (String, String) {
+    let same = |pair: &(&str, &str)| pair.0 == pair.1;
+    let head = old.lines().zip(new.lines()).take_while(same).count();
+    let tail = old.lines().rev().zip(new.lines().rev()).take_while(same).count();
+    let middle = |text: &str| {
+        let lines = text.lines().take(text.lines().count() - tail).skip(head);
+        lines.collect::<Vec<_>>().join("\n")
+    };
+    (middle(old), middle(new))
+}

@@ -1,0 +1,34 @@
+//! The hook after an edit that really rewrote a 300-line file.
+
+use super::{HAS_SPECS, Row, cold_start, hook_rows};
+use crate::Bench;
+use crate::agent::Change::{Clean, Violation};
+use crate::agent::{Agent, FINDING, Mode, REMINDER};
+use crate::trees::{Generated, LANGUAGES, LARGE, MEDIUM, SMALL, Tree};
+
+const ROWS: [Row; 2] = [
+    ("clean edit", Some(3.0), |agent| agent.edit(Clean)?.after.lacks(FINDING)?.says(REMINDER)),
+    ("new violation", Some(3.0), |agent| {
+        agent.edit(Clean)?;
+        agent.edit(Violation)?.after.says(FINDING)
+    }),
+];
+
+pub fn run(bench: &Bench) {
+    for language in LANGUAGES {
+        let large = if language.name == LARGE.language.name { LARGE } else { MEDIUM };
+        let [small, large] =
+            [SMALL, large].map(|size| Tree::Generated(Generated { language, ..size }));
+        hook_rows(bench, small, Mode::Warm, &ROWS);
+        hook_rows(bench, large, Mode::Warm, &ROWS);
+        hook_rows(bench, small, Mode::NoDaemon, &ROWS.map(|row| (row.0, Some(10.0), row.2)));
+        for (name, _, play) in ROWS {
+            let name = format!("no daemon {name}, {}", large.name());
+            bench.table.row(&name, "cold SessionStart", Some(1.0), || {
+                let mut agent = Agent::new(bench, large.open(bench)?, Mode::NoDaemon)?;
+                let client = bench.client(&agent.site.root);
+                agent.against(bench, play, || cold_start(&client, HAS_SPECS))
+            });
+        }
+    }
+}

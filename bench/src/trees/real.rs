@@ -1,0 +1,184 @@
+//! Other people's projects, with specs as a team would start from: what is imported today is
+//! public and declared. Then one violation is planted.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use super::{PLANTED, REVISION, Site, concept, fetch, write};
+use crate::Bench;
+use crate::peers::{self, Peer};
+
+pub(super) const RECIPE: [&str; 3] =
+    [include_str!("real.rs"), include_str!("../peers.rs"), include_str!("../../fetch")];
+
+pub struct Real {
+    pub name: &'static str,
+    pub peers: &'static [Peer],
+    /// The least that `check` must count.
+    pub files: usize,
+    base: &'static str,
+    /// Each concept's folder in `base`, and its actions.
+    concepts: &'static [(&'static str, &'static str)],
+    /// A file in `base` for warm rows to edit. The violation is planted beside it.
+    edited: &'static str,
+    comment: &'static str,
+    violation: &'static str,
+}
+
+pub const DJANGO: Real = Real {
+    name: "django",
+    peers: &[peers::IMPORT_LINTER, peers::TACH, peers::RUFF],
+    files: 883,
+    base: "django/",
+    concepts: &[
+        ("db", "atomic on_commit close_old_connections"),
+        ("forms", "modelform_factory formset_factory model_to_dict"),
+        ("http", "parse_cookie"),
+        ("template", "get_template select_template render_to_string"),
+        ("urls", "resolve reverse include"),
+        ("contrib/auth", "authenticate login logout get_user_model"),
+        ("contrib/admin", "register autodiscover"),
+    ],
+    edited: "forms/formsets.py",
+    comment: "#",
+    violation: "from django.template.smartif import IfParser\n",
+};
+
+pub const EFFECT: Real = Real {
+    name: "effect",
+    peers: &[peers::FALLOW, peers::REV_DEP],
+    files: 360,
+    base: "src/internal/",
+    concepts: &[
+        ("stm", "commit retry"),
+        ("stream", "make"),
+        ("channel", "run runScoped"),
+        ("metric", "counter gauge histogram"),
+        ("schedule", "intersect union"),
+    ],
+    edited: "stream/emit.ts",
+    comment: "//",
+    violation: "import { done } from \"../stm/tryCommit.js\"\nexport const planted = done\n",
+};
+
+pub const X_TOOLS: Real = Real {
+    name: "x-tools",
+    peers: &[],
+    files: 400,
+    base: "",
+    concepts: &[
+        ("go/analysis", "Validate"),
+        ("go/packages", "Load Visit"),
+        ("go/ssa", "NewProgram"),
+        ("godoc", "NewCorpus NewPresentation"),
+        ("refactor", "Main Move"),
+    ],
+    edited: "godoc/corpus.go",
+    comment: "//",
+    violation: "package godoc\n\nimport \"golang.org/x/tools/go/analysis/internal/checker\"\n\nvar run = checker.Run\n",
+};
+
+pub const JDK: Real = Real {
+    name: "jdk.compiler",
+    peers: &[],
+    files: 350,
+    base: "com/sun/tools/javac/",
+    concepts: &[
+        ("parser", "newParser parseCompilationUnit"),
+        ("comp", "attribute analyzeTree"),
+        ("jvm", "genClass writeClass"),
+        ("file", "preRegister"),
+        ("processing", "doProcessing"),
+    ],
+    edited: "jvm/Target.java",
+    comment: "//",
+    violation: "package com.sun.tools.javac.jvm;\n\nimport com.sun.tools.javac.parser.JavadocTokenizer;\n\nclass Planted { JavadocTokenizer tokenizer; }\n",
+};
+
+pub const REGEX: Real = Real {
+    name: "regex-automata",
+    peers: &[],
+    files: 60,
+    base: "src/",
+    concepts: &[
+        ("dfa", "build try_search_fwd"),
+        ("hybrid", "build create_cache"),
+        ("nfa", "build search"),
+        ("meta", "is_match find captures"),
+    ],
+    edited: "meta/limited.rs",
+    comment: "//",
+    violation: "use crate::hybrid::search::find_fwd;\n",
+};
+
+/// One concept's rules, for its spec and for the peers' configuration. Paths start at the root.
+pub struct Boundary {
+    pub folder: String,
+    /// The folders of the concepts that it may use.
+    pub uses: BTreeSet<String>,
+    pub public: BTreeSet<String>,
+    pub internal: BTreeSet<String>,
+}
+
+impl Real {
+    pub(super) fn site(&self, root: PathBuf) -> Result<Site> {
+        let file = format!("{}{}", self.base, self.edited);
+        let clean = fs::read_to_string(root.join(&file))? + self.comment + REVISION + "\n";
+        Ok(Site { root, file, violating: String::new(), clean })
+    }
+
+    pub(super) fn write(&self, bench: &Bench, root: &Path) -> Result<()> {
+        fetch(self.name, root)?;
+        let boundaries = self.boundaries(bench, root)?;
+        for (boundary, (_, actions)) in boundaries.iter().zip(self.concepts) {
+            write(&root.join(&boundary.folder).join("CONCEPT.md"), &spec(root, boundary, actions))?;
+        }
+        for (name, text) in self.peers.iter().filter_map(|peer| peer.configuration) {
+            write(&root.join(name), &text(&boundaries))?;
+        }
+        let edited = root.join(self.base).join(self.edited);
+        let extension = edited.extension().unwrap_or_default();
+        write(&edited.with_file_name(PLANTED).with_extension(extension), self.violation)
+    }
+
+    fn boundaries(&self, bench: &Bench, root: &Path) -> Result<Vec<Boundary>> {
+        let listed = bench.client(root).words("imports --format json").run()?.json()?;
+        let edges: Vec<(&str, &str)> = (listed["imports"].as_array().context("no imports")?.iter())
+            .filter_map(|import| import["file"].as_str().zip(import["target"].as_str()))
+            .collect();
+        ensure!(edges.len() > self.files, "`imports` resolved only {}", edges.len());
+        let folders = self.concepts.iter().map(|(folder, _)| format!("{}{folder}", self.base));
+        let is_in = |path: &str, folder: &str| Path::new(path).starts_with(folder);
+        let boundary = |folder: String| {
+            let targets = |from_inside: bool, to: &str| -> BTreeSet<String> {
+                let edges = edges.iter().filter(|edge| is_in(edge.0, &folder) == from_inside);
+                edges.filter(|edge| is_in(edge.1, to)).map(|edge| edge.1.into()).collect()
+            };
+            let is_used = |other: &String| *other != folder && !targets(true, other).is_empty();
+            let (uses, public) =
+                (folders.clone().filter(is_used).collect(), targets(false, &folder));
+            Boundary { uses, internal: &targets(true, &folder) - &public, public, folder }
+        };
+        Ok(folders.clone().map(boundary).collect())
+    }
+}
+
+fn spec(root: &Path, boundary: &Boundary, actions: &str) -> String {
+    let name = |folder: &str| {
+        let name = folder.rsplit('/').next().unwrap_or_default();
+        name[..1].to_uppercase() + &name[1..]
+    };
+    let glob = |target: &String| {
+        let files = if root.join(target).is_dir() { "/*.go" } else { "" };
+        format!("`{}`", &format!("{target}{files}")[boundary.folder.len() + 1..])
+    };
+    let lists = [
+        ("dependencies", boundary.uses.iter().map(|folder| name(folder)).collect()),
+        ("public files", boundary.public.iter().map(glob).collect()),
+    ];
+    let actions: Vec<String> = actions.split(' ').map(Into::into).collect();
+    concept(&name(&boundary.folder), "Keep this part's details to itself.", &actions, &lists)
+}
