@@ -89,6 +89,8 @@ impl Table {
             let decimals = [100.0, 10.0, 1.0].iter().filter(|step| figure < **step).count();
             format!("{figure:.decimals$} {unit}")
         };
+        let is_close = |most: f64| spread.is_some_and(|(_, error)| (ratio - most).abs() < error);
+        let doubt = if target.is_some_and(is_close) { ", within the noise" } else { "" };
         let spread = match spread {
             Some((rounds @ 6.., error)) => format!(" ± {error:.2} | {rounds}"),
             Some((rounds, _)) => format!(" | {rounds}"),
@@ -102,7 +104,7 @@ impl Table {
             }
             None => " | ".into(),
         };
-        format!("{} | {} | {ratio:.2}{spread} | {verdict}", shown(value), shown(baseline))
+        format!("{} | {} | {ratio:.2}{spread} | {verdict}{doubt}", shown(value), shown(baseline))
     }
 
     /// Plays both in turn. Each returns the time of the one process that counts.
