@@ -44,13 +44,16 @@ pub fn append(root: &Path, line: &str) -> Result<(), Unreadable> {
     // Where the file system has no locks, one appending write still keeps lines apart.
     _ = file.lock();
     let length = file.metadata()?.len();
-    let is_torn = length > 0 && !tail(&file, length, 2)?.ends_with('\n');
+    let mark = utf_16_mark(&file);
+    let has_half_unit = mark.is_some() && length % 2 == 1;
+    let is_torn = has_half_unit || length > 0 && !tail(&file, length, 2)?.ends_with('\n');
     let line = format!("{}{line}\n", if is_torn { "\n" } else { "" });
-    let bytes: Vec<u8> = match utf_16_mark(&file) {
+    let mut bytes: Vec<u8> = match mark {
         Some(UTF_16_LE) => line.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         Some(_) => line.encode_utf16().flat_map(u16::to_be_bytes).collect(),
         None => line.into(),
     };
+    bytes.splice(..0, has_half_unit.then_some(0));
     file.write_all(&bytes)?;
     Ok(file.sync_data()?)
 }

@@ -4,6 +4,9 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use petgraph::algo::kosaraju_scc;
+use petgraph::graphmap::DiGraphMap;
+
 use super::escape::{mermaid, shortened};
 use super::graph::{Basis, Edge, Graph, Id, Shape};
 use super::groups::Group;
@@ -85,7 +88,7 @@ impl Chart {
 }
 
 fn is_alarm(edge: &Edge) -> bool {
-    edge.is_in_cycle || edge.basis == Basis::Undeclared
+    edge.is_in_cycle || edge.is_undeclared
 }
 
 /// `members`, and as many of `arrows` as fit, with the nodes at their other ends.
@@ -99,6 +102,7 @@ pub fn detail(
     arrows.sort_by_key(|((from, to), edge)| (!is_alarm(edge), !(is_member(from) && is_member(to))));
     let left_out = arrows.drain(MAX_ARROWS.min(arrows.len())..).len();
     arrows.sort_by_key(|(ends, _)| *ends);
+    let direction = direction(&arrows);
 
     let mut chart = Chart::default();
     let ends = arrows.iter().flat_map(|((from, to), _)| [*from, *to]);
@@ -127,7 +131,7 @@ pub fn detail(
         keys.insert(id, key);
     }
     for ((from, to), edge) in arrows {
-        let marks = [(edge.basis == Basis::Undeclared, "undeclared"), (edge.is_in_cycle, "cycle")];
+        let marks = [(edge.is_undeclared, "undeclared"), (edge.is_in_cycle, "cycle")];
         let marks = marks.into_iter().filter(|mark| mark.0).map(|mark| mark.1);
         let words: Vec<&str> = marks.chain(edge.labels.iter().map(String::as_str)).collect();
         let line = if matches!(edge.basis, Basis::KnownCoupling | Basis::Undeclared) {
@@ -137,7 +141,25 @@ pub fn detail(
         };
         chart.arrow(&keys[from], &keys[to], line, &words.join(", "), is_alarm(edge));
     }
-    chart.finish("LR", &[(left_out, "arrow")])
+    chart.finish(direction, &[(left_out, "arrow")])
+}
+
+/// A page scales a diagram down to its width, so the narrower of the two layouts is the readable one.
+fn direction(arrows: &[Arrow<'_>]) -> &'static str {
+    // About the pixels across that a step takes from left to right, and a node from top to bottom.
+    const STEP: usize = 330;
+    const NODE: usize = 150;
+    const PAGE: usize = 1000;
+    let graph: DiGraphMap<Id, ()> = arrows.iter().map(|(ends, _)| **ends).collect();
+    let mut ranks: HashMap<Id, usize> = HashMap::new();
+    for id in kosaraju_scc(&graph).into_iter().flatten() {
+        let after = graph.neighbors(id).filter_map(|next| ranks.get(&next)).max();
+        ranks.insert(id, after.map_or(1, |rank| rank + 1));
+    }
+    let depth = ranks.values().copied().max().unwrap_or(0);
+    let size = |rank| ranks.values().filter(|other| **other == rank).count();
+    let breadth = (1..=depth).map(size).max().unwrap_or(0);
+    if depth * STEP <= PAGE.max(breadth * NODE) { "LR" } else { "TB" }
 }
 
 /// One node for each group, and one arrow for all those between two groups.
@@ -151,6 +173,13 @@ pub fn overview(graph: &Graph<'_>, groups: &[Group], group_of: &HashMap<Id, usiz
     }
     let mut ties: Vec<_> = ties.into_iter().collect();
     ties.sort_by_key(|(_, weight)| Reverse(*weight));
+    // Each group's strongest arrow goes first, so that none looks unconnected.
+    let mut tied = BTreeSet::new();
+    let (mut ties, further): (Vec<_>, Vec<_>) =
+        ties.into_iter().partition(|((from, to), (alarms, _))| {
+            tied.insert(*from) | tied.insert(*to) | (*alarms > 0)
+        });
+    ties.extend(further);
     let (all_ties, mut shown) = (ties.len(), BTreeSet::new());
     ties.truncate(MAX_OVERVIEW_ARROWS);
     for group in ties.iter().flat_map(|((from, to), _)| [*from, *to]).chain(0..groups.len()) {

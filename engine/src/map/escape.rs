@@ -4,9 +4,23 @@ use std::fmt::Write;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
+use pulldown_cmark::{Event, Parser, TagEnd};
+
 use crate::text;
 
 const IN_LINKS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+
+/// The first paragraph or item of some Markdown, without its markup.
+pub fn opening(source: &str) -> String {
+    let events = Parser::new(source)
+        .take_while(|event| !matches!(event, Event::End(TagEnd::Paragraph | TagEnd::Item)));
+    let words = events.filter_map(|event| match event {
+        Event::Text(words) | Event::Code(words) | Event::InlineHtml(words) => Some(words),
+        Event::SoftBreak | Event::HardBreak => Some(" ".into()),
+        _ => None,
+    });
+    words.fold(String::new(), |text, words| text + &words)
+}
 
 /// On one line, and cut to `most` characters, at a word if one ends near there.
 pub fn shortened(words: &str, most: usize) -> String {

@@ -45,6 +45,8 @@ pub struct Edge {
     /// One concept needs the other at run time, and neither lies in the other.
     pub can_cycle: bool,
     pub is_in_cycle: bool,
+    /// Some import is covered by no declaration and no known coupling.
+    pub is_undeclared: bool,
 }
 
 impl Edge {

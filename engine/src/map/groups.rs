@@ -6,7 +6,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::graph::{Graph, Id};
 use crate::path;
 
-const MAX_MEMBERS: usize = 12;
+/// A folder with more than this is divided.
+const MAX_MEMBERS: usize = 14;
+
+/// The size of its parts, which is smaller since more of their arrows come from outside.
+const PART_MEMBERS: usize = 9;
 
 /// Fewer nodes than this are not worth a diagram of their own.
 const MIN_MEMBERS: usize = 4;
@@ -54,7 +58,8 @@ impl Divider<'_, '_> {
             }
         }
         let name = if folder.is_empty() { "the root" } else { folder };
-        let parts = rest.len().div_ceil(MAX_MEMBERS);
+        let parts =
+            rest.len().div_ceil(if rest.len() > MAX_MEMBERS { PART_MEMBERS } else { MAX_MEMBERS });
         for left in (1..=parts).rev() {
             let size = rest.len().div_ceil(left);
             let mut members = self.cluster(&mut rest, size);

@@ -31,8 +31,10 @@ pub fn add<'p>(
         let links = Links::of(project, file.path(), Source::of(&project.tree, file));
         let arrow = |crossing: &Crossing<'p>| {
             let basis = match rules::permission(project, crossing.file, crossing.to) {
-                None | Some(Permission::NoSection) => Basis::Undeclared,
-                Some(_) => Basis::Allowed,
+                None | Some(Permission::NoSection) if !crossing.is_known_coupling(project) => {
+                    Basis::Undeclared
+                }
+                _ => Basis::Allowed,
             };
             Some((crossing.to, crossing.from?, basis, !crossing.import.is_type_only))
         };
@@ -53,7 +55,9 @@ pub fn add<'p>(
         // Only a map's own concepts can close a cycle in it.
         if basis == Basis::Undeclared || path::is_inside(&to.path, graph.folder) {
             let (provider, consumer) = (graph.concept(to), graph.concept(from));
-            graph.connect(provider, consumer, basis, "").can_cycle |= can_cycle;
+            let edge = graph.connect(provider, consumer, basis, "");
+            edge.can_cycle |= can_cycle;
+            edge.is_undeclared |= basis == Basis::Undeclared;
         }
     }
     Some(())

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::diagram::{self, Arrow};
-use super::escape::{link, markdown, shortened};
+use super::escape::{link, markdown, opening, shortened};
 use super::graph::{Basis, Graph, Id, Shape};
 use super::{MARK, Map, groups};
 use crate::path;
@@ -59,7 +59,7 @@ pub fn write(graph: &Graph<'_>, uncovered: &[&str]) -> Map {
         Some(page.coverage(uncovered)),
     ];
     let text = sections.into_iter().flatten().collect::<Vec<_>>().join("\n");
-    let undeclared = graph.edges.values().filter(|edge| edge.basis == Basis::Undeclared).count();
+    let undeclared = graph.edges.values().filter(|edge| edge.is_undeclared).count();
     let summary = format!(
         "{}; {}, {} and {}",
         page.census(),
@@ -117,8 +117,7 @@ impl Page<'_, '_> {
     }
 
     fn alarms(&self) -> Option<String> {
-        let undeclared =
-            self.graph.edges.iter().filter(|(_, edge)| edge.basis == Basis::Undeclared);
+        let undeclared = self.graph.edges.iter().filter(|(_, edge)| edge.is_undeclared);
         let undeclared = undeclared.map(|((provider, consumer), _)| {
             format!(
                 "- **Undeclared:** {} imports {}.\n",
@@ -168,8 +167,11 @@ impl Page<'_, '_> {
         let row = |id: Id| {
             let (spec, (uses, mut users)) = (graph.nodes[id].spec?, std::mem::take(&mut cells[id]));
             users.extend(spec.is_shared.then(|| "anyone (shared)".into()));
-            let paragraph = spec.lines(Part::Purpose).take_while(|line| !line.trim().is_empty());
-            let purpose = paragraph.collect::<Vec<_>>().join(" ").replace(['`', '*'], "");
+            let purpose = spec
+                .sections(Part::Purpose)
+                .next()
+                .map(|section| opening(&section.text))
+                .unwrap_or_default();
             let purpose = markdown(&shortened(&purpose, MAX_PURPOSE_CHARS));
             Some(format!("| {} | {purpose} | {} | {} |\n", self.link(id), cell(uses), cell(users)))
         };
@@ -201,6 +203,16 @@ impl Page<'_, '_> {
             let mut steps = vec![side(&flow.sources)];
             let stages = node.spec.iter().flat_map(|spec| &spec.stages).take(MAX_LISTED);
             steps.extend(stages.map(|stage| markdown(&stage.text)));
+            let outputs = node.spec.iter().flat_map(|spec| spec.lines(Part::Outputs));
+            let outputs =
+                outputs.filter_map(|line| line.strip_prefix(['-', '*'])?.strip_prefix(' '));
+            let name = |line| {
+                markdown(&shortened(
+                    opening(line).split(": ").next().unwrap_or_default(),
+                    MAX_NAME_CHARS,
+                ))
+            };
+            steps.push(list(outputs.map(name), MAX_LISTED));
             steps.push(side(&flow.targets));
             steps.retain(|step| !step.is_empty());
             let kind = if node.shape == Shape::Sync { "Sync" } else { "Pipeline" };

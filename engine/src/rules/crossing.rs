@@ -1,6 +1,7 @@
 //! The imports that lead into another concept.
 
 use super::Unjudged;
+use super::coupling::{self, Subject};
 use crate::lang::{self, Import, Place, Resolution, Source};
 use crate::project::Project;
 use crate::spec::Spec;
@@ -18,6 +19,12 @@ pub struct Crossing<'a> {
 }
 
 impl Crossing<'_> {
+    /// The importer's `known coupling` names what it imports.
+    pub fn is_known_coupling(&self, project: &Project) -> bool {
+        let subject = || Subject::Place(self.place.path());
+        self.from.is_some_and(|from| coupling::covers(project, from, self.to, subject()))
+    }
+
     /// Between a concept and one around it, in either direction.
     pub fn is_nested(&self) -> bool {
         self.from.is_some_and(|from| from.surrounds(self.to) || self.to.surrounds(from))

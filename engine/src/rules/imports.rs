@@ -1,6 +1,5 @@
 //! `reach-in` and `undeclared-dependency`: at most one finding for each import.
 
-use super::coupling::{self, Subject};
 use super::{Crossing, Finding, Rule, Severity};
 use crate::lang::{self, Import, Place, Symbol, SymbolKind};
 use crate::project::Project;
@@ -48,8 +47,7 @@ pub fn judge(project: &Project, crossing: &Crossing<'_>) -> Option<Finding> {
         return None;
     };
 
-    let is_known =
-        from.is_some_and(|from| coupling::covers(project, from, to, Subject::Place(place.path())));
+    let is_known = crossing.is_known_coupling(project);
     let (severity, excuse) = match (import.is_type_only, is_known) {
         (true, _) => (Severity::Low, " (types only)"),
         (_, true) => (Severity::Low, " (a known coupling)"),

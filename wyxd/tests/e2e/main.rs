@@ -8,4 +8,6 @@ mod draft;
 mod hooks;
 mod rules;
 mod specs;
+mod drift;
+mod map;
 mod support;
