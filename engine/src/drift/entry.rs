@@ -17,11 +17,19 @@ struct Line {
     ts: String,
     action: Option<String>,
     path: Option<String>,
+    #[serde(default, deserialize_with = "count")]
     specs_with_drift: Option<u64>,
+    #[serde(default, deserialize_with = "count")]
     specs_remaining: Option<u64>,
     ref_ts: Option<String>,
     /// Large, and needed only of the checks that still stand.
     digests: Option<Box<RawValue>>,
+}
+
+/// A model wrote the shell plugin's entries, so 2 may stand as `2.0` or `"2"`.
+fn count<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<u64>, D::Error> {
+    let read = |written: &RawValue| written.get().trim_matches('"').trim_end_matches(".0").parse();
+    Option::deserialize(from)?.map(read).transpose().map_err(serde::de::Error::custom)
 }
 
 /// A `detect` entry, with the last `fix` that refers to it.

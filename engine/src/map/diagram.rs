@@ -22,6 +22,9 @@ const MAX_OVERVIEW_ARROWS: usize = 20;
 
 const MAX_LABEL_CHARS: usize = 40;
 
+/// Past this many arrows, long labels overlap, so theirs are cut to half.
+const CROWDED_ARROWS: usize = 18;
+
 /// Each sets its text colour too, for pages with a dark theme.
 const CLASSES: [(&str, &str); 7] = [
     ("concept", "fill:#dbeafe,stroke:#2563eb,color:#111"),
@@ -59,10 +62,8 @@ impl Chart {
     }
 
     fn arrow(&mut self, from: &str, to: &str, line: &str, label: &str, is_alarm: bool) {
-        let label = match shortened(label, MAX_LABEL_CHARS) {
-            label if label.is_empty() => label,
-            label => format!("|\"{}\"|", mermaid(&label)),
-        };
+        let label =
+            if label.is_empty() { String::new() } else { format!("|\"{}\"|", mermaid(label)) };
         self.lines.push(format!("{from} {line}{label} {to}"));
         self.alarms.extend(is_alarm.then(|| self.arrows.to_string()));
         self.arrows += 1;
@@ -130,6 +131,7 @@ pub fn detail(
         chart.node(&key, brackets, &lines, class);
         keys.insert(id, key);
     }
+    let label_chars = MAX_LABEL_CHARS / if arrows.len() > CROWDED_ARROWS { 2 } else { 1 };
     for ((from, to), edge) in arrows {
         let marks = [(edge.is_undeclared, "undeclared"), (edge.is_in_cycle, "cycle")];
         let marks = marks.into_iter().filter(|mark| mark.0).map(|mark| mark.1);
@@ -139,7 +141,13 @@ pub fn detail(
         } else {
             "-->"
         };
-        chart.arrow(&keys[from], &keys[to], line, &words.join(", "), is_alarm(edge));
+        chart.arrow(
+            &keys[from],
+            &keys[to],
+            line,
+            &shortened(&words.join(", "), label_chars),
+            is_alarm(edge),
+        );
     }
     chart.finish(direction, &[(left_out, "arrow")])
 }

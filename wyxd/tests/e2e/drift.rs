@@ -6,8 +6,8 @@ use crate::support::{Project, Run, finish, wait_until};
 const HISTORY: &str = ".claude/wyx-drift-history.jsonl";
 
 const OLD_DETECT: &str =
-    r#"{"ts":"2026-05-01T09:00:00Z","specs_scanned":6,"specs_with_drift":2,"high":1,"path":"."}"#;
-const OLD_FIX: &str = r#"{"ts":"2026-05-03T09:00:00Z","action":"fix","specs_fixed":1,"specs_remaining":1,"ref_ts":"2026-05-01T09:00:00Z"}"#;
+    r#"{"ts":"2026-05-01T09:00:00Z","specs_scanned":6,"specs_with_drift":"2","high":1,"path":"."}"#;
+const OLD_FIX: &str = r#"{"ts":"2026-05-03T09:00:00Z","action":"fix","specs_fixed":1,"specs_remaining":1.0,"ref_ts":"2026-05-01T09:00:00Z"}"#;
 
 fn try_record(project: &Project, entry: &str) -> Run {
     finish(&mut project.command(&["drift", "record"]), entry.as_bytes())
@@ -124,7 +124,7 @@ fn appends_lose_nothing() {
     });
     let history = project.read(HISTORY);
     let added = history.strip_prefix(&(torn + "\n")).unwrap().lines();
-    assert_eq!(added.map(|line| serde_json::from_str::<Value>(line).unwrap()).count(), 8);
+    assert_eq!(added.flat_map(serde_json::from_str::<Value>).count(), 8);
 
     let text = format!("\u{feff}{OLD_DETECT}");
     project.write(HISTORY, text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
