@@ -2,16 +2,18 @@
 
 use std::path::Path;
 
-use brush_parser::{Token, TokenizerOptions};
-
 use super::Command;
-use crate::lang::{self, MAX_NESTING};
+use super::shell::{self, Token};
+use crate::lang;
 use crate::path;
 use crate::project::Project;
 use crate::spec::Kind;
 
 /// Only this much of a prompt or a command is looked at.
 const MAX_BYTES: usize = 32 << 10;
+
+/// And this many words and operators, since each may cost a look at the disk.
+const MAX_TOKENS: usize = 2_000;
 
 pub fn beginning(text: &str) -> &str {
     &text[..text.floor_char_boundary(MAX_BYTES)]
@@ -73,23 +75,24 @@ pub fn files_of_command(project: &Project, command: &Command) -> Vec<String> {
 
 /// Each word of the script that could name a file, as an absolute path. Nothing is expanded or run.
 pub fn files_in_script(script: &str, folder: &Path) -> Vec<std::path::PathBuf> {
-    let (mut folder, mut files) = (folder.to_path_buf(), Vec::new());
-    let mut tokens = tokens(script).into_iter();
+    let (mut folder, mut outer_folders, mut files) = (folder.to_path_buf(), Vec::new(), Vec::new());
+    let mut tokens = shell::tokens(beginning(script)).into_iter().take(MAX_TOKENS).peekable();
     let mut starts_command = true;
     while let Some(token) = tokens.next() {
-        let is_first_word = std::mem::replace(&mut starts_command, false);
+        let is_first_word =
+            std::mem::replace(&mut starts_command, !matches!(token, Token::Word(_)));
         match token {
-            // The delimiter, the text and the delimiter again.
-            Token::Operator(operator, _) if matches!(&*operator, "<<" | "<<-") => {
-                drop(tokens.nth(2))
+            Token::Separator => {}
+            Token::Open => outer_folders.push(folder.clone()),
+            Token::Close => folder = outer_folders.pop().unwrap_or(folder),
+            Token::Word(word) if is_first_word && matches!(&*word, "cd" | "pushd") => {
+                if let Some(Token::Word(target)) = tokens.next_if(|it| matches!(it, Token::Word(_)))
+                    && folder.as_os_str().len() + target.len() < libc::PATH_MAX as usize
+                {
+                    folder.push(target);
+                }
             }
-            Token::Operator(operator, _) => starts_command = !operator.contains(['<', '>']),
-            Token::Word(word, _) if is_first_word && matches!(&*word, "cd" | "pushd") => {
-                folder
-                    .extend(tokens.next().map(|target| brush_parser::unquote_str(target.to_str())));
-            }
-            Token::Word(word, _) => {
-                let word = brush_parser::unquote_str(&word);
+            Token::Word(word) => {
                 let word = word
                     .split_once('=')
                     .filter(|_| word.starts_with('-'))
@@ -104,18 +107,4 @@ pub fn files_in_script(script: &str, folder: &Path) -> Vec<std::path::PathBuf> {
         }
     }
     files
-}
-
-fn tokens(script: &str) -> Vec<Token> {
-    let tokenize = |script: &str| {
-        // The tokenizer recurses into each of these, and copies what is inside.
-        let openings =
-            ["$(", "${", "$["].iter().map(|opening| script.matches(opening).count()).sum::<usize>();
-        let tokenize =
-            || brush_parser::uncached_tokenize_str(script, &TokenizerOptions::default()).ok();
-        (openings <= MAX_NESTING / 10).then(|| lang::with_parser_stack(tokenize)).flatten()
-    };
-    // The first line of a long heredoc still says where it goes.
-    let before_heredoc = || tokenize(beginning(script).lines().next()?.split("<<").next()?);
-    tokenize(beginning(script)).or_else(before_heredoc).unwrap_or_default()
 }

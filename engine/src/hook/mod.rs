@@ -12,6 +12,7 @@ mod loosened;
 mod memory;
 mod mentions;
 mod review;
+mod shell;
 mod start;
 mod wording;
 

@@ -57,6 +57,29 @@ fn any_shell_command_is_read() {
 }
 
 #[test]
+fn shell_commands_are_read_as_far_as_they_go() {
+    let project = Project::example().with_daemon();
+    let nested = "$(".repeat(500) + "cat src/db/client.ts";
+    let cases = [
+        // These two once took memory without end.
+        ("cat <<-Ac[rc$[  ", false),
+        ("cat src/db/client.ts <<'' ", true),
+        (&nested, true),
+        ("(cd docs); cat src/db/'client'.ts 2>&1", true),
+        ("cat <<A <<-'B'\nsrc/db/client.ts\nA\nsrc/db/client.ts\n\tB\n# src/db/client.ts", false),
+        ("git commit -m \"$(cat <<'END'\nIt's \" src/db/client.ts\nEND\n)\"", false),
+        ("grep a <<< b\ncd src && echo \"$(cat db/client.ts)\"", true),
+    ];
+    for (script, names_a_file) in cases {
+        project.send(
+            &json!({"hook_event_name": "SessionStart", "source": "clear", "session_id": "one"}),
+        );
+        assert_eq!(!run_script(&project, script).is_silent(), names_a_file, "{script}");
+    }
+    expect_unharmed(&project, 2 * cases.len() as u64);
+}
+
+#[test]
 fn any_spec_is_quoted() {
     let (project, mut rng) = (Project::example().with_daemon(), Rng::with_seed(3));
     let paths = ["src/orders/CONCEPT.md", "src/reports/PIPELINE.md", "src/syncs/SYNCS.md"];
