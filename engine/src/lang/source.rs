@@ -7,6 +7,9 @@ use crate::tree::{File, Tree};
 
 pub const MAX_SOURCE_BYTES: u64 = 4 * MIB;
 
+/// In one file. Each costs a look-up, and may become a finding.
+const MAX_IMPORTS: usize = 50_000;
+
 /// Code in languages whose imports are not read. It still has boundaries and `owns`.
 const OTHER_SOURCE_EXTENSIONS: [&str; 49] = [
     "astro", "bash", "c", "cc", "clj", "cljc", "cljs", "cpp", "cr", "cs", "cxx", "d", "dart",
@@ -33,6 +36,11 @@ impl Source {
         let parse =
             |language: &dyn super::Language| with_parser_stack(|| language.imports(path, text));
         let mut imports = super::of(path).map(parse).unwrap_or_default();
+        if let Some(first_excess) = imports.list.get(MAX_IMPORTS) {
+            let reason = format_args!("has more than the limit of {MAX_IMPORTS} imports");
+            imports.problem = Some(Problem::new(first_excess.line, reason));
+            imports.list.truncate(MAX_IMPORTS);
+        }
         imports.list.shrink_to_fit();
         Source { digest: text::digest(text), imports }
     }

@@ -24,6 +24,9 @@ use markdown::{Block, Document};
 
 pub const MAX_SPEC_BYTES: u64 = MIB;
 
+/// In one list. The rules compare each entry with the entries of other lists, and with each import.
+const MAX_ENTRIES: usize = 1_000;
+
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
     #[default]
@@ -146,7 +149,25 @@ impl Spec {
         spec.syncs = spec.sections(Part::Sync).map(syncs::read_block).collect();
         spec.routes = spec.sections(Part::Graph).flat_map(syncs::read_graph).collect();
         spec.calls = references::calls(&spec.sections);
+        if spec.longest_list() > MAX_ENTRIES {
+            let problem = Some(Unreadable::TooManyEntries(MAX_ENTRIES));
+            return Spec { problem, ..Spec::parse(path, "") };
+        }
         spec
+    }
+
+    fn longest_list(&self) -> usize {
+        let names = |entries: &[Dependency]| entries.iter().flat_map(Dependency::names).count();
+        let lengths = [
+            self.actions.len(),
+            self.owns.len(),
+            self.public_files.as_ref().map_or(0, Vec::len),
+            self.dependencies.as_deref().map_or(0, names),
+            self.couplings.len(),
+            self.syncs.len(),
+            self.routes.len(),
+        ];
+        lengths.into_iter().max().unwrap_or_default()
     }
 
     pub fn folder(&self) -> &str {

@@ -38,13 +38,16 @@ fn expect_checked(cases: &[(&str, &str, &str)], bytes: usize, prepare: impl Fn(&
         project.write(path, filled(start, item, bytes));
         let case = format!("{path}: {start:?} {item:?}");
         let run = timed(&case, || capped(&project, "check", ""));
-        failures.extend((!matches!(run.code, 0 | 1)).then(|| (case, run.code, run.stderr)));
+        let is_refused = run.code == 2 && run.stderr.contains("the limit of 1000 entries");
+        failures.extend(
+            (!matches!(run.code, 0 | 1) && !is_refused).then_some((case, run.code, run.stderr)),
+        );
     }
     assert!(failures.is_empty(), "{failures:#?}");
 }
 
 #[test]
-fn a_spec_at_the_limit_is_read() {
+fn a_spec_at_the_limit_is_read_or_refused() {
     let concept = "pay/CONCEPT.md";
     let cases = [
         (concept, "## actions\n", "### act@\n"),
@@ -60,6 +63,8 @@ fn a_spec_at_the_limit_is_read() {
         (concept, "", "## purpose@\n"),
         (concept, "", "## dependencies\nCart\n"),
         (concept, "", "<!--"),
+        (concept, "## owns\n- ", "word@"),
+        (concept, "## actions\n### ", "word@"),
         ("pay/PIPELINE.md", "## data boundary\n", "Cart word@ "),
         ("SYNCS.md", "## coordination graph\n", "Cart.a@ -> Pay.b@\n"),
         ("SYNCS.md", "", "## sync: S@\ntrigger: Cart.a@()\nflow:\n1. Pay.b@()\n"),
@@ -79,8 +84,21 @@ fn a_source_file_at_the_limit_is_read() {
         ("cart/a.rs", "", "use crate::pay::a@;\n"),
         ("cart/A.java", "package cart;\n", "import pay.A@;\n"),
     ];
-    let owned = filled("## owns\n- `db.fees`\n", "- `db.table@`\n", 64 << 10);
+    let owned = filled("## owns\n- `db.fees`\n", "- `db.table@`\n", 15_000);
     expect_checked(&cases, 4 * MIB, |project| project.write("pay/CONCEPT.md", &owned));
+}
+
+#[test]
+fn long_lists_are_refused_with_the_limit() {
+    let project = Project::new(SHOP);
+    project.write("cart/a.py", "import os\n".repeat(50_001));
+    for (actions, code) in [(1_000, 0), (1_001, 2)] {
+        let list: String = (0..actions).map(|number| format!("### act{number}\n")).collect();
+        project.write("pay/CONCEPT.md", format!("## actions\n{list}"));
+        let run = capped(&project, "check", "");
+        assert_eq!(run.code, code, "{}", run.stderr);
+        assert_has!(run.stdout, "a.py:50001: the file has more than the limit of 50000 imports");
+    }
 }
 
 #[test]
