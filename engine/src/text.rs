@@ -13,7 +13,7 @@ pub const MIB: u64 = 1 << 20;
 pub enum Unreadable {
     #[error("is larger than the limit of {} MiB", .0 / MIB)]
     TooLarge(u64),
-    #[error("has a list of more than the limit of {0} entries")]
+    #[error("has a list longer than the limit of {0} entries")]
     TooManyEntries(usize),
     #[error("is not a regular file")]
     NotAFile,

@@ -24,7 +24,7 @@ use markdown::{Block, Document};
 
 pub const MAX_SPEC_BYTES: u64 = MIB;
 
-/// In one list. The rules compare each entry with the entries of other lists, and with each import.
+/// Actions, owned strings, public files or known couplings. Each import is held against them all.
 const MAX_ENTRIES: usize = 1_000;
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -157,15 +157,11 @@ impl Spec {
     }
 
     fn longest_list(&self) -> usize {
-        let names = |entries: &[Dependency]| entries.iter().flat_map(Dependency::names).count();
         let lengths = [
             self.actions.len(),
             self.owns.len(),
             self.public_files.as_ref().map_or(0, Vec::len),
-            self.dependencies.as_deref().map_or(0, names),
             self.couplings.len(),
-            self.syncs.len(),
-            self.routes.len(),
         ];
         lengths.into_iter().max().unwrap_or_default()
     }

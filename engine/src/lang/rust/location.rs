@@ -3,6 +3,8 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::cargo::Package;
 use super::names::{Declaration, Inline, Names};
 use crate::lang::reader::cached;
@@ -30,31 +32,41 @@ struct Search<'a> {
     package: &'a Package,
     /// The files whose location is being sought, since `#[path]` can make a ring.
     pending: Vec<String>,
+    /// Where a ring is cut depends on where the search began, so these serve this search only.
+    found: FxHashMap<String, Arc<Location>>,
 }
 
 impl Location {
     pub fn of(tree: &Tree, package: &Package, file: &str) -> Arc<Location> {
-        Search { tree, package, pending: Vec::new() }.locate(file)
+        let search = || {
+            Search { tree, package, pending: Vec::new(), found: FxHashMap::default() }.search(file)
+        };
+        // Any file of the package may bear on the answer, and this memo goes when one changes.
+        let is_contained = package.roots.iter().all(|root| path::is_inside(root, &package.folder));
+        match tree.dir(&package.folder).filter(|_| is_contained) {
+            Some(dir) => cached(dir.memo(), file, search),
+            None => cached(tree.top().memo(), &[&package.folder, "\0", file].concat(), search),
+        }
     }
 }
 
 impl<'a> Search<'a> {
+    fn search(&mut self, file: &str) -> Location {
+        if self.package.is_root(file) {
+            return Location { root: Some(file.into()), owns_folder: true, ..Location::default() };
+        }
+        self.pending.push(file.into());
+        let location = self.declared(file).or_else(|| self.assumed(file));
+        self.pending.pop();
+        location.unwrap_or_else(|| self.adrift(file))
+    }
+
     fn locate(&mut self, file: &str) -> Arc<Location> {
-        // Any file of the package may bear on the answer, and this memo goes when one changes.
-        let memo = self.tree.dir(&self.package.folder).unwrap_or(self.tree.top()).memo();
-        cached(memo, file, || {
-            if self.package.is_root(file) {
-                return Location {
-                    root: Some(file.into()),
-                    owns_folder: true,
-                    ..Location::default()
-                };
-            }
-            self.pending.push(file.into());
-            let location = self.declared(file).or_else(|| self.assumed(file));
-            self.pending.pop();
-            location.unwrap_or_else(|| self.adrift(file))
-        })
+        if !self.found.contains_key(file) {
+            let location = self.search(file);
+            self.found.insert(file.into(), location.into());
+        }
+        self.found[file].clone()
     }
 
     /// The files that keep their children in `folder`.
@@ -66,7 +78,7 @@ impl<'a> Search<'a> {
         let roots = package.roots.iter().filter(|root| path::parent(root) == folder).cloned();
         let beside = (folder != package.folder).then(|| format!("{folder}.rs"));
         let paths: Vec<String> = beside.into_iter().chain(roots).chain(usual).collect();
-        paths.into_iter().filter_map(move |file| tree.file(&file))
+        paths.into_iter().filter_map(move |file| unlinked(tree, &file))
     }
 
     fn declared(&mut self, file: &str) -> Option<Location> {
@@ -84,7 +96,7 @@ impl<'a> Search<'a> {
         let neighbours = folders().take(2).filter_map(|folder| tree.dir(folder));
         let neighbours =
             neighbours.flat_map(|dir| dir.files()).filter(|file| file.name().ends_with(".rs"));
-        let roots = package.roots.iter().filter_map(|root| tree.file(root));
+        let roots = package.roots.iter().filter_map(|root| unlinked(tree, root));
         roots
             .chain(neighbours)
             .take(MAX_NEIGHBOURS)
@@ -132,7 +144,7 @@ impl<'a> Search<'a> {
         let owns_folder = matches!(path::name(file), "mod.rs" | "lib.rs" | "main.rs");
         let mut location = Location { owns_folder, ..Location::default() };
         let mut roots =
-            self.package.roots.iter().take(2).filter(|root| self.tree.file(root).is_some());
+            self.package.roots.iter().take(2).filter(|root| unlinked(self.tree, root).is_some());
         if let Some(root) = roots.next()
             && let Some(below) = path::inside(conventional(file), path::parent(root))
         {
@@ -164,6 +176,11 @@ impl Location {
             is_test: self.is_test,
         }
     }
+}
+
+/// A link may lead out of the package, where a change would not empty its memo.
+fn unlinked<'t>(tree: &'t Tree, path: &str) -> Option<&'t File> {
+    tree.file(path).filter(|file| file.path() == path)
 }
 
 /// `a/b` for both `a/b.rs` and `a/b/mod.rs`.

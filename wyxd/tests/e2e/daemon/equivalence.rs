@@ -28,6 +28,14 @@ fn with_no_events_at_all() {
     }
 }
 
+/// A Rust file's place in its crate once depended on what had been asked before.
+#[test]
+fn where_rust_files_are_links() {
+    for seed in [201, 300] {
+        run(seed, Project::start_daemon, |_, _| true);
+    }
+}
+
 fn run(first_seed: u64, start_daemon: fn(&Project), is_the_mode: fn(u64, u64) -> bool) {
     let operations = setting("WYX_TEST_OPERATIONS", 200);
     let seeds = setting("WYX_TEST_SEED", first_seed)..;
