@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::layout::Layout;
-use super::uses::Use;
+use super::uses::{self, Use};
 use crate::lang::{MAX_SOURCE_BYTES, Source};
 use crate::project::Project;
 use crate::spec::Kind;
@@ -80,11 +80,9 @@ pub fn syncs<'a>(
 ) -> Vec<Candidate<'a>> {
     let mut imported: HashMap<&str, BTreeSet<&str>> = HashMap::new();
     for used in uses {
-        let (file, folder) = (used.file.path(), used.folder());
-        let concept = project.owner_of_folder(folder).map(|spec| spec.folder());
-        let concept = concept.filter(|concept| !path::is_inside(file, concept));
-        let module = concept.or_else(|| layout.around(folder).last());
-        imported.entry(file).or_default().extend(module.filter(|it| !path::is_inside(file, it)));
+        let module = module_of(project, layout, used.to);
+        let other = module.filter(|module| !path::is_inside(used.from, module));
+        imported.entry(used.file.path()).or_default().extend(other);
     }
     gather(project, layout, files, Kind::Syncs, |file| {
         let modules = imported.get(file.path()).filter(|modules| !modules.is_empty())?;
@@ -96,6 +94,12 @@ pub fn syncs<'a>(
     })
 }
 
+fn module_of<'a>(project: &Project, layout: &Layout<'_>, folder: &'a str) -> Option<&'a str> {
+    let concept = project.owner_of_folder(folder).map(|spec| &folder[..spec.folder().len()]);
+    // A concept at the source root would make all modules one.
+    concept.into_iter().chain(layout.around(folder).last()).max_by_key(|module| module.len())
+}
+
 /// Those with the most evidence first. Files under a spec of this kind are already described.
 fn gather<'a>(
     project: &Project,
@@ -105,18 +109,17 @@ fn gather<'a>(
     sign: impl Fn(&File) -> Option<(u32, String)> + Sync,
 ) -> Vec<Candidate<'a>> {
     let evidence = files.par_iter().filter_map(|file| {
-        let mut above = project.tree.dirs_down_to(path::parent(file.path()));
+        let folder = uses::home(project, file);
+        let mut above = project.tree.dirs_down_to(folder);
         let is_aside =
             above.any(|dir| dir.file(kind.file_name()).is_some() || coverage::is_support(dir));
         let (line, reason) = (!is_aside).then(|| sign(file))??;
-        Some(Evidence { file: file.path(), line, reason })
+        let module = module_of(project, layout, folder).unwrap_or(folder);
+        Some((module, Evidence { file: file.path(), line, reason }))
     });
     let mut by_module: BTreeMap<&str, Vec<Evidence<'_>>> = BTreeMap::new();
-    for evidence in evidence.collect::<Vec<_>>() {
-        let folder = path::parent(evidence.file);
-        let concept = project.owner_of_folder(folder).map(|spec| spec.folder().len());
-        let module = concept.map(|length| &folder[..length]).or(layout.around(folder).last());
-        by_module.entry(module.unwrap_or(folder)).or_default().push(evidence);
+    for (module, evidence) in evidence.collect::<Vec<_>>() {
+        by_module.entry(module).or_default().push(evidence);
     }
     let candidate = |(path, mut evidence): (&'a str, Vec<Evidence<'a>>)| {
         let files = evidence.len();

@@ -60,7 +60,7 @@ pub fn run<'a>(project: &'a Project, folder: &str, progress: &Progress) -> Audit
     let is_asked = |path: &str| path::is_inside(path, folder);
     let mut files = check::code_files(project);
     let uses = uses::all(project, &files, progress);
-    files.retain(|file| is_asked(file.path()));
+    files.retain(|file| is_asked(uses::home(project, file)));
     let layout = Layout::of(&project.tree);
 
     let specs = project.catalog().specs().iter().map(|spec| &**spec);
@@ -76,7 +76,7 @@ pub fn run<'a>(project: &'a Project, folder: &str, progress: &Progress) -> Audit
         spec.kind == Kind::Concept && is_top && below.next().is_some()
     };
     let covered =
-        files.iter().filter(|file| coverage::is_covered(project, path::parent(file.path())));
+        files.iter().filter(|file| coverage::is_covered(project, project.home_of(file.path())));
     let shadowing = coverage::shadowing(project).filter(|(pipeline, _)| is_asked(&pipeline.path));
     Audit {
         coverage: Coverage { files: files.len(), covered_files: covered.count() },

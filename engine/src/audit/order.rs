@@ -8,7 +8,6 @@ use serde::Serialize;
 
 use super::layout::Layout;
 use super::uses::Use;
-use crate::path;
 
 #[derive(Serialize)]
 pub struct Module<'a> {
@@ -74,7 +73,7 @@ pub fn leaves_first<'a>(
 fn graph<'a>(layout: &Layout<'a>, uses: &[Use<'a>]) -> Graph<'a> {
     let mut folders: BTreeMap<(&str, &str), usize> = BTreeMap::new();
     for used in uses {
-        *folders.entry((path::parent(used.file.path()), used.folder())).or_default() += 1;
+        *folders.entry((used.from, used.to)).or_default() += 1;
     }
     let mut graph = Graph::new();
     for module in layout.modules.keys() {

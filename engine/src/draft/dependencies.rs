@@ -19,8 +19,8 @@ struct Taken<'a> {
 pub fn declared(subject: &Subject<'_>) -> Vec<String> {
     let mut units: BTreeMap<&str, Taken<'_>> = BTreeMap::new();
     for used in &subject.outgoing {
-        let taken = units.entry(subject.unit(used.folder())).or_default();
-        taken.folders.insert(used.folder());
+        let taken = units.entry(subject.unit(used.to)).or_default();
+        taken.folders.insert(used.to);
         let is_named = |name: &&&str| !matches!(**name, Import::ANY_NAME | "default");
         taken.names.extend(used.names.iter().filter(is_named).filter(|name| is_plain_name(name)));
     }
@@ -38,10 +38,12 @@ pub fn declared(subject: &Subject<'_>) -> Vec<String> {
     units.into_iter().map(entry).collect()
 }
 
-/// A bare name where that is enough. A subfolder may get a spec of its own, so it takes a link.
+/// A bare name where no other concept can come to own the code, and links elsewhere.
 fn head(subject: &Subject<'_>, unit: &str, folders: &BTreeSet<&str>) -> String {
     let name = subject.names.unique(unit);
-    if let Some(name) = name.as_ref().filter(|_| folders.iter().eq([&unit])) {
+    let is_settled = path::is_inside(subject.folder, path::parent(unit))
+        || subject.project.owner_of_folder(unit).is_some_and(|owner| owner.folder() == unit);
+    if let Some(name) = name.as_ref().filter(|_| is_settled && folders.iter().eq([&unit])) {
         return name.clone();
     }
     let link = |folder: &&str| {
@@ -72,15 +74,15 @@ pub fn couplings(subject: &Subject<'_>) -> Vec<String> {
         );
         reach_ins.chain(data).map(|coupling| (coupling, file.path()))
     });
-    let mut users: BTreeMap<(&str, String), BTreeSet<&str>> = BTreeMap::new();
+    let mut users: BTreeMap<(&str, String), BTreeSet<String>> = BTreeMap::new();
     for (coupling, file) in found.collect::<Vec<_>>() {
-        users.entry(coupling).or_default().extend(path::inside(file, folder));
+        users.entry(coupling).or_default().insert(path::relative(folder, file));
     }
     let is_word = |thing: &str| {
         thing.chars().all(|c| c.is_alphanumeric() || matches!(c, '/' | '.' | '_' | '-' | '@'))
     };
     // An entry that names nothing covers the whole concept, which is all that can be said safely.
-    let entry = |((owner, thing), files): ((&str, String), BTreeSet<&str>)| {
+    let entry = |((owner, thing), files): ((&str, String), BTreeSet<String>)| {
         let head = subject.names.unique(owner);
         let head = head.unwrap_or_else(|| folder_link(&format!("{owner}/"), folder, owner));
         let named = if is_word(&thing) { format!("`{thing}`") } else { "its internals".into() };

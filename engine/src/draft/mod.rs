@@ -72,7 +72,7 @@ impl<'a> Subject<'a> {
         };
         let (mut incoming, mut outgoing) = (Vec::new(), Vec::new());
         for used in uses::all(project, &code, progress) {
-            let (from, to) = (path::parent(used.file.path()), used.folder());
+            let Use { from, to, .. } = used;
             if !path::is_inside(from, folder) && is_own(to) {
                 incoming.push(used);
             } else if is_own(from) && !path::is_inside(to, folder) && !path::is_inside(folder, to) {
@@ -92,10 +92,10 @@ impl<'a> Subject<'a> {
     }
 
     /// A file that imports the subject, as a reader would know it: by its concept or module.
-    fn user(&self, file: &'a File) -> &'a str {
-        let unit = self.unit(path::parent(file.path()));
+    fn user(&self, used: &Use<'a>) -> &'a str {
+        let unit = self.unit(used.from);
         match self.project.catalog().at(&path::join(unit, Kind::Concept.file_name())) {
-            _ if path::is_inside(self.folder, unit) => file.path(),
+            _ if path::is_inside(self.folder, unit) => used.file.path(),
             Some(concept) => &concept.name,
             None => unit,
         }
@@ -120,17 +120,10 @@ impl<'a> Subject<'a> {
              files are yours to fill in. An agent is given them all the same, and `## owns` is checked."
                 .into()
         });
-        let beside = self.project.tree.file(&format!("{}.rs", self.folder)).map(|file| {
-            format!(
-                "{} lies outside this folder, so it counts as a user and makes public what it \
-                 imports. As mod.rs in this folder it would be part of the concept.",
-                file.path()
-            )
-        });
         let unread = self.files.iter().filter_map(|file| {
             let problem = lang::Source::of(&self.project.tree, file).imports.problem.as_ref()?;
             Some(format!("{} {}, so dependencies may be missing.", file.path(), problem.reason))
         });
-        catch_all.into_iter().chain(opaque).chain(beside).chain(unread.take(markdown::MAX_NAMED))
+        catch_all.into_iter().chain(opaque).chain(unread.take(markdown::MAX_NAMED))
     }
 }

@@ -14,6 +14,8 @@ pub struct Names<'a> {
     project: &'a Project,
     /// Every folder with code in or below it, under its name as names are compared.
     folders: HashMap<String, Vec<&'a str>>,
+    /// The titles that are more than their folder's name, each with that folder.
+    qualified: Vec<(String, &'a str)>,
 }
 
 impl<'a> Names<'a> {
@@ -21,10 +23,14 @@ impl<'a> Names<'a> {
         let holders: BTreeSet<&str> = code.iter().map(|file| path::parent(file.path())).collect();
         let all: BTreeSet<&str> = holders.into_iter().flat_map(path::upwards).collect();
         let mut folders: HashMap<String, Vec<&str>> = HashMap::new();
-        for folder in all {
+        for &folder in &all {
             folders.entry(key(path::name(folder))).or_default().push(folder);
         }
-        Names { project, folders }
+        let mut names = Names { project, folders, qualified: Vec::new() };
+        let titled = all.into_iter().map(|folder| (names.title(folder), folder));
+        names.qualified =
+            titled.filter(|(title, folder)| key(title) != key(path::name(folder))).collect();
+        names
     }
 
     fn namesakes(&self, name: &str, folder: &str) -> impl Iterator<Item = &'a str> {
@@ -51,14 +57,16 @@ impl<'a> Names<'a> {
         let catalog = self.project.catalog();
         let concept = catalog.at(&path::join(folder, Kind::Concept.file_name()));
         let name = concept.map_or_else(|| self.title(folder), |concept| concept.name.clone());
-        let is_taken = |other: &str| key(other) == key(&name);
+        let saved = catalog.of_kind(Kind::Concept).map(|other| (&*other.name, other.folder()));
+        let to_come = self.qualified.iter().map(|(title, other)| (&**title, *other));
+        let to_come = to_come.filter(|(_, other)| !path::is_inside(other, folder));
+        let mut titles = saved.chain(to_come).filter(|(_, other)| *other != folder);
         let is_near = |other: &str| concept.is_none() && text::is_near_miss(&name, other);
-        let mut titles = catalog.of_kind(Kind::Concept).filter(|other| other.folder() != folder);
         let is_unique = is_plain_name(&name.replace(' ', ""))
             && (concept.is_some() || text::same_name(&name, path::name(folder)))
             && self.namesakes(&name, folder).next().is_none()
             && !self.folders.keys().any(|other| is_near(other))
-            && !titles.any(|other| is_taken(&other.name) || is_near(&other.name));
+            && !titles.any(|(title, _)| key(title) == key(&name) || is_near(title));
         is_unique.then_some(name)
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::Subject;
 use super::markdown::{MAX_NAMED, comment, glob, is_plain_name};
-use crate::audit::uses::Use;
+use crate::audit::uses::{self, Use};
 use crate::lang::{self, Import, MAX_SOURCE_BYTES, Place, Symbol, SymbolKind};
 use crate::surface::symbols;
 use crate::tree::{File, Tree};
@@ -13,8 +13,8 @@ use crate::{path, text};
 /// Nobody reviews a longer list, and a spec has a limit of size.
 const MAX_ENTRIES: usize = 500;
 
-/// Names, each with the modules that use it.
-type Used<'a, K> = BTreeMap<K, BTreeSet<&'a str>>;
+/// Paths or globs, each with the modules that use it.
+type Used<'a> = BTreeMap<String, BTreeSet<&'a str>>;
 
 pub fn actions(subject: &Subject<'_>) -> Vec<String> {
     let tree = &subject.project.tree;
@@ -24,9 +24,9 @@ pub fn actions(subject: &Subject<'_>) -> Vec<String> {
     };
     for uses in subject.incoming.chunk_by(|a, b| a.file.path() == b.file.path()) {
         let text = tree.read(uses[0].file, MAX_SOURCE_BYTES).unwrap_or_default();
-        let (calls, user) = (Calls::of(&text), subject.user(uses[0].file));
+        let (calls, user) = (Calls::of(&text), subject.user(&uses[0]));
         for (file, symbol) in uses.iter().flat_map(|used| behaviour(tree, used, &calls)) {
-            if path::is_inside(file.path(), subject.folder) {
+            if path::is_inside(uses::home(subject.project, file), subject.folder) {
                 add(&*symbol.name, user);
             }
         }
@@ -114,23 +114,23 @@ pub fn public_files(subject: &Subject<'_>) -> Vec<String> {
             comment("Narrow this to the files that others may use.")
         )];
     }
-    let mut files: Used<'_, &str> = BTreeMap::new();
+    let mut files: Used<'_> = BTreeMap::new();
     for used in &subject.incoming {
         for file in doors(&subject.project.tree, used) {
-            let relative = path::inside(file.path(), subject.folder).unwrap_or_default();
-            files.entry(relative).or_default().insert(subject.user(used.file));
+            let relative = path::relative(subject.folder, file.path());
+            files.entry(relative).or_default().insert(subject.user(used));
         }
     }
     if files.is_empty() {
         return unused(subject);
     }
     let by_folder = files.len() > MAX_ENTRIES;
-    let mut globs: Used<'_, String> = BTreeMap::new();
+    let mut globs: Used<'_> = BTreeMap::new();
     for (file, users) in files {
         let glob = match (by_folder, file.split_once('/')) {
+            (false, _) | (true, Some(("..", _))) => glob(&file),
             (true, Some((folder, _))) => format!("{}/", glob(folder)),
             (true, None) => "*".into(),
-            (false, _) => glob(file),
         };
         // A masked name is a pattern, and covers what is below it only if it says so.
         let glob = if glob.ends_with('/') && glob.contains('?') { glob + "**" } else { glob };
@@ -156,9 +156,9 @@ fn unused(subject: &Subject<'_>) -> Vec<String> {
     let language = subject.files.iter().find_map(|file| lang::of(file.path()));
     let entries = language.zip(tree.dir(subject.folder));
     let entries = entries.and_then(|(language, dir)| language.entry_files(tree, dir));
-    let entries = entries.iter().flatten().filter_map(|it| path::inside(it.path(), subject.folder));
+    let entries = entries.iter().flatten().map(|it| path::relative(subject.folder, it.path()));
     let remark = comment("Nothing outside this folder imports it today.");
-    let lines: Vec<_> = entries.map(|file| format!("- `{}` {remark}", glob(file))).collect();
+    let lines: Vec<_> = entries.map(|file| format!("- `{}` {remark}", glob(&file))).collect();
     if lines.is_empty() { vec![format!("None {remark}")] } else { lines }
 }
 

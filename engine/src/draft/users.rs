@@ -36,7 +36,7 @@ pub fn remarks(subject: &Subject<'_>) -> Vec<String> {
     let concepts = project.catalog().of_kind(Kind::Concept).map(|concept| concept.folder());
     let units = concepts.chain(subject.layout.modules.keys().copied()).filter(is_apart);
     let units: BTreeSet<&str> = units.map(|unit| subject.unit(unit)).collect();
-    let users = subject.incoming.iter().map(|used| subject.unit(path::parent(used.file.path())));
+    let users = subject.incoming.iter().map(|used| subject.unit(used.from));
     let users: BTreeSet<&str> = users.filter(|user| units.contains(user)).collect();
     if users.len() >= MIN_USERS_TO_SHARE && users.len() * 2 > units.len() {
         remarks.push(format!(

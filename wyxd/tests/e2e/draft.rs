@@ -94,6 +94,33 @@ fn a_draft_offers_what_is_used_in_each_language() {
 }
 
 #[test]
+fn the_rust_file_beside_a_folder_is_part_of_its_draft() {
+    let project = Project::new(
+        "--- Cargo.toml\n[package]\nname = 'shop'\nedition = '2021'
+--- src/lib.rs\nmod orders;\nmod pay;
+--- src/orders.rs\nmod store;\npub fn total() { store::find() }
+--- src/orders/store.rs\npub fn find() {}
+--- src/pay.rs\nmod card;\nfn charge() { crate::orders::total() }\n--- src/pay/card.rs",
+    );
+    save(&project, "src/pay");
+    let orders = save(&project, "src/orders");
+    assert_has!(project.read("src/pay/CONCEPT.md"), "- Orders: uses total\n");
+    assert!(orders.has_action("total") && !orders.lists_as_public("src/orders/store.rs"));
+    assert_eq!(findings(&project), [""; 0]);
+}
+
+#[test]
+fn a_very_wide_surface_is_listed_by_folder() {
+    let project = Project::new("");
+    let names: Vec<_> = (0..600).map(|index| format!("icons/set{}/i{index}", index % 2)).collect();
+    names.iter().for_each(|name| project.write(&format!("{name}.py"), ""));
+    let import = |name: &String| format!("import {}\n", name.replace('/', "."));
+    project.write("main.py", names.iter().map(import).collect::<String>());
+    assert_eq!(save(&project, "icons").public_files.unwrap().len(), 2);
+    assert_eq!(findings(&project), [""; 0]);
+}
+
+#[test]
 fn a_draft_in_another_language_forbids_nothing_and_says_why() {
     let project = Project::new("--- lib/order_book/book.rb\n--- lib/order_book/deep/page.rb");
     let spec = save(&project, "lib/order_book");

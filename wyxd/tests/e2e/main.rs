@@ -9,5 +9,6 @@ mod drift;
 mod hooks;
 mod map;
 mod rules;
+mod skills;
 mod specs;
 mod support;
