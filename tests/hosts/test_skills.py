@@ -21,9 +21,9 @@ def commands_of(name):
     ]
 
 
-def play(claude, shop, prompt, calls):
+def play(claude, shop, prompt, calls, arguments=()):
     script = [[each] for each in calls]
-    return claude.play(shop, script, prompt=prompt, allow_tools=False, permission_mode="default")
+    return claude.play(shop, script, prompt=prompt, allow_tools=False, permission_mode="default", arguments=arguments)
 
 
 def denied(session):
@@ -64,3 +64,11 @@ def test_findings_do_not_end_a_skill(claude, shop):
     assert "Exit code 1" in session.model.told_before(1)
     assert "internal to Orders" in session.model.told_before(1)
     assert "source files" in session.model.told_before(2)
+
+
+def test_the_approval_ends_with_the_next_message(claude, shop):
+    check = call("Bash", command="wyx-client check")
+    assert denied(play(claude, shop, "/wyx:concept src/orders", [check])) == []
+    assert denied(play(claude, shop, "Yes.", [check], ["--continue"])) == [check.input]
+    allowed = ["--continue", "--settings", '{"permissions": {"allow": ["Bash(wyx-client *)"]}}']
+    assert denied(play(claude, shop, "Yes.", [check], allowed)) == []

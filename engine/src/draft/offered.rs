@@ -78,6 +78,8 @@ impl<'a> Calls<'a> {
 fn behaviour<'a>(tree: &'a Tree, used: &Use<'a>, calls: &Calls<'_>) -> Vec<(&'a File, &'a Symbol)> {
     let is_called = |symbol: &Symbol| match symbol.kind {
         SymbolKind::Method => calls.methods.contains(&*symbol.name),
+        // With a capital it is a class that the syntax does not show to be one.
+        SymbolKind::Unknown if symbol.name.starts_with(char::is_uppercase) => false,
         SymbolKind::Function | SymbolKind::Unknown => calls.functions.contains(&*symbol.name),
         SymbolKind::Class | SymbolKind::Passive => false,
     };

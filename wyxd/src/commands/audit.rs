@@ -56,10 +56,8 @@ fn write_text(out: &mut Output, audit: &Audit<'_>) -> io::Result<()> {
     section(out, "Pipelines below their concept (move each up beside it)", shadowing)?;
     let catch_all = "Catch-all specs, under which modules count as covered and have no boundaries";
     section(out, catch_all, &audit.catch_all)?;
-    if !audit.uncovered.is_empty() || audit.specs.is_empty() {
-        let roots = "Source roots (specs belong in the modules below, not here)";
-        section(out, roots, &audit.source_roots)?;
-    }
+    let roots = "Source roots (specs belong in the modules below, not here)";
+    section(out, roots, &audit.source_roots)?;
     let modules = outermost().flat_map(|module| describe(module, &audit.uncovered));
     section(out, "Modules without a spec, leaves first", modules)?;
     section(out, "Pipeline candidates", audit.pipeline_candidates.iter().flat_map(evidence))?;
