@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use crate::audit::layout::Layout;
 use crate::lang;
 use crate::project::Project;
 use crate::spec::{Kind, Spec};
@@ -48,8 +49,18 @@ pub fn uncovered(project: &Project) -> Vec<Uncovered<'_>> {
     let dirs = top.walk(|dir| !has_spec(dir) && !is_support(dir)).skip(1);
     let sized = dirs.map(|dir| Uncovered { dir, files: source_count(dir) });
     let mut modules: Vec<_> = sized.filter(|module| module.files >= MIN_MODULE_FILES).collect();
+    // Once its modules have specs, a source root needs none: it would be a catch-all.
+    modules.retain(|module| {
+        module.dir.specs_below().is_empty() || !is_source_root(project, module.dir.path())
+    });
     modules.sort_by_key(|module| (Reverse(module.files), module.dir.path()));
     modules
+}
+
+fn is_source_root(project: &Project, folder: &str) -> bool {
+    struct SourceRoots(Vec<String>);
+    let find = || Layout::of(&project.tree).source_roots.into_iter().map(String::from).collect();
+    project.tree.layout_memo().once(|| SourceRoots(find())).0.iter().any(|root| root == folder)
 }
 
 fn has_spec(dir: &Dir) -> bool {

@@ -23,7 +23,14 @@ def commands_of(name):
 
 def play(claude, shop, prompt, calls, arguments=()):
     script = [[each] for each in calls]
-    return claude.play(shop, script, prompt=prompt, allow_tools=False, permission_mode="default", arguments=arguments)
+    return claude.play(
+        shop,
+        script,
+        prompt=prompt,
+        allow_tools=False,
+        permission_mode="default",
+        arguments=arguments,
+    )
 
 
 def denied(session):
@@ -58,7 +65,9 @@ def test_a_skill_approves_no_write(claude, shop):
 
 
 def test_findings_do_not_end_a_skill(claude, shop):
-    (shop / "src/payments/refund.ts").write_text('import { findOrder } from "../orders/repository";')
+    (shop / "src/payments/refund.ts").write_text(
+        'import { findOrder } from "../orders/repository";'
+    )
     calls = [call("Bash", command=f"wyx-client {command}") for command in ("drift", "audit")]
     session = play(claude, shop, "/wyx:concept drift", calls)
     assert "Exit code 1" in session.model.told_before(1)

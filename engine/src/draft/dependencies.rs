@@ -50,7 +50,7 @@ fn head(subject: &Subject<'_>, unit: &str, folders: &BTreeSet<&str>) -> String {
         let label = match (&name, path::inside(folder, unit)) {
             (Some(name), Some("")) => name.clone(),
             (Some(name), Some(below)) => format!("{name}/{below}"),
-            _ if folder.contains('/') => folder.to_string(),
+            // The slash keeps a folder named `none` from reading as that word.
             _ => format!("{folder}/"),
         };
         folder_link(&label, subject.folder, folder)

@@ -22,10 +22,10 @@ pub fn folder_link(label: &str, from: &str, folder: &str) -> String {
     format!("[{}]({}/)", label.replace("__", "\\_\\_"), utf8_percent_encode(&way, ESCAPED_IN_LINKS))
 }
 
-/// A glob that covers the file at `relative`: its path, unless a code span cannot hold that.
+/// A glob that covers the file at `relative`: its path, unless that would be misread.
 pub fn glob(relative: &str) -> String {
     let is_lost = |c: char| {
-        matches!(c, '`' | '\\' | '\u{feff}' | '\u{200b}')
+        matches!(c, '`' | '*' | '\\' | '\u{feff}' | '\u{200b}')
             || c.is_whitespace() && c != ' '
             || text::inline(c.encode_utf8(&mut [0; 4])).starts_with('\\')
     };
@@ -39,6 +39,7 @@ pub fn glob(relative: &str) -> String {
 
 /// Whether `name` is read as itself wherever a spec lists names.
 pub fn is_plain_name(name: &str) -> bool {
+    let name = name.trim_start_matches('_');
     name.starts_with(char::is_alphabetic)
         && name.chars().all(|c| c.is_alphanumeric() || c == '_')
         && !matches!(&*name.to_lowercase(), "no" | "none" | "nothing")

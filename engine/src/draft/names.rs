@@ -59,10 +59,11 @@ impl<'a> Names<'a> {
         let name = concept.map_or_else(|| self.title(folder), |concept| concept.name.clone());
         let saved = catalog.of_kind(Kind::Concept).map(|other| (&*other.name, other.folder()));
         let to_come = self.qualified.iter().map(|(title, other)| (&**title, *other));
-        let to_come = to_come.filter(|(_, other)| !path::is_inside(other, folder));
+        // A package's `src` takes the package's name, and the outer of the two is the one meant.
+        let to_come = to_come.filter(|(_, other)| path::inside(other, folder) != Some("src"));
         let mut titles = saved.chain(to_come).filter(|(_, other)| *other != folder);
         let is_near = |other: &str| concept.is_none() && text::is_near_miss(&name, other);
-        let is_unique = is_plain_name(&name.replace(' ', ""))
+        let is_unique = name.split(' ').all(is_plain_name)
             && (concept.is_some() || text::same_name(&name, path::name(folder)))
             && self.namesakes(&name, folder).next().is_none()
             && !self.folders.keys().any(|other| is_near(other))

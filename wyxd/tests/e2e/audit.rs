@@ -61,6 +61,10 @@ fn a_feature_folder_is_a_module_and_a_source_root_is_none() {
     assert_eq!(column(&report["uncovered"], "path"), modules);
     assert_eq!(report["source_roots"], json!(["src", "src/features"]));
 
+    project.write("src/features/cart/CONCEPT.md", "## dependencies\nNone");
+    let start = project.send_directly(&json!({"hook_event_name": "SessionStart"}));
+    assert_has!(start.context(), "Modules without a spec (2): src/features/help");
+
     project.write("src/CONCEPT.md", "# concept: App");
     let report = audit(&project);
     assert_eq!(report["uncovered"], json!([]));
