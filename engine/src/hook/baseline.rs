@@ -26,7 +26,7 @@ struct ReadUnder(AtomicU64);
 struct LeftUnread;
 
 pub(super) fn read_for_hook(project: &Project) {
-    if !read(project, Some(Instant::now() + HOOK_BUDGET)) {
+    if !has_left_unread(project) && !read(project, Some(Instant::now() + HOOK_BUDGET)) {
         project.tree.top().memo().once(|| LeftUnread);
     }
 }
