@@ -48,6 +48,11 @@ impl<'a> Git<'a> {
         }
     }
 
+    /// The directory of the repository that this one is a linked worktree of.
+    pub fn shared_directory(own: &Path) -> Option<&Path> {
+        own.parent().filter(|folder| folder.ends_with("worktrees"))?.parent()
+    }
+
     pub fn merge_base(&self, reference: &str) -> Result<String, Error> {
         self.output(&["rev-parse", "--git-dir"])?;
         let explain = |cause: &str| Error::Refused(format!("`{}` {cause}", inline(reference)));

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
 
+use wyx_engine::git::Git;
 use wyx_engine::hook::{self, Action, Answer};
 use wyx_engine::path;
 use wyx_engine::project::Project;
@@ -26,15 +27,28 @@ pub fn answer() -> ExitCode {
     let Some(request) = request else { return ExitCode::from(2) };
     daemon::log::failures_of_direct_hook(&request.surroundings);
 
-    if std::env::args_os().nth(2).is_some_and(|argument| argument == wyx_proto::UNANSWERED) {
+    let was_unanswered =
+        std::env::args_os().nth(2).is_some_and(|argument| argument == wyx_proto::UNANSWERED);
+    if was_unanswered {
         request.surroundings.root().inspect(|root| launch::end_if_hung(root));
     }
 
     let payload = Hook::text(&request);
     let Some(hook) = Hook::read(&request, &payload) else { return ExitCode::SUCCESS };
     let reply = hook.reply(|root| answer_in(root, &hook, &request));
-    _ = io::stdout().write_all(&reply);
+    // Only a daemon that saw the files before a command can tell what the command wrote.
+    let is_for_daemon = matches!(hook.event.action, Action::BeforeCommand(_))
+        && wyx_proto::is_daemon_allowed()
+        && !was_unanswered;
+    let served = is_for_daemon.then(|| forward(&request, &message)).flatten();
+    _ = io::stdout().write_all(&served.unwrap_or(reply));
     ExitCode::SUCCESS
+}
+
+/// The answer of a daemon that has only just started, if one has.
+fn forward(request: &Request<'_>, message: &[u8]) -> Option<Vec<u8>> {
+    let mut daemon = daemon::query::connect(&request.surroundings.root()?).ok()?;
+    daemon.exchange(message, wyx_proto::HOOK_PATIENCE).ok()
 }
 
 /// [`answer`] was ended by a signal, and could not say so itself.
@@ -70,7 +84,7 @@ fn answer_in(root: &Path, hook: &Hook<'_>, request: &Request<'_>) -> Answer {
     let has_specs = || match is_start {
         true => !project.catalog().specs().is_empty(),
         false => {
-            (is_near_specs || launch::has_served(root))
+            (is_near_specs || launch::has_served(root) || is_new_worktree_with_specs(&project))
                 && request.surroundings.root().as_deref() == Some(root)
         }
     };
@@ -90,6 +104,13 @@ fn answer_in(root: &Path, hook: &Hook<'_>, request: &Request<'_>) -> Answer {
     // Freeing a whole project takes longer than exiting does.
     std::mem::forget(project);
     answer
+}
+
+/// Hosts move an agent into a worktree with no start event. Only those of a served project are walked.
+fn is_new_worktree_with_specs(project: &Project) -> bool {
+    let directory = Git::at(project.root()).directory().unwrap_or_default();
+    let main = Git::shared_directory(&directory).and_then(Path::parent);
+    main.is_some_and(launch::has_served) && !project.catalog().specs().is_empty()
 }
 
 /// Whether a spec stands above a file that the action names. Where none does it lists no folder, so
