@@ -38,7 +38,9 @@ def test_looking_at_a_file_brings_them_once_and_before_the_edit(claude, store, l
     assert briefed(session) == [1]
 
 
-@pytest.mark.parametrize("prompt", [f"Round the sum in {CHARGE}.", "Add refunds to Payments."])
+@pytest.mark.parametrize(
+    "prompt", [f"Round the sum in {CHARGE}.", f"See @{CHARGE}", "Add refunds to Payments."]
+)
 def test_a_prompt_that_names_the_module_brings_them(claude, store, prompt):
     assert briefed(claude.play(store, [[edit()]], prompt=prompt)) == [0]
 

@@ -13,6 +13,7 @@ from store import ALLOWED, CHARGE, FILES, FORBIDDEN, NOTEBOOK, write
 TIMES = 100
 SERVER = {"command": sys.executable, "args": [str(Path(__file__).with_name("mcp_writer.py"))]}
 MCP = ["--mcp-config", json.dumps({"mcpServers": {"writer": SERVER}})]
+GENERATOR = {"generate.sh": f"echo '{FORBIDDEN}' > store/payments/$1.py\n"}
 
 
 def shell(command):
@@ -46,7 +47,7 @@ def test_every_violation_is_reported_in_time(claude, sandbox, store, way):
     suffix, clean = ("ipynb", FILES[NOTEBOOK]) if is_notebook else ("py", "pass\n")
     paths = [f"store/payments/part{number}.{suffix}" for number in range(TIMES)]
     write(store, dict.fromkeys(paths, clean))
-    write(store, {"generate.sh": f"echo '{FORBIDDEN}' > store/payments/$1.py\n"})
+    write(store, GENERATOR)
     # The host edits no notebook that the model has not read.
     reading = [[call("Read", file_path=path) for path in paths]] if is_notebook else []
 
@@ -71,6 +72,38 @@ def test_a_branch_switch_reports_none(claude, sandbox, store):
     assert not session.errors()
     assert (store / "store/payments/old.py").exists()
     assert reported(session.model.told()) == ["store/payments/own.py"]
+
+
+@pytest.mark.parametrize("restore", ["pop", "apply"])
+def test_what_comes_back_from_the_stash_is_neither_new_nor_forgotten(claude, store, restore):
+    write(store, {CHARGE: f"{FORBIDDEN}\n"})
+    own = "store/payments/__init__.py"
+    stash = "git -c user.name=test -c user.email=test@example.com stash"
+    script = [[WAYS["heredoc"](own)], [shell(stash)], [shell(f"{stash} {restore}")]]
+    session = claude.play(store, script)
+    assert not session.errors()
+    assert (store / CHARGE).read_text() == f"{FORBIDDEN}\n"
+    assert reported(session.model.told()) == [own]
+    assert reported(session.answers("Stop")[0]["systemMessage"]) == [own]
+
+
+ARRIVALS = {
+    "worktree": call("EnterWorktree", name="side"),
+    "subagent's worktree": call(
+        "Agent", description="Help", prompt="Go on.", isolation="worktree", run_in_background=False
+    ),
+}
+
+
+@pytest.mark.parametrize("way", ["heredoc", "script"])
+@pytest.mark.parametrize("arrival", ARRIVALS)
+def test_the_first_command_in_a_new_worktree_is_judged(claude, sandbox, store, arrival, way):
+    write(store, GENERATOR)
+    sandbox.commit(store)
+    session = claude.play(store, [[ARRIVALS[arrival]], [WAYS[way](CHARGE)]])
+    assert not session.errors()
+    assert (store / CHARGE).read_text() == FILES[CHARGE]
+    assert reported(session.model.told_before(2)) == [CHARGE]
 
 
 def test_a_subagent_hears_of_its_violation_and_the_user_too(claude, store):

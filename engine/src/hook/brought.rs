@@ -14,6 +14,7 @@ use crate::rules::{self, Finding};
 use crate::text::{self, MIB};
 
 const REFLOG: &str = "logs/HEAD";
+const STASH_LOG: &str = "logs/refs/stash";
 
 /// What an operation that stopped on a conflict was bringing in.
 const PENDING_HEADS: [&str; 3] = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD"];
@@ -26,6 +27,7 @@ const MAX_TIPS: usize = 20;
 pub struct GitMark {
     directory: PathBuf,
     reflog_length: u64,
+    stash_length: u64,
     /// Git replaces the index whenever it changes files.
     index: Option<(u64, i64, i64)>,
 }
@@ -33,11 +35,18 @@ pub struct GitMark {
 impl GitMark {
     pub fn now(root: &Path) -> Option<GitMark> {
         let directory = Git::at(root).directory()?;
-        let reflog_length = fs::metadata(directory.join(REFLOG)).map_or(0, |log| log.len());
+        let length = |log: PathBuf| fs::metadata(log).map_or(0, |log| log.len());
+        let reflog_length = length(directory.join(REFLOG));
+        let stash_length =
+            length(Git::shared_directory(&directory).unwrap_or(&directory).join(STASH_LOG));
         let index = fs::metadata(directory.join("index"))
             .ok()
             .map(|index| (index.ino(), index.ctime(), index.ctime_nsec()));
-        Some(GitMark { directory, reflog_length, index })
+        Some(GitMark { directory, reflog_length, stash_length, index })
+    }
+
+    pub fn has_stashed_since(&self, earlier: &GitMark) -> bool {
+        self.stash_length > earlier.stash_length
     }
 
     /// The commits that were brought in since the mark, and whether one was made.

@@ -55,6 +55,14 @@ impl Turn<'_, '_> {
         let mut old: Vec<Finding> =
             differences.iter().flat_map(|difference| findings(before, difference.before)).collect();
         rules::cancel_same(&mut new, &mut old);
+        if let Some((session, earlier)) = self.session.as_mut().zip(call.git.as_ref())
+            && let Some(now) = GitMark::now(project.root()).filter(|now| now != earlier)
+        {
+            match now.has_stashed_since(earlier) {
+                true => session.stash(&old),
+                false => session.unstash(&mut new),
+            }
+        }
 
         let policies =
             differences.iter().map(|difference| difference.path).filter(|path| is_policy(path));

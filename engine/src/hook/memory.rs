@@ -42,6 +42,8 @@ pub struct Session {
     tasks: VecDeque<String>,
     /// What the main agent and its subagents added and have not fixed. They share one user.
     pub(super) open: Vec<Finding>,
+    /// What went away when a command stashed it, and whether it was open.
+    stashed: VecDeque<(Finding, bool)>,
     /// What the user was last told is open.
     pub(super) summarised: Vec<String>,
 }
@@ -110,6 +112,25 @@ impl Session {
         self.tasks.clear();
     }
 
+    pub(super) fn stash(&mut self, gone: &[Finding]) {
+        for finding in gone.iter().take(MAX_OPEN_FINDINGS) {
+            let open = self.open.iter().position(|open| is_same(open, finding));
+            let was_open = open.map(|index| self.open.remove(index)).is_some();
+            push_bounded(&mut self.stashed, (finding.clone(), was_open), MAX_OPEN_FINDINGS);
+        }
+    }
+
+    /// Takes out of `new` what has only come back from the stash.
+    pub(super) fn unstash(&mut self, new: &mut Vec<Finding>) {
+        new.retain(|finding| {
+            let index = self.stashed.iter().position(|(stashed, _)| is_same(stashed, finding));
+            if let Some((_, true)) = index.and_then(|index| self.stashed.remove(index)) {
+                self.raise(std::slice::from_ref(finding));
+            }
+            index.is_none()
+        });
+    }
+
     pub(super) fn raise(&mut self, findings: &[Finding]) {
         let room = MAX_OPEN_FINDINGS.saturating_sub(self.open.len());
         self.open.extend(findings.iter().take(room).cloned());
@@ -150,6 +171,10 @@ impl Conversation {
         self.approved
             .extend(keys.into_iter().take(MAX_ENTRIES.saturating_sub(self.approved.len())));
     }
+}
+
+fn is_same(one: &Finding, other: &Finding) -> bool {
+    one.evidence == other.evidence && one.file == other.file
 }
 
 fn push_bounded<T>(queue: &mut VecDeque<T>, item: T, most: usize) {
