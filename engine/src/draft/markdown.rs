@@ -18,6 +18,8 @@ pub fn comment(text: &str) -> String {
 pub fn folder_link(label: &str, from: &str, folder: &str) -> String {
     let is_plain = |c: char| c.is_alphanumeric() || matches!(c, '/' | '.' | '_');
     let label: String = label.chars().map(|c| if is_plain(c) { c } else { '-' }).collect();
+    // The parser takes a leading dash for a bullet.
+    let label = label.trim_start_matches('-');
     let way = path::relative(from, folder);
     format!("[{}]({}/)", label.replace("__", "\\_\\_"), utf8_percent_encode(&way, ESCAPED_IN_LINKS))
 }

@@ -238,7 +238,7 @@ const NAMES: [&str; 30] = [
 
 #[test]
 fn drafts_pass_in_any_order_and_for_any_choice_of_folders() {
-    for seed in 0..40 {
+    for seed in 0..100 {
         let mut rng = Rng::with_seed(seed);
         let project = Project::new("");
         let (mut folders, files) = random_code(&project, &mut rng);
