@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
 
-/// Whatever can change an answer, so that an old daemon never serves a new client.
-const SOURCES: [&str; 5] = ["Cargo.lock", "engine/src", "proto/src", "wyx-client/src", "wyxd/src"];
+/// Whatever can change an answer, so that an old daemon never serves a new client. `wyxd` embeds
+/// `plugin` and `skills`, so it is also built again when they change.
+const SOURCES: [&str; 7] =
+    ["Cargo.lock", "engine/src", "plugin", "proto/src", "skills", "wyx-client/src", "wyxd/src"];
 
 fn main() -> io::Result<()> {
     let mut hasher = DefaultHasher::new();

@@ -24,6 +24,9 @@ pub const UNANSWERED: &str = "unanswered";
 /// The `wyxd` command that records why [`DIRECT_COMMAND`] died. The signal's number follows.
 pub const FAILED_COMMAND: &str = "answer-failed";
 
+/// Makes `wyx-client` print its own build's id. `--version` is answered by `wyxd`.
+pub const BUILD_OPTION: &str = "--build-id";
+
 pub fn is_daemon_allowed() -> bool {
     std::env::var_os("WYX_NO_DAEMON").is_none_or(|value| value.is_empty() || value == "0")
 }

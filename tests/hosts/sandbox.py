@@ -37,6 +37,7 @@ class Sandbox:
         self.runtime = runtime
         # The folders that come before the system's on PATH.
         self.path = [BINARIES]
+        self.variables: dict[str, str] = {}
 
     def environment(self) -> dict[str, str]:
         return {
@@ -45,6 +46,7 @@ class Sandbox:
             "PATH": ":".join([*map(str, self.path), "/usr/bin", "/bin"]),
             "LANG": "C.UTF-8",
             "WYX_RUNTIME_DIR": str(self.runtime),
+            **self.variables,
         }
 
     def host(

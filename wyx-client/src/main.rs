@@ -20,6 +20,10 @@ fn main() -> ExitCode {
         _ = hook(&arguments[1..].join(" ".as_ref()).to_string_lossy());
         return ExitCode::SUCCESS;
     }
+    if arguments == [wyx_proto::BUILD_OPTION] {
+        println!(env!("WYX_BUILD"));
+        return ExitCode::SUCCESS;
+    }
     let wyxd = sibling_wyxd();
     let error = Command::new(&wyxd).args(arguments).exec();
     eprintln!(

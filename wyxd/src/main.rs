@@ -5,6 +5,7 @@ mod daemon;
 mod direct;
 mod hosts;
 mod platform;
+mod setup;
 
 use std::process::ExitCode;
 

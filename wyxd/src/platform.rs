@@ -90,3 +90,8 @@ pub unsafe fn fit_address_space() {
         libc::mallopt(libc::M_ARENA_MAX, 1);
     }
 }
+
+/// How many folders one user can watch, where there is a limit.
+pub fn watch_limit() -> Option<usize> {
+    std::fs::read_to_string("/proc/sys/fs/inotify/max_user_watches").ok()?.trim().parse().ok()
+}

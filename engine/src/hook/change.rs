@@ -2,10 +2,13 @@
 
 use serde_json::{Value, json};
 
+use super::Patch;
+
 pub enum Change {
     /// The whole new text.
     Write(String),
     Replace(Vec<Replacement>),
+    Patch(Patch),
     Cell(CellChange),
     Delete,
     /// The payload does not say, so the guard lets it pass.
@@ -42,6 +45,7 @@ impl Change {
             Change::Replace(replacements) => keeping_line_ends(text, |text| {
                 replacements.iter().try_fold(text, |text, step| step.apply(&unix(&text)))
             }),
+            Change::Patch(patch) => keeping_line_ends(text, |text| patch.apply(&text)),
             Change::Cell(change) => change.apply(text),
             Change::Delete | Change::Unknown => None,
         }
@@ -49,7 +53,11 @@ impl Change {
 
     /// The text before the change, given the text after it.
     pub fn undo(&self, text: &str) -> Option<String> {
-        let Change::Replace(replacements) = self else { return None };
+        let replacements = match self {
+            Change::Replace(replacements) => replacements,
+            Change::Patch(patch) => return keeping_line_ends(text, |text| patch.undo(&text)),
+            _ => return None,
+        };
         let undo = |text: String, step: &Replacement| match (unix(&step.new), unix(&step.old)) {
             // Where deleted text stood is not known, and no finding depends on where.
             (new, old) if new.is_empty() => Some(format!("{old}\n{text}")),
@@ -80,7 +88,11 @@ impl Replacement {
             return text.trim().is_empty().then_some(new);
         }
         if !text.contains(&old) {
-            old = with_the_files_quotes(text, &old)?;
+            // Some hosts also take lines that differ in indentation.
+            let Some(passage) = with_the_files_quotes(text, &old) else {
+                return Patch::of_lines(&old, &new).apply(text);
+            };
+            old = passage;
             new = curled_like(&new, &old);
         }
         if new.is_empty() && !old.ends_with('\n') && text.contains(&format!("{old}\n")) {

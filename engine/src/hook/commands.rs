@@ -25,6 +25,7 @@ impl Turn<'_, '_> {
                 git,
                 briefed: Vec::new(),
                 asked: Vec::new(),
+                originals: Default::default(),
             });
         }
     }

@@ -1,8 +1,10 @@
 //! Before and after an edit tool.
 
+use std::collections::HashMap;
+
 use super::memory::Call;
 use super::{Briefing, Edit, Original, Turn, baseline, briefing, is_policy, reportable, wording};
-use crate::lang::MAX_SOURCE_BYTES;
+use crate::lang::{self, MAX_SOURCE_BYTES};
 use crate::project::Project;
 use crate::rules::{self, Finding};
 
@@ -23,6 +25,7 @@ impl Turn<'_, '_> {
                 git: None,
                 briefed,
                 asked,
+                originals: originals(project, &edits),
             });
         }
     }
@@ -36,7 +39,7 @@ impl Turn<'_, '_> {
         }
         let mut added: Vec<Finding> = Vec::new();
         if project.config.enabled {
-            added.extend(edits.iter().flat_map(|edit| added_by(project, edit)));
+            added.extend(edits.iter().flat_map(|edit| added_by(project, edit, call.as_ref())));
         }
         self.review_edits(&edits, call.as_ref().map(|call| &*call.before), &added);
         if !project.config.enabled {
@@ -84,15 +87,25 @@ fn in_project<'a, 'e>(project: &Project, edits: &'a [Edit<'e>]) -> Vec<&'a Edit<
     edits.iter().filter(|edit| edit.root == project.root()).collect()
 }
 
+/// A whole new text cannot be undone, and a host may have matched a passage more loosely than wyx.
+fn originals(project: &Project, edits: &[&Edit<'_>]) -> HashMap<String, String> {
+    let read = |edit: &&Edit<'_>| {
+        (lang::is_code(&edit.path) && matches!(*edit.original, Original::Undo)).then_some(())?;
+        let text = crate::text::read(&project.root().join(edit.old_path()), MAX_SOURCE_BYTES);
+        Some((edit.path.clone(), text.ok()?))
+    };
+    edits.iter().filter_map(read).collect()
+}
+
 /// The findings of the file on disk, less those of its text before the edit.
-fn added_by(project: &Project, edit: &Edit<'_>) -> Vec<Finding> {
+fn added_by(project: &Project, edit: &Edit<'_>, call: Option<&Call>) -> Vec<Finding> {
     let Some(file) = project.tree.file(&edit.path) else { return Vec::new() };
     let new = reportable(rules::judge_file(project, file).findings);
     if new.is_empty() {
         return new;
     }
-    let old =
-        original_text(project, edit).map(|text| rules::judge_text(project, edit.old_path(), &text));
+    let old = original_text(project, edit).or_else(|| call?.originals.get(&edit.path).cloned());
+    let old = old.map(|text| rules::judge_text(project, edit.old_path(), &text));
     rules::added(new, reportable(old.unwrap_or_default()))
 }
 

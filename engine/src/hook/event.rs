@@ -22,11 +22,15 @@ pub struct Event<'a> {
     pub call: String,
     /// Whether context that is given before a tool runs reaches the model.
     pub hears_before_tools: bool,
+    /// Whether the host can put the guard's question to the user.
+    pub can_ask: bool,
 }
 
 pub enum Action<'a> {
     Start(Start),
     Prompt(String),
+    /// The model may no longer have what it was told, and the host has no start event for that.
+    Forget,
     /// A subagent is about to get this task.
     Delegate(String),
     SubagentStart,
@@ -68,7 +72,7 @@ pub struct Edit<'a> {
 
 pub enum Original {
     Text(String),
-    /// Whatever undoing the change gives.
+    /// The host sends none: whatever undoing the change gives, or else what was read before the edit.
     Undo,
     /// Then all of the file's findings count as added.
     Unknown,

@@ -1,6 +1,6 @@
 //! The opt-in guard: judging an edit before it is made.
 
-use super::{Change, Decision, Edit, Ruling, Turn, loosened, wording};
+use super::{Change, Decision, Edit, Ruling, Turn, approval, loosened, wording};
 use crate::config::{self, Guard};
 use crate::lang::MAX_SOURCE_BYTES;
 use crate::project::Project;
@@ -24,6 +24,10 @@ impl Turn<'_, '_> {
         if let Some(conversation) = self.conversation() {
             findings.retain(|finding| !conversation.is_approved(&key(finding)));
             loosenings.retain(|loosening| !conversation.is_approved(loosening));
+        }
+        if let Some(session) = &self.session {
+            findings.retain(|finding| !session.approvals.has(&key(finding)));
+            loosenings.retain(|loosening| !session.approvals.has(loosening));
         }
         if findings.is_empty() && loosenings.is_empty() {
             return Vec::new();
@@ -51,12 +55,22 @@ impl Turn<'_, '_> {
         if ruling == Ruling::Deny {
             reasons.push("The edit was not made, because `guard` in wyx.toml is \"deny\". Use what the concept offers, or ask the user.".into());
         }
+        let (mut ruling, mut asked) = (ruling, Vec::new());
+        if ruling == Ruling::Ask {
+            asked.extend(keys.into_iter().chain(loosenings));
+        }
+        if ruling == Ruling::Ask && !self.event.can_ask {
+            ruling = Ruling::Deny;
+            reasons.push(approval::way_forward(self.session.is_some()));
+            self.answer.notice = reasons.join("\n\n");
+            let asked = std::mem::take(&mut asked);
+            if let Some(session) = &mut self.session {
+                session.approvals.wait_for(asked);
+            }
+        }
         self.answer.decision = Some(Decision { ruling, reason: reasons.join("\n\n") });
         self.answer.counts.edits_stopped += 1;
-        match ruling {
-            Ruling::Ask => keys.into_iter().chain(loosenings).collect(),
-            Ruling::Deny => Vec::new(),
-        }
+        asked
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::approval::Approvals;
 use super::brought::GitMark;
 use crate::project::Project;
 use crate::rules::Finding;
@@ -46,6 +47,7 @@ pub struct Session {
     stashed: VecDeque<(Finding, bool)>,
     /// What the user was last told is open.
     pub(super) summarised: Vec<String>,
+    pub(super) approvals: Approvals,
 }
 
 /// One agent's side of a session.
@@ -66,6 +68,8 @@ pub(super) struct Call {
     pub briefed: Vec<String>,
     /// What the user was asked about. If the call goes on, they agreed.
     pub asked: Vec<String>,
+    /// The edited files' texts, by path, if the host will not send them afterwards.
+    pub originals: HashMap<String, String>,
 }
 
 impl Session {

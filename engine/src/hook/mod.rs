@@ -1,5 +1,6 @@
 //! What the agent and the user are told, and when.
 
+mod approval;
 mod baseline;
 mod briefing;
 mod brought;
@@ -11,6 +12,7 @@ mod guard;
 mod loosened;
 mod memory;
 mod mentions;
+mod patch;
 mod review;
 mod shell;
 mod start;
@@ -18,6 +20,7 @@ mod wording;
 
 use std::sync::Arc;
 
+pub use approval::{APPROVAL, is_approval};
 pub use baseline::{has_left_unread, read_ahead};
 pub use briefing::{Briefing, MAX_CONTEXT_UNITS, QUOTING_NOTE, quote_spec, quoted_length};
 pub use change::{CellChange, CellMode, Change, Replacement};
@@ -26,6 +29,7 @@ pub use event::{
 };
 pub use memory::{Counts, Session};
 pub use mentions::{files_in_script, some_file_in};
+pub use patch::{Patch, PatchedFile, files_of_patch};
 pub use wording::without_host_tags;
 
 use crate::path;
@@ -46,7 +50,8 @@ pub fn respond(project: &Arc<Project>, event: &Event<'_>, session: Option<&mut S
         Action::Start(start) => turn.start(*start),
         Action::BeforeEdit(edits) => turn.before_edits(edits),
         _ if turn.session.is_none() => {}
-        Action::Prompt(prompt) => turn.brief_ahead(&mentions::files_in_prose(project, prompt)),
+        Action::Prompt(prompt) => turn.prompt(prompt),
+        Action::Forget => turn.conversation().into_iter().for_each(|it| it.forget_boundaries()),
         Action::Delegate(task) => {
             turn.session.iter_mut().for_each(|session| session.delegate(mentions::beginning(task)))
         }
@@ -85,6 +90,14 @@ impl Turn<'_, '_> {
             conversation.forget_boundaries();
         }
         self.answer.tell(&start::report(self.project, start));
+    }
+
+    fn prompt(&mut self, prompt: &str) {
+        // A subagent's prompt was written by an agent.
+        if let Some(session) = self.session.as_mut().filter(|_| self.event.agent.is_empty()) {
+            session.approvals.hear(prompt);
+        }
+        self.brief_ahead(&mentions::files_in_prose(self.project, prompt));
     }
 
     /// Gives the boundaries, unless the agent has them as they now stand. True if they went out.

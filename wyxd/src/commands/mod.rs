@@ -3,10 +3,12 @@
 mod audit;
 mod check;
 mod completions;
+mod doctor;
 mod draft;
 mod drift;
 mod explain;
 mod imports;
+mod install;
 mod map;
 mod progress;
 mod rules;
@@ -49,6 +51,12 @@ enum Command {
     Imports(imports::Arguments),
     /// Print all boundaries as a rules file, for a host to load at launch
     Rules,
+    /// Set up a host's hooks and skills in the project, in a form that can be committed
+    Install(install::Arguments),
+    /// Take out what `install` put in
+    Uninstall(install::Arguments),
+    /// Check the binaries, the hosts' hooks, the daemon, the config and the specs
+    Doctor,
     /// Show whether a daemon serves this project, and what wyx has done for it
     Status(status::Arguments),
     /// End this project's daemon and wait for it
@@ -59,6 +67,9 @@ enum Command {
     Hook {
         /// The event, if the payload does not name it
         event: Option<String>,
+        /// Where the hook is declared, so that it can leave the answer to a host's own hook
+        #[arg(long, value_parser = ["claude", "plugin"])]
+        from: Option<String>,
     },
 }
 
@@ -92,6 +103,9 @@ fn dispatch(command: Command, out: &mut Output) -> Result<ExitCode> {
         Command::Explain(arguments) => explain::run(arguments, out),
         Command::Imports(arguments) => imports::run(arguments, out),
         Command::Rules => rules::run(out),
+        Command::Install(arguments) => install::run(arguments, true, out),
+        Command::Uninstall(arguments) => install::run(arguments, false, out),
+        Command::Doctor => doctor::run(out),
         Command::Status(arguments) => status::run(arguments, out),
         Command::Stop => stop::run(out),
         Command::Hook { .. } => anyhow::bail!("hooks go through wyx-client, not wyxd"),

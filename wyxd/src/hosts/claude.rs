@@ -3,17 +3,68 @@
 #[cfg(test)]
 mod tests;
 
+use std::path::{Path, PathBuf};
+
 use serde_json::{Map, Value, json};
 use wyx_engine::hook::{
-    Action, Answer, CellChange, CellMode, Change, Edit, Event, Original, Replacement, Ruling, Start,
+    Action, Answer, CellChange, CellMode, Change, Edit, Event, Original, Replacement, Ruling,
 };
+use wyx_engine::text::{self, MIB};
 
 use super::json::Object;
+use super::setup::{self, Hooks, Settings, Setup};
 use super::{Host, Payload};
 
 pub struct Claude;
 
+pub const SETUP: Setup = Setup {
+    name: "claude",
+    title: "Claude Code",
+    signs: &[".claude", "CLAUDE.md"],
+    file: ".claude/settings.json",
+    hooks: Hooks::Settings(settings),
+    needs_plain_json: true,
+    skills: ".claude/skills",
+    skill_sign: '/',
+    next_steps: &["Start Claude Code in this folder, and trust the folder if it asks."],
+};
+
+/// The plugin's list, with a command that says nothing where wyx is missing.
+fn settings() -> Settings {
+    let mut plugin: Value = serde_json::from_str(include_str!("../../../plugin/hooks.json"))
+        .expect("plugin/hooks.json is JSON");
+    let mut entries = Vec::new();
+    for (event, groups) in plugin["hooks"].as_object_mut().into_iter().flatten() {
+        for group in groups.as_array_mut().into_iter().flatten() {
+            group["hooks"][0]["command"] = setup::command(Some(SETUP.name)).into();
+            entries.push((event.clone(), group.take()));
+        }
+    }
+    Settings { is_versioned: false, entries }
+}
+
+/// The settings file that enables the plugin, if the one with the last word does.
+pub fn plugin_setting(root: &Path, home: &Path) -> Option<PathBuf> {
+    let own = std::env::var_os("CLAUDE_CONFIG_DIR").map_or(home.join(".claude"), PathBuf::from);
+    let files = [
+        root.join(".claude/settings.local.json"),
+        root.join(SETUP.file),
+        own.join("settings.json"),
+    ];
+    let says = |file: PathBuf| {
+        let settings: Value = serde_json::from_str(&text::read(&file, MIB).ok()?).ok()?;
+        let mut plugins = settings["enabledPlugins"].as_object()?.iter();
+        let (_, state) = plugins.find(|(name, _)| name.starts_with("wyx@"))?;
+        Some((*state == true).then_some(file))
+    };
+    files.into_iter().find_map(says)?
+}
+
 impl Host for Claude {
+    fn setup(&self) -> &'static Setup {
+        &SETUP
+    }
+
     fn recognises(&self, _: &Payload<'_>) -> bool {
         true
     }
@@ -21,11 +72,7 @@ impl Host for Claude {
     fn event<'a>(&self, payload: &Payload<'a>) -> Option<Event<'a>> {
         let fields = &payload.fields;
         let action = match &*payload.event_name {
-            "SessionStart" => Action::Start(match fields.text("source").as_deref() {
-                None | Some("startup") => Start::Fresh,
-                Some("compact" | "clear") => Start::Emptied,
-                Some(_) => Start::Resumed,
-            }),
+            "SessionStart" => payload.start(),
             // A finished background agent's report comes as a prompt too.
             "UserPromptSubmit" => Action::Prompt(
                 fields

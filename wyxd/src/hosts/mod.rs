@@ -2,7 +2,14 @@
 //! a module here and list it in [`HOSTS`].
 
 mod claude;
+mod codex;
+mod copilot;
+mod cursor;
+mod gemini;
 mod json;
+mod opencode;
+mod setup;
+mod tools;
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
@@ -11,13 +18,37 @@ use serde_json::Value;
 use wyx_engine::hook::{Action, Answer, Change, Command, Edit, Event, Original, lazy};
 use wyx_proto::{Request, Surroundings};
 
+pub use claude::plugin_setting;
 use json::Object;
+pub use setup::{Hooks, PLUGIN_SKILL_PREFIX, SKILL_PREFIX, Settings, Setup, is_wyx_command};
 
 /// The first that recognises a payload gets it.
-const HOSTS: [&dyn Host; 1] = [&claude::Claude];
+const HOSTS: [&dyn Host; 6] = [
+    &opencode::OpenCode,
+    &cursor::Cursor,
+    &codex::Codex,
+    &gemini::Gemini,
+    &copilot::Copilot,
+    &claude::Claude,
+];
+
+/// What `install` can set up, by name.
+pub fn setups() -> Vec<&'static Setup> {
+    let mut setups: Vec<_> = HOSTS.iter().map(|host| host.setup()).collect();
+    setups.sort_by_key(|setup| setup.name);
+    setups
+}
 
 trait Host: Sync {
+    fn setup(&self) -> &'static Setup;
+
+    /// Runs for every hook of the hosts listed after it, so it decodes next to nothing.
     fn recognises(&self, payload: &Payload<'_>) -> bool;
+
+    /// Where relative paths start, if that may not be the hook's own folder.
+    fn folder(&self, payload: &Payload<'_>) -> Option<String> {
+        payload.fields.text("cwd")
+    }
 
     /// `None` for what wyx has no use for.
     fn event<'a>(&self, payload: &Payload<'a>) -> Option<Event<'a>>;
@@ -38,6 +69,8 @@ struct Payload<'a> {
 pub struct Hook<'a> {
     host: &'static dyn Host,
     payload: Payload<'a>,
+    /// How the user starts one of wyx's skills, unless it is the plugin's way.
+    skill_prefix: Option<String>,
     pub event: Event<'a>,
     /// The projects that the event bears on. Nearly always one.
     pub roots: Vec<PathBuf>,
@@ -51,13 +84,19 @@ impl<'a> Hook<'a> {
     /// `None` for an empty, broken or unknown payload.
     pub fn read(request: &Request<'_>, text: &'a str) -> Option<Hook<'a>> {
         let fields = Object::parse(text)?;
-        let event_name = fields.text("hook_event_name").unwrap_or_else(|| request.arguments.into());
-        let mut surroundings = request.surroundings.clone();
-        surroundings.folder.extend(fields.text("cwd"));
-        let payload = Payload { fields, event_name, surroundings };
+        let (named_event, source) = setup::split_arguments(request.arguments);
+        let event_name = fields.text("hook_event_name").unwrap_or_else(|| named_event.into());
+        let mut payload =
+            Payload { fields, event_name, surroundings: request.surroundings.clone() };
 
         let host = HOSTS.into_iter().find(|host| host.recognises(&payload))?;
+        if setup::is_answered_elsewhere(host.setup(), source, &request.surroundings) {
+            return None;
+        }
+        let folder = host.folder(&payload);
+        payload.surroundings.folder.extend(folder);
         let event = host.event(&payload)?;
+        let skill_prefix = host.setup().skill_prefix(source);
         let surroundings = &payload.surroundings;
         let mut roots = match &event.action {
             Action::BeforeEdit(edits) | Action::AfterEdit(edits) => {
@@ -71,13 +110,18 @@ impl<'a> Hook<'a> {
         };
         roots.sort();
         roots.dedup();
-        Some(Hook { host, payload, event, roots })
+        Some(Hook { host, payload, skill_prefix, event, roots })
     }
 
     /// What to print: one JSON object, or nothing.
     pub fn reply(&self, mut answer_in: impl FnMut(&Path) -> Answer) -> Vec<u8> {
         let answer = self.roots.iter().map(|root| answer_in(root)).reduce(Answer::merge);
-        let reply = answer.and_then(|answer| self.host.reply(&self.payload, answer));
+        let reply = answer.and_then(|mut answer| {
+            if let (Action::Start(_), Some(prefix)) = (&self.event.action, &self.skill_prefix) {
+                answer.context = answer.context.replace(PLUGIN_SKILL_PREFIX, prefix);
+            }
+            self.host.reply(&self.payload, answer)
+        });
         reply.map(|reply| format!("{reply}\n").into_bytes()).unwrap_or_default()
     }
 }
@@ -103,6 +147,7 @@ impl<'a> Payload<'a> {
             session: text("session_id"),
             agent,
             hears_before_tools: true,
+            can_ask: true,
         }
     }
 

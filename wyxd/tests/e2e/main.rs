@@ -8,6 +8,8 @@ mod draft;
 mod drift;
 mod hooks;
 mod map;
+mod hosts;
+mod install;
 mod rules;
 mod skills;
 mod specs;

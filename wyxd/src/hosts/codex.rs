@@ -1,0 +1,87 @@
+//! Codex CLI.
+
+use serde_json::{Value, json};
+use wyx_engine::hook::{Action, Answer, Event};
+
+use super::claude::Claude;
+use super::setup::{self, Hooks, SHARED_SKILLS, Settings, Setup, TIMEOUT_SECONDS};
+use super::tools::Tool;
+use super::{Host, Payload};
+
+pub struct Codex;
+
+const SETUP: Setup = Setup {
+    name: "codex",
+    title: "Codex CLI",
+    signs: &[".codex"],
+    file: ".codex/hooks.json",
+    hooks: Hooks::Settings(settings),
+    needs_plain_json: true,
+    skills: SHARED_SKILLS,
+    skill_sign: '$',
+    next_steps: &[
+        "Start Codex in this folder and trust the project.",
+        "Approve the hooks with /hooks. Until then none of them runs.",
+    ],
+};
+
+fn settings() -> Settings {
+    let tools = "^(apply_patch|Bash|mcp__.*)$";
+    let events = [
+        ("SessionStart", ""),
+        ("UserPromptSubmit", ""),
+        ("PreToolUse", tools),
+        ("PostToolUse", tools),
+        ("Stop", ""),
+    ];
+    let hook =
+        json!({"type": "command", "command": setup::command(None), "timeout": TIMEOUT_SECONDS});
+    Settings::new(false, &events, json!({"hooks": [hook]}))
+}
+
+impl Host for Codex {
+    fn setup(&self) -> &'static Setup {
+        &SETUP
+    }
+
+    fn recognises(&self, payload: &Payload<'_>) -> bool {
+        let fields = &payload.fields;
+        let is_rollout =
+            |path: &str| path.rsplit('/').next().is_some_and(|name| name.starts_with("rollout-"));
+        fields.raw("turn_id").is_some()
+            || fields.raw("tool_name") == Some("\"apply_patch\"")
+                && fields.raw("timestamp").is_none()
+            || payload.event_name == "SessionStart"
+                // A session that is not saved has no transcript.
+                && fields.raw("transcript_path").map_or(fields.raw("model").is_some() && fields.raw("permission_mode").is_some(), is_rollout)
+    }
+
+    fn event<'a>(&self, payload: &Payload<'a>) -> Option<Event<'a>> {
+        let action = match &*payload.event_name {
+            "SessionStart" => payload.start(),
+            "UserPromptSubmit" => Action::Prompt(payload.fields.text("prompt")?),
+            "PreToolUse" => payload.tool_action(tool(payload)?, true)?,
+            "PostToolUse" => payload.tool_action(tool(payload)?, false)?,
+            "Stop" => Action::EndOfTurn,
+            _ => return None,
+        };
+        // Codex takes `ask` for a failed hook, and makes the edit.
+        Some(Event { can_ask: false, ..payload.event(action) })
+    }
+
+    fn reply(&self, payload: &Payload<'_>, answer: Answer) -> Option<Value> {
+        Claude.reply(payload, answer)
+    }
+}
+
+fn tool(payload: &Payload<'_>) -> Option<Tool> {
+    if payload.fields.flag("tool_target_is_remote") {
+        return None;
+    }
+    let input = payload.fields.object("tool_input");
+    match &*payload.fields.text("tool_name")? {
+        "apply_patch" => input.text("command").map(Tool::Patch),
+        "Bash" => Tool::shell(&input, "workdir"),
+        name => name.starts_with("mcp__").then_some(Tool::Other),
+    }
+}

@@ -1,0 +1,118 @@
+//! Cursor. Written from its documentation, and never run in it.
+
+use serde_json::{Value, json};
+use wyx_engine::hook::{APPROVAL, Action, Answer, Change, Event, is_approval};
+
+use super::json::Object;
+use super::setup::{self, Hooks, SHARED_SKILLS, Settings, Setup, TIMEOUT_SECONDS};
+use super::tools::{EditFields, Tool, context_with_notice};
+use super::{Host, Payload};
+
+pub struct Cursor;
+
+const SETUP: Setup = Setup {
+    name: "cursor",
+    title: "Cursor",
+    signs: &[".cursor", ".cursorrules"],
+    file: ".cursor/hooks.json",
+    hooks: Hooks::Settings(settings),
+    needs_plain_json: false,
+    skills: SHARED_SKILLS,
+    skill_sign: '/',
+    next_steps: &[
+        "Open this folder in Cursor and trust the workspace.",
+        "wyx has not been run in Cursor. After the agent's first edit, see that `wyx-client status` counts it.",
+    ],
+};
+
+const EDIT: EditFields = EditFields {
+    path: "file_path",
+    content: "content",
+    old: "old_string",
+    new: "new_string",
+    everywhere: Some("replace_all"),
+};
+
+/// No `stop`: all that it can answer starts another turn.
+fn settings() -> Settings {
+    let events = [
+        ("sessionStart", ""),
+        ("beforeSubmitPrompt", ""),
+        ("preToolUse", "Write|Delete|Shell|MCP:"),
+        ("postToolUse", "Write|Delete|Read|Shell|MCP:"),
+        ("preCompact", ""),
+    ];
+    Settings::new(
+        true,
+        &events,
+        json!({"command": setup::command(None), "timeout": TIMEOUT_SECONDS}),
+    )
+}
+
+impl Host for Cursor {
+    fn setup(&self) -> &'static Setup {
+        &SETUP
+    }
+
+    fn recognises(&self, payload: &Payload<'_>) -> bool {
+        let keys = ["cursor_version", "conversation_id", "workspace_roots"];
+        keys.iter().any(|key| payload.fields.raw(key).is_some())
+    }
+
+    /// A project's hooks run in its root, but the user's own do not.
+    fn folder(&self, payload: &Payload<'_>) -> Option<String> {
+        payload.fields.text("cwd").filter(|cwd| !cwd.is_empty()).or_else(|| {
+            let roots: Vec<String> =
+                serde_json::from_str(payload.fields.raw("workspace_roots")?).ok()?;
+            let here = &payload.surroundings.folder;
+            let is_inside = roots.iter().any(|root| here.starts_with(root));
+            roots.into_iter().next().filter(|_| !is_inside)
+        })
+    }
+
+    fn event<'a>(&self, payload: &Payload<'a>) -> Option<Event<'a>> {
+        let fields = &payload.fields;
+        let action = match &*payload.event_name.to_lowercase() {
+            "sessionstart" => payload.start(),
+            // No context can be given here, so the modules that the prompt names must not count as told.
+            "beforesubmitprompt" | "userpromptsubmit" => Action::Prompt(
+                if is_approval(&fields.text("prompt")?) { APPROVAL } else { "" }.into(),
+            ),
+            "pretooluse" => payload.tool_action(tool(fields)?, true)?,
+            "posttooluse" => payload.tool_action(tool(fields)?, false)?,
+            "precompact" => Action::Forget,
+            _ => return None,
+        };
+        let event = payload.event(action);
+        let session = fields.text("conversation_id").filter(|id| !id.is_empty()).or(event.session);
+        // Its `preToolUse` accepts `ask`, and makes the edit.
+        Some(Event { session, hears_before_tools: false, can_ask: false, ..event })
+    }
+
+    fn reply(&self, _: &Payload<'_>, answer: Answer) -> Option<Value> {
+        if let Some(decision) = &answer.decision {
+            let reason = &decision.reason;
+            return Some(
+                json!({"permission": "deny", "user_message": reason, "agent_message": reason}),
+            );
+        }
+        let context = context_with_notice(answer);
+        (!context.is_empty()).then(|| json!({"additional_context": context}))
+    }
+}
+
+fn tool(fields: &Object<'_>) -> Option<Tool> {
+    let input = fields.object("tool_input");
+    // The documentation does not name the file tools' arguments, and both spellings are reported.
+    let path = if input.raw(EDIT.path).is_some() { EDIT.path } else { "path" };
+    let content = if input.raw(EDIT.content).is_some() { EDIT.content } else { "contents" };
+    match &*fields.text("tool_name")? {
+        "Write" | "Edit" | "StrReplace" => {
+            Tool::edit(&input, &EditFields { path, content, ..EDIT })
+        }
+        "Delete" => Some(Tool::Edit { path: input.text(path)?, change: Change::Delete }),
+        "Read" => input.text(path).map(Tool::Read),
+        "Shell" => Tool::shell(&input, "working_directory"),
+        name => name.starts_with("MCP:").then_some(Tool::Other),
+    }
+}

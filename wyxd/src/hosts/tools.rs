@@ -1,0 +1,110 @@
+//! The kinds of tool that every host has under some name, and their actions.
+
+use wyx_engine::hook::{
+    Action, Answer, Change, Command, Edit, Original, PatchedFile, Replacement, Start,
+    files_of_patch, lazy,
+};
+
+use super::Payload;
+use super::json::Object;
+
+pub enum Tool {
+    Edit {
+        path: String,
+        change: Change,
+    },
+    Patch(String),
+    Read(String),
+    Shell {
+        script: String,
+        folder: Option<String>,
+    },
+    /// It may write anywhere, as an MCP tool may.
+    Other,
+}
+
+/// A host's names for the arguments of its edit tools.
+pub struct EditFields {
+    pub path: &'static str,
+    pub content: &'static str,
+    pub old: &'static str,
+    pub new: &'static str,
+    pub everywhere: Option<&'static str>,
+}
+
+impl Tool {
+    pub fn edit(input: &Object<'_>, names: &EditFields) -> Option<Tool> {
+        let replacement = || {
+            Some(Change::Replace(vec![Replacement {
+                old: input.text(names.old)?,
+                new: input.text(names.new).unwrap_or_default(),
+                is_everywhere: names.everywhere.is_some_and(|name| input.flag(name)),
+            }]))
+        };
+        let change = input.text(names.content).map(Change::Write).or_else(replacement);
+        Some(Tool::Edit {
+            path: input.text(names.path)?,
+            change: change.unwrap_or(Change::Unknown),
+        })
+    }
+
+    pub fn shell(input: &Object<'_>, folder_field: &str) -> Option<Tool> {
+        Some(Tool::Shell { script: input.text("command")?, folder: input.text(folder_field) })
+    }
+}
+
+impl<'a> Payload<'a> {
+    pub(super) fn tool_action(&self, tool: Tool, is_before: bool) -> Option<Action<'a>> {
+        let edits = |files: Vec<PatchedFile>| {
+            let edits: Vec<_> = files.into_iter().filter_map(|file| self.edit_of(file)).collect();
+            let action = if is_before { Action::BeforeEdit } else { Action::AfterEdit };
+            (!edits.is_empty()).then(|| action(edits))
+        };
+        let command = if is_before { Action::BeforeCommand } else { Action::AfterCommand };
+        match tool {
+            Tool::Edit { path, change } => {
+                edits(vec![PatchedFile { path, moved_from: None, change }])
+            }
+            Tool::Patch(patch) => edits(files_of_patch(&patch)),
+            Tool::Read(path) => (!is_before).then(|| Action::Read(self.absolute(&path))),
+            Tool::Shell { script, folder } => {
+                let folder = wyx_proto::resolve(&self.absolute(&folder.unwrap_or_default()));
+                Some(command(Command { script, folder }))
+            }
+            Tool::Other => Some(command(self.command(None))),
+        }
+    }
+
+    fn edit_of(&self, file: PatchedFile) -> Option<Edit<'a>> {
+        let (root, path) = self.locate(&file.path)?;
+        let source = file.moved_from.and_then(|source| self.locate(&source));
+        // What comes from another project is all new to this one.
+        let is_foreign = source.as_ref().is_some_and(|(other, _)| *other != root);
+        let change = if is_foreign { Change::Unknown } else { file.change };
+        let moved_from = source.filter(|_| !is_foreign).map(|(_, path)| path);
+        Some(Edit {
+            root,
+            path,
+            moved_from,
+            change: lazy(|| change),
+            original: lazy(|| Original::Undo),
+        })
+    }
+
+    pub(super) fn start(&self) -> Action<'a> {
+        Action::Start(match self.fields.text("source").as_deref() {
+            None | Some("startup" | "new") => Start::Fresh,
+            Some("compact" | "clear") => Start::Emptied,
+            Some(_) => Start::Resumed,
+        })
+    }
+}
+
+/// The context for a host that cannot show the user a notice, so that the model passes it on.
+pub fn context_with_notice(mut answer: Answer) -> String {
+    if !answer.notice.is_empty() {
+        let notice = format!("Tell the user this, since the host cannot: {}", answer.notice);
+        answer.tell(&notice);
+    }
+    answer.context
+}
