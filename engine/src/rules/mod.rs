@@ -4,6 +4,7 @@ mod coupling;
 mod crossing;
 mod finding;
 mod imports;
+mod namesakes;
 mod owns;
 mod permission;
 pub mod specs;

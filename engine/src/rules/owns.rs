@@ -1,20 +1,21 @@
 //! `foreign-data`: a string that one concept owns, in another concept's code.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, Match};
 
 use super::coupling::{self, Subject};
+use super::namesakes::{Context, is_word};
 use super::{Finding, Rule, Severity};
 use crate::lang::{self, Source};
 use crate::project::Project;
 use crate::spec::{Kind, Spec};
-use crate::surface;
 use crate::text::{self, Lines};
 use crate::tree::File;
+use crate::{path, surface};
 
 pub const FOREIGN_DATA: Rule =
     Rule { name: "foreign-data", summary: "A use of data that another concept owns." };
@@ -118,15 +119,18 @@ impl<'a> Owned<'a> {
         let mut inert = inert.unwrap_or_default();
         inert.sort_by_key(|range| range.start);
         let mut inert = inert.into_iter().peekable();
+        hits.retain(|hit| {
+            while inert.next_if(|range| range.end <= hit.start()).is_some() {}
+            inert.peek().is_none_or(|range| range.start > hit.start())
+        });
+        drop_namesakes(&mut hits, path, text, source);
         let mut lines = Lines::new(text);
         let mut marks: Vec<Mark> = Vec::new();
         for hit in hits {
-            while inert.next_if(|range| range.end <= hit.start()).is_some() {}
             let (string, owners) = &self.strings.owners[hit.pattern()];
             let line = lines.at(hit.start());
             let mut on_line = marks.iter().rev().take_while(|mark| mark.line == line);
-            if inert.peek().is_some_and(|range| range.start <= hit.start())
-                || on_line.any(|mark| *mark.string == **string)
+            if on_line.any(|mark| *mark.string == **string)
                 || is_in_specifier(text, hit.range(), line, source)
             {
                 continue;
@@ -152,8 +156,32 @@ pub fn foreign_strings(project: &Project, user: &Spec, file: &File) -> Vec<(Box<
     marks.unwrap_or_default().0.into_iter().map(|mark| (mark.owner, mark.string)).collect()
 }
 
+/// A table's name is often a good name for a variable too. And a migration, which cannot be edited
+/// once it has run, spells out the names of its own concept's fields.
+fn drop_namesakes(hits: &mut Vec<Match>, path: &str, text: &str, source: &Source) {
+    const REACH: usize = 200;
+    if path::extension(path) == "sql" {
+        return;
+    }
+    let context = |hit: &Match| Context {
+        before: &text[text.floor_char_boundary(hit.start().saturating_sub(REACH))..hit.start()],
+        after: &text[hit.end()..],
+    };
+    let mut lines = Lines::new(text);
+    let declarations = hits.iter().filter(|hit| context(hit).declares()).filter(|hit| {
+        let line = lines.at(hit.start());
+        source.imports.list.binary_search_by_key(&line, |import| import.line).is_err()
+    });
+    let declared: HashSet<_> = declarations.map(Match::pattern).collect();
+    let is_migration = path::parts(path).any(|part| part == "migrations");
+    hits.retain(|hit| match text[hit.range()].chars().all(is_word) {
+        true if is_migration => context(hit).is_in_sql(),
+        true if declared.contains(&hit.pattern()) => context(hit).is_no_variable(),
+        _ => true,
+    });
+}
+
 fn is_whole_word(text: &str, hit: Range<usize>) -> bool {
-    let is_word = |c: char| c.is_alphanumeric() || c == '_';
     let (before, string, after) = (&text[..hit.start], &text[hit.clone()], &text[hit.end..]);
     let follows_escape = ["\\n", "\\r", "\\t"].iter().any(|escape| before.ends_with(escape));
     !(before.ends_with(is_word) && !follows_escape && string.starts_with(is_word)

@@ -14,6 +14,8 @@ use crate::tree::{File, Tree};
 #[derive(Debug, Default, Clone)]
 pub struct Home {
     pub is_defined: bool,
+    /// Something that is no plain function, such as a UI component, has exactly its name.
+    pub is_named: bool,
     /// The file that others import the action from.
     pub door: Option<Box<str>>,
 }
@@ -62,8 +64,9 @@ impl Homes {
                     && may_import(file)
                     && symbols::offers(tree, spec, file, action)
                 {
-                    *home = Home { is_defined: true, door: Some(file.path().into()) };
+                    (home.is_defined, home.door) = (true, Some(file.path().into()));
                 }
+                home.is_named |= symbols.clone().any(|symbol| *symbol.name == **action);
                 home.is_defined |= symbols.any(|symbol| symbols::implements(symbol, action));
             }
         }

@@ -70,7 +70,9 @@ pub fn read(text: &str) -> Outline {
             ("fn", Some(_)) => SymbolKind::Method,
             ("impl" | "mod", _) | (_, Some(_)) => return None,
             ("fn" | "macro_rules", _) => SymbolKind::Function,
-            ("struct", _) => kind_of(item.name, is_data, active.contains(item.name)),
+            ("struct", _) => {
+                kind_of(item.name, is_data || is_record(&tokens, item), active.contains(item.name))
+            }
             ("static", _) if !holds_literal(&tokens, item) => SymbolKind::Unknown,
             _ => SymbolKind::Passive,
         };
@@ -98,6 +100,14 @@ fn block<'a>(tokens: &Tokens<'a>, item: &Item<'a>) -> Block<'a> {
         }
     }
     block
+}
+
+/// A struct that hides none of its fields.
+fn is_record(tokens: &Tokens, item: &Item) -> bool {
+    let open = tokens.find(item.at..tokens.len(), b"{;");
+    let count =
+        |word| tokens.level(tokens.inside(open)).filter(|at| tokens.text(*at) == word).count();
+    tokens.kind(open) == b'{' && count("pub") >= count(":").max(1)
 }
 
 /// Takes no `self` and returns `Self`.

@@ -15,8 +15,12 @@ pub fn judge(survey: &Survey<'_>) -> Vec<Finding> {
     let project = survey.project;
     let unmatched = |spec: &Spec| -> Vec<Finding> {
         let homes = Homes::of(project, spec);
-        let mut missing =
-            spec.actions.iter().zip(&homes.0).filter(|(_, home)| !home.is_defined).peekable();
+        let mut missing = spec
+            .actions
+            .iter()
+            .zip(&homes.0)
+            .filter(|(_, home)| !home.is_defined && !home.is_named)
+            .peekable();
         if missing.peek().is_none() || !lang::are_all_parsed(project.module_code(spec.folder())) {
             return Vec::new();
         }
