@@ -1,15 +1,18 @@
 //! `--since`: what is new since the merge base, with the base's code judged by today's specs.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::Path;
 
 use super::{Progress, Report};
 use crate::config;
 use crate::git::{self, Git};
+use crate::lang::Source;
 use crate::project::Project;
 use crate::rules::specs::{Basis, RULES, Survey};
 use crate::rules::{self, Finding};
-use crate::spec::{Kind, Spec};
+use crate::spec::{Kind, MAX_SPEC_BYTES, Spec};
+use crate::tree::{Dir, File};
 use crate::{lang, path};
 
 pub fn run_since(
@@ -45,6 +48,10 @@ pub fn run_since(
         (is_in(project, target) != is_in(&base, target))
             .then(|| (finding.rule.clone(), finding.from.clone(), finding.to.clone()))
     });
+    // Untying a part of a knot leaves a smaller one, which is not new.
+    let knots: Vec<HashSet<&str>> = old.iter().filter_map(Finding::knot).collect();
+    let is_remnant = |knot: HashSet<&str>| knots.iter().any(|old| knot.is_subset(old));
+    report.findings.retain(|finding| !finding.knot().is_some_and(is_remnant));
     Ok(report)
 }
 
@@ -75,7 +82,12 @@ fn export(project: &Project, git: &Git<'_>, commit: &str, root: &Path) -> Result
             return write(root, &entry.path, bytes);
         }
         // A link that cannot be made only leaves an import unresolved.
-        _ = std::os::unix::fs::symlink(&*String::from_utf8_lossy(bytes), root.join(&entry.path));
+        if make_room(root, &entry.path)? {
+            _ = std::os::unix::fs::symlink(
+                &*String::from_utf8_lossy(bytes),
+                root.join(&entry.path),
+            );
+        }
         Ok(())
     })?;
 
@@ -107,31 +119,62 @@ fn install_specs(project: &Project, base: &Project) -> std::io::Result<()> {
     for spec in base.catalog().specs() {
         fs::remove_file(base.root().join(&spec.path))?;
     }
+    let mut gone: Vec<&Dir> = base.tree.top().walk(|_| true).collect();
+    gone.retain(|dir| {
+        project.tree.dir(dir.path()).is_none_or(|today| today.files().next().is_none())
+    });
     for spec in project.catalog().specs() {
-        let is_former_self = |old: &&std::sync::Arc<Spec>| {
-            old.name == spec.name && project.catalog().at(&old.path).is_none()
-        };
-        let moved_from = base
-            .catalog()
-            .of_kind(spec.kind)
-            .find(is_former_self)
-            .filter(|_| base.tree.dir(spec.folder()).is_none());
-        let path = moved_from.map_or(&spec.path, |old| &old.path);
-        let text = project
-            .tree
-            .file(&spec.path)
-            .and_then(|file| project.tree.read(file, crate::spec::MAX_SPEC_BYTES).ok());
+        let file = project.tree.file(&spec.path);
+        let text = file.and_then(|file| project.tree.read(file, MAX_SPEC_BYTES).ok());
+        let (mut path, mut text) = (spec.path.clone(), text.unwrap_or_default());
+        if let Some(folder) = former_folder(project, base, spec, &gone) {
+            path = path::join(folder, spec.kind.file_name());
+            // Without a title it would take the name of that folder.
+            text.insert_str(0, &format!("# {}: {}\n\n", spec.kind.word(), spec.name));
+        }
         // A spec for a folder that the base lacks must still be there for others to declare.
-        _ = write(base.root(), path, text.unwrap_or_default().as_bytes());
+        _ = write(base.root(), &path, text.as_bytes());
     }
     Ok(())
 }
 
-/// Never writes through a link, which could lead out of `root`.
-fn write(root: &Path, path: &str, bytes: &[u8]) -> std::io::Result<()> {
-    if path::upwards(path).any(|above| root.join(above).is_symlink()) {
-        return Ok(());
+/// Where the base has a spec of that name or else, among the folders that are `gone`, most of its files.
+fn former_folder<'b>(
+    project: &Project,
+    base: &'b Project,
+    spec: &Spec,
+    gone: &[&'b Dir],
+) -> Option<&'b str> {
+    if base.tree.dir(spec.folder()).is_some() {
+        return None;
     }
-    fs::create_dir_all(root.join(path::parent(path)))?;
-    fs::write(root.join(path), bytes)
+    let mut specs = base.catalog().of_kind(spec.kind);
+    if let Some(old) =
+        specs.find(|old| old.name == spec.name && project.catalog().at(&old.path).is_none())
+    {
+        return Some(old.folder());
+    }
+    let files: Vec<&File> = project.module_code(spec.folder()).collect();
+    let likeness = |dir: &&'b Dir| {
+        let pairs = files.iter().filter_map(|file| {
+            let then = path::join(dir.path(), path::inside(file.path(), spec.folder())?);
+            Some((Source::of(&project.tree, file), Source::of(&base.tree, base.tree.file(&then)?)))
+        });
+        let pairs: Vec<_> = pairs.collect();
+        let unchanged = pairs.iter().filter(|(now, then)| now.digest == then.digest).count();
+        (pairs.len() * 2 > files.len()).then_some((unchanged, pairs.len(), dir.path()))
+    };
+    gone.iter().filter_map(likeness).max().map(|(.., folder)| folder)
+}
+
+fn write(root: &Path, path: &str, bytes: &[u8]) -> std::io::Result<()> {
+    if make_room(root, path)? { fs::write(root.join(path), bytes) } else { Ok(()) }
+}
+
+/// Makes the folders above `path`. False if a link is on the way, which could lead out of `root`.
+fn make_room(root: &Path, path: &str) -> std::io::Result<bool> {
+    if path::upwards(path).any(|above| root.join(above).is_symlink()) {
+        return Ok(false);
+    }
+    fs::create_dir_all(root.join(path::parent(path))).map(|()| true)
 }

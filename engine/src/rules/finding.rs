@@ -1,6 +1,6 @@
 //! What a rule reports, and how two sets of findings are compared.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 
 use serde::{Deserialize, Serialize};
@@ -100,6 +100,12 @@ impl Finding {
     /// About an owned string, not an import.
     pub fn is_about_data(&self) -> bool {
         self.rule == super::owns::FOREIGN_DATA.name
+    }
+
+    /// The concepts that a `cycle` ties together.
+    pub fn knot(&self) -> Option<HashSet<&str>> {
+        let members = self.target.as_deref().filter(|_| self.rule == super::specs::CYCLE.name)?;
+        Some(members.split(", ").collect())
     }
 
     /// The first line of the message.

@@ -157,6 +157,37 @@ fn since_keeps_what_is_new() {
 }
 
 #[test]
+fn since_sees_through_renamed_folders_links_and_a_smaller_knot() {
+    let new_after = |before: &str, after: &str| {
+        let project = Project::new(concat!(
+            "--- a/CONCEPT.md\n## dependencies\n--- a/a.ts\nimport '../b/b';\n",
+            "--- b/CONCEPT.md\n--- b/b.ts\nimport '../a/a';\nimport '../c/c';\n",
+            "--- c/CONCEPT.md\n--- c/c.ts\nimport '../b/b';\n",
+        ));
+        project.sh(before);
+        project.commit();
+        project.sh(after);
+        let mut findings =
+            brief(&project.run(&["check", "--since", "main", "--format", "json"]).json());
+        findings.retain(|finding| !finding.contains(" low "));
+        findings.join("\n")
+    };
+    let rename = "mv a z; perl -pi -e s,/a/,/z/, b/b.ts";
+    assert_eq!(new_after("true", rename), "");
+    assert_eq!(
+        new_after("rm a/CONCEPT.md", &format!("{rename}; echo '## dependencies' >z/CONCEPT.md")),
+        ""
+    );
+    assert_eq!(new_after("true", ": >c/c.ts"), "");
+    assert_eq!(
+        new_after(": >c/c.ts", "echo 'import \"../b/b\"' >c/c.ts"),
+        "a/CONCEPT.md:1 cycle medium a, b, c"
+    );
+    let link = "mkdir links; ln -s ../c links/c; echo 'import \"../links/c/c\"' >>a/a.ts";
+    assert_eq!(new_after(link, "true"), "");
+}
+
+#[test]
 fn since_lets_an_old_project_adopt_specs_below_the_repositorys_root() {
     let project = violating();
     project.sh("cd ..; git init -q -b main; git add '*.ts'; git commit -qm old");
