@@ -206,7 +206,11 @@ impl Project {
         };
         match attempt {
             Ok(path) => Some(self.source(package, [&path]).unwrap_or(path)),
-            Err((_, tried)) => self.source(package, &tried),
+            Err((_, tried)) => self.source(package, &tried).or_else(|| {
+                // Bundlers take this condition as the input that the other targets are built from.
+                let stated = package.json["exports"][&*format!(".{subpath}")]["source"].as_str()?;
+                self.file(&path::join(&package.folder, stated))
+            }),
         }
     }
 
