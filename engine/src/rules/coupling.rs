@@ -1,8 +1,9 @@
 //! What a concept's `known coupling` excuses.
 
 use crate::project::Project;
-use crate::spec::{Dependency, Spec};
-use crate::{path, text};
+use crate::spec::{Dependency, Spec, module_as_path, unaliased};
+use crate::tree::Dir;
+use crate::{lang, path, text};
 
 #[derive(Clone, Copy)]
 pub enum Subject<'a> {
@@ -22,13 +23,21 @@ pub fn covers(project: &Project, from: &Spec, to: &Spec, subject: Subject<'_>) -
             .concepts
             .iter()
             .any(|named| named.path == to.path);
-        let is_named = |subject| {
-            things(entry, to).any(|thing| names(thing, from, to, subject, is_about_concept))
-        };
+        let things: Vec<&str> = things(entry, to).collect();
+        let is_named =
+            |subject| things.iter().any(|thing| names(thing, from, to, subject, is_about_concept));
         let places = project.module_files(to.folder()).filter(|file| file.path() != to.path);
         let mut subjects = (to.owns.iter().map(|owned| Subject::Data(&owned.text)))
             .chain(places.map(|file| Subject::Place(file.path())));
-        is_named(subject) || is_about_concept && !subjects.any(is_named)
+        // A package is imported whole, so to name one of its files is to name it.
+        let package = match subject {
+            Subject::Place(place) => project.tree.dir(place).filter(|dir| dir.path() == place),
+            Subject::Data(_) => None,
+        };
+        let mut in_package = package.into_iter().flat_map(Dir::files);
+        is_named(subject)
+            || in_package.any(|file| is_named(Subject::Place(file.path())))
+            || is_about_concept && (things.is_empty() || !subjects.any(is_named))
     })
 }
 
@@ -37,8 +46,9 @@ pub fn covers(project: &Project, from: &Spec, to: &Spec, subject: Subject<'_>) -
 fn things<'a>(entry: &'a Dependency, to: &'a Spec) -> impl Iterator<Item = &'a str> {
     let after_concept = entry.names().filter_map(|name| Some(name.split_once(['/', '.'])?.1));
     let what = entry.remark().split("reason:").next().unwrap_or_default();
-    let words = what
-        .split([' ', ',', ';', '(', ')', '\n', '"'])
+    let head = Some(&*entry.head).filter(|head| head.contains(' '));
+    let words = (head.into_iter().chain([what]))
+        .flat_map(|text| text.split([' ', ',', ';', '(', ')', '\n', '"']))
         .map(|word| word.trim_matches(['.', ':', '\'']));
     let is_thing =
         |word: &&str| word.contains(['/', '.']) || to.owns.iter().any(|owned| owned.text == *word);
@@ -68,16 +78,18 @@ fn names(
             let is_at = |named: String| {
                 named != to.folder()
                     && path::is_inside(&named, to.folder())
-                    && (path::is_inside(place, &named) || without_extension == named)
+                    && (path::is_inside(place, &named)
+                        || path::is_inside(&named, without_extension))
             };
             let own_folders =
                 [to.folder(), path::parent(place)].into_iter().filter(|_| is_about_concept);
-            let mut folders =
-                ["", from.folder(), path::parent(to.folder())].into_iter().chain(own_folders);
-            let as_module = thing.replace("::", "/").replace('.', "/");
-            folders.any(|folder| {
-                is_at(path::join(folder, thing)) || is_at(path::join(folder, &as_module))
-            })
+            let source_roots = path::upwards(path::parent(to.folder()));
+            let mut folders = source_roots.chain([from.folder()]).chain(own_folders);
+            // An import may write `.js` for a `.ts`.
+            let stem = thing.rsplit_once('.').filter(|_| lang::is_source(thing));
+            let as_module = module_as_path(thing);
+            let forms = [thing, stem.map_or(&*as_module, |(stem, _)| stem)].map(unaliased);
+            folders.any(|folder| forms.iter().any(|form| is_at(path::join(folder, form))))
         }
     }
 }

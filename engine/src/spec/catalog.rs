@@ -8,13 +8,17 @@ use percent_encoding::percent_decode_str;
 use rayon::prelude::*;
 
 use super::dependencies::is_folder_link;
-use super::{Dependency, Kind, Part, Spec};
+use super::{Dependency, Kind, Part, Spec, module_as_path, unaliased};
 use crate::memo::Memo;
 use crate::tree::Tree;
 use crate::{path, text};
 
 /// A concept's name is looked for in prose up to this many words.
 const MAX_NAME_WORDS: usize = 4;
+
+/// What people call a concept, after its name.
+const NOUNS: [&str; 8] =
+    ["concept", "module", "service", "package", "crate", "app", "domain", "feature"];
 
 /// Fewer specs are read sooner than a thread starts.
 const PARALLEL_FROM: usize = 16;
@@ -156,28 +160,40 @@ impl Catalog {
         named
     }
 
-    /// "Orders", "the Orders concept", "src/orders", "shop.orders", "Orders.getTotal" or
-    /// "@shop/orders".
+    /// "Orders", "the Orders concept", "src/orders", "shop.orders", "Orders.getTotal",
+    /// "@shop/orders", "Orders (reads)" or "Orders/Users".
     pub fn spelled_as(&self, name: &str, from: &str) -> Vec<&Arc<Spec>> {
         let lower = name.to_lowercase();
-        let bare = lower
-            .trim_start_matches("the ")
-            .trim_end_matches(" concept")
-            .trim_end_matches(" module");
-        let as_path = if name.contains('/') {
-            name.into()
-        } else {
-            name.replace("::", "/").replace('.', "/")
-        };
-        let before_member = name.split(['.', '/']).next().unwrap_or_default();
-        let attempts: [&dyn Fn() -> Vec<_>; 5] = [
+        let bare = lower.trim_start_matches("the ");
+        let bare = NOUNS.iter().find_map(|noun| bare.strip_suffix(noun)).unwrap_or(bare);
+        let as_path = if name.contains('/') { name.into() } else { module_as_path(name) };
+        let before_member = name.split(['.', '/', ':', '(']).next().unwrap_or_default();
+        let attempts: [&dyn Fn() -> Vec<_>; 7] = [
             &|| self.nearest(name, from).collect(),
             &|| self.nearest(bare, from).collect(),
             &|| self.at_path(&as_path, from).into_iter().collect(),
+            &|| self.each_of(name, from).unwrap_or_default(),
             &|| self.nearest(before_member, from).collect(),
+            &|| self.on_import_path(unaliased(&as_path), from),
             &|| self.nearest(path::name(name), from).collect(),
         ];
         attempts.iter().map(|attempt| attempt()).find(|found| !found.is_empty()).unwrap_or_default()
+    }
+
+    /// `None` unless all of the list are concepts. In "Orders/users" the second is a file.
+    fn each_of(&self, list: &str, from: &str) -> Option<Vec<&Arc<Spec>>> {
+        let names = list.split([',', '+', '&', '|', '/']).map(str::trim);
+        let is_name = |name: &str| !list.contains('/') || name.starts_with(char::is_uppercase);
+        names.map(|name| self.concept(name, from).filter(|_| is_name(name))).collect()
+    }
+
+    /// The innermost concept on a path that starts at a source root, wherever that is.
+    fn on_import_path(&self, written: &str, from: &str) -> Vec<&Arc<Spec>> {
+        let ending_in = |end: &str| {
+            let named = self.nearest(path::name(end), from);
+            named.filter(|spec| spec.folder().ends_with(end)).collect::<Vec<_>>()
+        };
+        path::upwards(written).map(ending_in).find(|found| !found.is_empty()).unwrap_or_default()
     }
 
     /// The concepts whose names stand in `prose` as whole words, in order.
@@ -237,8 +253,8 @@ impl Catalog {
                 .flat_map(|line| self.mentioned_in(line, from))
                 .collect(),
             Kind::Syncs => {
-                let steps =
-                    spec.syncs.iter().flat_map(|sync| sync.trigger.iter().chain(&sync.flow));
+                let steps = (spec.syncs.iter())
+                    .flat_map(|sync| sync.trigger.iter().chain(&sync.flow).chain(&sync.conditions));
                 let targets =
                     spec.routes.iter().flat_map(|route| &route.targets).map(|target| &target.text);
                 let sources = spec.routes.iter().flat_map(|route| &route.source);

@@ -70,10 +70,12 @@ pub fn read(body: &[Block<'_>]) -> Vec<Dependency> {
         let parent: Option<&mut Dependency> =
             top.filter(|_| is_nested).map(|index| &mut entries[index]);
         // Under an entry with a remark, a nested item only carries that remark on.
-        let group = parent.filter(|parent| parent.remark().is_empty()).map(|parent| {
-            parent.is_prose = true;
-            parent.head.clone()
-        });
+        let group = parent
+            .filter(|parent| parent.remark().is_empty() || parent.text.ends_with(':'))
+            .map(|parent| {
+                parent.is_prose = true;
+                parent.head.clone()
+            });
         if !is_nested {
             top = None;
         }

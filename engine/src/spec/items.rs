@@ -41,9 +41,15 @@ fn read(body: &[Block<'_>], shorten: fn(&str) -> &str) -> Vec<Item> {
     // Beside a list, a paragraph is a remark on it.
     let has_list = body.iter().any(|block| matches!(block.shape, Shape::Item(_) | Shape::Row));
     let mut items = Vec::new();
-    for block in body {
+    let mut is_under_label = false;
+    for (index, block) in body.iter().enumerate() {
         let is_entry = match block.shape {
-            Shape::Item(depth) => depth == 1 || block.source.starts_with('`'),
+            Shape::Item(1) => {
+                is_under_label = is_label(block.plain.trim())
+                    && body.get(index + 1).is_some_and(|next| next.shape == Shape::Item(2));
+                !is_under_label || block.source.starts_with('`')
+            }
+            Shape::Item(depth) => is_under_label && depth == 2 || block.source.starts_with('`'),
             Shape::Row => true,
             Shape::Line => !has_list,
             Shape::Heading(_) => false,
@@ -56,6 +62,7 @@ fn read(body: &[Block<'_>], shorten: fn(&str) -> &str) -> Vec<Item> {
             || source.starts_with("**") && !source.starts_with("**/");
         let texts = match &block.lead {
             _ if source.starts_with('`') => leading_code(source),
+            _ if !introduced_code(source).is_empty() => introduced_code(source),
             Some(lead) if is_marked => vec![lead.as_str()],
             _ => before_remark(source).split(", ").map(shorten).map(unquoted).collect(),
         };
@@ -63,6 +70,23 @@ fn read(body: &[Block<'_>], shorten: fn(&str) -> &str) -> Vec<Item> {
         items.extend(texts.map(|text| Item { text: text.into(), line: block.line }));
     }
     items
+}
+
+/// Words and a colon, as in "Tables:".
+fn is_label(text: &str) -> bool {
+    let is_words = |text: &str| text.chars().all(|c| c.is_alphabetic() || c == ' ');
+    text.strip_suffix(':').is_some_and(is_words)
+}
+
+/// The code spans of "Tables: `a`, `b`" or "the `a` table".
+fn introduced_code(source: &str) -> Vec<&str> {
+    let (words, code) = source.split_at(source.find('`').unwrap_or(0));
+    let words = words.trim_matches(['*', ' ']);
+    let introduces = match words.ends_with(':') {
+        true => is_label(words) && words.starts_with(char::is_uppercase) && code.ends_with('`'),
+        false => is_label(&format!("{words}:")),
+    };
+    if introduces { leading_code(code) } else { Vec::new() }
 }
 
 /// The code spans of "`a`, `b` and `c`: a remark on `d`", up to the remark.

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 pub use catalog::Catalog;
 pub use dependencies::Dependency;
-pub use references::{Brackets, Reference};
+pub use references::{Brackets, Reference, module_as_path, unaliased};
 pub use sections::{Part, Section};
 pub use syncs::{Route, Sync};
 
@@ -216,7 +216,12 @@ impl Spec {
         let Some(relative) = path::inside(path, self.folder()) else {
             return path::join(self.folder(), glob) == path;
         };
-        let covers = |path| path::is_inside(path, glob) || fast_glob::glob_match(glob, path);
+        let covers = |path| {
+            // `api/*` stops at the files directly in `api`.
+            let places = path::upwards(path).take(if glob.ends_with('*') { 1 } else { usize::MAX });
+            let mut places = places.filter(|place| !place.is_empty());
+            path::is_inside(path, glob) || places.any(|place| fast_glob::glob_match(glob, place))
+        };
         covers(relative) || (path::is_inside(glob, self.folder()) && covers(path))
     }
 }

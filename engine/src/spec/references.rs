@@ -1,4 +1,4 @@
-//! `Concept.action` in a spec's prose.
+//! `Concept.action` and import paths in a spec's prose.
 
 use super::{Part, Section};
 use crate::lang;
@@ -29,9 +29,32 @@ pub enum Brackets {
 pub fn calls(sections: &[Section]) -> Vec<Reference> {
     let skipped = [Part::KnownCoupling, Part::KnownGaps, Part::PublicFiles, Part::Owns];
     let sections = sections.iter().filter(|section| !skipped.contains(&section.part));
-    let references =
-        sections.flat_map(Section::numbered_lines).flat_map(|(text, line)| find(text, line));
+    let clauses = sections.flat_map(Section::numbered_lines).flat_map(|(text, line)| {
+        text.split([';', ',']).flat_map(|text| text.split(". ")).map(move |text| (text, line))
+    });
+    let references = clauses.flat_map(|(text, line)| find(before_ban(text), line));
     references.filter(|reference| reference.brackets != Brackets::None).collect()
+}
+
+/// "Never call Orders.purge()" is right to name what is no action.
+fn before_ban(clause: &str) -> &str {
+    let lower = clause.to_ascii_lowercase();
+    let bans =
+        ["never ", "not call", "not use", "n't call", "n't use", "instead of", "rather than"];
+    let starts = bans.iter().flat_map(|ban| lower.match_indices(ban)).map(|(start, _)| start);
+    let starts = starts.filter(|start| !lower[..*start].ends_with("whe"));
+    &clause[..starts.min().unwrap_or(clause.len())]
+}
+
+/// `shop.orders` or `shop::orders` as `shop/orders`.
+pub fn module_as_path(module: &str) -> String {
+    module.replace("::", "/").replace('.', "/")
+}
+
+/// An import path without the name that stands for its source root.
+pub fn unaliased(path: &str) -> &str {
+    let aliases = ["@/", "~/", "#/", "$", "crate/", "super/"];
+    aliases.iter().find_map(|alias| path.strip_prefix(alias)).unwrap_or(path)
 }
 
 pub fn find(text: &str, line: u32) -> impl Iterator<Item = Reference> {

@@ -11,6 +11,8 @@ pub struct Sync {
     pub trigger: Vec<Reference>,
     pub timing: String,
     pub flow: Vec<Reference>,
+    /// What `qualification` asks of concepts.
+    pub conditions: Vec<Reference>,
     pub files: Vec<Item>,
     /// The whole block.
     pub text: String,
@@ -43,6 +45,7 @@ pub fn read_block(section: &Section) -> Sync {
         match field {
             "trigger" => sync.trigger.extend(references::find(value, line)),
             "flow" => sync.flow.extend(references::find(value, line)),
+            "qualification" => sync.conditions.extend(references::find(value, line)),
             "timing" if named.is_some() => sync.timing = value.replace('`', "").to_lowercase(),
             "file" if named.is_some() && !says_none(value) => {
                 sync.files.extend(file_names(value).map(|file| Item { text: file.into(), line }));

@@ -1,8 +1,8 @@
 use super::Survey;
-use crate::path;
 use crate::rules::{Finding, Rule, Severity};
-use crate::spec::Kind;
-use crate::tree::Tree;
+use crate::spec::{Kind, unaliased};
+use crate::tree::{Dir, File, Tree};
+use crate::{lang, path};
 
 pub const RULE: Rule =
     Rule { name: "missing-sync-file", summary: "The file of a sync does not exist." };
@@ -14,9 +14,10 @@ pub fn judge(survey: &Survey<'_>) -> Vec<Finding> {
             spec.syncs.iter().flat_map(|sync| sync.files.iter().map(move |file| (sync, file)))
         {
             // People write the path from the spec, from the root, or from a source root between.
-            let mut candidates =
-                path::upwards(spec.folder()).map(|folder| path::join(folder, &file.text));
-            if !file.text.contains('*')
+            let mut candidates = path::upwards(spec.folder()).flat_map(|folder| {
+                [&*file.text, unaliased(&file.text)].map(|written| path::join(folder, written))
+            });
+            if !file.text.contains(['*', '{'])
                 && !candidates.any(|path| exists(&survey.project.tree, &path))
             {
                 let what = format!(
@@ -36,5 +37,11 @@ pub fn judge(survey: &Survey<'_>) -> Vec<Finding> {
 fn exists(tree: &Tree, path: &str) -> bool {
     let is_ignored_but_there =
         || !path::is_inside(path, "..") && !tree.admits(path) && tree.root().join(path).exists();
-    tree.file(path).is_some() || tree.dir(path).is_some() || is_ignored_but_there()
+    let mut beside = tree.dir(path::parent(path)).into_iter().flat_map(Dir::files);
+    let is_module =
+        |file: &File| path::stem(file.path()) == path::name(path) && lang::is_source(file.path());
+    tree.file(path).is_some()
+        || beside.any(is_module)
+        || tree.dir(path).is_some()
+        || is_ignored_but_there()
 }

@@ -18,14 +18,6 @@ pub fn judge(survey: &Survey<'_>) -> Vec<Finding> {
                 Finding::in_spec(RULE, Severity::Medium, spec, line, &what).about(None, sync),
             );
         };
-        let key = |name: &str| {
-            text::fold(
-                name.split([' ', '(', '['])
-                    .next()
-                    .filter(|_| name.contains(['(', '[']))
-                    .unwrap_or(name),
-            )
-        };
         let blocks: HashMap<String, &Sync> =
             spec.syncs.iter().map(|sync| (key(&sync.name), sync)).collect();
         let drawn: HashSet<String> = spec.routes.iter().map(|route| key(&route.sync)).collect();
@@ -47,6 +39,12 @@ pub fn judge(survey: &Survey<'_>) -> Vec<Finding> {
         }
     }
     findings
+}
+
+/// A sync's name without the remark after it.
+fn key(name: &str) -> String {
+    let name = name.split(['(', '[', '—', '–']).next().unwrap_or(name);
+    text::fold(name.split(" - ").next().unwrap_or(name))
 }
 
 fn disagreement(catalog: &Catalog, spec: &Spec, route: &Route, sync: &Sync) -> Option<String> {

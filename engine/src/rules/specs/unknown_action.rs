@@ -48,6 +48,9 @@ fn means_action(reference: &Reference, concept: &Spec) -> bool {
     match reference.brackets {
         Brackets::Empty => true,
         Brackets::Filled => is_proper_name,
-        Brackets::None => reference.opens_line || is_proper_name && !is_state(),
+        Brackets::None => {
+            reference.opens_line && is_proper_name
+                || (reference.opens_line || is_proper_name) && !is_state()
+        }
     }
 }

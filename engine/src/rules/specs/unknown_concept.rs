@@ -37,7 +37,12 @@ pub fn judge(survey: &Survey<'_>) -> Vec<Finding> {
         for entry in spec.dependencies.iter().flatten() {
             for name in catalog.named_by(entry, &spec.path).outside_systems {
                 // A folder that has no spec yet is no slip of the fingers.
-                match near_miss(catalog, spec, name).filter(|_| !entry.links_to_folders()) {
+                let is_folder = || {
+                    let mut folders = survey.project.tree.top().walk(|_| true);
+                    entry.links_to_folders()
+                        || folders.any(|dir| text::same_name(path::name(dir.path()), name))
+                };
+                match near_miss(catalog, spec, name).filter(|_| !is_folder()) {
                     Some(meant) => findings.push(finding(spec, entry.line, name, Some(meant))),
                     None => {
                         known.extend([name, name.split(' ').next().unwrap_or(name)].map(text::fold))
