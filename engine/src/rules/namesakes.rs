@@ -37,9 +37,8 @@ impl<'a> Context<'a> {
         is_member || self.before.ends_with(QUOTES) || self.is_in_sql()
     }
 
-    pub fn is_in_sql(self) -> bool {
-        let unquoted = self.before.trim_end_matches(QUOTES).trim_end_matches('\\');
-        let word = Context { before: unquoted, ..self }.word_before();
+    fn is_in_sql(self) -> bool {
+        let word = self.word_before();
         SQL_WORDS.iter().any(|known| word.eq_ignore_ascii_case(known))
     }
 

@@ -156,8 +156,7 @@ pub fn foreign_strings(project: &Project, user: &Spec, file: &File) -> Vec<(Box<
     marks.unwrap_or_default().0.into_iter().map(|mark| (mark.owner, mark.string)).collect()
 }
 
-/// A table's name is often a good name for a variable too. And a migration, which cannot be edited
-/// once it has run, spells out the names of its own concept's fields.
+/// A table's name is often a good name for a variable too.
 fn drop_namesakes(hits: &mut Vec<Match>, path: &str, text: &str, source: &Source) {
     const REACH: usize = 200;
     if path::extension(path) == "sql" {
@@ -173,11 +172,10 @@ fn drop_namesakes(hits: &mut Vec<Match>, path: &str, text: &str, source: &Source
         source.imports.list.binary_search_by_key(&line, |import| import.line).is_err()
     });
     let declared: HashSet<_> = declarations.map(Match::pattern).collect();
-    let is_migration = path::parts(path).any(|part| part == "migrations");
-    hits.retain(|hit| match text[hit.range()].chars().all(is_word) {
-        true if is_migration => context(hit).is_in_sql(),
-        true if declared.contains(&hit.pattern()) => context(hit).is_no_variable(),
-        _ => true,
+    hits.retain(|hit| {
+        let is_own_name =
+            declared.contains(&hit.pattern()) && text[hit.range()].chars().all(is_word);
+        !is_own_name || context(hit).is_no_variable()
     });
 }
 

@@ -102,12 +102,12 @@ fn block<'a>(tokens: &Tokens<'a>, item: &Item<'a>) -> Block<'a> {
     block
 }
 
-/// A struct that hides none of its fields.
+/// A struct that shows most of its fields.
 fn is_record(tokens: &Tokens, item: &Item) -> bool {
     let open = tokens.find(item.at..tokens.len(), b"{;");
     let count =
         |word| tokens.level(tokens.inside(open)).filter(|at| tokens.text(*at) == word).count();
-    tokens.kind(open) == b'{' && count("pub") >= count(":").max(1)
+    tokens.kind(open) == b'{' && count("pub") * 2 > count(":")
 }
 
 /// Takes no `self` and returns `Self`.
