@@ -1,5 +1,8 @@
 //! What a concept's `known coupling` excuses.
 
+use std::collections::HashMap;
+use std::sync::{Mutex, PoisonError};
+
 use crate::project::Project;
 use crate::spec::{Dependency, Spec, module_as_path, unaliased};
 use crate::tree::Dir;
@@ -37,8 +40,28 @@ pub fn covers(project: &Project, from: &Spec, to: &Spec, subject: Subject<'_>) -
         let mut in_package = package.into_iter().flat_map(Dir::files);
         is_named(subject)
             || in_package.any(|file| is_named(Subject::Place(file.path())))
-            || is_about_concept && (things.is_empty() || !subjects.any(is_named))
+            || is_about_concept
+                && !Narrow::remembered(project, from, entry, to, || subjects.any(is_named))
     })
+}
+
+/// Which entries name a part of one concept. To find out takes a look at each of its files.
+#[derive(Default)]
+struct Narrow(Mutex<HashMap<(String, String), bool>>);
+
+impl Narrow {
+    fn remembered(
+        project: &Project,
+        from: &Spec,
+        entry: &Dependency,
+        to: &Spec,
+        find: impl FnOnce() -> bool,
+    ) -> bool {
+        let Some(dir) = project.tree.dir(to.folder()) else { return find() };
+        let known = dir.memo().keyed(project.tree.layout_id() ^ to.digest, Narrow::default);
+        let mut known = known.0.lock().unwrap_or_else(PoisonError::into_inner);
+        *known.entry((from.path.clone(), entry.text.clone())).or_insert_with(find)
+    }
 }
 
 /// The words that could be a path or an owned string: the head, what follows the concept's name in

@@ -115,6 +115,18 @@ fn a_broken_manifest_or_spec_is_no_pass() {
 }
 
 #[test]
+fn a_coupling_narrows_once_the_file_that_it_names_exists() {
+    let project = Project::new(concat!(
+        "--- cart/CONCEPT.md\n## known coupling\n- Pay: reads db/rows.ts\n",
+        "--- cart/a.ts\nimport '../pay/vault';\n",
+        "--- pay/CONCEPT.md\n## public files\nNone\n--- pay/vault.ts\n--- pay/db/keys.ts\n",
+    ));
+    assert_eq!(project.both(&["check"], b"").code, 0);
+    project.write("pay/db/rows.ts", "");
+    assert_eq!(project.both(&["check"], b"").code, 1);
+}
+
+#[test]
 fn since_keeps_what_is_new() {
     let new_after = |script: &str| {
         let project = violating();
