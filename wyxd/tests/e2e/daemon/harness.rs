@@ -63,12 +63,19 @@ pub fn lacks_namespaces() -> bool {
 pub fn signal(process: i32, signal: i32) {
     // SAFETY: `kill` has no preconditions.
     assert_eq!(unsafe { libc::kill(process, signal) }, 0);
+    if signal == libc::SIGSTOP {
+        wait_until("the process has stopped", || state(process) == Some(b'T'));
+    }
+}
+
+fn state(process: i32) -> Option<u8> {
+    let state = Command::new("ps").args(["-o", "stat=", "-p", &process.to_string()]).output();
+    state.unwrap().stdout.trim_ascii().first().copied()
 }
 
 /// An orphan stays a zombie where nothing reaps it.
 pub fn is_alive(process: i32) -> bool {
-    let state = Command::new("ps").args(["-o", "stat=", "-p", &process.to_string()]).output();
-    state.unwrap().stdout.trim_ascii().first().is_some_and(|state| *state != b'Z')
+    state(process).is_some_and(|state| state != b'Z')
 }
 
 pub fn wait_for_exit(process: i32) {

@@ -142,7 +142,7 @@ fn the_log_is_bounded() {
 /// Prints how long hooks take while the daemon is busy with the whole tree.
 #[test]
 fn hooks_are_answered_during_warm_up_and_a_check() {
-    let (project, files) = (Project::new(SHOP), setting("WYX_TEST_FILES", 3_000));
+    let (project, files) = (Project::new(SHOP), setting("WYX_TEST_FILES", 0).max(3_000));
     let source = "import {a} from './f1';\n".to_string()
         + &"export function f(a: number) { return a + 1; }\n".repeat(40);
     (0..files)
@@ -155,7 +155,9 @@ fn hooks_are_answered_during_warm_up_and_a_check() {
     };
     let hooks_during = |what: &str, is_over: &dyn Fn() -> bool| {
         let mut times: Vec<Duration> = Vec::new();
+        let deadline = Instant::now() + Duration::from_secs(60 + files / 100);
         while times.len() < 30 || !is_over() {
+            assert!(Instant::now() < deadline, "{what} does not end");
             let began = Instant::now();
             match times.len() % 3 {
                 0 => assert_has!(project.told_in("cart"), "Hold what"),
@@ -183,6 +185,7 @@ fn hooks_are_answered_during_warm_up_and_a_check() {
 
     // What was too much for a hook to read is read in the background, so shell writes are judged again.
     project.write(".gitignore", "");
+    hooks_during("reading again", &|| project.log().matches("read the project").count() > 1);
     let mut rounds = 0..;
     wait_until("a shell write is reported", || {
         project.write("cart/cart.py", "");
