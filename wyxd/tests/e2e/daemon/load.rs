@@ -125,7 +125,12 @@ fn an_idle_daemon_sleeps_and_reads_do_not_wake_it() {
     };
     wait_until("the daemon sleeps through 200 reads", || {
         let before = wakings();
-        project.sh("for turn in $(seq 100); do cat cart/CONCEPT.md; ls cart; done");
+        for _ in 0..100 {
+            project.read("cart/CONCEPT.md");
+            assert_eq!(fs::read_dir(project.root.join("cart")).unwrap().count(), 2);
+        }
+        // Lets a daemon that was woken run, on a busy machine too.
+        project.sh("true");
         wakings() == before
     });
 }
