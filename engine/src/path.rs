@@ -1,25 +1,34 @@
 //! Project paths: relative to the root, joined by `/`, with `""` for the root itself.
 
+/// Paths are short and split very often, and a plain loop starts sooner than `str`'s searchers.
+fn split_last(path: &str, separator: u8) -> Option<(&str, &str)> {
+    let at = path.bytes().rposition(|byte| byte == separator)?;
+    Some((&path[..at], &path[at + 1..]))
+}
+
 pub fn parent(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(parent, _)| parent)
+    split_last(path, b'/').map_or("", |(parent, _)| parent)
 }
 
 pub fn name(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
+    split_last(path, b'/').map_or(path, |(_, name)| name)
 }
 
 pub fn extension(path: &str) -> &str {
-    name(path).rsplit_once('.').map_or("", |(_, extension)| extension)
+    let last = path.bytes().rposition(|byte| matches!(byte, b'.' | b'/'));
+    last.and_then(|at| path[at..].strip_prefix('.')).unwrap_or_default()
 }
 
 /// The file's name up to its last dot.
 pub fn stem(path: &str) -> &str {
     let name = name(path);
-    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
+    split_last(name, b'.').map_or(name, |(stem, _)| stem)
 }
 
 pub fn parts(path: &str) -> impl DoubleEndedIterator<Item = &str> + Clone {
-    path.split('/').filter(|part| !part.is_empty())
+    let parts = path.as_bytes().split(|byte| *byte == b'/').filter(|part| !part.is_empty());
+    // SAFETY: UTF-8 that is cut at an ASCII byte stays UTF-8.
+    parts.map(|part| unsafe { str::from_utf8_unchecked(part) })
 }
 
 /// `folder`, then each folder above it, ending with the root.

@@ -60,7 +60,7 @@ impl Import {
     }
 
     pub fn specifier(&self) -> &str {
-        self.text.split_once('\0').map_or(&self.text, |(specifier, _)| specifier)
+        &self.text[..memchr::memchr(0, self.text.as_bytes()).unwrap_or(self.text.len())]
     }
 
     /// Of the specifier and the names.
@@ -69,7 +69,7 @@ impl Import {
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
-        self.text.split('\0').skip(1)
+        self.text[self.specifier().len()..].split(['\0']).skip(1)
     }
 }
 

@@ -70,14 +70,43 @@ pub struct Dir {
 pub(super) struct Listing {
     /// Sorted by name.
     pub entries: Vec<Entry>,
+    /// The first bytes of each name, so that a search seldom has to follow a pointer.
+    prefixes: Box<[u64]>,
     /// `None` in a folder that is no part of this project, or cannot be listed.
     pub filter: Option<Arc<Filter>>,
     pub error: Option<io::ErrorKind>,
 }
 
 impl Listing {
+    /// `entries` must be sorted by name.
+    pub fn new(entries: Vec<Entry>, filter: Option<Arc<Filter>>) -> Listing {
+        let prefixes = entries.iter().map(|entry| prefix(entry.name())).collect();
+        Listing { entries, prefixes, filter, error: None }
+    }
+
     pub fn position(&self, name: &str) -> Result<usize, usize> {
-        self.entries.binary_search_by(|entry| entry.name().cmp(name))
+        let wanted = prefix(name);
+        let start = self.prefixes.partition_point(|prefix| *prefix < wanted);
+        let alike = match self.prefixes[start..] {
+            [first, second, ..] if first == wanted && second == wanted => {
+                self.prefixes[start..].partition_point(|prefix| *prefix == wanted)
+            }
+            [first, ..] if first == wanted => 1,
+            _ => return Err(start),
+        };
+        let found =
+            self.entries[start..start + alike].binary_search_by(|entry| entry.name().cmp(name));
+        found.map(|index| start + index).map_err(|index| start + index)
+    }
+}
+
+/// Sorts as the name does.
+fn prefix(name: &str) -> u64 {
+    match name.as_bytes().first_chunk() {
+        Some(bytes) => u64::from_be_bytes(*bytes),
+        None => {
+            name.bytes().zip((0..8).rev()).map(|(byte, place)| u64::from(byte) << (8 * place)).sum()
+        }
     }
 }
 
@@ -192,7 +221,7 @@ impl Dir {
         self.listing.get_or_init(|| {
             self.list().unwrap_or_else(|error| {
                 self.inherited.disk.note_failure(&self.path, error.kind());
-                Listing { entries: Vec::new(), filter: None, error: Some(error.kind()) }
+                Listing { error: Some(error.kind()), ..Listing::new(Vec::new(), None) }
             })
         })
     }
@@ -207,7 +236,7 @@ impl Dir {
         }
         let holds = |wanted: &str| found.iter().any(|(name, _)| name == wanted);
         if !self.path.is_empty() && filter::FOREIGN_MARKERS.into_iter().any(holds) {
-            return Ok(Listing { entries: Vec::new(), filter: None, error: None });
+            return Ok(Listing::new(Vec::new(), None));
         }
         let filter = match holds(filter::GITIGNORE) {
             true => self.inherited.extended(&self.path),
@@ -216,7 +245,7 @@ impl Dir {
         found.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         let mut entries = Vec::with_capacity(found.len());
         entries.extend(found.iter().filter_map(|(name, kind)| self.classify(&filter, name, *kind)));
-        Ok(Listing { entries, filter: Some(filter), error: None })
+        Ok(Listing::new(entries, Some(filter)))
     }
 
     /// The names on which the listing and the disk differ, or `""` if the whole must be read again.

@@ -99,7 +99,7 @@ fn refresh(dir: &Dir, changed: &[&str], reach: &mut Reach) -> Option<Arc<Dir>> {
     entries.retain(|entry| !replacements.contains_key(entry.name()));
     entries.extend(replacements.into_values().flatten());
     entries.sort_by(|a, b| a.name().cmp(b.name()));
-    Some(dir.renewed(Listing { entries, filter: Some(filter.clone()), error: None }.into()))
+    Some(dir.renewed(Listing::new(entries, Some(filter.clone())).into()))
 }
 
 impl Reach {

@@ -24,12 +24,18 @@ pub fn shown<T>(work: impl FnOnce(&Progress) -> T) -> T {
             if !goes_on(QUIET_START) {
                 return;
             }
-            let style = ProgressStyle::with_template(
-                "{spinner} Reading {human_pos} of {human_len} files {wide_bar}",
-            );
-            let bar = ProgressBar::new(0)
-                .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+            let style = |template| {
+                ProgressStyle::with_template(template)
+                    .unwrap_or_else(|_| ProgressStyle::default_bar())
+            };
+            // The total is not known while the tree is walked, or while the daemon does the work.
+            let bar = ProgressBar::new(0).with_style(style("{spinner} Reading the project"));
             while goes_on(REDRAW) {
+                if progress.total.load(Relaxed) > 0 {
+                    bar.set_style(style(
+                        "{spinner} Reading {human_pos} of {human_len} files {wide_bar}",
+                    ));
+                }
                 bar.set_length(progress.total.load(Relaxed) as u64);
                 bar.set_position(progress.done.load(Relaxed) as u64);
             }

@@ -15,6 +15,8 @@ use super::watcher::Watching;
 
 #[derive(Serialize, Deserialize)]
 pub enum Query {
+    /// Whether the daemon answers at all.
+    Ping,
     Status,
     Check(Scope),
     Stop,

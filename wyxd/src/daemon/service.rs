@@ -146,6 +146,7 @@ impl Service {
 
     fn query(&self, query: Query) -> Option<Vec<u8>> {
         match query {
+            Query::Ping => Some(b"null".into()),
             Query::Status => {
                 let (project, watching) = (self.index.current(), self.index.watching());
                 let Tally { requests, checks, counts, .. } = *self.tally();

@@ -248,6 +248,7 @@ fn long_lists_are_bounded_and_boundaries_are_not() {
 #[test]
 fn uncovered_modules_largest_first() {
     let project = Project::example();
+    project.sh("rm ARCHITECTURE.md");
     project.write(".gitignore", "generated/\n");
     let modules = [
         ("", 9),

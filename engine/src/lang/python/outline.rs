@@ -1,6 +1,7 @@
 //! What a module defines, and what it passes on.
 
 use std::collections::HashSet;
+use std::ops::Range;
 
 use ruff_python_ast::statement_visitor::{StatementVisitor, walk_stmt};
 use ruff_python_ast::{Alias, Expr, Stmt, StmtClassDef};
@@ -15,15 +16,31 @@ use crate::lang::{Import, Outline, Reexport, Symbol, SymbolKind};
 /// A class's name is repeated for each method, and a module's for each name taken from it.
 const MAX_NAME: usize = 255;
 
-pub fn read(mut code: Code) -> Outline {
+pub fn read(code: Code) -> Outline {
     let scan = Scan::of(code.text);
-    if scan.is_too_deep() {
-        return Outline::default();
+    match scan.fault {
+        _ if scan.is_too_deep() => Outline::default(),
+        // The parser would lose its way in an open bracket or string.
+        Some(_) => read_without(code, &scan.unparsable, ("", " ")),
+        None if scan.is_doubtful => read_without(code, &[], ("", "")),
+        // Most code is in function bodies, and they define nothing that others can import.
+        None => read_without(code, &scan.bodies, ("0", "#")),
     }
-    // The parser would lose its way in an open bracket or string.
-    let (mut text, mut copied) = (String::new(), 0);
-    for range in scan.unparsable {
-        text.extend([&code.text[copied..range.start], &" ".repeat(range.len())]);
+}
+
+/// Each of `ranges` is overwritten with `start` and then `filler`, so that offsets stay.
+pub fn read_without(
+    mut code: Code,
+    ranges: &[Range<usize>],
+    (start, filler): (&str, &str),
+) -> Outline {
+    let (mut text, mut copied) = (String::with_capacity(code.text.len()), 0);
+    for range in ranges {
+        text.extend([
+            &code.text[copied..range.start],
+            start,
+            &filler.repeat(range.len() - start.len()),
+        ]);
         copied = range.end;
     }
     text += &code.text[copied..];

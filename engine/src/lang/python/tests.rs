@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use super::scan::Scan;
-use super::{imports, with_code};
+use super::{imports, outline, with_code};
 use crate::lang::{MAX_SOURCE_BYTES, with_parser_stack};
 use crate::tree::{Excludes, Tree};
 
@@ -18,7 +18,15 @@ fn compare(label: &str, text: &str) -> bool {
         assert!(!is_certain || short == whole, "{label}\n{short:#?}\n{whole:#?}");
         is_certain
     };
-    with_parser_stack(|| with_code("a.py", text, compare).unwrap())
+    with_parser_stack(|| {
+        let is_certain = with_code("a.py", text, compare).unwrap();
+        let whole = with_code("a.py", text, |code| outline::read_without(code, &[], ("", "")));
+        assert!(
+            !is_certain || with_code("a.py", text, outline::read) == whole,
+            "outline of {label}"
+        );
+        is_certain
+    })
 }
 
 #[rustfmt::skip]

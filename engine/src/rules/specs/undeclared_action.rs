@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 
 use super::Survey;
-use crate::lang::{Import, SymbolKind};
+use crate::lang::{Import, Place, SymbolKind};
 use crate::rules::{Crossing, Finding, Rule, Severity};
 use crate::spec::Part;
 use crate::surface::{Surface, symbols};
@@ -29,6 +29,10 @@ pub fn judge(survey: &Survey<'_>) -> Vec<Finding> {
     let first_uses: Vec<_> = first_uses.into_iter().collect();
     let found = first_uses.par_iter().filter_map(|&((_, name), crossing)| {
         let to = crossing.to;
+        // Outside Go's packages a capital marks a type or a constant, and saves parsing the file.
+        if name.starts_with(char::is_uppercase) && matches!(crossing.place, Place::File(_)) {
+            return None;
+        }
         // Past the surface it is a reach-in, and declaring it would be the wrong cure.
         let is_public = |file| Surface::of(project, to).holds(project, to, file);
         if to.has_action(name) || !symbols::files_of(crossing.place).into_iter().any(is_public) {

@@ -16,8 +16,9 @@ use wyx_engine::rules::Severity;
 use super::{Output, progress, workspace, write_json};
 use crate::daemon::query::{self, Query};
 
-/// A daemon that takes longer is cold or stuck, and computing directly at least shows progress.
-const DAEMON_PATIENCE: Duration = Duration::from_secs(2);
+/// A daemon that is alive does the same work as the direct path, or less, so it is worth waiting for.
+const PING_PATIENCE: Duration = Duration::from_secs(1);
+const CHECK_PATIENCE: Duration = Duration::from_secs(60);
 
 #[derive(Args)]
 pub struct Arguments {
@@ -78,9 +79,11 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result<ExitCode> {
 
 /// From the daemon, if one runs.
 pub fn report(project: &Project, scope: &Scope) -> Report {
-    let daemon =
-        wyx_proto::is_daemon_allowed().then(|| query::connect(project.root()).ok()).flatten();
-    let served = daemon
-        .and_then(|mut daemon| Query::Check(scope.clone()).ask(&mut daemon, DAEMON_PATIENCE).ok());
-    served.unwrap_or_else(|| progress::shown(|progress| check::run_in(project, scope, progress)))
+    let served = || {
+        wyx_proto::is_daemon_allowed().then_some(())?;
+        let connect = || query::connect(project.root()).ok();
+        Query::Ping.ask::<()>(&mut connect()?, PING_PATIENCE).ok()?;
+        Query::Check(scope.clone()).ask(&mut connect()?, CHECK_PATIENCE).ok()
+    };
+    progress::shown(|progress| served().unwrap_or_else(|| check::run_in(project, scope, progress)))
 }

@@ -1,5 +1,7 @@
 //! Logical lines: where they and their statements end, and which run only for a type checker.
 
+use std::ops::Range;
+
 use super::{Fault, Mode, Scanner, first_word, is_word};
 use crate::lang::MAX_NESTING;
 use crate::lang::python::{depth, notebook, statements};
@@ -72,11 +74,28 @@ impl Scanner<'_> {
     pub(super) fn end_line(&mut self, end: usize) {
         let range = self.line.start..end;
         self.end_statement(end);
+        self.note_body(range.clone());
         if self.line.is_faulty && self.mode == Mode::Recovering {
             self.found.unparsable.push(range.clone());
         }
         if range.len() > depth::MAX_CHAIN && self.mode != Mode::Magics {
             self.check_depth(range);
+        }
+    }
+
+    fn note_body(&mut self, line: Range<usize>) {
+        match (&mut self.function, self.found.bodies.last_mut()) {
+            _ if line.is_empty() => {}
+            (Some((indent, true)), Some(body)) if self.line.indent > *indent => body.end = line.end,
+            (Some((indent, has_body)), _) if self.line.indent > *indent => {
+                *has_body = true;
+                self.found.bodies.push(line);
+            }
+            _ => {
+                let text = &self.bytes[line];
+                let is_function = text.starts_with(b"def ") || text.starts_with(b"async def ");
+                self.function = is_function.then_some((self.line.indent, false));
+            }
         }
     }
 

@@ -21,6 +21,8 @@ pub struct Scan {
     pub inert: Vec<Range<usize>>,
     /// Statements with a fault, or in a notebook its magics.
     pub unparsable: Vec<Range<usize>>,
+    /// The indented bodies of the outermost functions.
+    pub bodies: Vec<Range<usize>>,
     /// The first fault and its offset.
     pub fault: Option<(usize, Fault)>,
     /// The code is written so oddly that the pieces may not tell the whole story.
@@ -90,6 +92,8 @@ struct Scanner<'a> {
     line: Line,
     /// The start of the call being read, and how many brackets were open there.
     call: Option<(usize, usize)>,
+    /// The indentation of the outermost `def` around this line, and whether its body has begun.
+    function: Option<(usize, bool)>,
     found: Scan,
 }
 
@@ -122,9 +126,20 @@ pub fn first_word(text: &str) -> &str {
 impl<'a> Scanner<'a> {
     fn new(text: &'a str, mode: Mode) -> Self {
         let at = if text.starts_with('\u{feff}') { 3 } else { 0 };
-        let (open, blocks, line, call) = Default::default();
+        let (open, blocks, line, call, function) = Default::default();
         let found = Scan { names: Vec::with_capacity(text.len() / 16), ..Scan::default() };
-        Scanner { text, bytes: text.as_bytes(), at, mode, open, blocks, line, call, found }
+        Scanner {
+            text,
+            bytes: text.as_bytes(),
+            at,
+            mode,
+            open,
+            blocks,
+            line,
+            call,
+            function,
+            found,
+        }
     }
 
     fn run(mut self) -> Scan {
