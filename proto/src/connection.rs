@@ -9,6 +9,9 @@ use std::time::{Duration, Instant};
 
 use crate::{LENGTH_BYTES, Station, framed_length};
 
+/// A warm answer takes less than this, and waking from a sleep would add half as much again.
+const SPIN: Duration = Duration::from_micros(250);
+
 pub struct Connection(UnixStream);
 
 impl Connection {
@@ -51,9 +54,12 @@ impl Connection {
                 Err(error) => return Err(error),
             }
         }
-        let mut answer = Vec::with_capacity(16 << 10);
+        let (mut answer, sent) = (Vec::with_capacity(16 << 10), Instant::now());
         loop {
-            self.wait(libc::POLLIN, deadline)?;
+            match sent.elapsed() < SPIN {
+                true => std::thread::yield_now(),
+                false => self.wait(libc::POLLIN, deadline)?,
+            }
             let read = self.0.read_to_end(&mut answer);
             if framed_length(&answer) == Some(answer.len()) {
                 answer.drain(..LENGTH_BYTES);

@@ -1,28 +1,39 @@
 //! The program that hosts and people run. It forwards a hook to the daemon and hands everything
 //! else to `wyxd`, so that no parser is loaded on the way of an edit.
 
-use std::ffi::OsString;
+// Rust's usual start-up reads /proc/self/maps and maps a signal stack, only to word a stack
+// overflow. That is a tenth of a warm hook.
+#![no_main]
+
+use std::ffi::{CStr, OsStr, OsString, c_char, c_int};
 use std::io::{self, Read, Write};
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::PathBuf;
-use std::process::{Command, ExitCode, Stdio};
+use std::process::{Command, Stdio};
 
 use wyx_proto::{
     Connection, DIRECT_COMMAND, FAILED_COMMAND, HOOK_PATIENCE, Kind, Request, Station,
     Surroundings, UNANSWERED,
 };
 
-fn main() -> ExitCode {
-    let arguments: Vec<OsString> = std::env::args_os().skip(1).collect();
+#[unsafe(no_mangle)]
+extern "C" fn main(count: c_int, values: *const *const c_char) -> c_int {
+    // SAFETY: the C runtime passes `count` strings. Ignoring a signal has no preconditions.
+    let arguments: Vec<OsString> = unsafe {
+        libc::signal(libc::SIGPIPE, libc::SIG_IGN);
+        let argument = |index| OsStr::from_bytes(CStr::from_ptr(*values.add(index)).to_bytes());
+        (1..count as usize).map(|index| argument(index).into()).collect()
+    };
     let wants_help = arguments.iter().any(|argument| argument == "--help" || argument == "-h");
     if arguments.first().is_some_and(|command| command == "hook") && !wants_help {
         // Whatever goes wrong, the host sees success and no output.
         _ = hook(&arguments[1..].join(" ".as_ref()).to_string_lossy());
-        return ExitCode::SUCCESS;
+        return 0;
     }
     if arguments == [wyx_proto::BUILD_OPTION] {
         println!(env!("WYX_BUILD"));
-        return ExitCode::SUCCESS;
+        return 0;
     }
     let wyxd = sibling_wyxd();
     let error = Command::new(&wyxd).args(arguments).exec();
@@ -30,7 +41,7 @@ fn main() -> ExitCode {
         "error: cannot run {}: {error}\nInstall wyxd in the same folder as wyx-client.",
         wyxd.display()
     );
-    ExitCode::from(2)
+    2
 }
 
 fn hook(arguments: &str) -> io::Result<()> {
@@ -46,7 +57,9 @@ fn hook(arguments: &str) -> io::Result<()> {
         }
         _ => compute_directly(&[DIRECT_COMMAND], &request)?,
     };
-    io::stdout().lock().write_all(&answer)
+    let mut output = io::stdout().lock();
+    output.write_all(&answer)?;
+    output.flush()
 }
 
 fn connect(surroundings: &Surroundings) -> Option<Connection> {

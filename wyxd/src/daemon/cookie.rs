@@ -7,11 +7,14 @@ use std::fs::{self, File};
 use std::io;
 use std::path::PathBuf;
 use std::sync::mpsc::Receiver;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crate::platform;
 
 const PATIENCE: Duration = Duration::from_millis(300);
+
+/// The event usually comes sooner than a sleeping thread would wake.
+const SPIN: Duration = Duration::from_micros(100);
 
 /// What the watcher's thread tells a request that waits.
 #[derive(PartialEq)]
@@ -43,10 +46,20 @@ impl Cookies {
     }
 
     /// After a failure these cookies prove nothing any more, since the lost one may still come.
-    pub fn pass_through(&mut self) -> Result<(), Failure> {
+    pub fn pass_through(&mut self, meanwhile: impl FnOnce()) -> Result<(), Failure> {
         let awaited = Arrival::Cookie(self.touch().map_err(|_| Failure::Silence)?);
+        meanwhile();
+        let started = Instant::now();
         loop {
-            match self.arrivals.recv_timeout(PATIENCE).map_err(|_| Failure::Silence)? {
+            let arrival = match self.arrivals.try_recv() {
+                Ok(arrival) => arrival,
+                Err(_) if started.elapsed() < SPIN => {
+                    std::thread::yield_now();
+                    continue;
+                }
+                Err(_) => self.arrivals.recv_timeout(PATIENCE).map_err(|_| Failure::Silence)?,
+            };
+            match arrival {
                 Arrival::Overflow => return Err(Failure::Overflow),
                 arrival if arrival == awaited => return Ok(()),
                 Arrival::Cookie(_) => {}

@@ -84,8 +84,8 @@ impl Events {
     }
 
     /// The paths of every write that finished before this call and after the last.
-    pub fn take(&self) -> Result<HashSet<String>, Failure> {
-        lock(&self.cookies).pass_through()?;
+    pub fn take(&self, meanwhile: impl FnOnce()) -> Result<HashSet<String>, Failure> {
+        lock(&self.cookies).pass_through(meanwhile)?;
         Ok(std::mem::take(&mut *lock(&self.inbox.pending)))
     }
 }

@@ -26,12 +26,17 @@ impl Index {
 
     /// Reflects every write that finished before this call.
     pub fn current(&self) -> Arc<Project> {
+        self.current_while(|| {})
+    }
+
+    /// The same, with `meanwhile` run during the wait for file events, if there is one.
+    pub fn current_while(&self, meanwhile: impl FnOnce()) -> Arc<Project> {
         let (mut latest, has_lost_changes) = match self.latest.lock() {
             Ok(latest) => (latest, false),
             Err(poisoned) => (PoisonError::into_inner(poisoned), true),
         };
         self.latest.clear_poison();
-        let mut changed = self.watcher.catch_up();
+        let mut changed = self.watcher.catch_up(meanwhile);
         if has_lost_changes {
             self.watcher.observe(latest.root());
             changed.push(EVERYTHING.into());

@@ -1,5 +1,6 @@
 //! What the daemon does for a request.
 
+use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -107,32 +108,33 @@ impl Service {
     ) -> Option<(Vec<u8>, Option<String>)> {
         let request = Request::decode(message).filter(|request| request.kind == Kind::Hook)?;
         let payload = Hook::text(&request);
-        let hook = Hook::read(&request, &payload);
+        let hook = LazyCell::new(|| Hook::read(&request, &payload));
+        let project = self.index.current_while(|| _ = LazyCell::force(&hook));
         if !hook.as_ref().is_none_or(accept) {
             return None;
         }
-        let reply = hook.as_ref().map(|hook| hook.reply(|root| self.answer_in(root, hook)));
+        let reply =
+            hook.as_ref().map(|hook| hook.reply(|root| self.answer_in(root, hook, &project)));
         let mut tally = self.tally();
         tally.requests += 1;
         tally.last_use = Instant::now();
-        Some((reply.unwrap_or_default(), hook.and_then(|hook| hook.event.session)))
+        Some((reply.unwrap_or_default(), hook.as_ref().and_then(|hook| hook.event.session.clone())))
     }
 
-    fn answer_in(self: &Arc<Self>, root: &Path, hook: &Hook<'_>) -> Answer {
+    fn answer_in(self: &Arc<Self>, root: &Path, hook: &Hook<'_>, project: &Arc<Project>) -> Answer {
         let event = &hook.event;
         if root != self.root {
             return hook::respond(&Arc::new(Project::open(root.into())), event, None);
         }
-        let project = self.index.current();
         let answer = match &event.session {
             Some(id) => {
-                self.sessions.with(id, |session| hook::respond(&project, event, Some(session)))
+                self.sessions.with(id, |session| hook::respond(project, event, Some(session)))
             }
-            None => hook::respond(&project, event, None),
+            None => hook::respond(project, event, None),
         };
         match event.action {
             Action::Start(_) => drop(self.current()),
-            Action::BeforeCommand(_) if hook::has_left_unread(&project) => self.read_ahead(|_| {}),
+            Action::BeforeCommand(_) if hook::has_left_unread(project) => self.read_ahead(|_| {}),
             _ => {}
         }
         tracing::debug!(

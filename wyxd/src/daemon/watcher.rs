@@ -102,7 +102,8 @@ impl Watcher {
     }
 
     /// The project paths that may have changed since the last call.
-    pub fn catch_up(&self) -> Vec<String> {
+    /// If it has to wait for events, it runs `meanwhile`.
+    pub fn catch_up(&self, meanwhile: impl FnOnce()) -> Vec<String> {
         let mut changed = lock(&self.poller).changes();
         let mut health = lock(&self.health);
         // A watch follows its folder, so another one may have taken the root's place unannounced.
@@ -111,7 +112,7 @@ impl Watcher {
             changed.push(EVERYTHING.into());
         }
         match self.source() {
-            Source::Events(events) => match events.take() {
+            Source::Events(events) => match events.take(meanwhile) {
                 Ok(paths) => {
                     health.silences = 0;
                     changed.extend(paths);

@@ -12,7 +12,7 @@ mod setup;
 mod tools;
 
 use std::borrow::Cow;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use serde_json::Value;
 use wyx_engine::hook::{Action, Answer, Change, Command, Edit, Event, Original, lazy};
@@ -63,6 +63,8 @@ struct Payload<'a> {
     event_name: String,
     /// With the payload's `cwd` as the folder, if it has one.
     surroundings: Surroundings,
+    /// The hook's own folder, which the system gave without links.
+    resolved_folder: PathBuf,
 }
 
 /// One call of a hook, understood.
@@ -86,8 +88,12 @@ impl<'a> Hook<'a> {
         let fields = Object::parse(text)?;
         let (named_event, source) = setup::split_arguments(request.arguments);
         let event_name = fields.text("hook_event_name").unwrap_or_else(|| named_event.into());
-        let mut payload =
-            Payload { fields, event_name, surroundings: request.surroundings.clone() };
+        let mut payload = Payload {
+            fields,
+            event_name,
+            surroundings: request.surroundings.clone(),
+            resolved_folder: request.surroundings.folder.clone(),
+        };
 
         let host = HOSTS.into_iter().find(|host| host.recognises(&payload))?;
         if setup::is_answered_elsewhere(host.setup(), source, &request.surroundings) {
@@ -104,7 +110,7 @@ impl<'a> Hook<'a> {
             }
             _ => Vec::from_iter(
                 surroundings
-                    .root_of(&wyx_proto::resolve(&surroundings.folder))
+                    .root_of(&payload.resolve(&surroundings.folder))
                     .filter(|root| !surroundings.is_too_wide(root)),
             ),
         };
@@ -155,6 +161,17 @@ impl<'a> Payload<'a> {
         self.surroundings.folder.join(path)
     }
 
+    /// Nearly every path lies below the hook's folder and has no link, which few calls can show.
+    fn resolve(&self, path: &Path) -> PathBuf {
+        let plain = path.strip_prefix(&self.resolved_folder).ok().and_then(|below| {
+            below.components().try_fold(self.resolved_folder.clone(), |mut path, part| {
+                path.push(part);
+                (matches!(part, Component::Normal(_)) && !path.is_symlink()).then_some(path)
+            })
+        });
+        plain.unwrap_or_else(|| wyx_proto::resolve(path))
+    }
+
     /// `None` if the file is in no project.
     fn edit(
         &self,
@@ -171,7 +188,7 @@ impl<'a> Payload<'a> {
         if path.is_empty() || path.len() > libc::PATH_MAX as usize || path.contains('\0') {
             return None;
         }
-        let file = wyx_proto::resolve(&self.absolute(path));
+        let file = self.resolve(&self.absolute(path));
         let root = self.surroundings.root_of(file.parent()?)?;
         let path = file.strip_prefix(&root).ok()?.to_str()?.into();
         Some((root, path))
@@ -180,7 +197,7 @@ impl<'a> Payload<'a> {
     fn command(&self, script: Option<String>) -> Command {
         Command {
             script: script.unwrap_or_default(),
-            folder: wyx_proto::resolve(&self.surroundings.folder),
+            folder: self.resolve(&self.surroundings.folder),
         }
     }
 }
