@@ -45,9 +45,7 @@ def main() -> None:
         while item not in modules:
             item = item.rpartition("::")[0]
         if modules[item] != file:
-            edges.add(
-                f"{os.path.normpath(file)}\t{os.path.normpath(modules[item])}\t{form}"
-            )
+            edges.add(f"{os.path.normpath(file)}\t{os.path.normpath(modules[item])}\t{form}")
     print("\n".join(sorted(edges)))
 
 

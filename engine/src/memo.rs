@@ -1,7 +1,7 @@
 //! Caches that live exactly as long as what they were computed from.
 
 use std::any::Any;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 /// At most one value of each type. Reading takes no lock, and an empty memo allocates nothing.
 ///
@@ -35,11 +35,12 @@ impl Memo {
     }
 
     /// The `T`, computed again whenever `key`, which stands for its other inputs, differs.
-    pub fn keyed<T: Any + Send + Sync>(&self, key: u64, compute: impl FnOnce() -> T) -> Arc<T> {
+    /// It is cloned for each use, so a large one belongs in an `Arc`.
+    pub fn keyed<T: Any + Send + Clone>(&self, key: u64, compute: impl FnOnce() -> T) -> T {
         let mut held = self.slot::<Keyed<T>>().lock().unwrap_or_else(PoisonError::into_inner);
         match &*held {
             Some((held_key, value)) if *held_key == key => value.clone(),
-            _ => held.insert((key, Arc::new(compute()))).1.clone(),
+            _ => held.insert((key, compute())).1.clone(),
         }
     }
 
@@ -50,4 +51,4 @@ impl Memo {
     }
 }
 
-type Keyed<T> = Mutex<Option<(u64, Arc<T>)>>;
+type Keyed<T> = Mutex<Option<(u64, T)>>;

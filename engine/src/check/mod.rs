@@ -74,7 +74,8 @@ pub fn code_files(project: &Project) -> Vec<&File> {
     project.tree.top().files_below().filter(|file| lang::is_code(file.path())).collect()
 }
 
-/// The verdict on each of `files`, in their order.
+/// The verdicts on `files`, in their order. Neighbours share one, since a small list for each file
+/// would leave the daemon's heap full of holes.
 pub fn verdicts<'a>(
     project: &'a Project,
     files: &[&'a File],
@@ -87,7 +88,7 @@ pub fn verdicts<'a>(
         progress.done.fetch_add(1, Relaxed);
         rules::judge_file(project, file)
     };
-    files.par_iter().map(judge).collect()
+    files.par_iter().map(judge).fold(Verdict::default, Verdict::merge).collect()
 }
 
 pub fn run(project: &Project, progress: &Progress) -> Report {

@@ -1,5 +1,7 @@
 //! What a parser finds in one file, before anything is resolved.
 
+use internment::ArcIntern;
+
 #[derive(Debug, Default, Clone, PartialEq, Eq)]
 pub struct Imports {
     pub list: Vec<Import>,
@@ -34,8 +36,8 @@ impl Problem {
 /// The daemon holds one of these for every import in the project, so it is packed.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Import {
-    /// The specifier, then each name, each after a NUL.
-    text: Box<str>,
+    /// The specifier, then each name, each after a NUL. Files that say the same share it.
+    text: ArcIntern<str>,
     pub line: u32,
     /// Gone at run time, as with `import type` or under `TYPE_CHECKING`.
     pub is_type_only: bool,
@@ -55,7 +57,7 @@ impl Import {
     pub fn new<'a>(line: u32, specifier: &str, names: impl IntoIterator<Item = &'a str>) -> Import {
         let mut text = specifier.replace('\0', "\u{fffd}");
         text.extend(names.into_iter().flat_map(|name| ["\0", name]));
-        let text = text.into_boxed_str();
+        let text = ArcIntern::from(&*text);
         Import { text, line, is_type_only: false, is_test_only: false, is_computed: false, form: 0 }
     }
 

@@ -8,6 +8,8 @@ mod imports;
 mod page;
 mod relations;
 
+use std::sync::Arc;
+
 use crate::deadline::Deadline;
 use crate::project::Project;
 use crate::text::{self, MIB};
@@ -71,7 +73,7 @@ pub fn stale(project: &Project, deadline: Deadline) -> Vec<String> {
             dirs.filter(|dir| dir.file(FILE_NAME).is_some()).map(|dir| dir.path().into()).collect(),
         )
     });
-    let verdicts = top.memo().keyed(project.tree.layout_id(), Verdicts::default);
+    let verdicts = top.memo().keyed(project.tree.layout_id(), Arc::<Verdicts>::default);
     let is_stale = |folder: &&str| {
         let read = || text::read(&project.root().join(folder).join(FILE_NAME), MAX_BYTES).ok();
         let Some(on_disk) =

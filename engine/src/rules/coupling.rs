@@ -1,6 +1,7 @@
 //! What a concept's `known coupling` excuses.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::sync::{Mutex, PoisonError};
 
 use crate::project::Project;
@@ -58,7 +59,7 @@ impl Narrow {
         find: impl FnOnce() -> bool,
     ) -> bool {
         let Some(dir) = project.tree.dir(to.folder()) else { return find() };
-        let known = dir.memo().keyed(project.tree.layout_id() ^ to.digest, Narrow::default);
+        let known = dir.memo().keyed(project.tree.layout_id() ^ to.digest, Arc::<Narrow>::default);
         let mut known = known.0.lock().unwrap_or_else(PoisonError::into_inner);
         *known.entry((from.path.clone(), entry.text.clone())).or_insert_with(find)
     }

@@ -33,13 +33,23 @@ pub struct Verdict<'a> {
     pub crossings: Vec<Crossing<'a>>,
 }
 
+impl Verdict<'_> {
+    /// The verdict on two files together.
+    pub fn merge(mut self, mut other: Self) -> Self {
+        self.findings.append(&mut other.findings);
+        self.unjudged.append(&mut other.unjudged);
+        self.crossings.append(&mut other.crossings);
+        self
+    }
+}
+
 /// Judges the file as the snapshot has it.
 pub fn judge_file<'a>(project: &'a Project, file: &'a File) -> Verdict<'a> {
     if !lang::is_code(file.path()) {
         return Verdict::default();
     }
     let (source, marks) = load(project, file);
-    judge(project, file.path(), source, marks.as_deref())
+    judge(project, file.path(), source, marks.as_ref())
 }
 
 /// The findings that the file at `path` would have if it held `text`.
@@ -54,10 +64,7 @@ pub fn judge_text(project: &Project, path: &str, text: &str) -> Vec<Finding> {
 }
 
 /// All that the rules need of a file's text, from one read, kept until the file changes.
-pub(crate) fn load<'a>(
-    project: &Project,
-    file: &'a File,
-) -> (&'a Source, Option<std::sync::Arc<Marks>>) {
+pub(crate) fn load<'a>(project: &Project, file: &'a File) -> (&'a Source, Option<Marks>) {
     let marks = Owned::by_others(project, file.path()).map(|owned| {
         file.memo().keyed(owned.key(), || {
             let Ok(text) = project.tree.read(file, MAX_SOURCE_BYTES) else {

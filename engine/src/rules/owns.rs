@@ -64,8 +64,8 @@ pub struct Owned<'a> {
 }
 
 /// Where a text uses strings of other concepts.
-#[derive(Default)]
-pub struct Marks(Vec<Mark>);
+#[derive(Default, Clone)]
+pub struct Marks(Arc<[Mark]>);
 
 impl Marks {
     pub fn is_empty(&self) -> bool {
@@ -143,7 +143,7 @@ impl<'a> Owned<'a> {
                 evidence,
             });
         }
-        Marks(marks)
+        Marks(marks.into())
     }
 }
 
@@ -153,7 +153,12 @@ pub fn foreign_strings(project: &Project, user: &Spec, file: &File) -> Vec<(Box<
         let text = project.tree.read(file, lang::MAX_SOURCE_BYTES).ok()?;
         Some(owned.find(file.path(), &text, Source::of(&project.tree, file)))
     });
-    marks.unwrap_or_default().0.into_iter().map(|mark| (mark.owner, mark.string)).collect()
+    marks
+        .unwrap_or_default()
+        .0
+        .iter()
+        .map(|mark| (mark.owner.clone(), mark.string.clone()))
+        .collect()
 }
 
 /// A table's name is often a good name for a variable too.

@@ -31,8 +31,9 @@ impl Homes {
         };
         let head =
             project.head_of(spec.folder()).map_or(0, |head| Source::of(&project.tree, head).digest);
-        dir.memo()
-            .keyed(project.tree.layout_id() ^ spec.digest ^ head, || Homes::search(project, spec))
+        dir.memo().keyed(project.tree.layout_id() ^ spec.digest ^ head, || {
+            Arc::new(Homes::search(project, spec))
+        })
     }
 
     /// Parses as few files as it can: the likely ones first, and only those that name an action
@@ -93,7 +94,8 @@ struct Sieve {
     key: u64,
 }
 
-struct NamedActions(Vec<usize>);
+#[derive(Clone)]
+struct NamedActions(Arc<[usize]>);
 
 impl Sieve {
     fn new(spec: &Spec) -> Sieve {
@@ -105,7 +107,7 @@ impl Sieve {
         Sieve { always: always.collect(), names, key: text::digest(&folded.join(" ")) }
     }
 
-    fn named_in(&self, tree: &Tree, file: &File) -> Arc<NamedActions> {
+    fn named_in(&self, tree: &Tree, file: &File) -> NamedActions {
         file.memo().keyed(self.key, || {
             let mut bytes = match file.memo().peek::<Outline>() {
                 Some(outline) => outline.names().collect::<Vec<_>>().join(" ").into_bytes(),
@@ -120,8 +122,7 @@ impl Sieve {
                 .collect();
             named.sort_unstable();
             named.dedup();
-            named.shrink_to_fit();
-            NamedActions(named)
+            NamedActions(if named.is_empty() { Arc::default() } else { named.into() })
         })
     }
 }

@@ -75,6 +75,11 @@ impl Tree {
 
     /// The file at `path`. Links inside the project are followed, so its own path may differ.
     pub fn file(&self, path: &str) -> Option<&File> {
+        self.shared_file(path).map(|file| &**file)
+    }
+
+    /// The same, for a caller that keeps it.
+    pub fn shared_file(&self, path: &str) -> Option<&Arc<File>> {
         self.file_through(path, MAX_LINKS)
     }
 
@@ -86,7 +91,7 @@ impl Tree {
         })
     }
 
-    fn file_through(&self, path: &str, links: u8) -> Option<&File> {
+    fn file_through(&self, path: &str, links: u8) -> Option<&Arc<File>> {
         match self.dir_through(path::parent(path), links)?.entry(path::name(path))? {
             Entry::File(file) => Some(file),
             Entry::Link(link) => self.file_through(&link.target, links.checked_sub(1)?),

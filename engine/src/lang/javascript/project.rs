@@ -9,19 +9,19 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::disk::{Disk, project_path};
 use super::package::{Package, Packages};
-use super::resolve::Outcome;
+use super::resolve::Remembered;
 use crate::lang::Problem;
 use crate::path;
 use crate::tree::Tree;
 
 /// A resolver remembers every path that it tried. It is replaced after this many uses, since the
 /// answers are kept here in a fraction of the space.
-const USES_PER_RESOLVER: usize = 8192;
+const USES_PER_RESOLVER: usize = 1024;
 
 pub struct Project {
     pub packages: Arc<Packages>,
     /// By a hash of the question.
-    pub outcomes: DashMap<u64, Outcome>,
+    pub outcomes: DashMap<u64, Remembered>,
     scopes_by_file: DashMap<u64, Arc<Scope>>,
     scopes: DashMap<u64, Arc<Scope>>,
     resolvers: Mutex<(usize, Arc<Resolvers>)>,

@@ -2,6 +2,7 @@
 //! workspaces that are not installed or not built, and decides when a miss is a doubt.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use oxc_resolver::{ResolveContext, ResolveError, TsConfig};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -24,6 +25,12 @@ pub enum Outcome {
     File(Box<str>),
     External,
     Unknown(&'static str),
+}
+
+/// An [`Outcome`] without a copy of its path, since there is one for nearly every file.
+pub enum Remembered {
+    File(Arc<File>),
+    Other(Box<Outcome>),
 }
 
 pub fn import<'a>(tree: &'a Tree, from: &str, import: &'a Import) -> Resolution<'a> {
@@ -111,10 +118,16 @@ impl Project {
     fn remembered(&self, question: &str, seed: u64, answer: impl FnOnce() -> Outcome) -> Outcome {
         let key = xxh3_64_with_seed(question.as_bytes(), seed);
         if let Some(known) = self.outcomes.get(&key) {
-            return known.clone();
+            return match &*known {
+                Remembered::File(file) => Outcome::File(file.path().into()),
+                Remembered::Other(outcome) => Outcome::clone(outcome),
+            };
         }
         let outcome = answer();
-        self.outcomes.insert(key, outcome.clone());
+        let file =
+            if let Outcome::File(path) = &outcome { self.tree().shared_file(path) } else { None };
+        let other = || Remembered::Other(Box::new(outcome.clone()));
+        self.outcomes.insert(key, file.cloned().map_or_else(other, Remembered::File));
         outcome
     }
 
