@@ -17,8 +17,6 @@ fn kill(project: &Project) {
     let daemon = project.daemon();
     signal(daemon, libc::SIGKILL);
     wait_for_exit(daemon);
-    // Its threads may outlive it for a moment, and the lock with them.
-    fs::File::open(project.station().join("lock")).unwrap().lock_shared().unwrap();
 }
 
 #[test]

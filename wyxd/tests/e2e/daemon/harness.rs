@@ -79,7 +79,9 @@ pub fn is_alive(process: i32) -> bool {
 }
 
 pub fn wait_for_exit(process: i32) {
-    wait_until("the daemon has exited", || !is_alive(process));
+    // Its other threads outlive the first for a moment, and hold the lock until then.
+    let threads = || std::fs::read_dir(format!("/proc/{process}/task")).map_or(0, Iterator::count);
+    wait_until("the daemon has exited", || !is_alive(process) && threads() <= 1);
 }
 
 /// Shows with `--nocapture` how long the work took.
