@@ -1,6 +1,7 @@
 //! Plays an agent's tool calls on one file, with payloads shaped as Claude Code's are.
 
 use std::fs;
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -91,7 +92,12 @@ impl Agent {
 
     /// Races `play` against the empty program.
     pub fn against_empty(&mut self, bench: &Bench, play: Play) -> Result<Figures> {
-        let empty = bench.program(&bench.empty, &self.site.root).arg("hook");
+        self.against_idle(bench, play, &bench.empty)
+    }
+
+    /// Races `play` against a program that does nothing.
+    pub fn against_idle(&mut self, bench: &Bench, play: Play, program: &Path) -> Result<Figures> {
+        let empty = bench.program(program, &self.site.root).arg("hook");
         let payload = self.payload("Stop", json!({}));
         self.against(bench, play, || empty.feed(&payload)?.exits(0)?.says(SILENCE))
     }
