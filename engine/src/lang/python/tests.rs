@@ -100,9 +100,9 @@ fn short_cut_agrees_with_the_full_parser() {
 }
 
 #[test]
-#[ignore = "needs a folder of Python code in PYTHON_CORPUS"]
+#[ignore = "needs a folder of Python code in WYX_CORPUS"]
 fn short_cut_agrees_on_a_corpus() {
-    let root = std::fs::canonicalize(std::env::var("PYTHON_CORPUS").unwrap()).unwrap();
+    let root = std::fs::canonicalize(std::env::var("WYX_CORPUS").unwrap()).unwrap();
     let tree = Tree::new(root, Excludes::default(), None);
     let files = tree.top().files_below().filter(|file| file.name().ends_with(".py"));
     let texts = files.filter_map(|it| Some((it.path(), tree.read(it, MAX_SOURCE_BYTES).ok()?)));
