@@ -1,5 +1,7 @@
 //! Project paths: relative to the root, joined by `/`, with `""` for the root itself.
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
 /// Paths are short and split very often, and a plain loop starts sooner than `str`'s searchers.
 fn split_last(path: &str, separator: u8) -> Option<(&str, &str)> {
     let at = path.bytes().rposition(|byte| byte == separator)?;
@@ -72,4 +74,11 @@ pub fn relative(folder: &str, path: &str) -> String {
     let shared = shared_depth(folder, path);
     let up = parts(folder).skip(shared).map(|_| "..");
     up.chain(parts(path).skip(shared)).collect::<Vec<_>>().join("/")
+}
+
+/// `path` as the target of a Markdown link.
+pub fn as_link(path: &str) -> impl std::fmt::Display {
+    const ENCODED: &AsciiSet =
+        &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+    utf8_percent_encode(path, ENCODED)
 }

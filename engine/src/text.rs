@@ -58,6 +58,11 @@ pub fn decode(bytes: Vec<u8>) -> String {
     }
 }
 
+/// For text that did not come through [`decode`].
+pub fn without_bom(text: &str) -> &str {
+    text.trim_start_matches('\u{feff}')
+}
+
 pub fn digest(text: &str) -> u64 {
     xxhash_rust::xxh3::xxh3_64(text.as_bytes())
 }

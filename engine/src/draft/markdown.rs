@@ -1,13 +1,8 @@
 //! Names from the project, written so that the spec parser reads back what was meant.
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-
 use crate::{path, text};
 
 pub const MAX_NAMED: usize = 4;
-
-const ESCAPED_IN_LINKS: &AsciiSet =
-    &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 pub fn comment(text: &str) -> String {
     // A browser ends a comment at `--!>` too.
@@ -21,7 +16,7 @@ pub fn folder_link(label: &str, from: &str, folder: &str) -> String {
     // The parser takes a leading dash for a bullet.
     let label = label.trim_start_matches('-');
     let way = path::relative(from, folder);
-    format!("[{}]({}/)", label.replace("__", "\\_\\_"), utf8_percent_encode(&way, ESCAPED_IN_LINKS))
+    format!("[{}]({}/)", label.replace("__", "\\_\\_"), path::as_link(&way))
 }
 
 /// A glob that covers the file at `relative`: its path, unless that would be misread.

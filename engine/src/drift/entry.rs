@@ -10,7 +10,7 @@ use crate::path;
 use crate::spec::Kind;
 
 /// The `path` of a check of everything.
-pub const WHOLE_PROJECT: &str = "project";
+const WHOLE_PROJECT: &str = "project";
 
 #[derive(Deserialize)]
 struct Line {
@@ -26,7 +26,7 @@ struct Line {
     digests: Option<Box<RawValue>>,
 }
 
-/// A model wrote the shell plugin's entries, so 2 may stand as `2.0` or `"2"`.
+/// A model wrote the bash plugin's entries, so 2 may stand as `2.0` or `"2"`.
 fn count<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<u64>, D::Error> {
     let read = |written: &RawValue| written.get().trim_matches('"').trim_end_matches(".0").parse();
     Option::deserialize(from)?.map(read).transpose().map_err(serde::de::Error::custom)
@@ -81,7 +81,7 @@ pub fn standing(lines: &str) -> Vec<Check> {
     // By the time of the check that they refer to. `None` is the check just before.
     let mut fixes = std::collections::HashMap::new();
     for (age, line) in lines.rsplit(['\n', '\r']).enumerate() {
-        let line = line.trim_start_matches('\u{feff}').trim();
+        let line = crate::text::without_bom(line).trim();
         let Some(line) =
             line.starts_with('{').then(|| serde_json::from_str::<Line>(line).ok()).flatten()
         else {

@@ -26,7 +26,7 @@ pub struct Briefing<'p> {
     shadowed: Option<&'p Arc<Spec>>,
 }
 
-pub fn is_inert(project: &Project, path: &str) -> bool {
+fn is_inert(project: &Project, path: &str) -> bool {
     let extension = path::extension(path);
     INERT_EXTENSIONS.iter().any(|inert| inert.eq_ignore_ascii_case(extension))
         || project.tree.is_excluded(path)

@@ -134,7 +134,7 @@ impl Brought {
             versions.flat_map(|(path, text)| rules::judge_text(project, path, text)).collect(),
         );
         rules::cancel(&mut findings, &mut theirs, |finding| {
-            Some((finding.file.clone(), format!("{:?}", finding.key())))
+            Some((finding.file.clone(), finding.key_text()))
         });
         findings
     }

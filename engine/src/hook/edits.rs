@@ -111,7 +111,7 @@ fn added_by(project: &Project, edit: &Edit<'_>, call: Option<&Call>) -> Vec<Find
 
 pub(super) fn original_text(project: &Project, edit: &Edit<'_>) -> Option<String> {
     match &*edit.original {
-        Original::Text(text) => Some(text.trim_start_matches('\u{feff}').into()),
+        Original::Text(text) => Some(crate::text::without_bom(text).into()),
         Original::Undo => edit
             .change
             .undo(&crate::text::read(&project.root().join(&edit.path), MAX_SOURCE_BYTES).ok()?),

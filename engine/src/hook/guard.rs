@@ -20,20 +20,19 @@ impl Turn<'_, '_> {
         }
         let (mut findings, mut loosenings) = (Vec::new(), Vec::new());
         edits.iter().for_each(|edit| foresee(project, edit, &mut findings, &mut loosenings));
-        let key = |finding: &Finding| format!("{:?}", finding.key());
         if let Some(conversation) = self.conversation() {
-            findings.retain(|finding| !conversation.is_approved(&key(finding)));
+            findings.retain(|finding| !conversation.is_approved(&finding.key_text()));
             loosenings.retain(|loosening| !conversation.is_approved(loosening));
         }
         if let Some(session) = &self.session {
-            findings.retain(|finding| !session.approvals.has(&key(finding)));
+            findings.retain(|finding| !session.approvals.has(&finding.key_text()));
             loosenings.retain(|loosening| !session.approvals.has(loosening));
         }
         if findings.is_empty() && loosenings.is_empty() {
             return Vec::new();
         }
 
-        let mut keys: Vec<String> = findings.iter().map(key).collect();
+        let mut keys: Vec<String> = findings.iter().map(Finding::key_text).collect();
         keys.sort();
         keys.dedup();
         // With no memory the tries cannot be counted, so each goes to a person.
@@ -101,8 +100,7 @@ fn foresee(
             findings.retain(|finding| finding.severity >= Severity::High);
             findings
         };
-        let new =
-            serious(rules::judge_text(project, &edit.path, new.trim_start_matches('\u{feff}')));
+        let new = serious(rules::judge_text(project, &edit.path, text::without_bom(&new)));
         let old = project
             .tree
             .file(old_path)

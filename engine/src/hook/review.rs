@@ -146,11 +146,8 @@ impl Turn<'_, '_> {
             closed.iter().filter(|finding| !code_stays(project, finding, &[])).count() as u64;
         let Some(session) = &mut self.session else { return };
         session.drop_tasks();
-        let mut keys: Vec<String> = session
-            .open
-            .iter()
-            .map(|finding| format!("{:?}", (&finding.file, finding.key())))
-            .collect();
+        let mut keys: Vec<String> =
+            session.open.iter().map(|finding| finding.key_text() + &finding.file).collect();
         keys.sort();
         if std::mem::replace(&mut session.summarised, keys) != session.summarised
             && !session.open.is_empty()

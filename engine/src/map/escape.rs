@@ -2,13 +2,9 @@
 
 use std::fmt::Write;
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-
 use pulldown_cmark::{Event, Parser, TagEnd};
 
-use crate::text;
-
-const IN_LINKS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+use crate::{path, text};
 
 /// The first paragraph or item of some Markdown, without its markup.
 pub fn opening(source: &str) -> String {
@@ -61,5 +57,5 @@ pub fn markdown(line: &str) -> String {
 
 /// `text` is Markdown already.
 pub fn link(text: &str, path: &str) -> String {
-    format!("[{text}]({})", utf8_percent_encode(path, IN_LINKS))
+    format!("[{text}]({})", path::as_link(path))
 }

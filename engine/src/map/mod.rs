@@ -48,7 +48,7 @@ fn finish(project: &Project, mut graph: Graph<'_>) -> Map {
     page::write(&graph, &uncovered)
 }
 
-/// The shell plugin put a title above the mark.
+/// The bash plugin put a title above the mark.
 pub fn is_generated(text: &str) -> bool {
     let mut lines = text.lines().map(str::trim);
     lines

@@ -97,6 +97,11 @@ impl Finding {
         (&self.rule, self.from.as_deref(), self.target.as_deref())
     }
 
+    /// The key as one string, which can outlive the finding.
+    pub fn key_text(&self) -> String {
+        format!("{:?}", self.key())
+    }
+
     /// About an owned string, not an import.
     pub fn is_about_data(&self) -> bool {
         self.rule == super::owns::FOREIGN_DATA.name
@@ -161,8 +166,7 @@ pub fn added(mut new: Vec<Finding>, mut old: Vec<Finding>) -> Vec<Finding> {
 /// is left points at the line that is really new.
 pub fn cancel_same(new: &mut Vec<Finding>, old: &mut Vec<Finding>) {
     // A type-only import that becomes a real one is new. The other way round it is not.
-    let identity =
-        |finding: &Finding| format!("{:?}", (finding.key(), finding.severity == Severity::Low));
+    let identity = |finding: &Finding| (finding.key_text(), finding.severity == Severity::Low);
     cancel(new, old, |finding| Some((identity(finding), finding.evidence, finding.file.clone())));
     cancel(new, old, |finding| Some((identity(finding), finding.file.clone())));
     cancel(new, old, |finding| Some((identity(finding), finding.evidence)));

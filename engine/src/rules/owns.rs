@@ -87,7 +87,7 @@ impl<'a> Owned<'a> {
         Owned::met_by(project, project.owner(path).filter(|user| user.problem.is_none())?)
     }
 
-    pub fn met_by(project: &'a Project, user: &'a Spec) -> Option<Owned<'a>> {
+    fn met_by(project: &'a Project, user: &'a Spec) -> Option<Owned<'a>> {
         Some(Owned { strings: Strings::of(project)?, user })
     }
 

@@ -111,7 +111,7 @@ impl Setup {
 
     pub fn can_read(&self, text: &str) -> bool {
         !self.needs_plain_json
-            || serde_json::from_str::<IgnoredAny>(text.trim_start_matches('\u{feff}')).is_ok()
+            || serde_json::from_str::<IgnoredAny>(text::without_bom(text)).is_ok()
     }
 
     fn installed_text(&self, root: &Path) -> Option<String> {

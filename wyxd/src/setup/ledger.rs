@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
+use wyx_engine::text;
 
 use super::settings::Blanks;
 
@@ -23,7 +24,7 @@ pub struct Ledger {
 
 impl Ledger {
     pub fn parse(text: Option<&str>) -> Result<Ledger> {
-        let ledger = serde_json::from_str(text.unwrap_or("{}").trim_start_matches('\u{feff}'));
+        let ledger = serde_json::from_str(text::without_bom(text.unwrap_or("{}")));
         ledger.with_context(|| format!("{FILE} does not parse; repair or delete it"))
     }
 
@@ -36,5 +37,5 @@ impl Ledger {
 
 /// The same after git has changed the line ends.
 pub fn digest(text: &str) -> String {
-    format!("{:016x}", wyx_engine::text::digest(&text.replace("\r\n", "\n")))
+    format!("{:016x}", text::digest(&text.replace("\r\n", "\n")))
 }

@@ -104,7 +104,7 @@ pub fn disables_hooks(text: &str) -> Result<bool> {
 }
 
 fn open(text: &str) -> Result<Document> {
-    let is_empty = text.trim_start_matches('\u{feff}').trim().is_empty();
+    let is_empty = wyx_engine::text::without_bom(text).trim().is_empty();
     let document = Document { text: if is_empty { "{}\n" } else { text }.into() };
     let value = document.value()?;
     ensure!(value.is_object(), "it is not a JSON object");

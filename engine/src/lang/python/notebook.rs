@@ -56,7 +56,7 @@ impl Notebook {
         }
         let invalid = |error: serde_json::Error| Problem::syntax(error.line().max(1) as u32, error);
         let Document { cells, metadata } =
-            serde_json::from_str(json.trim_start_matches('\u{feff}')).map_err(invalid)?;
+            serde_json::from_str(crate::text::without_bom(json)).map_err(invalid)?;
         let language = metadata.language_info["name"].as_str();
         let language = language.or(metadata.kernelspec["language"].as_str());
         if language.is_none_or(|language| language.to_lowercase().contains("python")) {
