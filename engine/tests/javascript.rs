@@ -1,22 +1,13 @@
 //! What the cases in `imports/` cannot show: outlines, surfaces, limits and changes on disk.
 
-use std::fs;
+mod support;
 
+use support::project;
 use wyx_engine::lang::{self, Import, Language, Resolution, Source, with_parser_stack};
-use wyx_engine::tree::{Excludes, Tree};
+use wyx_engine::tree::Tree;
 
 fn javascript() -> &'static dyn Language {
     lang::of("a.ts").unwrap()
-}
-
-fn project(files: &[(&str, &str)]) -> (tempfile::TempDir, Tree) {
-    let folder = tempfile::tempdir().unwrap();
-    let root = folder.path().canonicalize().unwrap();
-    for (path, text) in files {
-        fs::create_dir_all(root.join(path).parent().unwrap()).unwrap();
-        fs::write(root.join(path), text).unwrap();
-    }
-    (folder, Tree::new(root, Excludes::default(), None))
 }
 
 /// `-` marks what is private.
@@ -148,7 +139,7 @@ fn a_changed_base_is_followed() {
         _ => String::new(),
     };
     assert_eq!(target(&tree), "one/fee.ts");
-    fs::write(tree.root().join("node_modules/cfg/base.json"), base("two")).unwrap();
+    support::write(tree.root(), "node_modules/cfg/base.json", &base("two"));
     assert_eq!(target(&tree.refreshed(&[]).unwrap()), "two/fee.ts");
 }
 

@@ -1,9 +1,9 @@
 //! What the import cases cannot show of Python: outlines, inert text, specifiers and bad input.
 
-use std::fs;
+mod support;
 
+use support::project;
 use wyx_engine::lang::{self, Language, Source, SymbolKind, with_parser_stack};
-use wyx_engine::tree::{Excludes, Tree};
 
 fn python() -> &'static dyn Language {
     lang::of("a.py").unwrap()
@@ -16,16 +16,6 @@ fn names_of_kind(text: &str, kind: SymbolKind) -> String {
         None => symbol.name.into(),
     });
     names.collect::<Vec<_>>().join(" ")
-}
-
-fn project(files: &[(&str, &str)]) -> (tempfile::TempDir, Tree) {
-    let folder = tempfile::tempdir().unwrap();
-    let root = folder.path().canonicalize().unwrap();
-    for (path, text) in files {
-        fs::create_dir_all(root.join(path).parent().unwrap()).unwrap();
-        fs::write(root.join(path), text).unwrap();
-    }
-    (folder, Tree::new(root, Excludes::default(), None))
 }
 
 /// Calls every method that parses. Returns the reason of the problem, if any.

@@ -7,13 +7,16 @@
 //! cart/b.ts:7 problem
 //! ```
 
+#[path = "../support/mod.rs"]
+mod support;
+
 use std::fmt::Write;
 use std::fs;
 use std::path::Path;
 
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Parser, Tag};
 use wyx_engine::lang::{self, Resolution, Source};
-use wyx_engine::tree::{Excludes, Tree};
+use wyx_engine::tree::Tree;
 
 #[derive(Default)]
 struct Case {
@@ -94,13 +97,9 @@ fn run(name: &str) {
     assert!(!cases.is_empty());
     let mut failures = String::new();
     for case in cases {
-        let folder = tempfile::tempdir().unwrap();
-        let root = folder.path().canonicalize().unwrap();
-        for (path, text) in &case.files {
-            fs::create_dir_all(root.join(path).parent().unwrap()).unwrap();
-            fs::write(root.join(path), text).unwrap();
-        }
-        let found = imports(&Tree::new(root, Excludes::default(), None));
+        let files: Vec<_> = case.files.iter().map(|(path, text)| (&**path, &**text)).collect();
+        let (_folder, tree) = support::project(&files);
+        let found = imports(&tree);
         let expected = case.expected.expect(&case.title);
         if found != expected {
             writeln!(failures, "## {}\nexpected:\n{expected}found:\n{found}", case.title).unwrap();

@@ -5,6 +5,8 @@ mod outlines;
 mod parsers;
 mod programs;
 mod projects;
+#[path = "../support/mod.rs"]
+mod support;
 
 use wyx_engine::lang::{self, Imports, Language, Outline, Source};
 

@@ -1,11 +1,9 @@
 //! What is asked of a whole project, beyond where its imports lead.
 
-use std::fs;
-
 use wyx_engine::lang::Resolution;
-use wyx_engine::tree::{Excludes, Tree};
+use wyx_engine::tree::Tree;
 
-use crate::{imports, language};
+use crate::{imports, language, support};
 
 pub struct Project {
     pub tree: Tree,
@@ -14,17 +12,12 @@ pub struct Project {
 
 impl Project {
     pub fn new(files: &[(&str, &str)]) -> Project {
-        let folder = tempfile::tempdir().unwrap();
-        let tree = Tree::new(folder.path().canonicalize().unwrap(), Excludes::default(), None);
-        let mut project = Project { tree, _folder: folder };
-        files.iter().for_each(|(path, text)| project.write(path, text));
-        project
+        let (_folder, tree) = support::project(files);
+        Project { tree, _folder }
     }
 
     fn write(&mut self, path: &str, text: &str) {
-        let on_disk = self.tree.root().join(path);
-        fs::create_dir_all(on_disk.parent().unwrap()).unwrap();
-        fs::write(on_disk, text).unwrap();
+        support::write(self.tree.root(), path, text);
         self.tree = self.tree.refreshed(&[path.into()]).unwrap();
     }
 

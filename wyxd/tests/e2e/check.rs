@@ -6,8 +6,6 @@ use serde_json::json;
 use crate::assert_has;
 use crate::support::*;
 
-const REACH_IN: &str = "import { findOrder } from \"../orders/repository\";\n";
-
 fn violating() -> Project {
     let project = Project::example();
     project.write("src/payments/refund.ts", format!("import(name);\n{REACH_IN}"));

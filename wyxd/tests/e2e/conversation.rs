@@ -5,8 +5,6 @@ use serde_json::{Value, json};
 use crate::assert_has;
 use crate::support::*;
 
-const REACH_IN: &str = "import { findOrder } from \"../orders/repository\";\n";
-const REFUND: &str = "src/payments/refund.ts";
 const PAYMENTS: &str = "src/payments/CONCEPT.md";
 const ORDERS: &str = "src/orders/CONCEPT.md";
 

@@ -6,9 +6,6 @@ use serde_json::json;
 use crate::assert_has;
 use crate::support::*;
 
-const REACH_IN: &str = "import { findOrder } from \"../orders/repository\";\n";
-const REFUND: &str = "src/payments/refund.ts";
-
 fn start(source: &str) -> serde_json::Value {
     json!({"hook_event_name": "SessionStart", "source": source})
 }

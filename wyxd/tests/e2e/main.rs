@@ -10,6 +10,7 @@ mod hooks;
 mod hosts;
 mod install;
 mod map;
+mod pages;
 mod rules;
 mod skills;
 mod specs;

@@ -3,62 +3,30 @@
 use std::fs;
 use std::path::PathBuf;
 
-use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
-use wyx_engine::spec::{Kind, Spec};
-
 use crate::assert_has;
+use crate::pages::{Page, assert_parses_into_what_it_shows};
 use crate::support::{Project, repository};
 
 const NAMES: [&str; 5] = ["audit", "concept", "map", "pipeline", "sync"];
-
-#[derive(Default)]
-struct Page {
-    skill: &'static str,
-    path: PathBuf,
-    text: String,
-    links: Vec<String>,
-    spans: Vec<String>,
-    /// Each with its language.
-    blocks: Vec<(String, String)>,
-    paragraphs: Vec<String>,
-}
 
 fn folder(skill: &str) -> PathBuf {
     repository().join("skills").join(skill)
 }
 
-fn page(skill: &'static str, path: PathBuf) -> Page {
-    let text = fs::read_to_string(&path).unwrap();
-    let mut page = Page { skill, path, text: text.clone(), ..Page::default() };
-    let mut is_code = false;
-    let options = Options::ENABLE_TABLES | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
-    for (event, range) in Parser::new_ext(&text, options).into_offset_iter() {
-        match event {
-            Event::Start(Tag::Link { dest_url, .. }) => page.links.push(dest_url.into_string()),
-            Event::Start(Tag::Paragraph | Tag::Item) => page.paragraphs.push(text[range].into()),
-            Event::Code(code) => page.spans.push(code.into_string()),
-            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(language))) => {
-                page.blocks.push((language.into_string(), String::new()));
-                is_code = true;
-            }
-            Event::Text(code) if is_code => page.blocks.last_mut().unwrap().1.push_str(&code),
-            Event::End(TagEnd::CodeBlock) => is_code = false,
-            _ => {}
-        }
-    }
-    page
-}
-
 fn entry(skill: &'static str) -> Page {
-    page(skill, folder(skill).join("SKILL.md"))
+    Page::read(folder(skill).join("SKILL.md"))
 }
 
 fn pages() -> Vec<Page> {
     let of = |skill| {
         let references = fs::read_dir(folder(skill).join("references")).unwrap();
-        references.map(move |file| page(skill, file.unwrap().path())).chain([entry(skill)])
+        references.map(|file| Page::read(file.unwrap().path())).chain([entry(skill)])
     };
     NAMES.into_iter().flat_map(of).collect()
+}
+
+fn skill_of(page: &Page) -> &'static str {
+    NAMES.into_iter().find(|skill| page.path.starts_with(folder(skill))).unwrap()
 }
 
 fn field(skill: &'static str, key: &str) -> String {
@@ -89,14 +57,14 @@ fn links_stay_inside_and_reach_every_page() {
     for page in pages() {
         for link in &page.links {
             let target = page.path.parent().unwrap().join(link).canonicalize();
-            let home = folder(page.skill).canonicalize().unwrap();
+            let home = folder(skill_of(&page)).canonicalize().unwrap();
             assert!(target.is_ok_and(|it| it.starts_with(home)), "{link} in {:?}", page.path);
         }
-        let inside = page.path.strip_prefix(folder(page.skill)).unwrap().to_str().unwrap();
-        let is_linked = entry(page.skill).links.iter().any(|link| link == inside);
+        let inside = page.path.strip_prefix(folder(skill_of(&page))).unwrap().to_str().unwrap();
+        let is_linked = entry(skill_of(&page)).links.iter().any(|link| link == inside);
         assert!(is_linked || inside == "SKILL.md", "{:?}", page.path);
         // Only the audit names other skills, as steps for the user to take.
-        assert!(page.skill == "audit" || !page.text.contains("/wyx:"), "{:?}", page.path);
+        assert!(skill_of(&page) == "audit" || !page.text.contains("/wyx:"), "{:?}", page.path);
     }
 }
 
@@ -140,7 +108,10 @@ fn every_command_is_allowed_and_runs_as_written() {
         let spans = page.spans.iter().filter(|span| span.starts_with("wyx-client "));
         for command in spans.chain(scripts.map(|(_, script)| script)) {
             let name = command.split("wyx-client ").nth(1).unwrap().split(' ').next().unwrap();
-            assert_has!(field(page.skill, "allowed-tools"), &format!("Bash(wyx-client {name} *)"));
+            assert_has!(
+                field(skill_of(&page), "allowed-tools"),
+                &format!("Bash(wyx-client {name} *)")
+            );
             let command =
                 command.replace("PATH", "src/orders").replace("FILE", "src/orders/service.ts");
             project.sh(&format!("{} || test $? = 1", command.trim()));
@@ -165,52 +136,12 @@ fn every_rule_that_is_named_exists() {
     }
 }
 
-/// The first word of each line under `## heading` that starts with `marker`.
-fn shown<'a>(text: &'a str, heading: &str, marker: &str) -> Vec<&'a str> {
-    let body = text.split("\n## ").filter_map(|part| part.strip_prefix(heading));
-    let lines = body.flat_map(str::lines).filter_map(|line| line.strip_prefix(marker));
-    lines.map(|line| line.split([' ', ':']).next().unwrap().trim_matches('`')).collect()
-}
-
 #[test]
 fn every_example_parses_into_what_it_shows() {
     let blocks = pages().into_iter().flat_map(|page| page.blocks);
     let examples: Vec<_> = blocks.filter(|(language, _)| language == "markdown").collect();
     assert_eq!(examples.len(), 6, "a good and a bad one of each kind");
     for (_, text) in &examples {
-        let is_titled = |kind: &Kind| text.starts_with(&format!("# {}: ", kind.word()));
-        let spec = Spec::parse(Kind::ALL.into_iter().find(is_titled).unwrap().file_name(), text);
-        assert_eq!(Some(&*spec.name), text.split([' ', '\n']).nth(2));
-        assert_eq!(spec.sections.len(), text.matches("\n## ").count(), "{text}");
-
-        let public = spec.public_files.unwrap_or_default();
-        let lists = [
-            (&spec.actions, "actions", "### "),
-            (&spec.stages, "stages", "### "),
-            (&public, "public files", "- "),
-            (&spec.owns, "owns", "- "),
-        ];
-        for (items, heading, marker) in lists {
-            let read: Vec<_> = items.iter().map(|item| &*item.text).collect();
-            assert_eq!(read, shown(text, heading, marker));
-        }
-        let declared = spec.dependencies.unwrap_or_default();
-        for (entries, heading) in [(declared, "dependencies"), (spec.couplings, "known coupling")] {
-            let read: Vec<_> = entries.iter().map(|entry| &*entry.head).collect();
-            assert_eq!(read, shown(text, heading, "- "));
-        }
-
-        let syncs: Vec<_> = spec.syncs.iter().map(|sync| &*sync.name).collect();
-        assert_eq!(
-            syncs,
-            shown(text, "sync:", " ").into_iter().filter(|it| !it.is_empty()).collect::<Vec<_>>()
-        );
-        assert_eq!(spec.routes.iter().map(|route| &*route.sync).collect::<Vec<_>>(), syncs);
-        let timings: Vec<_> = spec.syncs.iter().map(|sync| &*sync.timing).collect();
-        assert_eq!(timings, shown(text, "sync:", "timing: "));
-        let files = spec.syncs.iter().flat_map(|sync| &sync.files).map(|file| &*file.text);
-        assert_eq!(files.collect::<Vec<_>>(), shown(text, "sync:", "file: "));
-        let steps = spec.syncs.iter().flat_map(|sync| &sync.flow).count();
-        assert_eq!(steps, text.matches(" → ").count() * usize::from(!syncs.is_empty()));
+        assert_parses_into_what_it_shows(text);
     }
 }

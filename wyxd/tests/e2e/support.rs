@@ -9,6 +9,10 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+/// A file that the example lacks, and an import that would break a boundary there.
+pub const REFUND: &str = "src/payments/refund.ts";
+pub const REACH_IN: &str = "import { findOrder } from \"../orders/repository\";\n";
+
 pub fn client() -> PathBuf {
     Path::new(env!("CARGO_BIN_EXE_wyxd")).with_file_name("wyx-client")
 }

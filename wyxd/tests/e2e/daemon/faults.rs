@@ -5,13 +5,9 @@ use std::io::{Read, Write};
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::time::{Duration, SystemTime};
 
-use super::harness::{SHOP, is_alive, lacks_namespaces, signal, start, timed, wait_for_exit};
+use super::harness::{SHOP, is_alive, lacks_namespaces, shop, signal, start, timed, wait_for_exit};
 use crate::assert_has;
 use crate::support::{Project, Reply, before_edit, finish, wait_until};
-
-fn shop() -> Project {
-    Project::new(SHOP).with_daemon()
-}
 
 fn kill(project: &Project) {
     let daemon = project.daemon();

@@ -3,15 +3,11 @@
 use std::fs;
 use std::os::fd::AsRawFd;
 
-use super::harness::{FEW_WATCHES, SHOP, lacks_linux, lacks_namespaces, signal};
+use super::harness::{FEW_WATCHES, SHOP, lacks_linux, lacks_namespaces, shop, signal};
 use crate::assert_has;
 use crate::support::{Project, before_edit, wait_until};
 
 const FINDING: &str = "cart/cart.py:1 undeclared-dependency high pay/fee.py";
-
-fn shop() -> Project {
-    Project::new(SHOP).with_daemon()
-}
 
 #[test]
 fn a_spec_written_just_before_a_hook_is_always_seen() {

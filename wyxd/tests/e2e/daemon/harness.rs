@@ -28,6 +28,10 @@ None
 pub const NO_EVENTS: &str = "echo 0 > /proc/sys/user/max_inotify_instances";
 pub const FEW_WATCHES: &str = "echo 4 > /proc/sys/user/max_inotify_watches";
 
+pub fn shop() -> Project {
+    Project::new(SHOP).with_daemon()
+}
+
 pub fn start() -> Value {
     json!({"hook_event_name": "SessionStart"})
 }

@@ -1,0 +1,20 @@
+//! A throw-away project for the engine's tests.
+
+use std::fs;
+use std::path::Path;
+
+use tempfile::TempDir;
+use wyx_engine::tree::{Excludes, Tree};
+
+/// The files last as long as the folder is kept.
+pub fn project(files: &[(&str, &str)]) -> (TempDir, Tree) {
+    let folder = tempfile::tempdir().unwrap();
+    let root = folder.path().canonicalize().unwrap();
+    files.iter().for_each(|(path, text)| write(&root, path, text));
+    (folder, Tree::new(root, Excludes::default(), None))
+}
+
+pub fn write(root: &Path, path: &str, text: &str) {
+    fs::create_dir_all(root.join(path).parent().unwrap()).unwrap();
+    fs::write(root.join(path), text).unwrap();
+}
