@@ -4,6 +4,7 @@ mod audit;
 mod check;
 mod conversation;
 mod daemon;
+mod docs;
 mod draft;
 mod drift;
 mod hooks;
