@@ -39,15 +39,7 @@ pub fn run_since(
 
     let mut report = super::run(project, progress);
     rules::cancel_same(&mut report.findings, &mut old);
-    // What is left may be one finding whose target was renamed: it is then in only one of the trees.
-    let is_in = |project: &Project, target: &str| {
-        project.tree.file(target).is_some() || project.tree.dir(target).is_some()
-    };
-    rules::cancel(&mut report.findings, &mut old, |finding| {
-        let target = finding.target.as_deref()?;
-        (is_in(project, target) != is_in(&base, target))
-            .then(|| (finding.rule.clone(), finding.from.clone(), finding.to.clone()))
-    });
+    rules::cancel_renamed((project, &mut report.findings), (&base, &mut old));
     // Untying a part of a knot leaves a smaller one, which is not new.
     let knots: Vec<HashSet<&str>> = old.iter().filter_map(Finding::knot).collect();
     let is_remnant = |knot: HashSet<&str>| knots.iter().any(|old| knot.is_subset(old));

@@ -56,6 +56,7 @@ impl Turn<'_, '_> {
         let mut old: Vec<Finding> =
             differences.iter().flat_map(|difference| findings(before, difference.before)).collect();
         rules::cancel_same(&mut new, &mut old);
+        rules::cancel_renamed((project, &mut new), (before, &mut old));
         if let Some((session, earlier)) = self.session.as_mut().zip(call.git.as_ref())
             && let Some(now) = GitMark::now(project.root()).filter(|now| now != earlier)
         {

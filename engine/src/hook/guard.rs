@@ -82,6 +82,9 @@ fn foresee(
     let old_path = edit.old_path();
     let is_setting = old_path == config::FILE_NAME
         || Kind::of(path::name(old_path)).is_some() && project.tree.admits(old_path);
+    if path::name(&edit.path) == config::FILE_NAME && !is_setting {
+        return loosenings.extend(loosened::by_nested_project(project, path::parent(&edit.path)));
+    }
     if !is_setting && !lang::is_code(&edit.path) {
         return;
     }

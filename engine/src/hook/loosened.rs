@@ -20,6 +20,15 @@ pub fn between_texts(
     between_specs(project, parse(old).as_ref(), parse(new).as_ref())
 }
 
+/// A `wyx.toml` in `folder` takes it out of this project.
+pub fn by_nested_project(project: &Project, folder: &str) -> Option<String> {
+    let dir = project.tree.dir(folder)?;
+    let has_boundaries = !dir.specs_below().is_empty()
+        || project.owner_of_folder(folder).is_some() && dir.files_below().next().is_some();
+    has_boundaries
+        .then(|| format!("{folder} becomes a project of its own, outside these boundaries"))
+}
+
 pub fn between_configs(old: &Config, new: &Config) -> Vec<String> {
     let mut changes = Vec::new();
     if !old.enabled {

@@ -27,7 +27,10 @@ impl Turn<'_, '_> {
         {
             let mut differences = project.tree.differences(&before.tree);
             differences.retain(|difference| {
-                edits.iter().any(|edit| [&*edit.path, edit.old_path()].contains(&difference.path))
+                edits.iter().any(|edit| {
+                    [&*edit.path, edit.old_path()].contains(&difference.path)
+                        || is_policy(&edit.path) && is_dropped(project, difference)
+                })
             });
             return self.review_changes(before, &differences, Vec::new(), added);
         }
@@ -61,7 +64,7 @@ impl Turn<'_, '_> {
             if difference.path == config::FILE_NAME {
                 changes.extend(loosened::between_configs(&before.config, &project.config));
             } else if Kind::of(path::name(difference.path)).is_some()
-                && !has_moved(project, differences, difference)
+                && !has_moved(before, project, difference)
             {
                 let old = difference.before.and_then(|file| file.memo().peek::<Arc<Spec>>());
                 let new = difference.after.map(|file| Spec::of(&project.tree, file));
@@ -72,7 +75,10 @@ impl Turn<'_, '_> {
                 ));
             }
         }
-        if differences.iter().any(|difference| is_policy(difference.path)) {
+        if differences
+            .iter()
+            .any(|difference| is_policy(difference.path) || is_dropped(project, difference))
+        {
             gone = rules::added(all_findings(before), all_findings(project));
         }
         let new_files = differences.iter().filter(|difference| difference.before.is_none());
@@ -92,7 +98,7 @@ impl Turn<'_, '_> {
         added: &[Finding],
     ) {
         let project = self.project;
-        let closed = self.close_open_findings();
+        let closed = self.close_open_findings(new_files, added);
         let is_hidden = |finding: &Finding| {
             added.iter().all(|new| new.evidence != finding.evidence)
                 && code_stays(project, finding, new_files)
@@ -123,25 +129,38 @@ impl Turn<'_, '_> {
         }
     }
 
-    /// Brings the open findings up to date, and returns those that no longer hold.
-    fn close_open_findings(&mut self) -> Vec<Finding> {
+    /// Brings the open findings up to date, and returns those that no longer hold. One may have
+    /// moved to one of `new_files`. Those in `added` are about to be raised in their own right.
+    fn close_open_findings(&mut self, new_files: &[&str], added: &[Finding]) -> Vec<Finding> {
         let project = self.project;
         let Some(session) = self.session.as_mut().filter(|session| !session.open.is_empty()) else {
             return Vec::new();
         };
-        let paths: BTreeSet<&str> = session.open.iter().map(|finding| &*finding.file).collect();
+        let paths: BTreeSet<&str> = session
+            .open
+            .iter()
+            .map(|finding| &*finding.file)
+            .chain(new_files.iter().copied())
+            .collect();
         let files = paths.into_iter().filter_map(|path| project.tree.file(path));
-        let current =
+        let mut current =
             reportable(files.flat_map(|file| rules::judge_file(project, file).findings).collect());
+        current.retain(|finding| !added.contains(finding));
         let (mut others, mut closed) = (current.clone(), std::mem::take(&mut session.open));
         rules::cancel_same(&mut others, &mut closed);
+        // An import that follows its target to a new name is the same finding.
+        rules::cancel(&mut others, &mut closed, |finding| {
+            let target = finding.target.as_deref().filter(|_| !finding.is_about_data())?;
+            let is_renamed = new_files.contains(&target) || !project.root().join(target).exists();
+            is_renamed.then(|| (finding.file.clone(), finding.rule.clone(), finding.to.clone()))
+        });
         session.open = current.into_iter().filter(|finding| !others.contains(finding)).collect();
         closed
     }
 
     pub(super) fn summarise(&mut self) {
         let project = self.project;
-        let closed = self.close_open_findings();
+        let closed = self.close_open_findings(&[], &[]);
         self.answer.counts.findings_fixed +=
             closed.iter().filter(|finding| !code_stays(project, finding, &[])).count() as u64;
         let Some(session) = &mut self.session else { return };
@@ -158,23 +177,17 @@ impl Turn<'_, '_> {
 }
 
 /// Whether the spec is gone from here only to stand in another folder.
-fn has_moved(
-    project: &Project,
-    differences: &[Difference<'_>],
-    difference: &Difference<'_>,
-) -> bool {
-    let old = difference
-        .before
-        .filter(|_| difference.after.is_none())
-        .and_then(|file| file.memo().peek::<Arc<Spec>>());
-    let mut arrivals = differences.iter().filter(|other| {
-        other.before.is_none() && path::name(other.path) == path::name(difference.path)
-    });
-    old.is_some_and(|old| {
-        arrivals.any(|other| {
-            other.after.is_some_and(|file| Spec::of(&project.tree, file).digest == old.digest)
-        })
+fn has_moved(before: &Project, project: &Project, difference: &Difference<'_>) -> bool {
+    let old = difference.before.filter(|_| difference.after.is_none());
+    old.and_then(|file| file.memo().peek::<Arc<Spec>>()).is_some_and(|old| {
+        let mut specs = project.catalog().of_kind(old.kind);
+        specs.any(|new| new.digest == old.digest && before.tree.file(&new.path).is_none())
     })
+}
+
+/// Whether the file is still there, and no longer counts as part of the project.
+fn is_dropped(project: &Project, difference: &Difference<'_>) -> bool {
+    difference.after.is_none() && project.root().join(difference.path).exists()
 }
 
 fn all_findings(project: &Project) -> Vec<Finding> {

@@ -6,6 +6,7 @@ use std::hash::Hash;
 use serde::{Deserialize, Serialize};
 
 use crate::lang::{Import, Problem};
+use crate::project::Project;
 use crate::spec::Spec;
 use crate::text::inline;
 
@@ -171,6 +172,21 @@ pub fn cancel_same(new: &mut Vec<Finding>, old: &mut Vec<Finding>) {
     cancel(new, old, |finding| Some((identity(finding), finding.file.clone())));
     cancel(new, old, |finding| Some((identity(finding), finding.evidence)));
     cancel(new, old, |finding| Some(identity(finding)));
+}
+
+/// Takes out the pairs whose target was only renamed, and so is in just one of the two projects.
+pub fn cancel_renamed(
+    (after, new): (&Project, &mut Vec<Finding>),
+    (before, old): (&Project, &mut Vec<Finding>),
+) {
+    let is_in = |project: &Project, target: &str| {
+        project.tree.file(target).is_some() || project.tree.dir(target).is_some()
+    };
+    cancel(new, old, |finding| {
+        let target = finding.target.as_deref()?;
+        (is_in(after, target) != is_in(before, target))
+            .then(|| (finding.rule.clone(), finding.from.clone(), finding.to.clone()))
+    });
 }
 
 /// Takes out pairs of a new and an old finding for which `key` gives the same.

@@ -10,7 +10,7 @@ mod permission;
 pub mod specs;
 
 pub use crossing::{Crossing, Links};
-pub use finding::{Finding, Rule, Severity, Unjudged, added, cancel, cancel_same};
+pub use finding::{Finding, Rule, Severity, Unjudged, added, cancel, cancel_renamed, cancel_same};
 pub(crate) use imports::REACH_IN;
 pub(crate) use owns::foreign_strings;
 pub use permission::{Permission, permission};

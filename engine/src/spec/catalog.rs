@@ -250,7 +250,8 @@ impl Catalog {
             }
             Kind::Pipeline => spec
                 .lines(Part::DataBoundary)
-                .flat_map(|line| self.mentioned_in(line, from))
+                .flat_map(super::references::without_bans)
+                .flat_map(|clause| self.mentioned_in(clause, from))
                 .collect(),
             Kind::Syncs => {
                 let steps = (spec.syncs.iter())

@@ -65,6 +65,7 @@ pub fn read(body: &[Block<'_>]) -> Vec<Dependency> {
     let mut top = None;
     for block in body {
         let text = block.plain.trim().trim_start_matches(['•', '–', '—', '-', ' ']);
+        let text = &*without_inner_remarks(text);
         let head = head(text, block.lead.as_deref());
         let is_nested = matches!(block.shape, Shape::Item(2..));
         let parent: Option<&mut Dependency> =
@@ -79,7 +80,11 @@ pub fn read(body: &[Block<'_>]) -> Vec<Dependency> {
         if !is_nested {
             top = None;
         }
-        if head.is_empty() || says_none(text) || is_nested && group.is_none() {
+        if head.is_empty()
+            || head.starts_with("~~")
+            || says_none(text)
+            || is_nested && group.is_none()
+        {
             continue;
         }
         if !is_nested {
@@ -104,6 +109,20 @@ pub fn read(body: &[Block<'_>]) -> Vec<Dependency> {
         });
     }
     entries
+}
+
+/// "Users (ids), Pay (fees)" as "Users, Pay (fees)", so that a remark does not end the names early.
+fn without_inner_remarks(text: &str) -> String {
+    let (mut kept, mut rest) = (String::new(), text);
+    while let Some((names, remark)) = rest.split_once('(')
+        && !HEAD_ENDS.iter().any(|end| names.contains(end))
+        && let Some((_, after)) = remark.split_once(')')
+        && [",", " and ", " & "].iter().any(|separator| after.starts_with(separator))
+    {
+        kept.push_str(names.trim_end());
+        rest = after;
+    }
+    kept + rest
 }
 
 fn head<'a>(text: &'a str, lead: Option<&str>) -> &'a str {

@@ -36,6 +36,12 @@ pub fn calls(sections: &[Section]) -> Vec<Reference> {
     references.filter(|reference| reference.brackets != Brackets::None).collect()
 }
 
+/// The clauses of a line, less what they forbid. "Never reads Orders directly" still uses Orders.
+pub fn without_bans(line: &str) -> impl Iterator<Item = &str> {
+    let clauses = line.split([';', ',', ':', '—', '(', ')']).flat_map(|clause| clause.split(". "));
+    clauses.map(|clause| if clause.contains("direct") { clause } else { before_ban(clause) })
+}
+
 /// "Never call Orders.purge()" is right to name what is no action.
 fn before_ban(clause: &str) -> &str {
     let lower = clause.to_ascii_lowercase();

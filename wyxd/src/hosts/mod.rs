@@ -134,7 +134,10 @@ impl<'a> Hook<'a> {
 
 impl<'a> Payload<'a> {
     /// The event, with the conversation and the call under the names that most hosts use.
-    fn event(&self, action: Action<'a>) -> Event<'a> {
+    fn event(&self, mut action: Action<'a>) -> Event<'a> {
+        if let Action::AfterEdit(edits) = &mut action {
+            edits.iter_mut().for_each(|edit| self.keep_in_project(edit));
+        }
         let text = |key| self.fields.text(key).filter(|text| !text.is_empty());
         // Without an id, a call is known by what it is about.
         let call = text("tool_use_id").unwrap_or_else(|| match &action {
@@ -181,6 +184,17 @@ impl<'a> Payload<'a> {
     ) -> Option<Edit<'a>> {
         let (root, path) = self.locate(path)?;
         Some(Edit { root, path, moved_from: None, change: lazy(change), original: lazy(original) })
+    }
+
+    /// A new `wyx.toml` has made a project of its folder. That is news for the project around it.
+    fn keep_in_project(&self, edit: &mut Edit<'_>) {
+        if edit.path == wyx_engine::config::FILE_NAME
+            && let Some(outer) = self.surroundings.root_of(&self.resolved_folder)
+            && let Some(folder) = edit.root.strip_prefix(&outer).ok().and_then(Path::to_str)
+            && !edit.root.join(".git").exists()
+        {
+            (edit.path, edit.root) = (wyx_engine::path::join(folder, &edit.path), outer);
+        }
     }
 
     /// The root of the file's project, and the file's path in it.

@@ -455,3 +455,35 @@ fn the_guard_stops_only_new_serious_findings_and_loosened_specs() {
     project.write("wyx.toml", "guard = 'ask'");
     assert_eq!(Agent::on(&project).propose("src/payments/new.ts", REACH_IN).decision(), "ask");
 }
+
+#[test]
+fn moving_code_neither_adds_nor_hides_a_finding() {
+    let project = Project::example();
+    project.write("src/inventory/old.ts", REACH_IN);
+    project.commit();
+    let agent = Agent::on(&project);
+    agent.write(REFUND, REACH_IN);
+    for script in [
+        "mv src/payments/refund.ts src/payments/undo.ts",
+        "git mv src/orders/repository.ts src/orders/store.ts; perl -pi -e s/repository/store/ src/*/*.ts",
+        "git mv src/inventory src/stock",
+        "git mv src/stock src/inventory",
+    ] {
+        let reply = agent.shell(script);
+        assert_eq!((reply.context().contains("appeared"), reply.notice()), (false, ""), "{script}");
+    }
+    assert_has!(agent.stop().notice(), "1 boundary finding and left it:\nsrc/payments/undo.ts:1");
+    assert_eq!(project.status()["findings_fixed"], 0);
+}
+
+#[test]
+fn a_nested_project_is_no_quiet_way_out() {
+    for folder in ["src/payments", "src/payments/below"] {
+        let project = Project::example();
+        project.write("wyx.toml", "guard = 'deny'");
+        project.write(&format!("{folder}/old.ts"), "db.orders.pop();");
+        let (before, after) = Agent::on(&project).write(&format!("{folder}/wyx.toml"), "");
+        assert_eq!(before.decision(), "ask");
+        assert_has!(after.notice(), "old.ts:1 is gone while the code stays");
+    }
+}

@@ -91,7 +91,9 @@ fn the_same_boundaries_from_every_form() {
 fn only_the_head_of_an_entry_declares() {
     let project = Project::new(CODE);
     let cases = [
-        ("- Pay: fees", "Pay"),
+        ("- Pay:fees", "Pay"),
+        ("- Users (a, b), Pay (c): not Stock (d), ever", "Pay Users"),
+        ("- ~~Pay~~: removed", ""),
         ("- **pay** — fees", "Pay"),
         ("- `Pay` (read-only)", "Pay"),
         ("- **Pay:** fees", "Pay"),

@@ -44,6 +44,10 @@ pub fn read(path: &str, text: &str, always_parsed_bytes: usize) -> Imports {
             Fault::TooDeep(at) => Problem::too_deep(line(at)),
         }));
     }
+    // A declaration file is gone at run time, whatever its imports say.
+    if [".d.ts", ".d.mts", ".d.cts"].iter().any(|end| path.ends_with(end)) {
+        imports.list.iter_mut().for_each(|import| import.is_type_only = true);
+    }
     imports
 }
 
