@@ -80,9 +80,9 @@ pub fn is_source(path: &str) -> bool {
     super::of(path).is_some() || OTHER_SOURCE_EXTENSIONS.contains(&path::extension(path))
 }
 
-/// Source that the rules apply to.
+/// Source that the rules apply to. Nobody edits a minified bundle, so nobody could fix one.
 pub fn is_code(path: &str) -> bool {
-    is_source(path) && !is_test(path)
+    is_source(path) && !is_test(path) && !path.ends_with(".min.js")
 }
 
 /// Whether there is code among `files`, and all that matters of it is in languages that we parse.

@@ -21,6 +21,9 @@ const CLOCK_TICK: Duration = Duration::from_millis(20);
 
 pub(super) struct Disk {
     pub root: PathBuf,
+    /// The root as it is spelt to the system: `.` where that is the same, since the kernel walks
+    /// the whole of a path at each call.
+    base: PathBuf,
     pub excludes: Excludes,
     observer: Option<Observer>,
     unwatched: Mutex<HashMap<Box<str>, Stamp>>,
@@ -28,11 +31,13 @@ pub(super) struct Disk {
 
 impl Disk {
     pub fn new(root: PathBuf, excludes: Excludes, observer: Option<Observer>) -> Disk {
-        Disk { root, excludes, observer, unwatched: Mutex::default() }
+        let is_here = observer.is_none() && std::env::current_dir().is_ok_and(|here| here == root);
+        let base = if is_here { ".".into() } else { root.clone() };
+        Disk { root, base, excludes, observer, unwatched: Mutex::default() }
     }
 
     pub fn list(&self, folder: &str) -> io::Result<ReadDir> {
-        let folder = self.root.join(folder);
+        let folder = self.base.join(folder);
         if let Some(observe) = &self.observer {
             observe(&folder);
         }
@@ -40,7 +45,7 @@ impl Disk {
     }
 
     pub fn read(&self, file: &File, limit: u64) -> Result<String, Unreadable> {
-        let mut on_disk = self.root.join(file.path());
+        let mut on_disk = self.base.join(file.path());
         if file.is_link {
             self.stamp(file.path());
             on_disk = on_disk.canonicalize()?;

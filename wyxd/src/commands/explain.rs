@@ -102,7 +102,7 @@ fn how_it_is_judged(project: &Project, path: &str, owner: Option<&Spec>) -> Stri
             "no, since it is ignored, excluded or in another project"
         }
         _ if !lang::is_source(path) => "no, since it is not source code",
-        _ if lang::is_test(path) => "no, since it is test code",
+        _ if !lang::is_code(path) => "no, since it is test code or minified",
         None if lang::of(path).is_none() => "no, since wyx does not read this language's imports",
         _ if lang::of(path).is_none() => {
             "for `foreign-data` alone, since wyx does not read this language's imports"

@@ -110,8 +110,9 @@ impl Project {
         }
         // `rootDirs` and `moduleSuffixes` may still find it.
         let scope = self.scope(from);
+        let Some(tsconfig) = &scope.tsconfig else { return NO_FILE };
         self.remembered(&joined, !scope.id, || {
-            self.attempt(folder, specifier, scope.tsconfig.as_deref(), form).map_or(NO_FILE, found)
+            self.attempt(folder, specifier, Some(tsconfig), form).map_or(NO_FILE, found)
         })
     }
 
@@ -159,6 +160,7 @@ impl Project {
     /// The file that a project path means, with or without its extension or `index`.
     fn file(&self, path: &str) -> Option<String> {
         let tree = self.tree();
+        tree.dir(path::parent(path))?;
         let resolution = self.resolvers().import.resolve(tree.root(), &["./", path].concat());
         Some(project_path(tree, resolution.ok()?.path()))
     }

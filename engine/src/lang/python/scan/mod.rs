@@ -108,6 +108,18 @@ static IS_WORD: [bool; 256] = {
     table
 };
 
+/// For each first byte, the lengths of the words that [`Scanner::word`] acts on.
+static KEYWORD_LENGTHS: [u16; 256] = {
+    let mut table = [0; 256];
+    let mut words =
+        ["import", "def", "class", "import_module", "__import__", "TYPE_CHECKING"].as_slice();
+    while let [word, rest @ ..] = words {
+        table[word.as_bytes()[0] as usize] |= 1 << word.len();
+        words = rest;
+    }
+    table
+};
+
 #[inline(always)]
 pub fn is_word(byte: u8) -> bool {
     IS_WORD[byte as usize]
@@ -117,6 +129,19 @@ pub fn is_word(byte: u8) -> bool {
 #[inline(always)]
 pub fn first_word(text: &str) -> &str {
     let (bytes, mut length) = (text.as_bytes(), 0);
+    // Sixteen bytes at once, since the end of a word is too irregular for a branch to predict.
+    if let Some(start) = bytes.first_chunk() {
+        const EACH: u128 = u128::MAX / 255;
+        let start = u128::from_le_bytes(*start);
+        let ascii = start & (EACH * 0x7f);
+        // Sets the top bit of each byte that is in the range.
+        let within = |bytes: u128, low: u8, high: u8| {
+            (bytes + EACH * u128::from(0x80 - low)) & !(bytes + EACH * u128::from(0x7f - high))
+        };
+        let letters = within(ascii | (EACH * 0x20), b'a', b'z');
+        let word = letters | within(ascii, b'0', b'9') | within(ascii, b'_', b'_') | start;
+        length = (!word & (EACH * 0x80)).trailing_zeros() as usize / 8;
+    }
     while length < bytes.len() && is_word(bytes[length]) {
         length += 1;
     }
@@ -177,6 +202,7 @@ impl<'a> Scanner<'a> {
             return self.string(start, self.at - 1);
         }
         match word {
+            _ if KEYWORD_LENGTHS[usize::from(self.bytes[start])] >> (word.len() % 16) & 1 == 0 => {}
             "import" if self.open.is_empty() => self.line.is_import = true,
             "import" | "def" | "class" if !self.open.is_empty() => {
                 self.fault(self.open[self.open.len() - 1].0, UNCLOSED)
@@ -185,9 +211,10 @@ impl<'a> Scanner<'a> {
             "TYPE_CHECKING" => self.line.names_type_checking = true,
             _ => {}
         }
-        if start == 0 || self.bytes[start - 1] != b'.' {
-            self.found.names.push(start as u32..self.at as u32);
-        }
+        let is_attribute = self.bytes[start.saturating_sub(1)] == b'.';
+        self.found.names.push(start as u32..self.at as u32);
+        self.found.names.truncate(self.found.names.len() - usize::from(is_attribute));
+        self.at += usize::from(self.peek() == b' ');
     }
 
     fn importing_call(&mut self, name_start: usize) {
