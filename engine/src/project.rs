@@ -29,6 +29,12 @@ impl Project {
         Project { tree, config, observer, is_config_linked }
     }
 
+    /// The same project on a [`Tree::probing`].
+    pub fn probing(&self) -> Project {
+        let tree = Tree::probing(self.root().into(), self.config.excludes());
+        Project { tree, config: self.config.clone(), observer: None, ..*self }
+    }
+
     /// The project after `changed` paths were touched, or `None` if this one still holds.
     pub fn refreshed(&self, changed: &[String]) -> Option<Project> {
         let is_config = |path: &String| path.is_empty() || path == config::FILE_NAME;

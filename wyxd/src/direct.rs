@@ -1,6 +1,7 @@
 //! Answering a hook when no daemon does, and starting one for the next.
 
 use std::io::{self, Read, Write};
+use std::mem::ManuallyDrop;
 use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -21,6 +22,7 @@ const DEADLINE_SECONDS: u32 = 4;
 pub fn answer() -> ExitCode {
     // SAFETY: `alarm` has no preconditions. Its signal ends this process, and the client stays silent.
     unsafe { libc::alarm(DEADLINE_SECONDS) };
+    crate::platform::keep_free_memory();
     let mut message = Vec::new();
     let request =
         io::stdin().read_to_end(&mut message).ok().and_then(|_| Request::decode(&message));
@@ -74,9 +76,13 @@ fn answer_in(root: &Path, hook: &Hook<'_>, request: &Request<'_>) -> Answer {
     let project = Arc::new(Project::open(root.into()));
     let is_near_specs = is_near_specs(&project, action);
     // Only a file that was written can break a boundary from outside any spec.
+    let has_findings = || {
+        let probing = ManuallyDrop::new(Arc::new(project.probing()));
+        !hook::respond(&probing, &hook.event, None).context.is_empty()
+    };
     let can_matter = is_near_specs
         || is_start
-        || matches!(action, Action::AfterEdit(_))
+        || matches!(action, Action::AfterEdit(_)) && has_findings()
         || project.config.guard != Default::default();
     let mut answer =
         if can_matter { hook::respond(&project, &hook.event, None) } else { Answer::default() };

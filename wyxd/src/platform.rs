@@ -59,6 +59,15 @@ pub fn peer_process(socket: &impl AsRawFd) -> Option<libc::pid_t> {
     Some(value[0]).filter(|process| result == 0 && *process > 1)
 }
 
+/// For a process that is about to exit: a heap that shrinks after each file only has to grow again.
+pub fn keep_free_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    for option in [libc::M_TOP_PAD, libc::M_MMAP_THRESHOLD] {
+        // SAFETY: `mallopt` has no preconditions.
+        unsafe { libc::mallopt(option, 8 << 20) };
+    }
+}
+
 /// Hands the memory of finished parses back to the system.
 pub fn release_free_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]

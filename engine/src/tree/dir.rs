@@ -61,7 +61,7 @@ pub struct Dir {
     path: Box<str>,
     name_start: u32,
     /// The ignore rules of the folders above.
-    inherited: Arc<Filter>,
+    pub(super) inherited: Arc<Filter>,
     pub(super) listing: OnceLock<Listing>,
     specs_below: OnceLock<Box<[Arc<File>]>>,
     memo: Memo,
@@ -145,6 +145,9 @@ impl Dir {
     }
 
     pub(super) fn entry(&self, name: &str) -> Option<&Entry> {
+        if self.inherited.disk.probes {
+            return self.probe(name);
+        }
         let listing = self.listing();
         listing.position(name).ok().map(|index| &listing.entries[index])
     }
@@ -211,7 +214,12 @@ impl Dir {
 
     /// Whether a file at `path`, somewhere below this folder, would be listed.
     pub(super) fn admits(&self, path: &str) -> bool {
-        let Some(filter) = &self.listing().filter else { return false };
+        let filter = if self.inherited.disk.probes {
+            self.probed_filter()
+        } else {
+            self.listing().filter.as_ref()
+        };
+        let Some(filter) = filter else { return false };
         let mut between =
             path::upwards(path::parent(path)).take_while(|dir| dir.len() > self.path.len());
         filter.admits(path, false) && between.all(|dir| filter.admits(dir, true))
@@ -235,17 +243,24 @@ impl Dir {
             }
         }
         let holds = |wanted: &str| found.iter().any(|(name, _)| name == wanted);
-        if !self.path.is_empty() && filter::FOREIGN_MARKERS.into_iter().any(holds) {
+        let Some(filter) = self.filter_given(holds) else {
             return Ok(Listing::new(Vec::new(), None));
-        }
-        let filter = match holds(filter::GITIGNORE) {
-            true => self.inherited.extended(&self.path),
-            false => self.inherited.clone(),
         };
         found.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         let mut entries = Vec::with_capacity(found.len());
         entries.extend(found.iter().filter_map(|(name, kind)| self.classify(&filter, name, *kind)));
         Ok(Listing::new(entries, Some(filter)))
+    }
+
+    /// The rules in force here, or `None` if the folder is no part of this project.
+    pub(super) fn filter_given(&self, holds: impl Fn(&str) -> bool) -> Option<Arc<Filter>> {
+        if !self.path.is_empty() && filter::FOREIGN_MARKERS.into_iter().any(&holds) {
+            return None;
+        }
+        Some(match holds(filter::GITIGNORE) {
+            true => self.inherited.extended(&self.path),
+            false => self.inherited.clone(),
+        })
     }
 
     /// The names on which the listing and the disk differ, or `""` if the whole must be read again.

@@ -25,6 +25,8 @@ pub(super) struct Disk {
     /// the whole of a path at each call.
     base: PathBuf,
     pub excludes: Excludes,
+    /// Whether a name is looked up by itself, not in its folder's listing.
+    pub probes: bool,
     observer: Option<Observer>,
     unwatched: Mutex<HashMap<Box<str>, Stamp>>,
 }
@@ -33,7 +35,7 @@ impl Disk {
     pub fn new(root: PathBuf, excludes: Excludes, observer: Option<Observer>) -> Disk {
         let is_here = observer.is_none() && std::env::current_dir().is_ok_and(|here| here == root);
         let base = if is_here { ".".into() } else { root.clone() };
-        Disk { root, base, excludes, observer, unwatched: Mutex::default() }
+        Disk { root, base, excludes, probes: false, observer, unwatched: Mutex::default() }
     }
 
     pub fn list(&self, folder: &str) -> io::Result<ReadDir> {

@@ -8,6 +8,7 @@
 mod dir;
 mod disk;
 mod filter;
+mod probe;
 mod refresh;
 mod stamp;
 
@@ -56,7 +57,18 @@ struct ManifestText(Result<Arc<str>, Unreadable>);
 impl Tree {
     /// `root` must be canonical.
     pub fn new(root: PathBuf, excludes: Excludes, observer: Option<Observer>) -> Tree {
-        let disk = Arc::new(Disk::new(root, excludes, observer));
+        Tree::on(Disk::new(root, excludes, observer))
+    }
+
+    /// For a first look by a process that is about to exit. Its cost does not grow with a folder.
+    pub fn probing(root: PathBuf, excludes: Excludes) -> Tree {
+        let mut disk = Disk::new(root, excludes, None);
+        disk.probes = true;
+        Tree::on(disk)
+    }
+
+    fn on(disk: Disk) -> Tree {
+        let disk = Arc::new(disk);
         Tree { top: Dir::top(disk.clone()), disk, layout: Layout::new(), specs: Arc::default() }
     }
 

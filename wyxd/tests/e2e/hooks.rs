@@ -347,3 +347,30 @@ fn settings() {
         assert_has!(run.stderr, "wyx.toml:3: ");
     }
 }
+
+#[test]
+fn a_file_without_an_owner_is_told_of_a_reach_in() {
+    let project = Project::example();
+    project.add(
+        "--- tsconfig.json\n{\"compilerOptions\": {\"paths\": {\"@/*\": [\"./src/*\"]}}}\n\
+         --- src/orders/rows.py\n--- go.mod\nmodule shop\n--- src/orders/rows/a.go\npackage rows\n\
+         --- src/orders/Rows.java\npackage orders;\npublic class Rows {}\n--- .gitignore\nignored.ts\n\
+         --- Cargo.toml\n[package]\nname = 'shop'\nedition = '2021'\n--- src/orders/mod.rs\npub fn f() {}",
+    );
+    for (path, text, is_told) in [
+        ("web/a.ts", "import '@/orders/repository';", true),
+        ("web/a.py", "from src.orders import rows", true),
+        ("web/a.go", "package web\nimport _ \"shop/src/orders/rows\"", true),
+        ("src/web/A.java", "package web;\nimport orders.Rows;\nclass A {}", true),
+        ("src/lib.rs", "mod orders;\nuse crate::orders::f;", true),
+        ("web/b.ts", "import '@/orders/service';", false),
+        ("web/ignored.ts", "import '@/orders/repository';", false),
+    ] {
+        project.write(path, text);
+        assert_eq!(
+            project.hook(&after_edit(path, None)).context().contains("internal to Orders"),
+            is_told,
+            "{path}"
+        );
+    }
+}
