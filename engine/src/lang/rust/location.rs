@@ -8,8 +8,9 @@ use rustc_hash::FxHashMap;
 use super::cargo::Package;
 use super::names::{Declaration, Inline, Names};
 use crate::lang::reader::cached;
+use crate::memo::Memo;
 use crate::path;
-use crate::tree::{File, Tree};
+use crate::tree::{Dir, File, Tree};
 
 /// The files beside and above a file that are searched for a `#[path]` to it.
 const MAX_NEIGHBOURS: usize = 64;
@@ -43,9 +44,11 @@ impl Location {
         };
         // Any file of the package may bear on the answer, and this memo goes when one changes.
         let is_contained = package.roots.iter().all(|root| path::is_inside(root, &package.folder));
+        // So may its manifest, which can be a link to a file anywhere.
+        let memo_of = |dir: &Dir| dir.memo().keyed(tree.layout_id(), Arc::<Memo>::default);
         match tree.dir(&package.folder).filter(|_| is_contained) {
-            Some(dir) => cached(dir.memo(), file, search),
-            None => cached(tree.top().memo(), &[&package.folder, "\0", file].concat(), search),
+            Some(dir) => cached(&memo_of(dir), file, search),
+            None => cached(&memo_of(tree.top()), &[&package.folder, "\0", file].concat(), search),
         }
     }
 }

@@ -9,35 +9,50 @@ use crate::support::{Project, after_edit, before_edit, finish, tool};
 /// A longer run goes on in a new project with the next seed, so that a failure is quick to repeat.
 const OPERATIONS_PER_SEED: u64 = 1_000;
 
+const QUICK: u64 = 200;
+
 #[test]
 fn with_events() {
-    run(1, Project::start_daemon, |watched, polled| watched > 0 && polled == 0);
+    run((1, QUICK), Project::start_daemon, |watched, polled| watched > 0 && polled == 0);
 }
 
 #[test]
 fn past_the_limit_on_watches() {
     if !lacks_namespaces() {
-        run(1_000, |project| project.start_daemon_after(FEW_WATCHES), |_, polled| polled > 0);
+        run(
+            (1_000, QUICK),
+            |project| project.start_daemon_after(FEW_WATCHES),
+            |_, polled| polled > 0,
+        );
     }
 }
 
 #[test]
 fn with_no_events_at_all() {
     if !lacks_namespaces() {
-        run(2_000, |project| project.start_daemon_after(NO_EVENTS), |watched, _| watched == 0);
+        run(
+            (2_000, QUICK),
+            |project| project.start_daemon_after(NO_EVENTS),
+            |watched, _| watched == 0,
+        );
     }
 }
 
-/// A Rust file's place in its crate once depended on what had been asked before.
+/// A Rust file's place in its crate once depended on what had been asked before, and outlived
+/// a change to its manifest.
 #[test]
 fn where_rust_files_are_links() {
-    for seed in [201, 300] {
-        run(seed, Project::start_daemon, |_, _| true);
+    for (seed, operations) in [(201, QUICK), (300, QUICK), (900, 500)] {
+        run((seed, operations), Project::start_daemon, |_, _| true);
     }
 }
 
-fn run(first_seed: u64, start_daemon: fn(&Project), is_the_mode: fn(u64, u64) -> bool) {
-    let operations = setting("WYX_TEST_OPERATIONS", 200);
+fn run(
+    (first_seed, operations): (u64, u64),
+    start_daemon: fn(&Project),
+    is_the_mode: fn(u64, u64) -> bool,
+) {
+    let operations = setting("WYX_TEST_OPERATIONS", operations);
     let seeds = setting("WYX_TEST_SEED", first_seed)..;
     let mut with_findings = 0;
     for (seed, done) in seeds.zip((0..operations).step_by(OPERATIONS_PER_SEED as usize)) {
