@@ -7,7 +7,7 @@ use std::time::{Duration, UNIX_EPOCH};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Stamp {
-    Missing,
+    Missing(io::ErrorKind),
     /// What is in a folder has stamps of its own.
     Folder {
         inode: u64,
@@ -35,7 +35,10 @@ impl Stamp {
 
     /// For a folder, differs when a name in it has come or gone.
     pub fn of_names(metadata: io::Result<Metadata>, clock_tick: Duration) -> Stamp {
-        let Ok(metadata) = metadata else { return Stamp::Missing };
+        let metadata = match metadata {
+            Ok(metadata) => metadata,
+            Err(error) => return Stamp::Missing(error.kind()),
+        };
         let changed = Duration::new(metadata.ctime().max(0) as u64, metadata.ctime_nsec() as u32);
         let age = (UNIX_EPOCH + changed).elapsed().unwrap_or_else(|ahead| ahead.duration());
         match age < clock_tick {

@@ -57,7 +57,7 @@ impl Poller {
             let separator = if folder.is_empty() { "" } else { "/" };
             let names = differing.map(|(name, _)| name).chain(gone);
             changed.extend(names.map(|name| [folder, separator, name].concat()));
-            let exists = known[NAMES] != Stamp::Missing;
+            let exists = !matches!(known[NAMES], Stamp::Missing(_));
             // If it comes back with its old inode, its parent's record will not differ.
             changed.extend((!exists).then(|| folder.clone()));
             exists

@@ -47,6 +47,11 @@ fn where_rust_files_are_links() {
     }
 }
 
+#[test]
+fn where_a_dangling_link_becomes_a_loop() {
+    run((1020, QUICK), Project::start_daemon, |_, _| true);
+}
+
 fn run(
     (first_seed, operations): (u64, u64),
     start_daemon: fn(&Project),
