@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use super::brought::{Brought, GitMark};
 use super::memory::Call;
-use super::{Command, Turn, baseline, is_policy, mentions, reportable, wording};
+use super::{Command, Turn, baseline, is_policy, mentions, reportable_in, wording};
 use crate::lang::{self, Source};
 use crate::project::Project;
 use crate::rules::{self, Finding};
-use crate::tree::{Difference, File};
+use crate::tree::Difference;
 
 impl Turn<'_, '_> {
     pub(super) fn before_command(&mut self, command: &Command) {
@@ -46,15 +46,14 @@ impl Turn<'_, '_> {
         let mut differences = project.tree.differences(&before.tree);
         differences
             .retain(|difference| is_policy(difference.path) || has_other_code(project, difference));
-        let findings = |project, file: Option<&File>| -> Vec<Finding> {
-            reportable(
-                file.map(|file| rules::judge_file(project, file).findings).unwrap_or_default(),
-            )
-        };
-        let mut new: Vec<Finding> =
-            differences.iter().flat_map(|difference| findings(project, difference.after)).collect();
-        let mut old: Vec<Finding> =
-            differences.iter().flat_map(|difference| findings(before, difference.before)).collect();
+        let mut new: Vec<Finding> = differences
+            .iter()
+            .flat_map(|difference| reportable_in(project, difference.after))
+            .collect();
+        let mut old: Vec<Finding> = differences
+            .iter()
+            .flat_map(|difference| reportable_in(before, difference.before))
+            .collect();
         rules::cancel_same(&mut new, &mut old);
         rules::cancel_renamed((project, &mut new), (before, &mut old));
         if let Some((session, earlier)) = self.session.as_mut().zip(call.git.as_ref())

@@ -3,7 +3,10 @@
 use std::collections::HashMap;
 
 use super::memory::Call;
-use super::{Briefing, Edit, Original, Turn, baseline, briefing, is_policy, reportable, wording};
+use super::{
+    Briefing, Edit, Original, Turn, baseline, briefing, is_policy, reportable, reportable_in,
+    wording,
+};
 use crate::lang::{self, MAX_SOURCE_BYTES};
 use crate::project::Project;
 use crate::rules::{self, Finding};
@@ -99,8 +102,7 @@ fn originals(project: &Project, edits: &[&Edit<'_>]) -> HashMap<String, String> 
 
 /// The findings of the file on disk, less those of its text before the edit.
 fn added_by(project: &Project, edit: &Edit<'_>, call: Option<&Call>) -> Vec<Finding> {
-    let Some(file) = project.tree.file(&edit.path) else { return Vec::new() };
-    let new = reportable(rules::judge_file(project, file).findings);
+    let new = reportable_in(project, project.tree.file(&edit.path));
     if new.is_empty() {
         return new;
     }

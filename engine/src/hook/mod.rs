@@ -34,7 +34,8 @@ pub use wording::without_host_tags;
 
 use crate::path;
 use crate::project::Project;
-use crate::rules::{Finding, Severity};
+use crate::rules::{self, Finding, Severity};
+use crate::tree::File;
 
 /// Boundaries that go out ahead of an edit, in one answer.
 const MAX_MODULES_AHEAD: usize = 3;
@@ -153,6 +154,11 @@ impl Turn<'_, '_> {
 fn reportable(mut findings: Vec<Finding>) -> Vec<Finding> {
     findings.retain(|finding| finding.severity >= Severity::Medium);
     findings
+}
+
+/// The reportable findings of a file as the snapshot has it. A missing file has none.
+fn reportable_in(project: &Project, file: Option<&File>) -> Vec<Finding> {
+    reportable(file.map(|file| rules::judge_file(project, file).findings).unwrap_or_default())
 }
 
 /// Whether a change to this file can change the findings in others.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::{Edit, Turn, edits, is_policy, loosened, reportable, wording};
+use super::{Edit, Turn, edits, is_policy, loosened, reportable, reportable_in, wording};
 use crate::check::{self, Progress};
 use crate::lang::{self, MAX_SOURCE_BYTES, Source};
 use crate::project::Project;
@@ -142,9 +142,10 @@ impl Turn<'_, '_> {
             .map(|finding| &*finding.file)
             .chain(new_files.iter().copied())
             .collect();
-        let files = paths.into_iter().filter_map(|path| project.tree.file(path));
-        let mut current =
-            reportable(files.flat_map(|file| rules::judge_file(project, file).findings).collect());
+        let mut current: Vec<Finding> = paths
+            .into_iter()
+            .flat_map(|path| reportable_in(project, project.tree.file(path)))
+            .collect();
         current.retain(|finding| !added.contains(finding));
         let (mut others, mut closed) = (current.clone(), std::mem::take(&mut session.open));
         rules::cancel_same(&mut others, &mut closed);
@@ -208,9 +209,7 @@ fn code_stays(project: &Project, finding: &Finding, new_files: &[&str]) -> bool 
         }
     };
     let is_still_reported = || {
-        let findings =
-            project.tree.file(&finding.file).map(|file| rules::judge_file(project, file).findings);
-        reportable(findings.unwrap_or_default())
+        reportable_in(project, project.tree.file(&finding.file))
             .iter()
             .any(|other| other.evidence == finding.evidence)
     };
