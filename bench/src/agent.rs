@@ -13,7 +13,7 @@ use crate::table::Figures;
 use crate::trees::{Scratch, Site};
 use crate::{Bench, REPOSITORY};
 
-/// Text that the answers are known by. The edited file is in Payments in every tree.
+/// Text that the answers are known by. The edited file's spec has it in every tree.
 pub const BOUNDARIES: &str = "Take the money that an order costs";
 pub const REMINDER: &str = "Stripe: card charges";
 pub const FINDING: &str = "reach-in";
@@ -180,6 +180,16 @@ impl Agent {
         let input = json!({"file_path": self.file.path, "content": text});
         let response = json!({"type": "update", "filePath": self.file.path, "content": text,
             "structuredPatch": [], "originalFile": self.text, "userModified": false});
+        self.call("Write", input, response, Some(text))
+    }
+
+    /// Writes the file where there was none, so that the project's layout changes.
+    pub fn create(&mut self) -> Result<Call> {
+        fs::remove_file(&self.file.path)?;
+        let text = self.site.text(Change::Clean, self.sent);
+        let input = json!({"file_path": self.file.path, "content": text});
+        let response = json!({"type": "create", "filePath": self.file.path, "content": text,
+            "structuredPatch": [], "originalFile": null});
         self.call("Write", input, response, Some(text))
     }
 

@@ -10,13 +10,12 @@ use crate::agent::Change;
 use crate::daemon::{self, Daemon};
 use crate::peers::Peer;
 use crate::table::Figures;
-use crate::trees::{DJANGO, EFFECT, JDK, LARGE, MEDIUM, REGEX, SMALL, X_TOOLS};
-use crate::trees::{PLANTED, Scratch, Site, Tree, write};
+
+use crate::trees::{LARGE, MEDIUM, PLANTED, REAL, SMALL, Scratch, Site, Tree, write};
 
 pub fn run(bench: &Bench) {
-    let real = [&DJANGO, &EFFECT, &X_TOOLS, &JDK, &REGEX];
     let generated = [SMALL, MEDIUM, LARGE];
-    let trees = (real.map(|tree| (Tree::Real(tree), tree.files, tree.peers)).into_iter())
+    let trees = (REAL.map(|tree| (Tree::Real(tree), tree.files, tree.peers)).into_iter())
         .chain(generated.map(|tree| (Tree::Generated(tree), tree.files, &[][..])));
     for (tree, files, peers) in trees {
         let (mut site, table) = (None, &bench.table);

@@ -9,7 +9,7 @@ use crate::Bench;
 use crate::agent::Change::{Clean, Nothing, Violation};
 use crate::agent::{Agent, BOUNDARIES, FINDING, Mode, REMINDER, SILENCE};
 use crate::table::Figures;
-use crate::trees::{Generated, LARGE, MEDIUM, SMALL, Scratch, Tree};
+use crate::trees::{Generated, LANGUAGES, LARGE, MEDIUM, REAL, SMALL, Scratch, Tree};
 
 /// The targets are for a warm daemon.
 pub const EDITS: [Row; 5] = [
@@ -92,6 +92,9 @@ pub fn run(bench: &Bench) {
         hook_rows(bench, tree, Mode::Warm, &warm);
         hook_rows(bench, tree, Mode::NoDaemon, &direct);
     }
+    for tree in REAL.map(Tree::Real) {
+        hook_rows(bench, tree, Mode::Warm, &[&EDITS[..2], &OTHERS[..5]].concat());
+    }
     for mode in [Mode::Warm, Mode::NoDaemon] {
         hook_rows(bench, small, mode, &LARGE_WRITE);
         for tree in [small, large] {
@@ -113,6 +116,17 @@ pub fn run(bench: &Bench) {
     for tree in [SMALL, LARGE] {
         let tree = Tree::Generated(Generated { has_specs: false, ..tree });
         hook_rows(bench, tree, Mode::NoSpecs, &WITHOUT_SPECS);
+    }
+    for language in &LANGUAGES[1..] {
+        let tree = Tree::Generated(Generated { language, has_specs: false, ..SMALL });
+        hook_rows(bench, tree, Mode::NoSpecs, &WITHOUT_SPECS[..2]);
+    }
+    for tree in REAL {
+        bench.table.row(&format!("no specs PostToolUse, {}", tree.name), EMPTY, Some(4.0), || {
+            let site = Tree::Real(tree).open(bench)?;
+            let _removed = tree.without_specs(&site.root)?;
+            Agent::new(bench, site, Mode::NoSpecs)?.against_empty(bench, WITHOUT_SPECS[1].2)
+        });
     }
     for (tree, target) in [(small, None), (medium, None), (large, Some(2.0))] {
         for (has_history, with) in [(false, ""), (true, " with history and map")] {

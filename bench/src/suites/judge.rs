@@ -4,9 +4,10 @@ use super::{HAS_SPECS, Row, cold_start, hook_rows};
 use crate::Bench;
 use crate::agent::Change::{Clean, Violation};
 use crate::agent::{Agent, FINDING, Mode, REMINDER};
-use crate::trees::{Generated, LANGUAGES, LARGE, MEDIUM, SMALL, Tree};
+use crate::trees::{Generated, LANGUAGES, LARGE, MEDIUM, REAL, SMALL, Tree};
 
-const ROWS: [Row; 2] = [
+const ROWS: [Row; 3] = [
+    ("new file", Some(3.0), |agent| agent.create()?.after.lacks(FINDING)?.says(REMINDER)),
     ("clean edit", Some(3.0), |agent| agent.edit(Clean)?.after.lacks(FINDING)?.says(REMINDER)),
     ("new violation", Some(3.0), |agent| {
         agent.edit(Clean)?;
@@ -22,13 +23,21 @@ pub fn run(bench: &Bench) {
         hook_rows(bench, small, Mode::Warm, &ROWS);
         hook_rows(bench, large, Mode::Warm, &ROWS);
         hook_rows(bench, small, Mode::NoDaemon, &ROWS.map(|row| (row.0, Some(10.0), row.2)));
-        for (name, _, play) in ROWS {
-            let name = format!("no daemon {name}, {}", large.name());
-            bench.table.row(&name, "cold SessionStart", Some(1.0), || {
-                let mut agent = Agent::new(bench, large.open(bench)?, Mode::NoDaemon)?;
-                let client = bench.client(&agent.site.root);
-                agent.against(bench, play, || cold_start(&client, HAS_SPECS))
-            });
-        }
+        against_cold_start(bench, large);
+    }
+    for tree in REAL.map(Tree::Real) {
+        hook_rows(bench, tree, Mode::Warm, &ROWS);
+        hook_rows(bench, tree, Mode::NoDaemon, &ROWS.map(|row| (row.0, None, row.2)));
+    }
+}
+
+fn against_cold_start(bench: &Bench, tree: Tree) {
+    for (name, _, play) in ROWS {
+        let name = format!("no daemon {name}, {}", tree.name());
+        bench.table.row(&name, "cold SessionStart", Some(1.0), || {
+            let mut agent = Agent::new(bench, tree.open(bench)?, Mode::NoDaemon)?;
+            let client = bench.client(&agent.site.root);
+            agent.against(bench, play, || cold_start(&client, HAS_SPECS))
+        });
     }
 }

@@ -7,6 +7,7 @@ use anyhow::Result;
 
 use super::languages::{Language, TYPESCRIPT};
 use super::{PLANTED, Site, concept, write};
+use crate::agent::REMINDER;
 
 #[derive(Clone, Copy)]
 pub struct Generated {
@@ -161,10 +162,10 @@ fn spec(module: usize) -> String {
         .map(|other| format!("{}: totals, through {}()", name_of(other), action(other, 0)));
     let lists = [
         ("interactions", vec!["Asks others for amounts, and never reads their rows.".into()]),
-        ("dependencies", uses.chain(["Stripe: card charges".into()]).collect()),
+        ("dependencies", uses.chain([REMINDER.into()]).collect()),
         ("public files", vec!["`api/**`".into()]),
         ("owns", vec![format!("`{}_rows`", folder_of(module))]),
     ];
     let actions = [0, 1, 2].map(|item| action(module, item));
-    concept(&name_of(module), "Take the money that an order costs.", &actions, &lists)
+    concept(&name_of(module), &actions, &lists)
 }

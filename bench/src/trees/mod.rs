@@ -13,9 +13,9 @@ use anyhow::Result;
 
 pub use generated::{Generated, LARGE, MEDIUM, SMALL};
 pub use languages::LANGUAGES;
-pub use real::{Boundary, DJANGO, EFFECT, JDK, REGEX, Real, X_TOOLS};
+pub use real::{Boundary, REAL, Real};
 
-use crate::agent::Change;
+use crate::agent::{BOUNDARIES, Change};
 use crate::process::prepare;
 use crate::{Bench, REPOSITORY};
 
@@ -161,9 +161,9 @@ impl Drop for Scratch {
 }
 
 /// A `CONCEPT.md`. Each list is one item a line.
-fn concept(name: &str, purpose: &str, actions: &[String], lists: &[(&str, Vec<String>)]) -> String {
+fn concept(name: &str, actions: &[String], lists: &[(&str, Vec<String>)]) -> String {
     let mut text = format!(
-        "# concept: {name} [{name}Id]\n\n## purpose\n{purpose}\n\n## state\n- entries: {name}Id -> set Entry\n\n## actions\n"
+        "# concept: {name} [{name}Id]\n\n## purpose\n{BOUNDARIES}.\n\n## state\n- entries: {name}Id -> set Entry\n\n## actions\n"
     );
     for action in actions {
         text += &format!(

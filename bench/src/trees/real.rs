@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::{PLANTED, REVISION, Site, concept, fetch, write};
+use super::{PLANTED, REVISION, Scratch, Site, concept, fetch, write};
 use crate::Bench;
+use crate::agent::REMINDER;
 use crate::peers::{self, Peer};
 
 pub(super) const RECIPE: [&str; 3] =
@@ -28,7 +29,9 @@ pub struct Real {
     violation: &'static str,
 }
 
-pub const DJANGO: Real = Real {
+pub const REAL: [&Real; 5] = [&DJANGO, &EFFECT, &X_TOOLS, &JDK, &REGEX];
+
+const DJANGO: Real = Real {
     name: "django",
     peers: &[peers::IMPORT_LINTER, peers::TACH, peers::RUFF],
     files: 883,
@@ -47,7 +50,7 @@ pub const DJANGO: Real = Real {
     violation: "from django.template.smartif import IfParser\n",
 };
 
-pub const EFFECT: Real = Real {
+const EFFECT: Real = Real {
     name: "effect",
     peers: &[peers::FALLOW, peers::REV_DEP],
     files: 360,
@@ -64,7 +67,7 @@ pub const EFFECT: Real = Real {
     violation: "import { done } from \"../stm/tryCommit.js\"\nexport const planted = done\n",
 };
 
-pub const X_TOOLS: Real = Real {
+const X_TOOLS: Real = Real {
     name: "x-tools",
     peers: &[],
     files: 400,
@@ -81,7 +84,7 @@ pub const X_TOOLS: Real = Real {
     violation: "package godoc\n\nimport \"golang.org/x/tools/go/analysis/internal/checker\"\n\nvar run = checker.Run\n",
 };
 
-pub const JDK: Real = Real {
+const JDK: Real = Real {
     name: "jdk.compiler",
     peers: &[],
     files: 350,
@@ -98,7 +101,7 @@ pub const JDK: Real = Real {
     violation: "package com.sun.tools.javac.jvm;\n\nimport com.sun.tools.javac.parser.JavadocTokenizer;\n\nclass Planted { JavadocTokenizer tokenizer; }\n",
 };
 
-pub const REGEX: Real = Real {
+const REGEX: Real = Real {
     name: "regex-automata",
     peers: &[],
     files: 60,
@@ -127,7 +130,23 @@ impl Real {
     pub(super) fn site(&self, root: PathBuf) -> Result<Site> {
         let file = format!("{}{}", self.base, self.edited);
         let clean = fs::read_to_string(root.join(&file))? + self.comment + REVISION + "\n";
-        Ok(Site { root, file, violating: String::new(), clean })
+        // The planted import goes before the file's first that starts with the same word.
+        let is_import =
+            |line: &&str| ["from ", "import ", "use "].iter().any(|it| line.starts_with(it));
+        let import = self.violation.lines().find(is_import).context("no planted import")?;
+        let keyword = format!("\n{} ", import.split(' ').next().unwrap_or_default());
+        let violating = clean.replacen(&keyword, &format!("\n{import}{keyword}"), 1);
+        Ok(Site { root, file, violating, clean })
+    }
+
+    /// The specs are back when the result is dropped.
+    pub fn without_specs(&self, root: &Path) -> Result<Vec<Scratch>> {
+        let remove = |(folder, _): &(&str, &str)| {
+            let spec = Scratch::keep(root.join(self.base).join(folder).join("CONCEPT.md"));
+            fs::remove_file(&spec.path)?;
+            Ok(spec)
+        };
+        self.concepts.iter().map(remove).collect()
     }
 
     pub(super) fn write(&self, bench: &Bench, root: &Path) -> Result<()> {
@@ -176,9 +195,12 @@ fn spec(root: &Path, boundary: &Boundary, actions: &str) -> String {
         format!("`{}`", &format!("{target}{files}")[boundary.folder.len() + 1..])
     };
     let lists = [
-        ("dependencies", boundary.uses.iter().map(|folder| name(folder)).collect()),
+        (
+            "dependencies",
+            boundary.uses.iter().map(|folder| name(folder)).chain([REMINDER.into()]).collect(),
+        ),
         ("public files", boundary.public.iter().map(glob).collect()),
     ];
     let actions: Vec<String> = actions.split(' ').map(Into::into).collect();
-    concept(&name(&boundary.folder), "Keep this part's details to itself.", &actions, &lists)
+    concept(&name(&boundary.folder), &actions, &lists)
 }
