@@ -3,7 +3,7 @@
 pub mod audit;
 pub mod check;
 pub mod config;
-pub mod coverage;
+
 pub mod deadline;
 pub mod draft;
 pub mod drift;
@@ -12,6 +12,7 @@ pub mod hook;
 pub mod lang;
 pub mod map;
 pub mod memo;
+mod modules;
 pub mod path;
 pub mod project;
 pub mod rules;

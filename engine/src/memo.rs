@@ -1,7 +1,13 @@
 //! Caches that live exactly as long as what they were computed from.
 
 use std::any::Any;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::borrow::Borrow;
+use std::hash::Hash;
+use std::sync::{Arc, OnceLock};
+
+use dashmap::DashMap;
+use parking_lot::Mutex;
+use rustc_hash::FxBuildHasher;
 
 /// At most one value of each type. Reading takes no lock, and an empty memo allocates nothing.
 ///
@@ -37,18 +43,55 @@ impl Memo {
     /// The `T`, computed again whenever `key`, which stands for its other inputs, differs.
     /// It is cloned for each use, so a large one belongs in an `Arc`.
     pub fn keyed<T: Any + Send + Clone>(&self, key: u64, compute: impl FnOnce() -> T) -> T {
-        let mut held = self.slot::<Keyed<T>>().lock().unwrap_or_else(PoisonError::into_inner);
+        let mut held = self.slot::<Keyed<T>>().lock();
         match &*held {
             Some((held_key, value)) if *held_key == key => value.clone(),
             _ => held.insert((key, compute())).1.clone(),
         }
     }
 
+    /// The `T` of this name, computed on first use.
+    pub fn named<T: Any + Send + Sync>(&self, name: &str, compute: impl FnOnce() -> T) -> Arc<T> {
+        self.slot::<Cache<String, Arc<T>>>().get_or(name, || Arc::new(compute()))
+    }
+
     /// Whether `keyed` has a value for `key`.
     pub fn holds<T: Any + Send + Sync>(&self, key: u64) -> bool {
-        let held = self.slot::<Keyed<T>>().lock().unwrap_or_else(PoisonError::into_inner);
+        let held = self.slot::<Keyed<T>>().lock();
         held.as_ref().is_some_and(|(held_key, _)| *held_key == key)
     }
 }
 
 type Keyed<T> = Mutex<Option<(u64, T)>>;
+
+/// A map that several threads fill. No lock is held while a value is computed, so that may recurse.
+pub struct Cache<K, V>(DashMap<K, V, FxBuildHasher>);
+
+impl<K: Hash + Eq, V> Default for Cache<K, V> {
+    fn default() -> Self {
+        // Left to itself, it would read the cgroup files to count the cores.
+        Cache(DashMap::with_hasher_and_shard_amount(FxBuildHasher, 16))
+    }
+}
+
+impl<K: Hash + Eq, V: Clone> Cache<K, V> {
+    pub fn get_or<Q>(&self, key: &Q, compute: impl FnOnce() -> V) -> V
+    where
+        K: Borrow<Q>,
+        Q: Hash + Eq + ToOwned<Owned = K> + ?Sized,
+    {
+        self.get(key).unwrap_or_else(|| self.keep(key.to_owned(), compute()))
+    }
+
+    pub fn get<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> Option<V>
+    where
+        K: Borrow<Q>,
+    {
+        self.0.get(key).map(|value| value.clone())
+    }
+
+    /// Returns the value that is kept, which is another thread's if that came first.
+    pub fn keep(&self, key: K, value: V) -> V {
+        self.0.entry(key).or_insert(value).clone()
+    }
+}

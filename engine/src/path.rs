@@ -76,7 +76,7 @@ pub fn relative(folder: &str, path: &str) -> String {
     up.chain(parts(path).skip(shared)).collect::<Vec<_>>().join("/")
 }
 
-/// `path` as the target of a Markdown link.
+/// `path` as a relative URL.
 pub fn as_link(path: &str) -> impl std::fmt::Display {
     const ENCODED: &AsciiSet =
         &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');

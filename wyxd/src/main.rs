@@ -6,6 +6,7 @@ mod direct;
 mod hosts;
 mod platform;
 mod setup;
+mod whole_file;
 
 use std::process::ExitCode;
 

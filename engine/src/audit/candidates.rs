@@ -10,14 +10,14 @@ use heck::ToSnakeCase;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::layout::Layout;
-use super::uses::{self, Use};
 use crate::lang::{MAX_SOURCE_BYTES, Source};
+use crate::modules::layout::{Layout, is_support};
+use crate::modules::uses::{self, Use};
+use crate::path;
 use crate::project::Project;
 use crate::spec::Kind;
 use crate::text::{self, Lines};
 use crate::tree::File;
-use crate::{coverage, path};
 
 const DATA_LIBRARIES: &str = "airflow apache-arrow apache_beam arquero arrow_array csv csv-parse \
     dagster danfojs dask datafusion dbt duckdb @duckdb encoding/csv luigi openpyxl \
@@ -111,8 +111,7 @@ fn gather<'a>(
     let evidence = files.par_iter().filter_map(|file| {
         let folder = uses::home(project, file);
         let mut above = project.tree.dirs_down_to(folder);
-        let is_aside =
-            above.any(|dir| dir.file(kind.file_name()).is_some() || coverage::is_support(dir));
+        let is_aside = above.any(|dir| dir.file(kind.file_name()).is_some() || is_support(dir));
         let (line, reason) = (!is_aside).then(|| sign(file))??;
         let module = module_of(project, layout, folder).unwrap_or(folder);
         Some((module, Evidence { file: file.path(), line, reason }))

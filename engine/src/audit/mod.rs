@@ -1,9 +1,8 @@
 //! What the specs cover, and which to write next.
 
 mod candidates;
-pub(crate) mod layout;
+
 mod order;
-pub(crate) mod uses;
 
 use serde::Serialize;
 
@@ -11,10 +10,11 @@ pub use candidates::{Candidate, Evidence};
 pub use order::Module;
 
 use crate::check::{self, Progress};
+use crate::modules::layout::Layout;
+use crate::modules::{coverage, uses};
+use crate::path;
 use crate::project::Project;
 use crate::spec::{Kind, Spec};
-use crate::{coverage, path};
-use layout::Layout;
 
 #[derive(Serialize)]
 pub struct Audit<'a> {

@@ -6,8 +6,8 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graphmap::DiGraphMap;
 use serde::Serialize;
 
-use super::layout::Layout;
-use super::uses::Use;
+use crate::modules::layout::Layout;
+use crate::modules::uses::Use;
 
 #[derive(Serialize)]
 pub struct Module<'a> {

@@ -138,12 +138,10 @@ impl Report {
 }
 
 fn errors(project: &Project, files: &[&File]) -> Vec<Unjudged> {
-    let specs = project.catalog().specs().iter().filter_map(|spec| {
-        Some(Unjudged {
-            file: spec.path.clone(),
-            line: 1,
-            reason: format!("the spec {}", spec.problem.as_ref()?),
-        })
+    let specs = project.catalog().unreadable().map(|(path, cause)| Unjudged {
+        file: path.into(),
+        line: 1,
+        reason: format!("the spec {cause}"),
     });
     specs.chain(broken_manifests(project, files)).collect()
 }

@@ -38,8 +38,7 @@ pub fn run_since(
     );
 
     let mut report = super::run(project, progress);
-    rules::cancel_same(&mut report.findings, &mut old);
-    rules::cancel_renamed((project, &mut report.findings), (&base, &mut old));
+    rules::cancel_unchanged((&project.tree, &mut report.findings), (&base.tree, &mut old));
     // Untying a part of a knot leaves a smaller one, which is not new.
     let knots: Vec<HashSet<&str>> = old.iter().filter_map(Finding::knot).collect();
     let is_remnant = |knot: HashSet<&str>| knots.iter().any(|old| knot.is_subset(old));

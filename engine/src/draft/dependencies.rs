@@ -21,7 +21,7 @@ pub fn declared(subject: &Subject<'_>) -> Vec<String> {
     for used in &subject.outgoing {
         let taken = units.entry(subject.unit(used.to)).or_default();
         taken.folders.insert(used.to);
-        let is_named = |name: &&&str| !matches!(**name, Import::ANY_NAME | "default");
+        let is_named = |name: &&&str| Import::is_specific(name);
         taken.names.extend(used.names.iter().filter(is_named).filter(|name| is_plain_name(name)));
     }
     if units.is_empty() {

@@ -38,7 +38,7 @@ pub fn glob(relative: &str) -> String {
 pub fn is_plain_name(name: &str) -> bool {
     let name = name.trim_start_matches('_');
     name.starts_with(char::is_alphabetic)
-        && name.chars().all(|c| c.is_alphanumeric() || c == '_')
+        && name.chars().all(text::is_word)
         && !matches!(&*name.to_lowercase(), "no" | "none" | "nothing")
 }
 

@@ -12,9 +12,9 @@ mod users;
 
 use std::sync::Arc;
 
-use crate::audit::layout::Layout;
-use crate::audit::uses::{self, Use};
 use crate::check::{self, Progress};
+use crate::modules::layout::Layout;
+use crate::modules::uses::{self, Use};
 use crate::project::Project;
 use crate::spec::{Kind, Part, Spec};
 use crate::tree::File;

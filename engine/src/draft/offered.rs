@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::Subject;
 use super::markdown::{MAX_NAMED, comment, glob, is_plain_name};
-use crate::audit::uses::{self, Use};
 use crate::lang::{self, Import, MAX_SOURCE_BYTES, Place, Symbol, SymbolKind};
+use crate::modules::uses::{self, Use};
 use crate::surface::symbols;
 use crate::tree::{File, Tree};
 use crate::{path, text};
@@ -33,8 +33,7 @@ pub fn actions(subject: &Subject<'_>) -> Vec<String> {
     }
     // Once the concept has actions, a spec that names another one has a finding.
     for spec in subject.project.catalog().specs().iter().filter(|it| it.path != subject.spec.path) {
-        let steps = spec.syncs.iter().flat_map(|sync| sync.trigger.iter().chain(&sync.flow));
-        for step in steps.chain(&spec.calls) {
+        for step in spec.references() {
             let names = [&*subject.spec.name, path::name(subject.folder)];
             let mut symbols = subject.files.iter().flat_map(|it| &lang::outline(tree, it).symbols);
             if names.iter().any(|name| text::same_name(name, &step.concept))
@@ -64,7 +63,7 @@ impl<'a> Calls<'a> {
     fn of(text: &'a str) -> Calls<'a> {
         let mut calls = Calls { functions: HashSet::new(), methods: HashSet::new() };
         for callee in text.split_inclusive('(').filter_map(|piece| piece.strip_suffix('(')) {
-            let before = callee.trim_end_matches(|c: char| c.is_alphanumeric() || c == '_');
+            let before = callee.trim_end_matches(text::is_word);
             calls.functions.insert(&callee[before.len()..]);
             if before.ends_with(['.', ':']) {
                 calls.methods.insert(&callee[before.len()..]);
@@ -90,7 +89,7 @@ fn behaviour<'a>(tree: &'a Tree, used: &Use<'a>, calls: &Calls<'_>) -> Vec<(&'a 
     let mut found = Vec::new();
     for name in &used.names {
         let definition = symbols::definition(tree, used.place, name);
-        if matches!(*name, Import::ANY_NAME | "default") {
+        if !Import::is_specific(name) {
             found.extend(symbols::files_of(used.place).into_iter().flat_map(called_in));
         } else if let Some((file, symbol)) = definition {
             if symbol.kind == SymbolKind::Function || is_called(symbol) {

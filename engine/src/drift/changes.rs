@@ -1,8 +1,8 @@
 //! What differs from the last check that covered it.
 
 use std::collections::{BTreeSet, HashSet};
-use std::sync::{Mutex, PoisonError};
 
+use parking_lot::Mutex;
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -39,8 +39,8 @@ impl Changes {
         });
         let key: Vec<u64> = key.collect();
         let last = tree.top().memo().slot::<Mutex<(Vec<u64>, Changes)>>();
-        let last = || last.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(last) = Some(last()).filter(|last| last.0 == key && !last.1.is_incomplete) {
+        if let Some(last) = Some(last.lock()).filter(|last| last.0 == key && !last.1.is_incomplete)
+        {
             return last.1.clone();
         }
         let mut changes = Changes::default();
@@ -53,7 +53,7 @@ impl Changes {
             newer.specs.insert(&check.scope);
             newer.code.insert(entry::folder(&check.scope));
         }
-        *last() = (key, changes.clone());
+        *last.lock() = (key, changes.clone());
         changes
     }
 

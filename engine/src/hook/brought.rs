@@ -107,7 +107,7 @@ impl Brought {
             wanted.iter().map(|(index, path)| format!("{}:./{path}", commits[*index])).collect();
         _ = git.each_blob(names.iter().map(String::as_str), |position, bytes| {
             let (index, path) = wanted[position];
-            let unix = |text: String| text.replace("\r\n", "\n");
+            let unix = |text: String| text::unix(&text);
             let theirs = bytes.map(|bytes| unix(text::decode(bytes.to_vec())));
             let ours = text::read(&project.root().join(path), MAX_SOURCE_BYTES).ok().map(unix);
             if theirs == ours && (theirs.is_some() || index < moved_to) {

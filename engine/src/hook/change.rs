@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::Patch;
+use crate::text::unix;
 
 pub enum Change {
     /// The whole new text.
@@ -67,10 +68,6 @@ impl Change {
         };
         keeping_line_ends(text, |text| replacements.iter().rev().try_fold(text, undo))
     }
-}
-
-fn unix(text: &str) -> String {
-    text.replace("\r\n", "\n")
 }
 
 /// Edits are written with LF, and a file of mostly CRLF stays so. A host may keep a mix of both,

@@ -54,8 +54,7 @@ impl Turn<'_, '_> {
             .iter()
             .flat_map(|difference| reportable_in(before, difference.before))
             .collect();
-        rules::cancel_same(&mut new, &mut old);
-        rules::cancel_renamed((project, &mut new), (before, &mut old));
+        rules::cancel_unchanged((&project.tree, &mut new), (&before.tree, &mut old));
         if let Some((session, earlier)) = self.session.as_mut().zip(call.git.as_ref())
             && let Some(now) = GitMark::now(project.root()).filter(|now| now != earlier)
         {

@@ -1,11 +1,11 @@
 //! The opt-in guard: judging an edit before it is made.
 
-use super::{Change, Decision, Edit, Ruling, Turn, approval, loosened, wording};
+use super::{Change, Decision, Edit, Ruling, Turn, approval, is_setting, loosened, wording};
 use crate::config::{self, Guard};
 use crate::lang::MAX_SOURCE_BYTES;
 use crate::project::Project;
 use crate::rules::{self, Finding, Severity};
-use crate::spec::Kind;
+
 use crate::{lang, path, text};
 
 /// On this try a person decides, so that a wrong spec cannot keep an agent in a loop.
@@ -80,8 +80,7 @@ fn foresee(
     loosenings: &mut Vec<String>,
 ) {
     let old_path = edit.old_path();
-    let is_setting = old_path == config::FILE_NAME
-        || Kind::of(path::name(old_path)).is_some() && project.tree.admits(old_path);
+    let is_setting = is_setting(project, old_path);
     if path::name(&edit.path) == config::FILE_NAME && !is_setting {
         return loosenings.extend(loosened::by_nested_project(project, path::parent(&edit.path)));
     }

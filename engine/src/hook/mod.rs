@@ -12,6 +12,7 @@ mod guard;
 mod loosened;
 mod memory;
 mod mentions;
+mod open;
 mod patch;
 mod review;
 mod shell;
@@ -22,7 +23,7 @@ use std::sync::Arc;
 
 pub use approval::{APPROVAL, is_approval};
 pub use baseline::{has_left_unread, read_ahead};
-pub use briefing::{Briefing, MAX_CONTEXT_UNITS, QUOTING_NOTE, quote_spec, quoted_length};
+pub use briefing::Briefing;
 pub use change::{CellChange, CellMode, Change, Replacement};
 pub use event::{
     Action, Answer, Command, Decision, Edit, Event, Lazy, Original, Ruling, Start, lazy,
@@ -30,12 +31,14 @@ pub use event::{
 pub use memory::{Counts, Session};
 pub use mentions::{files_in_script, some_file_in};
 pub use patch::{Patch, PatchedFile, files_of_patch};
-pub use wording::without_host_tags;
 
-use crate::path;
 use crate::project::Project;
 use crate::rules::{self, Finding, Severity};
-use crate::tree::File;
+use crate::spec::Kind;
+use crate::spec::quote::MAX_CONTEXT_UNITS;
+use crate::text::without_host_tags;
+use crate::tree::{File, GITIGNORE};
+use crate::{config, lang, path};
 
 /// Boundaries that go out ahead of an edit, in one answer.
 const MAX_MODULES_AHEAD: usize = 3;
@@ -161,10 +164,15 @@ fn reportable_in(project: &Project, file: Option<&File>) -> Vec<Finding> {
     reportable(file.map(|file| rules::judge_file(project, file).findings).unwrap_or_default())
 }
 
+/// Whether the file is `wyx.toml`, or a spec that would be in force.
+fn is_setting(project: &Project, path: &str) -> bool {
+    path == config::FILE_NAME || Kind::of(path::name(path)).is_some() && project.tree.admits(path)
+}
+
 /// Whether a change to this file can change the findings in others.
 fn is_policy(path: &str) -> bool {
     let name = path::name(path);
-    crate::spec::Kind::of(name).is_some()
-        || crate::lang::is_manifest(name)
-        || [".gitignore", crate::config::FILE_NAME].contains(&name)
+    Kind::of(name).is_some()
+        || lang::is_manifest(name)
+        || [GITIGNORE, config::FILE_NAME].contains(&name)
 }

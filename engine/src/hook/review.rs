@@ -1,11 +1,12 @@
-//! What the user is told: that more is allowed than before, and what the agent left open.
+//! Telling the user that more is allowed than before.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::{Edit, Turn, edits, is_policy, loosened, reportable, reportable_in, wording};
+use super::open::code_stays;
+use super::{Edit, Turn, edits, is_policy, is_setting, loosened, reportable, wording};
 use crate::check::{self, Progress};
-use crate::lang::{self, MAX_SOURCE_BYTES, Source};
+use crate::lang::MAX_SOURCE_BYTES;
 use crate::project::Project;
 use crate::rules::{self, Finding};
 use crate::spec::{Kind, Spec};
@@ -34,16 +35,16 @@ impl Turn<'_, '_> {
             });
             return self.review_changes(before, &differences, Vec::new(), added);
         }
-        let is_setting = |edit: &&&Edit<'_>| {
-            edit.path == config::FILE_NAME || Kind::of(path::name(&edit.path)).is_some()
-        };
-        let changes = edits.iter().filter(is_setting).flat_map(|edit| {
-            let new = text::read(&project.root().join(&edit.path), MAX_SOURCE_BYTES).ok();
-            let old = edits::original_text(project, edit)
-                .filter(|_| project.config.enabled || edit.path == config::FILE_NAME);
-            old.map(|old| loosened::between_texts(project, &edit.path, Some(&old), new.as_deref()))
+        let changes =
+            edits.iter().filter(|edit| is_setting(project, &edit.path)).flat_map(|edit| {
+                let new = text::read(&project.root().join(&edit.path), MAX_SOURCE_BYTES).ok();
+                let old = edits::original_text(project, edit)
+                    .filter(|_| project.config.enabled || edit.path == config::FILE_NAME);
+                old.map(|old| {
+                    loosened::between_texts(project, &edit.path, Some(&old), new.as_deref())
+                })
                 .unwrap_or_default()
-        });
+            });
         self.report_loosened(changes.collect(), Vec::new(), &[], added);
     }
 
@@ -128,53 +129,6 @@ impl Turn<'_, '_> {
             self.answer.notice = wording::loosened("more is allowed than before", &changes);
         }
     }
-
-    /// Brings the open findings up to date, and returns those that no longer hold. One may have
-    /// moved to one of `new_files`. Those in `added` are about to be raised in their own right.
-    fn close_open_findings(&mut self, new_files: &[&str], added: &[Finding]) -> Vec<Finding> {
-        let project = self.project;
-        let Some(session) = self.session.as_mut().filter(|session| !session.open.is_empty()) else {
-            return Vec::new();
-        };
-        let paths: BTreeSet<&str> = session
-            .open
-            .iter()
-            .map(|finding| &*finding.file)
-            .chain(new_files.iter().copied())
-            .collect();
-        let mut current: Vec<Finding> = paths
-            .into_iter()
-            .flat_map(|path| reportable_in(project, project.tree.file(path)))
-            .collect();
-        current.retain(|finding| !added.contains(finding));
-        let (mut others, mut closed) = (current.clone(), std::mem::take(&mut session.open));
-        rules::cancel_same(&mut others, &mut closed);
-        // An import that follows its target to a new name is the same finding.
-        rules::cancel(&mut others, &mut closed, |finding| {
-            let target = finding.target.as_deref().filter(|_| !finding.is_about_data())?;
-            let is_renamed = new_files.contains(&target) || !project.root().join(target).exists();
-            is_renamed.then(|| (finding.file.clone(), finding.rule.clone(), finding.to.clone()))
-        });
-        session.open = current.into_iter().filter(|finding| !others.contains(finding)).collect();
-        closed
-    }
-
-    pub(super) fn summarise(&mut self) {
-        let project = self.project;
-        let closed = self.close_open_findings(&[], &[]);
-        self.answer.counts.findings_fixed +=
-            closed.iter().filter(|finding| !code_stays(project, finding, &[])).count() as u64;
-        let Some(session) = &mut self.session else { return };
-        session.drop_tasks();
-        let mut keys: Vec<String> =
-            session.open.iter().map(|finding| finding.key_text() + &finding.file).collect();
-        keys.sort();
-        if std::mem::replace(&mut session.summarised, keys) != session.summarised
-            && !session.open.is_empty()
-        {
-            self.answer.notice = wording::left_open(&session.open);
-        }
-    }
 }
 
 /// Whether the spec is gone from here only to stand in another folder.
@@ -194,33 +148,4 @@ fn is_dropped(project: &Project, difference: &Difference<'_>) -> bool {
 fn all_findings(project: &Project) -> Vec<Finding> {
     let verdicts = check::verdicts(project, &check::code_files(project), &Progress::default());
     reportable(verdicts.into_iter().flat_map(|verdict| verdict.findings).collect())
-}
-
-/// Whether what the finding pointed at still stands in its file, or in one that took its place.
-fn code_stays(project: &Project, finding: &Finding, new_files: &[&str]) -> bool {
-    let read = |path: &str| text::read(&project.root().join(path), MAX_SOURCE_BYTES).ok();
-    let holds_it = |path: &str, text: String| match finding.is_about_data() {
-        true => text.lines().any(|line| text::digest(line.trim()) == finding.evidence),
-        false => {
-            let mut imports = Source::parse(path, &text).imports.list.into_iter();
-            imports.any(|import| {
-                import.digest() == finding.evidence && !import.is_type_only && !import.is_test_only
-            })
-        }
-    };
-    let is_still_reported = || {
-        reportable_in(project, project.tree.file(&finding.file))
-            .iter()
-            .any(|other| other.evidence == finding.evidence)
-    };
-    let has_target = finding.is_about_data()
-        || finding.target.as_ref().is_some_and(|target| project.root().join(target).exists());
-    let stands = match read(&finding.file) {
-        Some(text) => holds_it(&finding.file, text),
-        None => new_files
-            .iter()
-            .filter(|path| lang::is_source(path))
-            .any(|path| read(path).is_some_and(|text| holds_it(path, text))),
-    };
-    has_target && stands && !is_still_reported()
 }

@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use super::{Start, without_host_tags};
-use crate::coverage::{self, Uncovered};
+use super::Start;
 use crate::deadline::Deadline;
 use crate::drift::{self, Changes, Check};
+use crate::modules::coverage::{self, Uncovered};
 use crate::project::Project;
 use crate::spec::Kind;
-use crate::text::{self, Unreadable, inline};
+use crate::text::{self, Unreadable, inline, without_host_tags};
 use crate::{map, path};
 
 /// The most that the report may hold, with room for a line about the daemon.
@@ -77,9 +77,8 @@ impl<'p> Facts<'p> {
             let paths = project.catalog().of_kind(kind).map(|spec| &spec.path);
             lines.extend(room.listing(kind.file_name(), paths, usize::MAX, "wyx-client audit"));
         }
-        let unreadable = specs
-            .iter()
-            .filter_map(|spec| Some(format!("{} {}", spec.path, spec.problem.as_ref()?)));
+        let unreadable =
+            project.catalog().unreadable().map(|(path, cause)| format!("{path} {cause}"));
         lines.extend(room.listing("Not in force", unreadable, MAX_LISTED, "wyx-client status"));
 
         lines.extend(self.drift(room).into_iter().flatten());

@@ -2,6 +2,8 @@
 
 use internment::ArcIntern;
 
+use crate::text::Lines;
+
 #[derive(Debug, Default, Clone, PartialEq, Eq)]
 pub struct Imports {
     pub list: Vec<Import>,
@@ -23,6 +25,11 @@ impl Problem {
 
     pub fn syntax(line: u32, cause: impl std::fmt::Display) -> Problem {
         Problem::new(line, format_args!("does not parse: {cause}"))
+    }
+
+    pub fn in_toml(text: &str, error: &toml::de::Error) -> Problem {
+        let line = Lines::new(text).at(error.span().map_or(0, |span| span.start));
+        Problem::syntax(line, error.message())
     }
 
     pub fn too_deep(line: u32) -> Problem {
@@ -52,6 +59,11 @@ pub struct Import {
 impl Import {
     /// Stands for names that cannot be listed: `import *`, or a module that is passed around whole.
     pub const ANY_NAME: &str = "*";
+
+    /// Whether `name` says what is taken, as `*` and `default` do not.
+    pub fn is_specific(name: &str) -> bool {
+        !matches!(name, Import::ANY_NAME | "default")
+    }
 
     /// `names` are as the provider spells them, and include members used through a module's alias.
     pub fn new<'a>(line: u32, specifier: &str, names: impl IntoIterator<Item = &'a str>) -> Import {

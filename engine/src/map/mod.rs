@@ -11,9 +11,11 @@ mod relations;
 use std::sync::Arc;
 
 use crate::deadline::Deadline;
+use crate::memo::Cache;
+use crate::modules::coverage;
+use crate::path;
 use crate::project::Project;
 use crate::text::{self, MIB};
-use crate::{coverage, path};
 use graph::Graph;
 
 pub const FILE_NAME: &str = "ARCHITECTURE.md";
@@ -82,18 +84,15 @@ pub fn stale(project: &Project, deadline: Deadline) -> Vec<String> {
             return false;
         };
         let key = (folder.to_string(), text::digest(&on_disk));
-        let known = verdicts.get(&key).map(|verdict| *verdict);
-        let judge = || {
-            differs(project, folder, &on_disk, deadline)
-                .inspect(|verdict| _ = verdicts.insert(key, *verdict))
-        };
-        known.or_else(judge).unwrap_or(false)
+        let judge =
+            || Some(verdicts.keep(key.clone(), differs(project, folder, &on_disk, deadline)?));
+        verdicts.get(&key).or_else(judge).unwrap_or(false)
     };
     let folders = std::iter::once("").chain(below.0.iter().map(String::as_str));
     folders.filter(is_stale).map(|folder| path::join(folder, FILE_NAME)).collect()
 }
 
-type Verdicts = dashmap::DashMap<(String, u64), bool>;
+type Verdicts = Cache<(String, u64), bool>;
 
 /// Whether the map is known to differ. `None` if the deadline came first.
 fn differs(project: &Project, folder: &str, on_disk: &str, deadline: Deadline) -> Option<bool> {

@@ -1,9 +1,8 @@
 //! What a concept's `known coupling` excuses.
 
-use std::collections::HashMap;
 use std::sync::Arc;
-use std::sync::{Mutex, PoisonError};
 
+use crate::memo::Cache;
 use crate::project::Project;
 use crate::spec::{Dependency, Spec, module_as_path, unaliased};
 use crate::tree::Dir;
@@ -48,7 +47,7 @@ pub fn covers(project: &Project, from: &Spec, to: &Spec, subject: Subject<'_>) -
 
 /// Which entries name a part of one concept. To find out takes a look at each of its files.
 #[derive(Default)]
-struct Narrow(Mutex<HashMap<(String, String), bool>>);
+struct Narrow(Cache<(String, String), bool>);
 
 impl Narrow {
     fn remembered(
@@ -60,8 +59,7 @@ impl Narrow {
     ) -> bool {
         let Some(dir) = project.tree.dir(to.folder()) else { return find() };
         let known = dir.memo().keyed(project.tree.layout_id() ^ to.digest, Arc::<Narrow>::default);
-        let mut known = known.0.lock().unwrap_or_else(PoisonError::into_inner);
-        *known.entry((from.path.clone(), entry.text.clone())).or_insert_with(find)
+        known.0.get_or(&(from.path.clone(), entry.text.clone()), find)
     }
 }
 

@@ -1,12 +1,11 @@
-//! What a rule reports, and how two sets of findings are compared.
+//! What a rule reports.
 
-use std::collections::{HashMap, HashSet};
-use std::hash::Hash;
+use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
 use crate::lang::{Import, Problem};
-use crate::project::Project;
+
 use crate::spec::Spec;
 use crate::text::inline;
 
@@ -105,7 +104,7 @@ impl Finding {
 
     /// About an owned string, not an import.
     pub fn is_about_data(&self) -> bool {
-        self.rule == super::owns::FOREIGN_DATA.name
+        self.rule == super::code::FOREIGN_DATA.name
     }
 
     /// The concepts that a `cycle` ties together.
@@ -155,60 +154,4 @@ impl std::fmt::Display for Unjudged {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{}:{}: {}", inline(&self.file), self.line, inline(&self.reason))
     }
-}
-
-/// The findings of `new` less those of `old`, counted by key: moving code adds none, a copy adds one.
-pub fn added(mut new: Vec<Finding>, mut old: Vec<Finding>) -> Vec<Finding> {
-    cancel_same(&mut new, &mut old);
-    new
-}
-
-/// Takes the findings that both lists have out of both. The closest pairs go first, so that what
-/// is left points at the line that is really new.
-pub fn cancel_same(new: &mut Vec<Finding>, old: &mut Vec<Finding>) {
-    // A type-only import that becomes a real one is new. The other way round it is not.
-    let identity = |finding: &Finding| (finding.key_text(), finding.severity == Severity::Low);
-    cancel(new, old, |finding| Some((identity(finding), finding.evidence, finding.file.clone())));
-    cancel(new, old, |finding| Some((identity(finding), finding.file.clone())));
-    cancel(new, old, |finding| Some((identity(finding), finding.evidence)));
-    cancel(new, old, |finding| Some(identity(finding)));
-}
-
-/// Takes out the pairs whose target was only renamed, and so is in just one of the two projects.
-pub fn cancel_renamed(
-    (after, new): (&Project, &mut Vec<Finding>),
-    (before, old): (&Project, &mut Vec<Finding>),
-) {
-    let is_in = |project: &Project, target: &str| {
-        project.tree.file(target).is_some() || project.tree.dir(target).is_some()
-    };
-    cancel(new, old, |finding| {
-        let target = finding.target.as_deref()?;
-        (is_in(after, target) != is_in(before, target))
-            .then(|| (finding.rule.clone(), finding.from.clone(), finding.to.clone()))
-    });
-}
-
-/// Takes out pairs of a new and an old finding for which `key` gives the same.
-pub fn cancel<K: Hash + Eq>(
-    new: &mut Vec<Finding>,
-    old: &mut Vec<Finding>,
-    key: impl Fn(&Finding) -> Option<K>,
-) {
-    if new.is_empty() || old.is_empty() {
-        return;
-    }
-    let mut waiting: HashMap<K, Vec<usize>> = HashMap::new();
-    for (index, key) in
-        old.iter().enumerate().filter_map(|(index, finding)| Some((index, key(finding)?)))
-    {
-        waiting.entry(key).or_default().push(index);
-    }
-    let mut is_paired = vec![false; old.len()];
-    new.retain(|finding| {
-        let partner = key(finding).and_then(|key| waiting.get_mut(&key)?.pop());
-        partner.inspect(|index| is_paired[*index] = true).is_none()
-    });
-    let mut is_paired = is_paired.into_iter();
-    old.retain(|_| is_paired.next() == Some(false));
 }

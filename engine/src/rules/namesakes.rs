@@ -1,6 +1,8 @@
 //! Tells a use of owned data from a name of the file's own that is spelt the same. It goes by the
 //! words around it, which are much alike in all languages.
 
+use crate::text::is_word;
+
 const DECLARING_WORDS: [&str; 6] = ["const", "let", "mut", "var", "val", "for"];
 const FUNCTION_WORDS: [&str; 5] = ["def", "fn", "func", "fun", "function"];
 const SQL_WORDS: [&str; 7] = ["from", "join", "into", "update", "table", "truncate", "references"];
@@ -47,8 +49,4 @@ impl<'a> Context<'a> {
         let text = self.before.trim_end();
         text.rsplit(|c: char| !is_word(c)).next().unwrap_or_default()
     }
-}
-
-pub fn is_word(c: char) -> bool {
-    c.is_alphanumeric() || c == '_'
 }

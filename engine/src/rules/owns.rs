@@ -1,4 +1,4 @@
-//! `foreign-data`: a string that one concept owns, in another concept's code.
+//! Where a file uses the strings that other concepts own.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
@@ -7,18 +7,14 @@ use std::sync::Arc;
 
 use aho_corasick::{AhoCorasick, Match};
 
-use super::coupling::{self, Subject};
-use super::namesakes::{Context, is_word};
-use super::{Finding, Rule, Severity};
+use super::namesakes::Context;
+
 use crate::lang::{self, Source};
+use crate::path;
 use crate::project::Project;
 use crate::spec::{Kind, Spec};
-use crate::text::{self, Lines};
+use crate::text::{self, Lines, is_word};
 use crate::tree::File;
-use crate::{path, surface};
-
-pub const FOREIGN_DATA: Rule =
-    Rule { name: "foreign-data", summary: "A use of data that another concept owns." };
 
 /// Every string under an `owns` in the project, sorted, with the concepts that list it.
 struct Strings {
@@ -65,20 +61,15 @@ pub struct Owned<'a> {
 
 /// Where a text uses strings of other concepts.
 #[derive(Default, Clone)]
-pub struct Marks(Arc<[Mark]>);
+pub struct Marks(pub Arc<[Mark]>);
 
-impl Marks {
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-}
-
-struct Mark {
-    line: u32,
-    string: Box<str>,
-    owner: Box<str>,
+pub struct Mark {
+    pub line: u32,
+    pub string: Box<str>,
+    /// The path of its spec.
+    pub owner: Box<str>,
     /// Of the line's text.
-    evidence: u64,
+    pub evidence: u64,
 }
 
 impl<'a> Owned<'a> {
@@ -212,28 +203,4 @@ fn around(text: &str, hit: Range<usize>, belongs: impl Fn(char) -> bool) -> &str
     };
     &text[hit.start - width(&mut text[..hit.start].chars().rev())
         ..hit.end + width(&mut text[hit.end..].chars())]
-}
-
-pub fn judge<'a>(
-    project: &'a Project,
-    path: &'a str,
-    marks: &'a Marks,
-) -> impl Iterator<Item = Finding> + 'a {
-    marks.0.iter().filter_map(move |mark| {
-        let (from, to) = (project.owner(path)?, project.catalog().at(&mark.owner)?);
-        let (severity, excuse) =
-            match coupling::covers(project, from, to, Subject::Data(&mark.string)) {
-                true => (Severity::Low, " (a known coupling)"),
-                false => (Severity::Critical, ""),
-            };
-        let what = format!("uses `{}`, which is data of {}{excuse}.", mark.string, to.name);
-        let finding = Finding::new(FOREIGN_DATA, severity, path, mark.line, &what)
-            .about(Some(to), &mark.string)
-            .advising(&surface::offer(project, to, path))
-            .advising(&format!(
-                "What `## owns` lists in {} is reached only through that concept.",
-                to.path
-            ));
-        Some(Finding { from: Some(from.name.clone()), evidence: mark.evidence, ..finding })
-    })
 }

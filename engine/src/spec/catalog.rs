@@ -10,8 +10,9 @@ use rayon::prelude::*;
 use super::dependencies::is_folder_link;
 use super::{Dependency, Kind, Part, Spec, module_as_path, unaliased};
 use crate::memo::Memo;
+use crate::path;
+use crate::text::{self, Unreadable};
 use crate::tree::Tree;
-use crate::{path, text};
 
 /// A concept's name is looked for in prose up to this many words.
 const MAX_NAME_WORDS: usize = 4;
@@ -80,6 +81,11 @@ impl Catalog {
 
     pub fn of_kind(&self, kind: Kind) -> impl Iterator<Item = &Arc<Spec>> + Clone {
         self.specs.iter().filter(move |spec| spec.kind == kind)
+    }
+
+    /// The specs that are not in force, each with the cause.
+    pub fn unreadable(&self) -> impl Iterator<Item = (&str, &Unreadable)> {
+        self.specs.iter().filter_map(|spec| Some((&*spec.path, spec.problem.as_ref()?)))
     }
 
     pub fn at(&self, path: &str) -> Option<&Arc<Spec>> {
@@ -198,9 +204,8 @@ impl Catalog {
 
     /// The concepts whose names stand in `prose` as whole words, in order.
     pub fn mentioned_in(&self, prose: &str, from: &str) -> Vec<&Arc<Spec>> {
-        let is_word = |c: char| c.is_alphanumeric() || c == '_';
         let words: Vec<&str> =
-            prose.split(|c| !is_word(c)).filter(|word| !word.is_empty()).collect();
+            prose.split(|c| !text::is_word(c)).filter(|word| !word.is_empty()).collect();
         let mut found: Vec<&Arc<Spec>> = Vec::new();
         let mut rest = &words[..];
         while !rest.is_empty() {
@@ -254,8 +259,8 @@ impl Catalog {
                 .flat_map(|clause| self.mentioned_in(clause, from))
                 .collect(),
             Kind::Syncs => {
-                let steps = (spec.syncs.iter())
-                    .flat_map(|sync| sync.trigger.iter().chain(&sync.flow).chain(&sync.conditions));
+                let steps =
+                    (spec.syncs.iter()).flat_map(|sync| sync.steps().chain(&sync.conditions));
                 let targets =
                     spec.routes.iter().flat_map(|route| &route.targets).map(|target| &target.text);
                 let sources = spec.routes.iter().flat_map(|route| &route.source);

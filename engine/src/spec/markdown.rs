@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
-use crate::text::Lines;
+use crate::text::{self, Lines};
 
 /// A spec's text without what declares nothing: front matter, comments and trailing spaces.
 pub struct Document {
@@ -40,7 +40,7 @@ pub struct Block<'a> {
 
 impl Document {
     pub fn new(text: &str) -> Document {
-        let text = text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ");
+        let text = text::unix(text).replace('\r', "\n").replace('\u{a0}', " ");
         let mut visible = String::with_capacity(text.len());
         let mut end = 0;
         // A NUL marks each line that loses text, so that a line of nothing else can be dropped.

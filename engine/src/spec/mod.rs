@@ -5,6 +5,7 @@ mod catalog;
 mod dependencies;
 mod items;
 mod markdown;
+pub mod quote;
 mod references;
 mod sections;
 mod syncs;
@@ -191,6 +192,11 @@ impl Spec {
     pub fn has_boundaries(&self) -> bool {
         let parts = self.boundary_parts();
         parts.is_empty() || self.sections.iter().any(|section| parts.contains(&section.part))
+    }
+
+    /// Each `Concept.action` that it counts on: its syncs' steps, and the calls in its text.
+    pub fn references(&self) -> impl Iterator<Item = &Reference> {
+        self.syncs.iter().flat_map(Sync::steps).chain(&self.calls)
     }
 
     pub fn has_action(&self, name: &str) -> bool {

@@ -18,6 +18,12 @@ pub struct Sync {
     pub text: String,
 }
 
+impl Sync {
+    pub fn steps(&self) -> impl Iterator<Item = &Reference> {
+        self.trigger.iter().chain(&self.flow)
+    }
+}
+
 /// One way through the graph: `[source] --(label)--> (sync) --> [target]`.
 #[derive(Debug, Default, Clone)]
 pub struct Route {

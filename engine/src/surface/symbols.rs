@@ -106,7 +106,7 @@ fn carriers<'t>(
             if *reexport.name == *Import::ANY_NAME {
                 names.extend(carried);
             } else if carried.contains(&original)
-                || !carried.is_empty() && matches!(original, Import::ANY_NAME | "default")
+                || !carried.is_empty() && !Import::is_specific(original)
             {
                 names.push(&reexport.name);
             }

@@ -5,8 +5,10 @@ use std::fs::{self, ReadDir};
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
+
+use parking_lot::Mutex;
 
 use super::{Excludes, File, Stamp};
 use crate::path;
@@ -86,13 +88,13 @@ impl Disk {
     pub fn note_failure(&self, path: &str, kind: ErrorKind) {
         use ErrorKind::{InvalidFilename, NotADirectory, NotFound, PermissionDenied};
         if !matches!(kind, NotFound | NotADirectory | PermissionDenied | InvalidFilename) {
-            self.unwatched().insert(path.into(), Stamp::Unreliable);
+            self.unwatched.lock().insert(path.into(), Stamp::Unreliable);
         }
     }
 
     fn stamp(&self, path: &str) {
         let stamp = self.stamp_now(path);
-        self.unwatched().entry(path.into()).or_insert(stamp);
+        self.unwatched.lock().entry(path.into()).or_insert(stamp);
     }
 
     fn stamp_now(&self, path: &str) -> Stamp {
@@ -101,13 +103,9 @@ impl Disk {
 
     /// Takes out the unwatched paths that changed since they were read.
     pub fn take_outdated(&self) -> Vec<String> {
-        let mut unwatched = self.unwatched();
+        let mut unwatched = self.unwatched.lock();
         let outdated =
             unwatched.extract_if(|path, stamp| !stamp.still_holds(&self.stamp_now(path)));
         outdated.map(|(path, _)| path.into()).collect()
-    }
-
-    fn unwatched(&self) -> MutexGuard<'_, HashMap<Box<str>, Stamp>> {
-        self.unwatched.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

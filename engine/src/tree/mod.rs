@@ -7,26 +7,30 @@
 
 mod dir;
 mod disk;
+mod file;
 mod filter;
+mod listing;
 mod probe;
 mod refresh;
+mod scan;
 mod stamp;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-pub use dir::{Dir, File};
+pub use dir::Dir;
 pub use disk::Observer;
-pub use filter::Excludes;
-pub use refresh::{Difference, NAMES};
+pub use file::File;
+pub use filter::{Excludes, GITIGNORE};
+pub use refresh::{Difference, EVERYTHING, NAMES};
 pub use stamp::Stamp;
 
 use crate::memo::Memo;
 use crate::text::{MIB, Unreadable};
 use crate::{lang, path};
-use dir::Entry;
 use disk::Disk;
+use listing::Entry;
 
 pub const MAX_MANIFEST_BYTES: u64 = 4 * MIB;
 
@@ -120,6 +124,26 @@ impl Tree {
     pub fn dirs_down_to(&self, folder: &str) -> impl Iterator<Item = &Dir> {
         let mut names = path::parts(folder);
         std::iter::successors(Some(self.top()), move |dir| dir.dir(names.next()?))
+    }
+
+    /// The folders that match `glob`. Lists only those on the way.
+    pub fn dirs_matching(&self, glob: &str) -> Vec<&Dir> {
+        path::parts(glob).fold(vec![self.top()], |dirs, part| {
+            let mut below: Vec<&Dir> = match part {
+                "**" => dirs.into_iter().flat_map(|dir| dir.walk(|_| true)).collect(),
+                _ => (dirs.into_iter().flat_map(Dir::dirs))
+                    .filter(|dir| fast_glob::glob_match(part, dir.name()))
+                    .collect(),
+            };
+            below.sort_by_key(|dir| dir.path());
+            below.dedup_by_key(|dir| dir.path());
+            below
+        })
+    }
+
+    /// Whether there is a file or a folder at `path`.
+    pub fn holds(&self, path: &str) -> bool {
+        self.file(path).is_some() || self.dir(path).is_some()
     }
 
     /// Whether scans would take in a file at `path`, which need not exist.

@@ -3,10 +3,13 @@
 //! A listing stays the authority: on a file system that ignores case, a probe finds too much.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
-use super::dir::{Dir, Entry};
+use parking_lot::Mutex;
+
+use super::Dir;
 use super::filter::Filter;
+use super::listing::Entry;
 
 /// The entries are leaked, so that they can be lent out while more are added.
 #[derive(Default)]
@@ -15,8 +18,7 @@ struct Probed(Mutex<HashMap<Box<str>, Option<&'static Entry>>>);
 impl Dir {
     pub(super) fn probe(&self, name: &str) -> Option<&Entry> {
         let filter = self.probed_filter().filter(|_| !matches!(name, "" | "." | ".."))?;
-        let mut probed =
-            self.memo().slot::<Probed>().0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut probed = self.memo().slot::<Probed>().0.lock();
         let examine = || self.examine(filter, name).map(|entry| &*Box::leak(Box::new(entry)));
         *probed.entry(name.into()).or_insert_with(examine)
     }

@@ -3,12 +3,14 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
-use super::dir::{Dir, Entry, File, Listing};
 use super::filter::{FOREIGN_MARKERS, GITIGNORE};
-use super::{Layout, Tree};
+use super::listing::{Entry, Listing};
+use super::{Dir, File, Layout, Tree};
 use crate::lang;
 use crate::spec::Kind;
 
+/// As a changed path: the whole project.
+pub const EVERYTHING: &str = "";
 /// As the last part of a changed path: names may have come and gone in this folder.
 pub const NAMES: &str = ".";
 
@@ -28,7 +30,7 @@ pub struct Difference<'t> {
 
 impl Tree {
     /// The next snapshot, or `None` if this one still holds. Each of `changed` means "look here
-    /// again", whatever happened there; `""` is the whole project.
+    /// again", whatever happened there.
     pub fn refreshed(&self, changed: &[String]) -> Option<Tree> {
         let unwatched = self.disk.take_outdated();
         let changed: Vec<&str> = changed.iter().chain(&unwatched).map(String::as_str).collect();

@@ -160,8 +160,7 @@ impl Checkup<'_> {
             );
         }
         let before = self.problems;
-        let unreadable = specs.iter().filter_map(|spec| Some((&spec.path, spec.problem.as_ref()?)));
-        for (path, problem) in unreadable.take(MAX_LISTED) {
+        for (path, problem) in project.catalog().unreadable().take(MAX_LISTED) {
             let fix = "Make it a readable file of Markdown inside the project.";
             self.problem(&format!("{path} is not in force: it {problem}"), fix)?;
         }

@@ -94,8 +94,7 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result<ExitCode> {
         false => write_text(out, &report)?,
     }
     out.flush()?;
-    judged.errors.iter().for_each(|error| eprintln!("error: {error}"));
-    Ok(ExitCode::from(if fails { 1 } else { 2 * u8::from(!judged.errors.is_empty()) }))
+    Ok(check::conclude(fails, &judged.errors))
 }
 
 fn by_spec<'p>(

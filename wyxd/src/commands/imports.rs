@@ -84,17 +84,11 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result<ExitCode> {
     }
     out.flush()?;
 
-    let errors = check::broken_manifests(project, &files);
     let unparsed = files.iter().filter_map(|file| {
         Some(Unjudged::file(file.path(), Source::of(tree, file).imports.problem.as_ref()?))
     });
-    for (label, entry) in unparsed
-        .map(|entry| ("warning", entry))
-        .chain(errors.iter().map(|entry| ("error", entry.clone())))
-    {
-        eprintln!("{label}: {entry}");
-    }
-    Ok(ExitCode::from(if errors.is_empty() { 0 } else { 2 }))
+    unparsed.for_each(|entry| eprintln!("warning: {entry}"));
+    Ok(super::check::conclude(false, &check::broken_manifests(project, &files)))
 }
 
 fn rows<'a>(tree: &'a Tree, file: &'a File) -> Vec<Row<'a>> {

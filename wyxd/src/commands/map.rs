@@ -1,7 +1,5 @@
-use std::fs::Permissions;
-use std::io::{ErrorKind, Write};
-use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::io::ErrorKind;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -10,6 +8,7 @@ use wyx_engine::text::{self, Unreadable, inline};
 use wyx_engine::{map, path};
 
 use super::{Output, workspace};
+use crate::whole_file;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -63,23 +62,8 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result<ExitCode> {
         return Ok(ExitCode::from(1));
     } else {
         ensure!(file.starts_with(project.root()), "{name} {}", Unreadable::LinksOutside);
-        replace(&file, &map.text).with_context(|| format!("cannot write {name}"))?;
+        whole_file::write(&file, &map.text).with_context(|| format!("cannot write {name}"))?;
         writeln!(out, "Wrote {shown}: {}.", map.summary)?;
     }
     Ok(ExitCode::SUCCESS)
-}
-
-/// A reader sees the old text or the new, never a part.
-fn replace(file: &Path, text: &str) -> Result<()> {
-    let mut draft = tempfile::Builder::new()
-        .prefix(".wyx-map")
-        .permissions(Permissions::from_mode(0o666))
-        .tempfile_in(file.parent().context("it has no folder")?)?;
-    if let Ok(old) = file.metadata() {
-        draft.as_file().set_permissions(old.permissions())?;
-    }
-    draft.write_all(text.as_bytes())?;
-    draft.as_file().sync_data()?;
-    draft.persist(file)?;
-    Ok(())
 }

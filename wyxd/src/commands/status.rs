@@ -11,7 +11,7 @@ use wyx_proto::{Station, Surroundings};
 
 use super::{Output, workspace, write_json};
 use crate::daemon::query::{self, Query, Status};
-use crate::daemon::{launch, log, station};
+use crate::daemon::{launch, log, records};
 
 /// Enough for a daemon that is still walking a very large tree.
 const PATIENCE: Duration = Duration::from_secs(3);
@@ -88,18 +88,18 @@ pub fn gather(root: &Path) -> Status {
     }
     let Some(station) = Station::find(root, crate::BUILD) else { return status };
     if !status.running {
-        status.counts = station::load_counts(&station);
+        status.counts = records::load_counts(&station);
     }
     if failure == Some(ErrorKind::PermissionDenied) {
         status.problems.push("sockets are not allowed here, so no daemon can be reached".into());
     } else if failure == Some(ErrorKind::TimedOut)
-        || failure.is_some() && station::is_held(&station)
+        || failure.is_some() && records::is_held(&station)
     {
         status
             .problems
             .push("a daemon is there but does not answer; `wyx-client stop` ends it".into());
     }
-    if station::keeps_crashing(&station) {
+    if records::keeps_crashing(&station) {
         status.problems.push("the daemon keeps crashing, so hooks wait before they start it again; `wyx-client stop` ends the wait".into());
     }
     status.problems.extend(log::last_error(&station));

@@ -6,7 +6,7 @@ use wyx_proto::{Connection, Station};
 
 use super::{Output, workspace};
 use crate::daemon::query::Query;
-use crate::daemon::station;
+use crate::daemon::records;
 use crate::platform;
 
 const POLITE_WAIT: Duration = Duration::from_secs(2);
@@ -27,7 +27,7 @@ pub fn run(out: &mut Output) -> Result<ExitCode> {
 
 fn stop(station: &Station) -> Result<bool> {
     let connection = Connection::open(station);
-    let was_running = connection.is_ok() || station::is_held(station);
+    let was_running = connection.is_ok() || records::is_held(station);
     if let Ok(mut daemon) = connection {
         let (process, deadline) = (platform::peer_process(&daemon), Instant::now() + POLITE_WAIT);
         _ = Query::Stop.ask::<()>(&mut daemon, POLITE_WAIT);
@@ -39,13 +39,13 @@ fn stop(station: &Station) -> Result<bool> {
     if !ends_by(station, Instant::now() + LAST_WAIT) {
         bail!("the daemon does not answer, and has not ended");
     }
-    station::forgive_crashes(station);
+    records::forgive_crashes(station);
     Ok(was_running)
 }
 
 fn ends_by(station: &Station, deadline: Instant) -> bool {
-    while station::is_held(station) && Instant::now() < deadline {
+    while records::is_held(station) && Instant::now() < deadline {
         std::thread::sleep(Duration::from_millis(2));
     }
-    !station::is_held(station)
+    !records::is_held(station)
 }

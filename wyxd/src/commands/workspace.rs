@@ -46,10 +46,7 @@ pub fn existing_path(project: &Project, typed: &Path) -> Result<String> {
 pub fn scope(project: &Project, typed: &[PathBuf]) -> Result<Scope> {
     let paths =
         typed.iter().map(|typed| existing_path(project, typed)).collect::<Result<Vec<_>>>()?;
-    for path in paths
-        .iter()
-        .filter(|path| project.tree.file(path).is_none() && project.tree.dir(path).is_none())
-    {
+    for path in paths.iter().filter(|path| !project.tree.holds(path)) {
         eprintln!(
             "warning: {} is ignored, excluded or in another project, so it is not read",
             wyx_engine::text::inline(path)

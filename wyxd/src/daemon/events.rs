@@ -2,19 +2,20 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
-use std::sync::{Arc, Mutex};
 
 use notify::event::{EventKind, ModifyKind};
 use notify::{
     Config, Event, EventKindMask, PathOp, RecommendedWatcher, RecursiveMode, Watcher as _,
 };
+use parking_lot::Mutex;
 use wyx_engine::path;
+use wyx_engine::tree::EVERYTHING;
 use wyx_proto::Station;
 
 use super::cookie::{Arrival, Cookies, Failure};
-use super::lock;
-use super::watcher::EVERYTHING;
+
 use crate::platform;
 
 /// Past this many paths, reading the project afresh is no more work.
@@ -58,35 +59,35 @@ impl Events {
 
     pub fn watch(&self, folder: &Path) -> notify::Result<()> {
         if platform::WATCHES_RECURSIVELY {
-            lock(&self.inbox.wanted).extend(relative(&self.inbox.root, folder));
+            self.inbox.wanted.lock().extend(relative(&self.inbox.root, folder));
             return Ok(());
         }
-        lock(&self.source).watch(folder, RecursiveMode::NonRecursive)
+        self.source.lock().watch(folder, RecursiveMode::NonRecursive)
     }
 
     pub fn unwatch_below(&self, folder: &str) {
         let is_below = |path: &str| path::inside(path, folder).is_some_and(|rest| !rest.is_empty());
         if platform::WATCHES_RECURSIVELY {
-            return lock(&self.inbox.wanted).retain(|path| !is_below(path));
+            return self.inbox.wanted.lock().retain(|path| !is_below(path));
         }
         let below = self.watched().into_iter().filter(|path| is_below(path));
         let removals = below.map(|path| PathOp::unwatch(self.inbox.root.join(path))).collect();
-        _ = lock(&self.source).update_paths(removals);
+        _ = self.source.lock().update_paths(removals);
     }
 
     pub fn watched(&self) -> Vec<String> {
         if platform::WATCHES_RECURSIVELY {
-            return lock(&self.inbox.wanted).iter().cloned().collect();
+            return self.inbox.wanted.lock().iter().cloned().collect();
         }
-        let watches = lock(&self.source).watched_paths().unwrap_or_default().into_iter();
+        let watches = self.source.lock().watched_paths().unwrap_or_default().into_iter();
         let watches = watches.filter(|watch| watch.path != self.inbox.cookie_folder);
         watches.filter_map(|watch| relative(&self.inbox.root, &watch.path)).collect()
     }
 
     /// The paths of every write that finished before this call and after the last.
     pub fn take(&self, meanwhile: impl FnOnce()) -> Result<HashSet<String>, Failure> {
-        lock(&self.cookies).pass_through(meanwhile)?;
-        Ok(std::mem::take(&mut *lock(&self.inbox.pending)))
+        self.cookies.lock().pass_through(meanwhile)?;
+        Ok(std::mem::take(&mut *self.inbox.pending.lock()))
     }
 }
 
@@ -110,10 +111,10 @@ impl Inbox {
     }
 
     fn note(&self, path: String) {
-        if platform::WATCHES_RECURSIVELY && !lock(&self.wanted).contains(path::parent(&path)) {
+        if platform::WATCHES_RECURSIVELY && !self.wanted.lock().contains(path::parent(&path)) {
             return;
         }
-        let mut pending = lock(&self.pending);
+        let mut pending = self.pending.lock();
         if pending.len() >= MAX_PENDING {
             *pending = HashSet::from([EVERYTHING.into()]);
         }

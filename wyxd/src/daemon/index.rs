@@ -4,9 +4,10 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use wyx_engine::project::Project;
+use wyx_engine::tree::EVERYTHING;
 use wyx_proto::Station;
 
-use super::watcher::{EVERYTHING, Watcher, Watching};
+use super::watcher::{Watcher, Watching};
 
 pub struct Index {
     watcher: Arc<Watcher>,

@@ -10,7 +10,7 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use wyx_proto::{Connection, Station};
 
-use super::{log, server, station};
+use super::{log, records, server};
 use crate::platform;
 
 /// The host's other variables, with its secrets, stay behind. `PATH` is there to find git.
@@ -29,13 +29,13 @@ pub fn start(root: &Path) -> Result<()> {
         Err(error) if error.kind() == ErrorKind::PermissionDenied => {
             bail!("sockets are not allowed here: {error}")
         }
-        _ if station::is_held(&station) => return Ok(()),
-        _ => station::prepare(&station)?,
+        _ if records::is_held(&station) => return Ok(()),
+        _ => records::prepare(&station)?,
     }
-    if station::keeps_crashing(&station) {
+    if records::keeps_crashing(&station) {
         bail!(
             "it keeps failing, and is tried again every {} minutes",
-            station::CRASH_PAUSE.as_secs() / 60
+            records::CRASH_PAUSE.as_secs() / 60
         );
     }
     let (mut from_daemon, to_hook) = UnixStream::pair()?;
@@ -61,7 +61,7 @@ pub fn start(root: &Path) -> Result<()> {
 pub fn obstacle(root: &Path) -> Option<String> {
     let probe = Station::create(root, &format!("probe {}", std::process::id()));
     let prepared = probe.and_then(|probe| {
-        let prepared = station::prepare(&probe);
+        let prepared = records::prepare(&probe);
         _ = std::fs::remove_dir_all(probe.folder);
         prepared
     });
@@ -71,7 +71,7 @@ pub fn obstacle(root: &Path) -> Option<String> {
 /// For a hook that waited in vain. A daemon that is only busy is left alone.
 pub fn end_if_hung(root: &Path) {
     let Some(station) = Station::find(root, crate::BUILD) else { return };
-    if station::note_unanswered(&station) < HUNG_AFTER || !station::clear_unanswered(&station) {
+    if records::note_unanswered(&station) < HUNG_AFTER || !records::clear_unanswered(&station) {
         return;
     }
     let process =
@@ -87,5 +87,5 @@ pub fn end_if_hung(root: &Path) {
 
 /// Whether the project had specs when a daemon last looked.
 pub fn has_served(root: &Path) -> bool {
-    Station::find(root, crate::BUILD).is_some_and(|station| station::lock_file(&station).exists())
+    Station::find(root, crate::BUILD).is_some_and(|station| records::lock_file(&station).exists())
 }

@@ -1,5 +1,6 @@
 //! One project's daemon: from its start to its exit.
 
+mod anchor;
 mod cookie;
 mod events;
 mod index;
@@ -7,22 +8,21 @@ pub mod launch;
 pub mod log;
 mod poller;
 pub mod query;
+pub mod records;
 mod server;
 mod service;
 mod sessions;
-pub mod station;
 mod watcher;
 
 use std::fs::{self, File};
 use std::os::fd::AsRawFd;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result};
 use wyx_proto::Station;
 
-use station::Claim;
+use records::Claim;
 
 /// `wyxd serve ROOT`. Only [`launch::start`] runs it.
 pub const COMMAND: &str = "serve";
@@ -85,9 +85,4 @@ fn announce_ready() -> std::io::Result<()> {
     // SAFETY: both descriptors are open.
     unsafe { libc::dup2(nowhere.as_raw_fd(), libc::STDOUT_FILENO) };
     Ok(())
-}
-
-/// A panic costs one request. What these locks guard stays usable after it.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

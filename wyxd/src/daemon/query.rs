@@ -46,9 +46,8 @@ impl Status {
     /// All that can be told without a daemon.
     pub fn of(project: &Project) -> Status {
         let specs = project.catalog().specs();
-        let unreadable = specs
-            .iter()
-            .filter_map(|spec| Some(format!("{} {}", spec.path, spec.problem.as_ref()?)));
+        let unreadable =
+            project.catalog().unreadable().map(|(path, cause)| format!("{path} {cause}"));
         Status {
             root: project.root().display().to_string(),
             specs: specs.len(),

@@ -1,8 +1,7 @@
 //! The socket: accepting requests, and knowing when to stop.
 
 use std::fs;
-use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -15,6 +14,7 @@ use tokio::sync::Semaphore;
 use tokio::time::{MissedTickBehavior, timeout};
 use wyx_proto::{MAX_MESSAGE_BYTES, Station};
 
+use super::anchor::Anchor;
 use super::service::Service;
 
 /// Seconds without a hook or a check, after which the daemon exits.
@@ -54,7 +54,7 @@ pub fn run(root: PathBuf, station: &Station) -> Result<&'static str> {
         let anchors = [
             Anchor::new(&root, "the project's folder is gone"),
             Anchor::new(&socket, "the socket is gone"),
-            Anchor::new(&super::station::lock_file(station), "the lock is gone"),
+            Anchor::new(&super::records::lock_file(station), "the lock is gone"),
         ];
         super::announce_ready()?;
 
@@ -137,25 +137,4 @@ async fn receive(stream: &mut Stream) -> Option<Vec<u8>> {
         }
         stream.read_buf(&mut message).await.ok().filter(|read| *read > 0)?;
     }
-}
-
-/// A file or folder without which the daemon is of no use.
-struct Anchor {
-    path: PathBuf,
-    identity: Option<(u64, u64)>,
-    loss: &'static str,
-}
-
-impl Anchor {
-    fn new(path: &Path, loss: &'static str) -> Anchor {
-        Anchor { path: path.into(), identity: identity(path), loss }
-    }
-
-    fn holds(&self) -> bool {
-        self.identity.is_some() && identity(&self.path) == self.identity
-    }
-}
-
-pub fn identity(path: &Path) -> Option<(u64, u64)> {
-    fs::metadata(path).ok().map(|found| (found.dev(), found.ino()))
 }

@@ -2,10 +2,11 @@
 
 use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use tokio::sync::watch;
 use wyx_engine::check::{self, Progress};
@@ -15,8 +16,8 @@ use wyx_proto::{Kind, Request, Station};
 
 use super::index::Index;
 use super::query::{Query, Status};
+use super::records;
 use super::sessions::Sessions;
-use super::station;
 use crate::hosts::Hook;
 use crate::platform;
 
@@ -44,7 +45,7 @@ struct Tally {
 
 impl Service {
     pub fn start(root: PathBuf, station: Station) -> Arc<Service> {
-        let counts = station::load_counts(&station);
+        let counts = records::load_counts(&station);
         let service = Arc::new(Service {
             index: Index::new(&root, &station),
             root,
@@ -61,7 +62,7 @@ impl Service {
             }),
             stop: watch::Sender::new(None),
         });
-        service.read_ahead(|service| station::sweep_beside(&service.station));
+        service.read_ahead(|service| records::sweep_beside(&service.station));
         service
     }
 
@@ -115,7 +116,7 @@ impl Service {
         }
         let reply =
             hook.as_ref().map(|hook| hook.reply(|root| self.answer_in(root, hook, &project)));
-        let mut tally = self.tally();
+        let mut tally = self.tally.lock();
         tally.requests += 1;
         tally.last_use = Instant::now();
         Some((reply.unwrap_or_default(), hook.as_ref().and_then(|hook| hook.event.session.clone())))
@@ -142,7 +143,7 @@ impl Service {
             decision = answer.decision.is_some(),
             "answered a hook"
         );
-        self.tally().counts += answer.counts;
+        self.tally.lock().counts += answer.counts;
         answer
     }
 
@@ -151,7 +152,7 @@ impl Service {
             Query::Ping => Some(b"null".into()),
             Query::Status => {
                 let (project, watching) = (self.index.current(), self.index.watching());
-                let Tally { requests, checks, counts, .. } = *self.tally();
+                let Tally { requests, checks, counts, .. } = *self.tally.lock();
                 let status = Status {
                     running: true,
                     pid: Some(std::process::id()),
@@ -164,11 +165,11 @@ impl Service {
                 serde_json::to_vec(&status).ok()
             }
             Query::Check(scope) => {
-                self.tally().last_use = Instant::now();
+                self.tally.lock().last_use = Instant::now();
                 let project = self.index.current();
                 let report =
                     self.in_slow_lane(|| check::run_in(&project, &scope, &Progress::default()));
-                self.tally().checks += 1;
+                self.tally.lock().checks += 1;
                 serde_json::to_vec(&report).ok()
             }
             Query::Stop => {
@@ -205,15 +206,15 @@ impl Service {
     }
 
     pub fn idle_for(&self) -> Duration {
-        self.tally().last_use.elapsed()
+        self.tally.lock().last_use.elapsed()
     }
 
     pub fn tidy(&self) {
         self.sessions.expire();
-        station::clear_unanswered(&self.station);
-        let mut tally = self.tally();
+        records::clear_unanswered(&self.station);
+        let mut tally = self.tally.lock();
         if tally.saved != tally.counts {
-            station::save_counts(&self.station, tally.counts);
+            records::save_counts(&self.station, tally.counts);
             tally.saved = tally.counts;
         }
     }
@@ -224,9 +225,5 @@ impl Service {
         if !has_root || *self.stop.borrow() == Some(NO_SPECS) {
             _ = std::fs::remove_dir_all(&self.station.folder);
         }
-    }
-
-    fn tally(&self) -> MutexGuard<'_, Tally> {
-        super::lock(&self.tally)
     }
 }

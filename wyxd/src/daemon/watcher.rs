@@ -1,23 +1,21 @@
 //! Which paths have changed, with none missing: from events where there are any, else by polling.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use notify::ErrorKind;
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
+use wyx_engine::tree::{EVERYTHING, GITIGNORE};
 use wyx_engine::{config, path};
 use wyx_proto::Station;
 
+use super::anchor::identity;
 use super::cookie::Failure;
 use super::events::{Events, relative};
-use super::lock;
 use super::poller::Poller;
-use super::server::identity;
 use crate::platform;
-
-/// Stands for the whole project.
-pub const EVERYTHING: &str = "";
 
 /// After this many requests in a row have waited for events in vain, polling is quicker.
 const MAX_SILENCES: u8 = 3;
@@ -97,15 +95,15 @@ impl Watcher {
             },
         };
         if let Some(folder) = relative(&self.root, folder) {
-            lock(&self.poller).add(folder, failure);
+            self.poller.lock().add(folder, failure);
         }
     }
 
     /// The project paths that may have changed since the last call.
     /// If it has to wait for events, it runs `meanwhile`.
     pub fn catch_up(&self, meanwhile: impl FnOnce()) -> Vec<String> {
-        let mut changed = lock(&self.poller).changes();
-        let mut health = lock(&self.health);
+        let mut changed = self.poller.lock().changes();
+        let mut health = self.health.lock();
         // A watch follows its folder, so another one may have taken the root's place unannounced.
         let now = identity(&self.root);
         if std::mem::replace(&mut health.root_identity, now) != now {
@@ -132,7 +130,7 @@ impl Watcher {
         }
         let is_filter = |path: &&String| {
             [EVERYTHING, config::FILE_NAME].contains(&path.as_str())
-                || path::name(path) == ".gitignore"
+                || path::name(path) == GITIGNORE
         };
         for filter in changed.iter().filter(is_filter) {
             self.start_over_in(path::parent(filter));
@@ -143,10 +141,10 @@ impl Watcher {
     /// After lost events, notify's own record of what it watches cannot be trusted either.
     fn replace_source(&self, tries_events: bool) -> Vec<String> {
         // The old watches count against the limit until they are dropped.
-        let old = std::mem::replace(&mut *lock(&self.source), Source::missing("they stopped"));
+        let old = std::mem::replace(&mut *self.source.lock(), Source::missing("they stopped"));
         drop(old);
         if tries_events {
-            *lock(&self.source) = Source::start(&self.root, &self.station);
+            *self.source.lock() = Source::start(&self.root, &self.station);
         }
         self.start_over_in(EVERYTHING);
         vec![EVERYTHING.into()]
@@ -154,7 +152,7 @@ impl Watcher {
 
     /// What is below `folder` is about to be listed anew, and what is ignored by then needs no watch.
     fn start_over_in(&self, folder: &str) {
-        lock(&self.poller).forget(folder);
+        self.poller.lock().forget(folder);
         if let Source::Events(events) = self.source() {
             events.unwatch_below(folder);
         }
@@ -169,11 +167,11 @@ impl Watcher {
             Source::Events(events) => events.watched().len(),
             Source::Missing { .. } => 0,
         };
-        let poller = lock(&self.poller);
+        let poller = self.poller.lock();
         Watching { watched, polled: poller.len(), reason: poller.reason() }
     }
 
     fn source(&self) -> Source {
-        lock(&self.source).clone()
+        self.source.lock().clone()
     }
 }

@@ -1,11 +1,10 @@
-//! How a host says what `install` is to write, and which of two installed hooks answers.
+//! How a host says what `install` is to write.
 
 use std::path::Path;
 
 use serde::de::IgnoredAny;
 use serde_json::{Map, Value, json};
 use wyx_engine::text::{self, MIB};
-use wyx_proto::Surroundings;
 
 use super::claude;
 
@@ -18,8 +17,6 @@ pub const PLUGIN_SKILL_PREFIX: &str = "/wyx:";
 pub(super) const SHARED_SKILLS: &str = ".agents/skills";
 
 pub(super) const TIMEOUT_SECONDS: u32 = 5;
-
-const PLUGIN: &str = "plugin";
 
 const COMMAND_START: &str = "wyx-client hook ";
 
@@ -81,31 +78,12 @@ pub fn is_wyx_command(command: &str) -> bool {
     command.starts_with(COMMAND_START) && command.ends_with(COMMAND_END)
 }
 
-/// The event and the source in `[EVENT] [--from SOURCE]`.
-pub(super) fn split_arguments(arguments: &str) -> (&str, Option<&str>) {
-    match arguments.split_once("--from") {
-        Some((event, source)) => (event.trim(), Some(source.trim_matches([' ', '=']))),
-        None => (arguments, None),
-    }
-}
-
-/// A host's own hooks come first, then those in Claude Code's settings, then the plugin's. Each
-/// call decides by the files alone, so that this needs no daemon.
-pub(super) fn is_answered_elsewhere(host: &Setup, source: Option<&str>, at: &Surroundings) -> bool {
-    let Some(source) = source else { return false };
-    let is_other_host = host.name != claude::SETUP.name;
-    // Claude Code reads the settings of the folder where it was started.
-    let started_in = if at.project_dir.is_absolute() { &at.project_dir } else { &at.folder };
-    is_other_host && at.root().is_some_and(|root| host.is_in_force(&root))
-        || source == PLUGIN && claude::SETUP.is_in_force(started_in)
-}
-
 impl Setup {
     pub fn is_installed(&self, root: &Path) -> bool {
         self.installed_text(root).is_some()
     }
 
-    fn is_in_force(&self, root: &Path) -> bool {
+    pub(super) fn is_in_force(&self, root: &Path) -> bool {
         self.installed_text(root).is_some_and(|text| self.can_read(&text))
     }
 
@@ -124,11 +102,5 @@ impl Setup {
 
     pub fn has_plugin(&self) -> bool {
         self.name == claude::SETUP.name
-    }
-
-    /// `None` where the skills have the plugin's names.
-    pub(super) fn skill_prefix(&self, source: Option<&str>) -> Option<String> {
-        let is_plugin = source.map_or(self.has_plugin(), |source| source == PLUGIN);
-        (!is_plugin).then(|| format!("{}{SKILL_PREFIX}", self.skill_sign))
     }
 }

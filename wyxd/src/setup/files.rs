@@ -1,13 +1,14 @@
 //! Reading and writing a project's files, without leaving the project.
 
 use std::collections::BTreeSet;
-use std::fs::{self, Permissions};
-use std::io::{ErrorKind, Write};
-use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
+use std::fs;
+use std::io::ErrorKind;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use wyx_engine::text::MIB;
+
+use crate::whole_file;
 
 const MAX_BYTES: u64 = 16 * MIB;
 
@@ -36,26 +37,8 @@ pub fn read(root: &Path, path: &str) -> Result<Option<String>> {
     read().with_context(|| format!("cannot read {path}"))
 }
 
-/// All of it or nothing, with the permissions and the owner that the file had.
 pub fn write(root: &Path, path: &str, text: &str) -> Result<()> {
-    let target = root.join(path);
-    let write = || {
-        let folder = target.parent().unwrap_or(root);
-        fs::create_dir_all(folder)?;
-        let old = target.metadata().ok();
-        let mode = Permissions::from_mode(if old.is_some() { 0o600 } else { 0o666 });
-        let mut new = tempfile::Builder::new().permissions(mode).tempfile_in(folder)?;
-        new.write_all(text.as_bytes())?;
-        if let Some(old) = old {
-            // Only root may give a file away.
-            _ = fchown(new.as_file(), Some(old.uid()), Some(old.gid()));
-            new.as_file().set_permissions(old.permissions())?;
-        }
-        new.as_file().sync_all()?;
-        new.persist(&target)?;
-        anyhow::Ok(())
-    };
-    write().with_context(|| format!("cannot write {path}"))
+    whole_file::write(&root.join(path), text).with_context(|| format!("cannot write {path}"))
 }
 
 /// Also removes the folders that this empties, other than those in `kept`.

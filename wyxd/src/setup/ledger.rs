@@ -37,5 +37,5 @@ impl Ledger {
 
 /// The same after git has changed the line ends.
 pub fn digest(text: &str) -> String {
-    format!("{:016x}", text::digest(&text.replace("\r\n", "\n")))
+    format!("{:016x}", text::digest(&text::unix(text)))
 }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::modfile::ModFile;
 use crate::lang::Problem;
-use crate::lang::reader::{cached, nearest};
+use crate::lang::reader::nearest;
 use crate::path;
 use crate::tree::Tree;
 
@@ -72,7 +72,7 @@ impl Modules {
 
     fn manifest(&mut self, tree: &Tree, folder: &str, name: &str) -> Arc<ModFile> {
         let path = path::join(folder, name);
-        let file = cached(tree.layout_memo(), &path, || match tree.manifest(&path) {
+        let file = tree.layout_memo().named(&path, || match tree.manifest(&path) {
             Ok(text) => {
                 let mut file = ModFile::parse(&text);
                 if name == MODULE_FILE && file.module.is_none() {

@@ -3,7 +3,6 @@
 
 use std::sync::Arc;
 
-use crate::lang::reader::cached;
 use crate::path;
 use crate::tree::{Dir, Tree};
 
@@ -36,12 +35,12 @@ struct Build(String);
 impl Folders {
     pub fn of(tree: &Tree, from: &str, package: &str) -> Arc<Folders> {
         let memo = tree.layout_memo();
-        cached(memo, &[from, "\0", package].concat(), || {
+        memo.named(&[from, "\0", package].concat(), || {
             let way = package.replace('.', "/");
             let below = |root: &str| Some(tree.dir(&path::join(root, &way))?.path().to_string());
-            let build = cached(memo, from, || Build::around(tree, from));
-            let others = cached(memo, &[&build.0, "\0", package].concat(), || {
-                let roots = cached(memo, &build.0, || SourceRoots::below(tree, &build.0));
+            let build = memo.named(from, || Build::around(tree, from));
+            let others = memo.named(&[&build.0, "\0", package].concat(), || {
+                let roots = memo.named(&build.0, || SourceRoots::below(tree, &build.0));
                 roots.0.iter().filter_map(|root| below(root)).collect()
             });
             Folders { own: path::upwards(from).filter_map(below).collect(), others }

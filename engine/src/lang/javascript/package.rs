@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
-use dashmap::DashMap;
 use serde_json::Value;
 use yaml_rust2::YamlLoader;
 
 use crate::lang::Problem;
+use crate::memo::Cache;
 use crate::path;
 use crate::tree::{Dir, Tree};
 
@@ -79,7 +79,7 @@ impl Package {
 /// Reads each folder's manifests once.
 pub struct Packages {
     pub tree: Tree,
-    by_folder: DashMap<Box<str>, Arc<Package>>,
+    by_folder: Cache<String, Arc<Package>>,
 }
 
 /// Where a package's name leads within the project.
@@ -91,16 +91,12 @@ pub enum Home {
 
 impl Packages {
     pub fn new(tree: Tree) -> Packages {
-        Packages { tree, by_folder: DashMap::new() }
+        Packages { tree, by_folder: Cache::default() }
     }
 
     pub fn at(&self, dir: &Dir) -> Option<Arc<Package>> {
         [PACKAGE_JSON, PNPM_WORKSPACE, LERNA_JSON].iter().find_map(|name| dir.file(name))?;
-        if let Some(known) = self.by_folder.get(dir.path()) {
-            return Some(known.clone());
-        }
-        let package = Arc::new(Package::read(&self.tree, dir));
-        Some(self.by_folder.entry(dir.path().into()).or_insert(package).clone())
+        Some(self.by_folder.get_or(dir.path(), || Arc::new(Package::read(&self.tree, dir))))
     }
 
     /// The packages that hold the file at `path`, nearest first.
@@ -153,28 +149,14 @@ impl Packages {
             })
         };
         let mut members = HashMap::new();
-        let dirs = globs.iter().flat_map(|glob| self.expand(&path::join(&root.folder, glob)));
+        let dirs =
+            globs.iter().flat_map(|glob| self.tree.dirs_matching(&path::join(&root.folder, glob)));
         for package in dirs.filter(|dir| !is_left_out(dir)).filter_map(|dir| self.at(dir)) {
             let Some(name) = package.name() else { continue };
             let folder = members.entry(name.into()).or_insert(Some(package.folder.clone()));
             folder.take_if(|folder| *folder != package.folder);
         }
         members
-    }
-
-    /// The folders that match `glob`. Lists only those on the way.
-    fn expand(&self, glob: &str) -> Vec<&Dir> {
-        path::parts(glob).fold(vec![self.tree.top()], |dirs, part| {
-            let mut below: Vec<&Dir> = match part {
-                "**" => dirs.into_iter().flat_map(|dir| dir.walk(|_| true)).collect(),
-                _ => (dirs.into_iter().flat_map(Dir::dirs))
-                    .filter(|dir| fast_glob::glob_match(part, dir.name()))
-                    .collect(),
-            };
-            below.sort_by_key(|dir| dir.path());
-            below.dedup_by_key(|dir| dir.path());
-            below
-        })
     }
 }
 

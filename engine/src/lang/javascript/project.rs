@@ -1,16 +1,17 @@
 //! What is kept for one layout of the project: resolvers, and the configuration of each file.
 
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
-use dashmap::DashMap;
 use oxc_resolver::{ResolveError, ResolveOptions, ResolverGeneric, TsConfig, TsconfigDiscovery};
+use parking_lot::Mutex;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::disk::{Disk, project_path};
 use super::package::{Package, Packages};
-use super::resolve::Remembered;
+use super::resolve::Outcome;
 use crate::lang::Problem;
+use crate::memo::Cache;
 use crate::path;
 use crate::tree::Tree;
 
@@ -21,9 +22,9 @@ const USES_PER_RESOLVER: usize = 1024;
 pub struct Project {
     pub packages: Arc<Packages>,
     /// By a hash of the question.
-    pub outcomes: DashMap<u64, Remembered>,
-    scopes_by_file: DashMap<u64, Arc<Scope>>,
-    scopes: DashMap<u64, Arc<Scope>>,
+    pub outcomes: Cache<u64, Outcome>,
+    scopes_by_file: Cache<u64, Arc<Scope>>,
+    scopes: Cache<u64, Arc<Scope>>,
     resolvers: Mutex<(usize, Arc<Resolvers>)>,
 }
 
@@ -57,7 +58,7 @@ impl Project {
     }
 
     pub fn resolvers(&self) -> Arc<Resolvers> {
-        let mut held = self.resolvers.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut held = self.resolvers.lock();
         held.0 += 1;
         if held.0 > USES_PER_RESOLVER {
             *held = (0, Resolvers::new(&self.packages));
@@ -66,10 +67,10 @@ impl Project {
     }
 
     pub fn scope(&self, file: &str) -> Arc<Scope> {
-        let key = xxh3_64(file.as_bytes());
-        if let Some(known) = self.scopes_by_file.get(&key) {
-            return known.clone();
-        }
+        self.scopes_by_file.get_or(&xxh3_64(file.as_bytes()), || self.find_scope(file))
+    }
+
+    fn find_scope(&self, file: &str) -> Arc<Scope> {
         let found = self.resolvers().configs.find_tsconfig(self.tree().root().join(file));
         let packages = self.packages.above(file);
         let config_id = match &found {
@@ -79,7 +80,7 @@ impl Project {
         };
         let nearest = packages.first().map_or("/", |package| &package.folder);
         let id = xxh3_64_with_seed(nearest.as_bytes(), config_id);
-        let scope = self.scopes.entry(id).or_insert_with(|| {
+        self.scopes.get_or(&id, || {
             let mut problems: Vec<_> = packages.iter().flat_map(|p| p.problems.clone()).collect();
             match &found {
                 Ok(tsconfig) => {
@@ -89,10 +90,7 @@ impl Project {
                 Err(error) => problems.extend(self.problem(Path::new(file), error)),
             }
             Arc::new(Scope { id, tsconfig: found.ok().flatten(), packages, problems })
-        });
-        let scope = scope.downgrade().clone();
-        self.scopes_by_file.insert(key, scope.clone());
-        scope
+        })
     }
 
     /// `None` for a base that is only not installed or not generated yet.

@@ -18,34 +18,24 @@ use crate::tree::{File, Tree};
 const BUILD_FOLDERS: [&str; 12] =
     ["dist", "build", "lib", "out", "esm", "cjs", "es", "mjs", "commonjs", "types", "dts", "umd"];
 
-const NO_FILE: Outcome = Outcome::Unknown("it matches no file in the project");
+const NO_FILE: Outcome = Outcome::Unknown(&"it matches no file in the project");
 
-#[derive(Clone, PartialEq)]
+/// One is kept for nearly every file, so it is no larger than two pointers.
+#[derive(Clone)]
 pub enum Outcome {
-    File(Box<str>),
-    External,
-    Unknown(&'static str),
-}
-
-/// An [`Outcome`] without a copy of its path, since there is one for nearly every file.
-pub enum Remembered {
+    /// As it was when the layout was new. Only its path still holds.
     File(Arc<File>),
-    Other(Box<Outcome>),
+    External,
+    Unknown(&'static &'static str),
 }
 
 pub fn import<'a>(tree: &'a Tree, from: &str, import: &'a Import) -> Resolution<'a> {
-    if import.is_computed {
-        return Resolution::Unknown("its specifier is computed".into());
-    }
-    let specifier = import.specifier();
-    let path = match Project::of(tree).outcome(from, specifier, import.form) {
-        Outcome::File(path) => path,
+    let file = match Project::of(tree).outcome(from, import.specifier(), import.form) {
+        Outcome::File(file) => tree.file(file.path()),
         Outcome::External => return Resolution::External,
-        Outcome::Unknown(reason) => return Resolution::Unknown(reason.into()),
+        Outcome::Unknown(reason) => return Resolution::Unknown(reason.to_string()),
     };
-    let Some(file) = tree.file(&path) else {
-        return Resolution::Unknown("its file is gone".into());
-    };
+    let Some(file) = file else { return Resolution::Unknown("its file is gone".into()) };
     // TypeScript stops at `a.d.ts`, but the door that a spec lists is the `a.js` beside it.
     let code = implementation(tree, file);
     let target = Target::file(code.unwrap_or(file), import.names());
@@ -102,34 +92,27 @@ impl Project {
         let outcome = self.remembered(&joined, u64::MAX, || {
             match path::parts(&joined).any(|part| matches!(part, ".." | "node_modules")) {
                 true => Outcome::External,
-                false => self.file(&joined).map_or(NO_FILE, found),
+                false => self.found(self.file(&joined)).unwrap_or(NO_FILE),
             }
         });
-        if outcome != NO_FILE {
+        if !matches!(outcome, Outcome::Unknown(_)) {
             return outcome;
         }
         // `rootDirs` and `moduleSuffixes` may still find it.
         let scope = self.scope(from);
         let Some(tsconfig) = &scope.tsconfig else { return NO_FILE };
         self.remembered(&joined, !scope.id, || {
-            self.attempt(folder, specifier, Some(tsconfig), form).map_or(NO_FILE, found)
+            self.found(self.attempt(folder, specifier, Some(tsconfig), form).ok())
+                .unwrap_or(NO_FILE)
         })
     }
 
     fn remembered(&self, question: &str, seed: u64, answer: impl FnOnce() -> Outcome) -> Outcome {
-        let key = xxh3_64_with_seed(question.as_bytes(), seed);
-        if let Some(known) = self.outcomes.get(&key) {
-            return match &*known {
-                Remembered::File(file) => Outcome::File(file.path().into()),
-                Remembered::Other(outcome) => Outcome::clone(outcome),
-            };
-        }
-        let outcome = answer();
-        let file =
-            if let Outcome::File(path) = &outcome { self.tree().shared_file(path) } else { None };
-        let other = || Remembered::Other(Box::new(outcome.clone()));
-        self.outcomes.insert(key, file.cloned().map_or_else(other, Remembered::File));
-        outcome
+        self.outcomes.get_or(&xxh3_64_with_seed(question.as_bytes(), seed), answer)
+    }
+
+    fn found(&self, path: Option<String>) -> Option<Outcome> {
+        self.tree().shared_file(&path?).cloned().map(Outcome::File)
     }
 
     fn attempt(
@@ -171,7 +154,8 @@ impl Project {
         let (error, tried) = match self.attempt(folder, specifier, scope.tsconfig.as_deref(), form)
         {
             Ok(path) => {
-                return found(nearest.and_then(|p| self.source(p, [&path])).unwrap_or(path));
+                let source = nearest.and_then(|package| self.source(package, [&path]));
+                return self.found(source.or(Some(path))).unwrap_or(NO_FILE);
             }
             Err(miss) => miss,
         };
@@ -180,13 +164,15 @@ impl Project {
             return Outcome::External;
         }
         if name == "$lib" {
-            return self
-                .file(&path::join(folder, &["src/lib", subpath].concat()))
-                .map_or(NO_FILE, found);
+            let file = self.file(&path::join(folder, &["src/lib", subpath].concat()));
+            return self.found(file).unwrap_or(NO_FILE);
         }
         if specifier.starts_with('#') {
-            return match (nearest.and_then(|package| self.source(package, &tried)), error) {
-                (Some(source), _) => found(source),
+            return match (
+                self.found(nearest.and_then(|package| self.source(package, &tried))),
+                error,
+            ) {
+                (Some(source), _) => source,
                 (None, ResolveError::NotFound(other)) if other.starts_with(is_name_start) => {
                     self.bare(scope, &other, form)
                 }
@@ -196,10 +182,10 @@ impl Project {
         match self.packages.home(&scope.packages, name) {
             Home::At(package) => {
                 let exported = self.exported(&package, subpath, scope.tsconfig.as_deref(), form);
-                let unbuilt = Outcome::Unknown("its package has no such file, or is not built");
-                exported.or_else(|| self.within(&package, subpath)).map_or(unbuilt, found)
+                let unbuilt = Outcome::Unknown(&"its package has no such file, or is not built");
+                self.found(exported.or_else(|| self.within(&package, subpath))).unwrap_or(unbuilt)
             }
-            Home::Ambiguous => Outcome::Unknown("two packages of the workspace have its name"),
+            Home::Ambiguous => Outcome::Unknown(&"two packages of the workspace have its name"),
             Home::Elsewhere => unresolved(scope, specifier),
         }
     }
@@ -267,10 +253,6 @@ impl Project {
     }
 }
 
-fn found(path: String) -> Outcome {
-    Outcome::File(path.into())
-}
-
 fn is_name_start(first: char) -> bool {
     first.is_ascii_alphanumeric() || matches!(first, '@' | '_')
 }
@@ -296,9 +278,9 @@ fn unresolved(scope: &Scope, specifier: &str) -> Outcome {
     if is_mapped {
         NO_FILE
     } else if !name.starts_with(is_name_start) || name.starts_with("@/") {
-        Outcome::Unknown("it is an alias that no tsconfig.json defines")
+        Outcome::Unknown(&"it is an alias that no tsconfig.json defines")
     } else if !scope.problems.is_empty() {
-        Outcome::Unknown("a manifest that may define it is broken")
+        Outcome::Unknown(&"a manifest that may define it is broken")
     } else {
         Outcome::External
     }

@@ -67,7 +67,10 @@ pub fn specifier(tree: &Tree, from: &str, target: &File) -> String {
         way => ["./", &way].concat(),
     };
     candidates.push(by_path(&spelt));
-    let arrives = |candidate: &String| matches!(project.outcome(from, candidate, 0), Outcome::File(path) if means(tree, &path, target));
+    let arrives = |candidate: &String| match project.outcome(from, candidate, 0) {
+        Outcome::File(file) => means(tree, file.path(), target),
+        Outcome::External | Outcome::Unknown(_) => false,
+    };
     candidates.into_iter().find(arrives).unwrap_or_else(|| by_path(target.path()))
 }
 

@@ -3,13 +3,11 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use dashmap::DashMap;
 use toml::{Table, Value};
 
 use crate::lang::Problem;
-use crate::path;
-use crate::text::{self, Lines};
 use crate::tree::{Dir, Tree};
+use crate::{path, text};
 
 pub const NAMES: [&str; 3] = ["pyproject.toml", "setup.cfg", "requirements.txt"];
 
@@ -57,9 +55,6 @@ pub struct Manifest {
     pub problems: Vec<(String, Problem)>,
 }
 
-#[derive(Default)]
-struct Manifests(DashMap<Box<str>, Arc<Manifest>>);
-
 /// Whether `package` is the one that the project in `dir` is named for.
 pub fn names_package(tree: &Tree, dir: &Dir, package: &Dir) -> bool {
     [dir.name(), &Manifest::of(tree, dir).name]
@@ -69,10 +64,10 @@ pub fn names_package(tree: &Tree, dir: &Dir, package: &Dir) -> bool {
 
 impl Manifest {
     pub fn of(tree: &Tree, dir: &Dir) -> Arc<Manifest> {
-        let Manifests(known) = tree.layout_memo().slot();
-        if let Some(manifest) = known.get(dir.path()) {
-            return manifest.clone();
-        }
+        tree.layout_memo().named(dir.path(), || Manifest::read(tree, dir))
+    }
+
+    fn read(tree: &Tree, dir: &Dir) -> Manifest {
         let mut manifest = Manifest::default();
         for file in NAMES.iter().filter_map(|name| dir.file(name)) {
             let text = tree.manifest(file.path()).map_err(|cause| Problem::new(1, cause));
@@ -89,14 +84,11 @@ impl Manifest {
             });
             manifest.problems.extend(read.err().map(|problem| (file.path().into(), problem)));
         }
-        known.entry(dir.path().into()).or_insert(Arc::new(manifest)).clone()
+        manifest
     }
 
     fn read_pyproject(&mut self, folder: &str, text: &str) -> Result<(), Problem> {
-        let document = Value::Table(text.parse::<Table>().map_err(|error| {
-            let line = Lines::new(text).at(error.span().map_or(0, |span| span.start));
-            Problem::syntax(line, error.message())
-        })?);
+        let document = Value::Table(text.parse().map_err(|error| Problem::in_toml(text, &error))?);
         let strings = |keys: &'static [&str]| {
             keys.iter().flat_map(|key| select(&document, key)).flat_map(|value| match value {
                 Value::Array(items) => items.iter().filter_map(Value::as_str).collect(),

@@ -16,7 +16,6 @@ pub fn resolve<'a>(tree: &'a Tree, from: &str, import: &'a Import) -> Resolution
     let dotted = written.trim_start_matches('.');
     let search = Search { tree, from, import, dotted };
     match written.len() - dotted.len() {
-        _ if import.is_computed => Resolution::Unknown("its name is computed".into()),
         0 => search.absolute(),
         level => {
             let folder = path::upwards(path::parent(from)).nth(level - 1);

@@ -3,8 +3,6 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
 
-use dashmap::DashMap;
-
 use super::manifest::{self, Manifest};
 use crate::lang::Problem;
 use crate::tree::{Dir, Tree};
@@ -50,12 +48,6 @@ struct Neighbours {
     crowded: Vec<String>,
 }
 
-#[derive(Default)]
-struct Known {
-    scopes: DashMap<Box<str>, Arc<Scope>>,
-    neighbours: DashMap<String, Arc<Neighbours>>,
-}
-
 pub fn is_package(dir: &Dir) -> bool {
     INIT_FILES.iter().any(|name| dir.file(name).is_some())
 }
@@ -77,13 +69,7 @@ pub fn of_project(tree: &Tree, dir: &Dir) -> Vec<String> {
 
 impl Scope {
     pub fn of(tree: &Tree, from: &str) -> Arc<Scope> {
-        let (known, folder) = (&tree.layout_memo().slot::<Known>().scopes, path::parent(from));
-        if let Some(scope) = known.get(folder) {
-            return scope.clone();
-        }
-        let scope = Arc::new(Scope::new(tree, from));
-        known.insert(folder.into(), scope.clone());
-        scope
+        tree.layout_memo().named(path::parent(from), || Scope::new(tree, from))
     }
 
     fn new(tree: &Tree, from: &str) -> Scope {
@@ -123,14 +109,8 @@ impl Scope {
 
     /// The other projects' roots that may hold the module of this dotted name.
     pub fn neighbours<'a>(&self, tree: &Tree, parts: impl Iterator<Item = &'a str>) -> Vec<Root> {
-        let neighbours = self.neighbours.get_or_init(|| {
-            let known = &tree.layout_memo().slot::<Known>().neighbours;
-            let found = known.get(&self.project).map(|found| found.clone());
-            found.unwrap_or_else(|| {
-                let found = Arc::new(Neighbours::new(tree, self));
-                known.entry(self.project.clone()).or_insert(found).clone()
-            })
-        });
+        let find = || tree.layout_memo().named(&self.project, || Neighbours::new(tree, self));
+        let neighbours = self.neighbours.get_or_init(find);
         let mut parts = parts.peekable();
         let listed = parts.peek().and_then(|head| neighbours.by_module.get(*head));
         let mut roots = listed.cloned().unwrap_or_default();
@@ -152,7 +132,7 @@ impl Neighbours {
     fn new(tree: &Tree, scope: &Scope) -> Neighbours {
         let mut neighbours = Neighbours::default();
         let globs = scope.manifests.iter().flat_map(|manifest| &manifest.members);
-        for member in globs.flat_map(|glob| expand(tree.top(), glob)) {
+        for member in globs.flat_map(|glob| tree.dirs_matching(glob)) {
             neighbours.add_project(tree, member, true);
         }
         let customary = CUSTOMARY_FOLDERS.iter().filter_map(|name| tree.top().dir(name));
@@ -199,12 +179,4 @@ impl Neighbours {
             roots.push(Root { path: root.path().into(), is_certain });
         }
     }
-}
-
-/// The folders that match a glob such as `packages/*`.
-fn expand<'t>(top: &'t Dir, glob: &str) -> Vec<&'t Dir> {
-    path::parts(glob).fold(vec![top], |dirs, part| {
-        let below = dirs.into_iter().flat_map(Dir::dirs);
-        below.filter(|dir| fast_glob::glob_match(part, dir.name())).collect()
-    })
 }

@@ -7,9 +7,9 @@ use serde::Deserialize;
 use toml::Value;
 
 use crate::lang::Problem;
-use crate::lang::reader::{cached, nearest};
+use crate::lang::reader::nearest;
 use crate::path;
-use crate::text::Lines;
+
 use crate::tree::Tree;
 
 pub const MANIFEST: &str = "Cargo.toml";
@@ -53,16 +53,14 @@ struct Crate {
 
 impl Manifest {
     fn of(tree: &Tree, folder: &str) -> Arc<Manifest> {
-        cached(tree.layout_memo(), folder, || {
+        tree.layout_memo().named(folder, || {
             let broken = |problem| Manifest { problem: Some(problem), ..Manifest::default() };
             let file = path::join(folder, MANIFEST);
             match tree.file(&file).map(|_| tree.manifest(&file)) {
                 None => Manifest::default(),
                 Some(Err(cause)) => broken(Problem::new(1, cause)),
-                Some(Ok(text)) => toml::from_str(&text).unwrap_or_else(|error| {
-                    let line = Lines::new(&text).at(error.span().map_or(0, |span| span.start));
-                    broken(Problem::syntax(line, error.message()))
-                }),
+                Some(Ok(text)) => toml::from_str(&text)
+                    .unwrap_or_else(|error| broken(Problem::in_toml(&text, &error))),
             }
         })
     }

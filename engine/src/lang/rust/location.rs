@@ -7,7 +7,6 @@ use rustc_hash::FxHashMap;
 
 use super::cargo::Package;
 use super::names::{Declaration, Inline, Names};
-use crate::lang::reader::cached;
 use crate::memo::Memo;
 use crate::path;
 use crate::tree::{Dir, File, Tree};
@@ -47,8 +46,8 @@ impl Location {
         // So may its manifest, which can be a link to a file anywhere.
         let memo_of = |dir: &Dir| dir.memo().keyed(tree.layout_id(), Arc::<Memo>::default);
         match tree.dir(&package.folder).filter(|_| is_contained) {
-            Some(dir) => cached(&memo_of(dir), file, search),
-            None => cached(&memo_of(tree.top()), &[&package.folder, "\0", file].concat(), search),
+            Some(dir) => memo_of(dir).named(file, search),
+            None => memo_of(tree.top()).named(&[&package.folder, "\0", file].concat(), search),
         }
     }
 }

@@ -9,13 +9,13 @@ use crate::rules::{Crossing, Finding, Rule, Severity};
 pub const RULE: Rule = Rule { name: "cycle", summary: "Concepts import each other in a ring." };
 
 /// Concepts that can all reach each other, and one shortest way round.
-pub struct Ring<'a> {
+struct Ring<'a> {
     /// The paths of their specs, sorted.
-    pub members: Vec<&'a str>,
-    pub steps: Vec<&'a Crossing<'a>>,
+    members: Vec<&'a str>,
+    steps: Vec<&'a Crossing<'a>>,
 }
 
-pub fn rings<'a>(crossings: impl Iterator<Item = &'a Crossing<'a>>) -> Vec<Ring<'a>> {
+fn rings<'a>(crossings: impl Iterator<Item = &'a Crossing<'a>>) -> Vec<Ring<'a>> {
     let mut edges: BTreeMap<(&str, &str), &Crossing<'_>> = BTreeMap::new();
     for crossing in
         crossings.filter(|crossing| !crossing.import.is_type_only && !crossing.is_nested())

@@ -40,8 +40,5 @@ fn exists(tree: &Tree, path: &str) -> bool {
     let mut beside = tree.dir(path::parent(path)).into_iter().flat_map(Dir::files);
     let is_module =
         |file: &File| path::stem(file.path()) == path::name(path) && lang::is_source(file.path());
-    tree.file(path).is_some()
-        || beside.any(is_module)
-        || tree.dir(path).is_some()
-        || is_ignored_but_there()
+    tree.holds(path) || beside.any(is_module) || is_ignored_but_there()
 }

@@ -38,7 +38,7 @@ pub const RULES: [(Rule, Basis, Judge); 9] = [
     (spec_form::RULE, Basis::Specs, spec_form::judge),
 ];
 
-pub use cycle::{RULE as CYCLE, rings};
+pub use cycle::RULE as CYCLE;
 
 /// The project, and the verdict on each of its files.
 pub struct Survey<'a> {

@@ -1,10 +1,10 @@
 use super::Survey;
-use crate::hook::MAX_CONTEXT_UNITS;
 use crate::project::Project;
 use crate::rules::{Finding, Rule, Severity};
+use crate::spec::quote::{self, MAX_CONTEXT_UNITS};
 use crate::spec::{Kind, Part, Spec};
 use crate::tree::Dir;
-use crate::{hook, lang, path, text};
+use crate::{lang, path, text};
 
 pub const RULE: Rule =
     Rule { name: "spec-form", summary: "A spec is written in a way that keeps it from working." };
@@ -59,7 +59,7 @@ fn faults<'a>(project: &Project, spec: &'a Spec) -> Vec<(u32, &'a str, String)> 
             ));
         }
     }
-    let length = hook::quoted_length(spec);
+    let length = quote::length(spec);
     if length > MAX_CONTEXT_UNITS {
         let what = format!(
             "has {length} characters of boundaries. Past {MAX_CONTEXT_UNITS}, hosts show the agent only a preview."

@@ -19,9 +19,7 @@ pub fn judge(survey: &Survey<'_>) -> Vec<Finding> {
     for crossing in survey.crossings().filter(|crossing| !crossing.to.actions.is_empty()) {
         let is_from_inside = crossing.from.is_some_and(|from| crossing.to.surrounds(from));
         if !crossing.import.is_type_only && !is_from_inside {
-            for name in
-                crossing.names.iter().filter(|name| !matches!(**name, Import::ANY_NAME | "default"))
-            {
+            for name in crossing.names.iter().filter(|name| Import::is_specific(name)) {
                 first_uses.entry((crossing.place.path(), name)).or_insert(crossing);
             }
         }

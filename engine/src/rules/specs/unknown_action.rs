@@ -12,8 +12,7 @@ pub fn judge(survey: &Survey<'_>) -> Vec<Finding> {
     let catalog = survey.project.catalog();
     let mut findings = Vec::new();
     for spec in catalog.specs() {
-        let steps = spec.syncs.iter().flat_map(|sync| sync.trigger.iter().chain(&sync.flow));
-        for reference in steps.chain(&spec.calls) {
+        for reference in spec.references() {
             let Some(concept) = catalog.concept(&reference.concept, &spec.path) else { continue };
             if concept.actions.is_empty()
                 || concept.has_action(&reference.action)
@@ -40,9 +39,8 @@ fn means_action(reference: &Reference, concept: &Spec) -> bool {
     let is_proper_name =
         reference.concept.starts_with(char::is_uppercase) || reference.concept == concept.name;
     let is_state = || {
-        let mut words = concept
-            .lines(Part::State)
-            .flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_'));
+        let mut words =
+            concept.lines(Part::State).flat_map(|line| line.split(|c| !text::is_word(c)));
         words.any(|word| text::same_name(word, &reference.action))
     };
     match reference.brackets {

@@ -67,7 +67,7 @@ pub fn judge(survey: &Survey<'_>) -> Vec<Finding> {
 }
 
 fn participants(spec: &Spec) -> impl Iterator<Item = (&str, u32)> {
-    let steps = spec.syncs.iter().flat_map(|sync| sync.trigger.iter().chain(&sync.flow));
+    let steps = spec.syncs.iter().flat_map(|sync| sync.steps());
     let steps =
         steps.filter(|step| step.opens_line && step.concept.starts_with(char::is_uppercase));
     let on_a_timer: HashSet<String> = spec

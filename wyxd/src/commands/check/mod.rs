@@ -11,7 +11,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use wyx_engine::check::{self, Report, Scope};
 use wyx_engine::project::Project;
-use wyx_engine::rules::Severity;
+use wyx_engine::rules::{Severity, Unjudged};
 
 use super::{Output, progress, workspace, write_json};
 use crate::daemon::query::{self, Query};
@@ -70,11 +70,18 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result<ExitCode> {
         Format::Github => github::write(out, &report, arguments.fail_on)?,
     }
     out.flush()?;
-    for error in &report.errors {
-        eprintln!("error: {error}");
-    }
     let fails = report.findings.iter().any(|finding| finding.severity >= arguments.fail_on);
-    Ok(ExitCode::from(if fails { 1 } else { 2 * u8::from(!report.errors.is_empty()) }))
+    Ok(conclude(fails, &report.errors))
+}
+
+/// Prints the errors, and gives the exit code. A finding that fails comes before them.
+pub fn conclude<'a>(fails: bool, errors: impl IntoIterator<Item = &'a Unjudged>) -> ExitCode {
+    let errors = errors.into_iter().inspect(|error| eprintln!("error: {error}")).count();
+    ExitCode::from(match (fails, errors) {
+        (true, _) => 1,
+        (false, 0) => 0,
+        (false, _) => 2,
+    })
 }
 
 /// From the daemon, if one runs.

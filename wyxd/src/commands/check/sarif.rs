@@ -1,12 +1,9 @@
 //! SARIF 2.1.0, for code scanning.
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 use wyx_engine::check::Report;
+use wyx_engine::path;
 use wyx_engine::rules::{self, Severity};
-
-const NOT_IN_A_PATH: &AsciiSet =
-    &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
 pub fn log(report: &Report) -> Value {
     let rules = rules::all()
@@ -49,6 +46,6 @@ fn message(text: &str) -> Value {
 }
 
 fn location(file: &str, line: u32) -> Value {
-    let uri = utf8_percent_encode(file, NOT_IN_A_PATH).to_string();
+    let uri = path::as_link(file).to_string();
     json!({"physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": line.max(1)}}})
 }

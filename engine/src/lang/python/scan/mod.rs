@@ -3,6 +3,7 @@
 
 mod lines;
 mod strings;
+mod words;
 
 use std::ops::Range;
 
@@ -10,6 +11,7 @@ use super::depth;
 use crate::lang::MAX_NESTING;
 use lines::{Block, Line};
 use strings::Quote;
+pub use words::{first_word, is_word};
 
 #[derive(Default)]
 pub struct Scan {
@@ -99,15 +101,6 @@ struct Scanner<'a> {
 
 const UNCLOSED: &str = "a bracket is never closed";
 
-static IS_WORD: [bool; 256] = {
-    let (mut table, mut byte) = ([true; 256], 0u8);
-    while byte < 128 {
-        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
-        byte += 1;
-    }
-    table
-};
-
 /// For each first byte, the lengths of the words that [`Scanner::word`] acts on.
 static KEYWORD_LENGTHS: [u16; 256] = {
     let mut table = [0; 256];
@@ -119,34 +112,6 @@ static KEYWORD_LENGTHS: [u16; 256] = {
     }
     table
 };
-
-#[inline(always)]
-pub fn is_word(byte: u8) -> bool {
-    IS_WORD[byte as usize]
-}
-
-/// The name or keyword that `text` starts with.
-#[inline(always)]
-pub fn first_word(text: &str) -> &str {
-    let (bytes, mut length) = (text.as_bytes(), 0);
-    // Sixteen bytes at once, since the end of a word is too irregular for a branch to predict.
-    if let Some(start) = bytes.first_chunk() {
-        const EACH: u128 = u128::MAX / 255;
-        let start = u128::from_le_bytes(*start);
-        let ascii = start & (EACH * 0x7f);
-        // Sets the top bit of each byte that is in the range.
-        let within = |bytes: u128, low: u8, high: u8| {
-            (bytes + EACH * u128::from(0x80 - low)) & !(bytes + EACH * u128::from(0x7f - high))
-        };
-        let letters = within(ascii | (EACH * 0x20), b'a', b'z');
-        let word = letters | within(ascii, b'0', b'9') | within(ascii, b'_', b'_') | start;
-        length = (!word & (EACH * 0x80)).trailing_zeros() as usize / 8;
-    }
-    while length < bytes.len() && is_word(bytes[length]) {
-        length += 1;
-    }
-    &text[..length]
-}
 
 impl<'a> Scanner<'a> {
     fn new(text: &'a str, mode: Mode) -> Self {

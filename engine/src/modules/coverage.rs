@@ -2,37 +2,10 @@
 
 use std::cmp::Reverse;
 
-use crate::audit::layout::Layout;
-use crate::lang;
+use super::layout::{Layout, MIN_MODULE_FILES, is_support, source_count};
 use crate::project::Project;
 use crate::spec::{Kind, Spec};
 use crate::tree::Dir;
-
-pub const MIN_MODULE_FILES: usize = 3;
-
-/// Folders that hold what supports modules. Nothing in them is a module, at any depth.
-const SUPPORT_FOLDERS: [&str; 20] = [
-    "tests",
-    "test",
-    "spec",
-    "__tests__",
-    "docs",
-    "migrations",
-    "types",
-    "e2e",
-    "cypress",
-    "fixtures",
-    "stubs",
-    "mocks",
-    "utils",
-    "util",
-    "helpers",
-    "scripts",
-    "schema",
-    "schemas",
-    "constants",
-    "config",
-];
 
 pub struct Uncovered<'p> {
     pub dir: &'p Dir,
@@ -70,20 +43,6 @@ fn has_spec(dir: &Dir) -> bool {
 /// Whether `folder` has a spec in or above it.
 pub fn is_covered(project: &Project, folder: &str) -> bool {
     project.tree.dirs_down_to(folder).any(has_spec)
-}
-
-pub fn is_support(dir: &Dir) -> bool {
-    SUPPORT_FOLDERS.contains(&dir.name())
-        || dir.path() == "components/ui"
-        || dir.path().ends_with("/components/ui")
-}
-
-/// The source files directly in `dir`.
-pub fn source_count(dir: &Dir) -> usize {
-    struct SourceCount(usize);
-    dir.memo()
-        .once(|| SourceCount(dir.files().filter(|file| lang::is_source(file.name())).count()))
-        .0
 }
 
 /// Each pipeline that has a folder to itself, with the concept above that it hides.

@@ -1,8 +1,9 @@
 //! `reach-in` and `undeclared-dependency`: at most one finding for each import.
 
-use super::{Crossing, Finding, Rule, Severity};
+use super::Evidence;
 use crate::lang::{self, Import, Place, Symbol, SymbolKind};
 use crate::project::Project;
+use crate::rules::{self, Crossing, Finding, Rule, Severity};
 use crate::surface::{self, Surface, symbols};
 use crate::text;
 
@@ -16,12 +17,16 @@ pub const UNDECLARED_DEPENDENCY: Rule = Rule {
 
 const MAX_LISTED_NAMES: usize = 4;
 
-pub fn judge(project: &Project, crossing: &Crossing<'_>) -> Option<Finding> {
+pub fn judge(evidence: &Evidence<'_>) -> Vec<Finding> {
+    evidence.crossings.iter().filter_map(|crossing| finding(evidence.project, crossing)).collect()
+}
+
+fn finding(project: &Project, crossing: &Crossing<'_>) -> Option<Finding> {
     let Crossing { file, import, from, to, place, .. } = *crossing;
     if to.problem.is_some() || from.is_some_and(|from| to.surrounds(from)) {
         return None;
     }
-    let undeclaring = from.filter(|_| super::permission(project, file, to).is_none());
+    let undeclaring = from.filter(|_| rules::permission(project, file, to).is_none());
     let (rule, severity, fault, section) = if is_outside_stated_surface(project, crossing) {
         let section =
             format!("Others may import only what `## public files` lists in {}.", to.path);
@@ -53,12 +58,8 @@ pub fn judge(project: &Project, crossing: &Crossing<'_>) -> Option<Finding> {
         (_, true) => (Severity::Low, " (a known coupling)"),
         _ => (severity, ""),
     };
-    let mut names: Vec<&str> = crossing
-        .names
-        .iter()
-        .copied()
-        .filter(|name| !matches!(*name, Import::ANY_NAME | "default"))
-        .collect();
+    let mut names: Vec<&str> =
+        crossing.names.iter().copied().filter(|name| Import::is_specific(name)).collect();
     names.dedup();
     let taken = text::list(&names, MAX_LISTED_NAMES);
     let what = format!(

@@ -2,11 +2,35 @@
 
 use std::collections::BTreeMap;
 
-use crate::coverage::{self, MIN_MODULE_FILES};
 use crate::lang;
 use crate::path;
 use crate::tree::{Dir, Tree};
 
+pub const MIN_MODULE_FILES: usize = 3;
+
+/// Folders that hold what supports modules. Nothing in them is a module, at any depth.
+const SUPPORT_FOLDERS: [&str; 20] = [
+    "tests",
+    "test",
+    "spec",
+    "__tests__",
+    "docs",
+    "migrations",
+    "types",
+    "e2e",
+    "cypress",
+    "fixtures",
+    "stubs",
+    "mocks",
+    "utils",
+    "util",
+    "helpers",
+    "scripts",
+    "schema",
+    "schemas",
+    "constants",
+    "config",
+];
 /// Folders that gather modules when they have several, and may be one themselves otherwise.
 const HOLDERS: &str = "app apps cmd contrib crates domains features internal java kotlin lib libs \
     main modules packages pkg plugins source";
@@ -47,11 +71,11 @@ impl<'t> Folder<'t> {
     fn of(dir: &'t Dir) -> Folder<'t> {
         let children: Vec<_> = dir.dirs().map(Folder::of).filter(|child| child.files > 0).collect();
         let own = dir.files().filter(|file| lang::is_code(file.path())).count();
-        let features = children.iter().filter(|child| !coverage::is_support(child.dir));
+        let features = children.iter().filter(|child| !is_support(child.dir));
         Folder {
             dir,
             files: own + children.iter().map(|child| child.files).sum::<usize>(),
-            is_full: coverage::source_count(dir) >= MIN_MODULE_FILES,
+            is_full: source_count(dir) >= MIN_MODULE_FILES,
             full_below: features.map(|child| child.full_below + usize::from(child.is_full)).sum(),
             children,
         }
@@ -72,8 +96,7 @@ impl<'t> Folder<'t> {
 
     /// Whether files that sit in subfolders make one module.
     fn is_spread_module(&self) -> bool {
-        let is_layer =
-            |child: &&Folder<'_>| is_among(LAYERS, child.dir) || coverage::is_support(child.dir);
+        let is_layer = |child: &&Folder<'_>| is_among(LAYERS, child.dir) || is_support(child.dir);
         let layers = self.children.iter().filter(is_layer).count();
         let is_layered = layers * 2 > self.children.len();
         let is_scattered = self.full_below == 0 && self.children.len() > 1;
@@ -81,6 +104,20 @@ impl<'t> Folder<'t> {
             && (self.is_package()
                 || !is_among(HOLDERS, self.dir) && (is_layered || is_scattered && layers > 0))
     }
+}
+
+pub fn is_support(dir: &Dir) -> bool {
+    SUPPORT_FOLDERS.contains(&dir.name())
+        || dir.path() == "components/ui"
+        || dir.path().ends_with("/components/ui")
+}
+
+/// The source files directly in `dir`.
+pub fn source_count(dir: &Dir) -> usize {
+    struct SourceCount(usize);
+    dir.memo()
+        .once(|| SourceCount(dir.files().filter(|file| lang::is_source(file.name())).count()))
+        .0
 }
 
 fn is_among(names: &str, dir: &Dir) -> bool {
@@ -96,7 +133,7 @@ impl<'t> Layout<'t> {
     }
 
     fn add_below(&mut self, parent: &Folder<'t>, whole: usize, is_in_module: bool) {
-        for folder in parent.children.iter().filter(|child| !coverage::is_support(child.dir)) {
+        for folder in parent.children.iter().filter(|child| !is_support(child.dir)) {
             let is_root = match is_in_module {
                 true => folder.dir.name() == "src",
                 false => folder.is_source_root(whole),

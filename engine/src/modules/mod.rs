@@ -1,0 +1,5 @@
+//! The project's modules, whether or not they have specs.
+
+pub mod coverage;
+pub mod layout;
+pub mod uses;

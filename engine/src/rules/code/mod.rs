@@ -1,0 +1,27 @@
+//! The rules on one file's code. To add one, write its module and list it in [`RULES`].
+
+mod foreign_data;
+mod imports;
+
+use super::owns::Mark;
+use super::{Crossing, Finding, Rule};
+use crate::project::Project;
+
+pub use foreign_data::RULE as FOREIGN_DATA;
+pub use imports::REACH_IN;
+
+type Judge = fn(&Evidence<'_>) -> Vec<Finding>;
+
+/// Rules that exclude one another share a judge.
+pub const RULES: [(&[Rule], Judge); 2] = [
+    (&[imports::REACH_IN, imports::UNDECLARED_DEPENDENCY], imports::judge),
+    (&[foreign_data::RULE], foreign_data::judge),
+];
+
+/// What one version of a file takes from other concepts.
+pub struct Evidence<'a> {
+    pub project: &'a Project,
+    pub path: &'a str,
+    pub crossings: &'a [Crossing<'a>],
+    pub marks: &'a [Mark],
+}

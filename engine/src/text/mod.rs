@@ -1,0 +1,17 @@
+//! Reading, comparing and writing text.
+
+mod inert;
+mod lines;
+mod names;
+mod phrases;
+mod read;
+
+pub use inert::{inert_json, inline, without_host_tags};
+pub use lines::Lines;
+pub use names::{fold, is_near_miss, is_word, same_name};
+pub use phrases::{count, list};
+pub use read::{MIB, Unreadable, decode, read, unix, without_bom};
+
+pub fn digest(text: &str) -> u64 {
+    xxhash_rust::xxh3::xxh3_64(text.as_bytes())
+}

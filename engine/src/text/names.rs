@@ -1,0 +1,32 @@
+//! Comparing names as people write them.
+
+pub fn is_word(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
+/// A name as it is compared: without case, spaces, `-` and `_`.
+pub fn fold(name: &str) -> String {
+    folded(name).collect()
+}
+
+pub fn same_name(a: &str, b: &str) -> bool {
+    folded(a).eq(folded(b))
+}
+
+/// Whether `written` is a slip of the fingers away from `name`, and not that name itself.
+pub fn is_near_miss(written: &str, name: &str) -> bool {
+    let (written, name) = (fold(written), fold(name));
+    let allowed = if name.len() < 8 { 1 } else { 2 };
+    // "OAuth" and "Auth0" are other things than "Auth".
+    written.len() >= 4
+        && written.len().abs_diff(name.len()) <= allowed
+        && written.chars().next() == name.chars().next()
+        && written.matches(char::is_numeric).eq(name.matches(char::is_numeric))
+        && (1..=allowed).contains(&strsim::osa_distance(&written, &name))
+}
+
+fn folded(name: &str) -> impl Iterator<Item = char> {
+    name.chars()
+        .filter(|c| !c.is_whitespace() && !matches!(c, '-' | '_'))
+        .flat_map(char::to_lowercase)
+}

@@ -1,0 +1,69 @@
+//! Files as text.
+
+use std::borrow::Cow;
+use std::fs::OpenOptions;
+use std::io::{self, Read};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::Path;
+
+pub const MIB: u64 = 1 << 20;
+
+/// Why a file has no text. Reads as the end of a sentence that starts with the file's name.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum Unreadable {
+    #[error("is larger than the limit of {} MiB", .0 / MIB)]
+    TooLarge(u64),
+    #[error("has a list longer than the limit of {0} entries")]
+    TooManyEntries(usize),
+    #[error("is not a regular file")]
+    NotAFile,
+    #[error("is a link to a file outside the project")]
+    LinksOutside,
+    #[error("cannot be read: {0}")]
+    Io(io::ErrorKind),
+}
+
+impl From<io::Error> for Unreadable {
+    fn from(error: io::Error) -> Self {
+        Unreadable::Io(error.kind())
+    }
+}
+
+/// Reads a regular file of at most `limit` bytes. A FIFO or a device is refused without waiting.
+pub fn read(path: &Path, limit: u64) -> Result<String, Unreadable> {
+    let flags = libc::O_NONBLOCK | libc::O_NOCTTY;
+    let file = OpenOptions::new().read(true).custom_flags(flags).open(path)?;
+    let metadata = file.metadata()?;
+    if !metadata.is_file() {
+        return Err(Unreadable::NotAFile);
+    }
+    if metadata.len() > limit {
+        return Err(Unreadable::TooLarge(limit));
+    }
+    let mut bytes = Vec::with_capacity(metadata.len() as usize);
+    file.take(metadata.len()).read_to_end(&mut bytes)?;
+    let text = decode(bytes);
+    // Lines that end in a bare CR would all count as the first.
+    Ok(if text.contains('\n') { text } else { text.replace('\r', "\n") })
+}
+
+/// UTF-8, or what a byte order mark names. A stray byte costs one character.
+pub fn decode(bytes: Vec<u8>) -> String {
+    match encoding_rs::UTF_8.decode(&bytes).0 {
+        // SAFETY: a borrow of the whole input means that the decoder found it to be valid UTF-8.
+        Cow::Borrowed(text) if text.len() == bytes.len() => unsafe {
+            String::from_utf8_unchecked(bytes)
+        },
+        text => text.into_owned(),
+    }
+}
+
+/// For text that did not come through [`decode`].
+pub fn without_bom(text: &str) -> &str {
+    text.trim_start_matches('\u{feff}')
+}
+
+/// With LF for each CRLF.
+pub fn unix(text: &str) -> String {
+    text.replace("\r\n", "\n")
+}

@@ -1,0 +1,84 @@
+//! The names in one folder.
+
+use std::io;
+use std::sync::Arc;
+
+use super::filter::Filter;
+use super::{Dir, File};
+
+pub(super) struct Link {
+    pub name: Box<str>,
+    pub target: Box<str>,
+}
+
+#[derive(Clone)]
+pub(super) enum Entry {
+    File(Arc<File>),
+    Dir(Arc<Dir>),
+    Link(Arc<Link>),
+}
+
+impl Entry {
+    pub fn name(&self) -> &str {
+        match self {
+            Entry::File(file) => file.name(),
+            Entry::Dir(dir) => dir.name(),
+            Entry::Link(link) => &link.name,
+        }
+    }
+
+    pub fn file(&self) -> Option<&File> {
+        if let Entry::File(file) = self { Some(file) } else { None }
+    }
+
+    pub fn dir(&self) -> Option<&Dir> {
+        if let Entry::Dir(dir) = self { Some(dir) } else { None }
+    }
+}
+
+pub(super) struct Listing {
+    /// Sorted by name.
+    pub entries: Vec<Entry>,
+    /// The first bytes of each name, so that a search seldom has to follow a pointer.
+    prefixes: Box<[u64]>,
+    /// `None` in a folder that is no part of this project, or cannot be listed.
+    pub filter: Option<Arc<Filter>>,
+    pub error: Option<io::ErrorKind>,
+}
+
+impl Listing {
+    /// `entries` must be sorted by name.
+    pub fn new(entries: Vec<Entry>, filter: Option<Arc<Filter>>) -> Listing {
+        let prefixes = entries.iter().map(|entry| prefix(entry.name())).collect();
+        Listing { entries, prefixes, filter, error: None }
+    }
+
+    pub fn failed(error: io::ErrorKind) -> Listing {
+        Listing { error: Some(error), ..Listing::new(Vec::new(), None) }
+    }
+
+    pub fn position(&self, name: &str) -> Result<usize, usize> {
+        let wanted = prefix(name);
+        let start = self.prefixes.partition_point(|prefix| *prefix < wanted);
+        let alike = match self.prefixes[start..] {
+            [first, second, ..] if first == wanted && second == wanted => {
+                self.prefixes[start..].partition_point(|prefix| *prefix == wanted)
+            }
+            [first, ..] if first == wanted => 1,
+            _ => return Err(start),
+        };
+        let found =
+            self.entries[start..start + alike].binary_search_by(|entry| entry.name().cmp(name));
+        found.map(|index| start + index).map_err(|index| start + index)
+    }
+}
+
+/// Sorts as the name does.
+fn prefix(name: &str) -> u64 {
+    match name.as_bytes().first_chunk() {
+        Some(bytes) => u64::from_be_bytes(*bytes),
+        None => {
+            name.bytes().zip((0..8).rev()).map(|(byte, place)| u64::from(byte) << (8 * place)).sum()
+        }
+    }
+}

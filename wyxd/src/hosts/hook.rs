@@ -1,0 +1,75 @@
+//! From a request to an event, and from the answer to the host's JSON.
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+
+use wyx_engine::hook::{Action, Answer, Event};
+use wyx_proto::Request;
+
+use super::json::Object;
+use super::{HOSTS, Host, PLUGIN_SKILL_PREFIX, Payload, source};
+
+/// One call of a hook, understood.
+pub struct Hook<'a> {
+    host: &'static dyn Host,
+    payload: Payload<'a>,
+    /// How the user starts one of wyx's skills, unless it is the plugin's way.
+    skill_prefix: Option<String>,
+    pub event: Event<'a>,
+    /// The projects that the event bears on. Nearly always one.
+    pub roots: Vec<PathBuf>,
+}
+
+impl<'a> Hook<'a> {
+    pub fn text<'r>(request: &Request<'r>) -> Cow<'r, str> {
+        encoding_rs::UTF_8.decode(request.body).0
+    }
+
+    /// `None` for an empty, broken or unknown payload.
+    pub fn read(request: &Request<'_>, text: &'a str) -> Option<Hook<'a>> {
+        let fields = Object::parse(text)?;
+        let (named_event, source) = source::split_arguments(request.arguments);
+        let event_name = fields.text("hook_event_name").unwrap_or_else(|| named_event.into());
+        let mut payload = Payload {
+            fields,
+            event_name,
+            surroundings: request.surroundings.clone(),
+            resolved_folder: request.surroundings.folder.clone(),
+        };
+
+        let host = HOSTS.into_iter().find(|host| host.recognises(&payload))?;
+        if source::is_answered_elsewhere(host.setup(), source, &request.surroundings) {
+            return None;
+        }
+        let folder = host.folder(&payload);
+        payload.surroundings.folder.extend(folder);
+        let event = host.event(&payload)?;
+        let skill_prefix = source::skill_prefix(host.setup(), source);
+        let surroundings = &payload.surroundings;
+        let mut roots = match &event.action {
+            Action::BeforeEdit(edits) | Action::AfterEdit(edits) => {
+                edits.iter().map(|edit| edit.root.clone()).collect()
+            }
+            _ => Vec::from_iter(
+                surroundings
+                    .root_of(&payload.resolve(&surroundings.folder))
+                    .filter(|root| !surroundings.is_too_wide(root)),
+            ),
+        };
+        roots.sort();
+        roots.dedup();
+        Some(Hook { host, payload, skill_prefix, event, roots })
+    }
+
+    /// What to print: one JSON object, or nothing.
+    pub fn reply(&self, mut answer_in: impl FnMut(&Path) -> Answer) -> Vec<u8> {
+        let answer = self.roots.iter().map(|root| answer_in(root)).reduce(Answer::merge);
+        let reply = answer.and_then(|mut answer| {
+            if let (Action::Start(_), Some(prefix)) = (&self.event.action, &self.skill_prefix) {
+                answer.context = answer.context.replace(PLUGIN_SKILL_PREFIX, prefix);
+            }
+            self.host.reply(&self.payload, answer)
+        });
+        reply.map(|reply| format!("{reply}\n").into_bytes()).unwrap_or_default()
+    }
+}

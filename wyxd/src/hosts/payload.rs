@@ -1,0 +1,102 @@
+//! What the hosts' payloads have in common: the conversation, the call and the paths.
+
+use std::path::{Component, Path, PathBuf};
+
+use wyx_engine::hook::{Action, Change, Command, Edit, Event, Original, lazy};
+use wyx_proto::Surroundings;
+
+use super::json::Object;
+
+pub(super) struct Payload<'a> {
+    pub fields: Object<'a>,
+    /// The payload's own name for the event, or else the hook's argument.
+    pub event_name: String,
+    /// With the payload's `cwd` as the folder, if it has one.
+    pub surroundings: Surroundings,
+    /// The hook's own folder, which the system gave without links.
+    pub resolved_folder: PathBuf,
+}
+
+impl<'a> Payload<'a> {
+    /// The event, with the conversation and the call under the names that most hosts use.
+    pub fn event(&self, mut action: Action<'a>) -> Event<'a> {
+        if let Action::AfterEdit(edits) = &mut action {
+            edits.iter_mut().for_each(|edit| self.keep_in_project(edit));
+        }
+        let text = |key| self.fields.text(key).filter(|text| !text.is_empty());
+        // Without an id, a call is known by what it is about.
+        let call = text("tool_use_id").unwrap_or_else(|| match &action {
+            Action::BeforeEdit(edits) | Action::AfterEdit(edits) => {
+                edits.iter().map(|edit| &*edit.path).collect()
+            }
+            Action::BeforeCommand(command) | Action::AfterCommand(command) => {
+                wyx_engine::text::digest(&command.script).to_string()
+            }
+            _ => String::new(),
+        });
+        let agent = text("agent_id").unwrap_or_default();
+        Event {
+            call: format!("{agent} {call}"),
+            action,
+            session: text("session_id"),
+            agent,
+            hears_before_tools: true,
+            can_ask: true,
+        }
+    }
+
+    pub fn absolute(&self, path: &str) -> PathBuf {
+        self.surroundings.folder.join(path)
+    }
+
+    /// Nearly every path lies below the hook's folder and has no link, which few calls can show.
+    pub fn resolve(&self, path: &Path) -> PathBuf {
+        let plain = path.strip_prefix(&self.resolved_folder).ok().and_then(|below| {
+            below.components().try_fold(self.resolved_folder.clone(), |mut path, part| {
+                path.push(part);
+                (matches!(part, Component::Normal(_)) && !path.is_symlink()).then_some(path)
+            })
+        });
+        plain.unwrap_or_else(|| wyx_proto::resolve(path))
+    }
+
+    /// `None` if the file is in no project.
+    pub fn edit(
+        &self,
+        path: &str,
+        change: impl FnOnce() -> Change + 'a,
+        original: impl FnOnce() -> Original + 'a,
+    ) -> Option<Edit<'a>> {
+        let (root, path) = self.locate(path)?;
+        Some(Edit { root, path, moved_from: None, change: lazy(change), original: lazy(original) })
+    }
+
+    /// A new `wyx.toml` has made a project of its folder. That is news for the project around it.
+    fn keep_in_project(&self, edit: &mut Edit<'_>) {
+        if edit.path == wyx_engine::config::FILE_NAME
+            && let Some(outer) = self.surroundings.root_of(&self.resolved_folder)
+            && let Some(folder) = edit.root.strip_prefix(&outer).ok().and_then(Path::to_str)
+            && !edit.root.join(".git").exists()
+        {
+            (edit.path, edit.root) = (wyx_engine::path::join(folder, &edit.path), outer);
+        }
+    }
+
+    /// The root of the file's project, and the file's path in it.
+    pub fn locate(&self, path: &str) -> Option<(PathBuf, String)> {
+        if path.is_empty() || path.len() > libc::PATH_MAX as usize || path.contains('\0') {
+            return None;
+        }
+        let file = self.resolve(&self.absolute(path));
+        let root = self.surroundings.root_of(file.parent()?)?;
+        let path = file.strip_prefix(&root).ok()?.to_str()?.into();
+        Some((root, path))
+    }
+
+    pub fn command(&self, script: Option<String>) -> Command {
+        Command {
+            script: script.unwrap_or_default(),
+            folder: self.resolve(&self.surroundings.folder),
+        }
+    }
+}
