@@ -127,20 +127,31 @@ fn entry_files_and_specifiers() {
 #[test]
 fn a_changed_base_is_followed() {
     let base = |url| format!(r#"{{"compilerOptions": {{"baseUrl": "../../{url}"}}}}"#);
-    let (_folder, tree) = project(&[
-        ("tsconfig.json", r#"{"extends": "cfg/base.json"}"#),
-        ("node_modules/cfg/base.json", &base("one")),
-        ("one/fee.ts", ""),
-        ("two/fee.ts", ""),
-    ]);
     let target = |tree: &Tree| match javascript().resolve(tree, "a.ts", &Import::new(1, "fee", []))
     {
         Resolution::Found(targets) => targets[0].place.path().to_string(),
         _ => String::new(),
     };
-    assert_eq!(target(&tree), "one/fee.ts");
-    support::write(tree.root(), "node_modules/cfg/base.json", &base("two"));
-    assert_eq!(target(&tree.refreshed(&[]).unwrap()), "two/fee.ts");
+    for (written, file) in [
+        ("cfg/base.json", "node_modules/cfg/base.json"),
+        ("./.nuxt/cfg/tsconfig.json", ".nuxt/cfg/tsconfig.json"),
+        ("./.nuxt/cfg/base", ".nuxt/cfg/base.json"),
+        ("./ignored/cfg/base.json", "ignored/cfg/base.json"),
+    ] {
+        let (_folder, tree) = project(&[
+            ("tsconfig.json", &format!(r#"{{"extends": "{written}"}}"#)),
+            (".gitignore", "ignored"),
+            (file, &base("one")),
+            ("one/fee.ts", ""),
+            ("two/fee.ts", ""),
+        ]);
+        assert_eq!(target(&tree), "one/fee.ts", "{written}");
+        support::write(tree.root(), file, &base("two"));
+        assert_eq!(target(&tree.refreshed(&[]).unwrap()), "two/fee.ts", "{written}");
+        support::write(tree.root(), file, "{");
+        let problems = javascript().manifest_problems(&tree.refreshed(&[]).unwrap(), "a.ts");
+        assert_eq!(problems[0].0, file);
+    }
 }
 
 #[test]

@@ -31,6 +31,15 @@ pub fn project_path(tree: &Tree, absolute: &Path) -> String {
     }
 }
 
+/// The resolver adds `.json` to the name of a base that is not in the tree, such as the hidden
+/// `.nuxt/tsconfig.json`, whatever its name ends in.
+pub fn config_path(tree: &Tree, mut path: String) -> String {
+    if path.ends_with(".json.json") && tree.file(&path).is_none() {
+        path.truncate(path.len() - ".json".len());
+    }
+    path
+}
+
 impl Disk {
     /// The project path, with a workspace member in place of its link in `node_modules`, and
     /// whether `absolute` is that link.
@@ -89,7 +98,7 @@ impl FileSystem for Disk {
     }
 
     fn read_to_string(&self, path: &Path) -> io::Result<String> {
-        let (path, _) = self.locate(path);
+        let path = config_path(&self.packages.tree, self.locate(path).0);
         if path::name(&path) == PACKAGE_JSON && self.kind(&path).is_none() {
             return Err(ErrorKind::NotFound.into());
         }

@@ -7,7 +7,7 @@ use oxc_resolver::{ResolveError, ResolveOptions, ResolverGeneric, TsConfig, Tsco
 use parking_lot::Mutex;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::disk::{Disk, project_path};
+use super::disk::{Disk, config_path, project_path};
 use super::package::{Package, Packages};
 use super::resolve::Outcome;
 use crate::lang::Problem;
@@ -96,18 +96,19 @@ impl Project {
     /// `None` for a base that is only not installed or not generated yet.
     fn problem(&self, config: &Path, error: &ResolveError) -> Option<(String, Problem)> {
         let tree = self.tree();
+        let file = |absolute| config_path(tree, project_path(tree, absolute));
         let problem = match error {
             ResolveError::TsconfigLoadFailed { path, source } => return self.problem(path, source),
             ResolveError::Json(json) => {
                 let problem = Problem::syntax(json.line.max(1) as u32, &json.message);
-                return Some((project_path(tree, &json.path), problem));
+                return Some((file(&json.path), problem));
             }
             ResolveError::TsconfigNotFound(base) => {
                 let missing = base.is_absolute().then(|| project_path(tree, base))?;
                 if !tree.admits(&missing) || path::is_inside(&missing, "..") {
                     return None;
                 }
-                let text = tree.manifest(&project_path(tree, config)).unwrap_or_default();
+                let text = tree.manifest(&file(config)).unwrap_or_default();
                 let line = text.lines().position(|line| line.contains(path::stem(&missing)));
                 Problem::new(
                     line.unwrap_or(0) as u32 + 1,
@@ -117,7 +118,7 @@ impl Project {
             ResolveError::TsconfigCircularExtend(_) => Problem::new(1, "extends itself"),
             other => Problem::new(1, format_args!("cannot be used: {other}")),
         };
-        Some((project_path(tree, config), problem))
+        Some((file(config), problem))
     }
 }
 
