@@ -1,5 +1,6 @@
 //! Reading a repository's history, through git's plumbing, which runs none of the user's hooks.
 
+use std::collections::HashSet;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -97,14 +98,26 @@ impl<'a> Git<'a> {
         Ok(self.output(&["ls-tree", "-r", "-z", commit])?.split('\0').filter_map(entry).collect())
     }
 
-    /// Calls `take` with the index and bytes of each object: an id, or `commit:./path`.
+    /// The paths at which the work tree may differ from `commit`, untracked files aside.
+    pub fn touched_since(&self, commit: &str) -> Result<HashSet<String>, Error> {
+        let options = ["--name-only", "--relative", "--ignore-submodules", "-z", commit, "--"];
+        let differing = self.output(&[&["diff-index"], &options[..]].concat())?;
+        // Git does not look at a file that it was told to take as unchanged.
+        let index = self.output(&["ls-files", "-v", "-z"])?;
+        let unseen =
+            index.split('\0').filter_map(|line| line.split_once(' ').filter(|it| it.0 != "H"));
+        Ok(differing.split('\0').chain(unseen.map(|(_, path)| path)).map(String::from).collect())
+    }
+
+    /// Calls `take` with the index and bytes of each object: an id, or `commit:./path`, which may
+    /// lead through links.
     pub fn each_blob<'n>(
         &self,
         names: impl Iterator<Item = &'n str>,
         mut take: impl FnMut(usize, Option<&[u8]>) -> io::Result<()>,
     ) -> Result<(), Error> {
         let request: String = names.map(|name| name.replace('\n', "?") + "\n").collect();
-        let mut command = self.command(&["cat-file", "--batch"]);
+        let mut command = self.command(&["cat-file", "--batch", "--follow-symlinks"]);
         let mut git = command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
@@ -124,7 +137,11 @@ impl<'a> Git<'a> {
 
     fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new("git");
-        command.args(arguments).current_dir(self.folder).stdin(Stdio::null());
+        command
+            .args(["-c", "core.fsmonitor="])
+            .args(arguments)
+            .current_dir(self.folder)
+            .stdin(Stdio::null());
         if self.is_offline {
             command.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "none");
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::config::{self, Config};
 use crate::spec::{Catalog, Kind, Spec};
-use crate::tree::{Dir, File, Observer, Tree};
+use crate::tree::{Dir, File, Observer, Overlay, Tree};
 use crate::{lang, path};
 
 pub struct Project {
@@ -31,8 +31,7 @@ impl Project {
 
     /// The same project on a [`Tree::probing`].
     pub fn probing(&self) -> Project {
-        let tree = Tree::probing(self.root().into(), self.config.excludes());
-        Project { tree, config: self.config.clone(), observer: None, ..*self }
+        self.with_tree(Tree::probing(self.root().into(), self.config.excludes()))
     }
 
     /// The project after `changed` paths were touched, or `None` if this one still holds.
@@ -46,13 +45,16 @@ impl Project {
         {
             return Some(Project::observed(self.root().into(), self.observer.clone()));
         }
-        let tree = self.tree.refreshed(changed)?;
-        Some(Project {
-            tree,
-            config: self.config.clone(),
-            observer: self.observer.clone(),
-            ..*self
-        })
+        self.tree.refreshed(changed).map(|tree| self.with_tree(tree))
+    }
+
+    /// The same settings on other files.
+    pub fn overlaid(&self, overlay: &Overlay) -> Project {
+        self.with_tree(self.tree.overlaid(overlay))
+    }
+
+    fn with_tree(&self, tree: Tree) -> Project {
+        Project { tree, config: self.config.clone(), observer: self.observer.clone(), ..*self }
     }
 
     pub fn root(&self) -> &Path {

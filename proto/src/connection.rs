@@ -2,10 +2,11 @@
 //! and a frozen daemon whose queue is full would block it for ever.
 
 use std::io::{self, ErrorKind, Read, Write};
-use std::os::fd::{AsRawFd, FromRawFd, RawFd};
-use std::os::unix::ffi::OsStrExt;
+use std::os::fd::{AsRawFd, OwnedFd, RawFd};
 use std::os::unix::net::UnixStream;
 use std::time::{Duration, Instant};
+
+use socket2::{Domain, SockAddr, SockRef, Socket, Type};
 
 use crate::{LENGTH_BYTES, Station, framed_length};
 
@@ -16,29 +17,11 @@ pub struct Connection(UnixStream);
 
 impl Connection {
     pub fn open(station: &Station) -> io::Result<Connection> {
-        let socket = station.socket();
-        let path = socket.as_os_str().as_bytes();
-        // SAFETY: all zeroes is a valid `sockaddr_un`.
-        let mut address: libc::sockaddr_un = unsafe { std::mem::zeroed() };
-        if path.len() >= address.sun_path.len() {
-            return Err(ErrorKind::InvalidFilename.into());
-        }
-        address.sun_family = libc::AF_UNIX as _;
-        address.sun_path.iter_mut().zip(path).for_each(|(slot, byte)| *slot = *byte as _);
-
-        // SAFETY: the descriptor is new, so the stream is its only owner.
-        let stream = unsafe {
-            UnixStream::from_raw_fd(checked(libc::socket(libc::AF_UNIX, libc::SOCK_STREAM, 0))?)
-        };
+        let address = SockAddr::unix(station.socket())?;
+        let stream =
+            UnixStream::from(OwnedFd::from(Socket::new(Domain::UNIX, Type::STREAM, None)?));
         stream.set_nonblocking(true)?;
-        // SAFETY: the pointer and the length describe `address`.
-        checked(unsafe {
-            libc::connect(
-                stream.as_raw_fd(),
-                (&raw const address).cast(),
-                size_of_val(&address) as _,
-            )
-        })?;
+        SockRef::from(&stream).connect(&address)?;
         Ok(Connection(stream))
     }
 
@@ -54,7 +37,7 @@ impl Connection {
                 Err(error) => return Err(error),
             }
         }
-        let (mut answer, sent) = (Vec::with_capacity(16 << 10), Instant::now());
+        let (mut answer, sent) = (Vec::with_capacity(2 << 10), Instant::now());
         loop {
             match sent.elapsed() < SPIN {
                 true => std::thread::yield_now(),
@@ -78,8 +61,8 @@ impl Connection {
         let left = deadline.saturating_duration_since(Instant::now()).as_millis();
         let mut watched = libc::pollfd { fd: self.as_raw_fd(), events, revents: 0 };
         // SAFETY: the pointer is to one `pollfd`.
-        match checked(unsafe { libc::poll(&mut watched, 1, left.try_into().unwrap_or(i32::MAX)) })?
-        {
+        match unsafe { libc::poll(&mut watched, 1, left.try_into().unwrap_or(i32::MAX)) } {
+            ..0 => Err(io::Error::last_os_error()),
             ready if ready == 0 || left == 0 => Err(ErrorKind::TimedOut.into()),
             _ => Ok(()),
         }
@@ -90,8 +73,4 @@ impl AsRawFd for Connection {
     fn as_raw_fd(&self) -> RawFd {
         self.0.as_raw_fd()
     }
-}
-
-fn checked(result: libc::c_int) -> io::Result<libc::c_int> {
-    if result < 0 { Err(io::Error::last_os_error()) } else { Ok(result) }
 }

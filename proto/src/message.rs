@@ -39,7 +39,7 @@ impl<'a> Request<'a> {
     ) -> io::Result<Vec<u8>> {
         let Surroundings { folder, home, project_dir } = surroundings;
         let kind = if kind == Kind::Hook { "hook" } else { "query" };
-        let mut message = Vec::with_capacity(64 << 10);
+        let mut message = Vec::with_capacity(16 << 10);
         message.extend([0; LENGTH_BYTES]);
         for field in [
             kind.as_ref(),

@@ -6,7 +6,10 @@
 #![no_main]
 
 use std::ffi::{CStr, OsStr, OsString, c_char, c_int};
+use std::fs::File;
 use std::io::{self, Read, Write};
+use std::mem::ManuallyDrop;
+use std::os::fd::FromRawFd;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::PathBuf;
@@ -48,8 +51,11 @@ fn hook(arguments: &str) -> io::Result<()> {
     let surroundings = Surroundings::current();
     // Connecting first lets the daemon wake while the payload is read.
     let daemon = connect(&surroundings);
-    let request = Request::encode(Kind::Hook, &surroundings, arguments, io::stdin().lock())
-        .inspect_err(|_| _ = io::copy(&mut io::stdin().lock().take(1 << 30), &mut io::sink()))?;
+    // SAFETY: both descriptors are open, and are never closed. The buffers of `io::stdin` and
+    // `io::stdout` would cost page faults, and are of no use for one read and one write.
+    let [input, output] = [0, 1].map(|it| ManuallyDrop::new(unsafe { File::from_raw_fd(it) }));
+    let request = Request::encode(Kind::Hook, &surroundings, arguments, &*input)
+        .inspect_err(|_| _ = io::copy(&mut (&*input).take(1 << 30), &mut io::sink()))?;
     let answer = match daemon.map(|mut daemon| daemon.exchange(&request, HOOK_PATIENCE)) {
         Some(Ok(answer)) => answer,
         Some(Err(error)) if error.kind() == io::ErrorKind::TimedOut => {
@@ -57,9 +63,7 @@ fn hook(arguments: &str) -> io::Result<()> {
         }
         _ => compute_directly(&[DIRECT_COMMAND], &request)?,
     };
-    let mut output = io::stdout().lock();
-    output.write_all(&answer)?;
-    output.flush()
+    (&*output).write_all(&answer)
 }
 
 fn connect(surroundings: &Surroundings) -> Option<Connection> {

@@ -1,5 +1,6 @@
 //! Every rule on every file.
 
+mod base;
 mod since;
 
 use std::collections::BTreeSet;
@@ -91,15 +92,20 @@ pub fn verdicts<'a>(
     files.par_iter().map(judge).fold(Verdict::default, Verdict::merge).collect()
 }
 
+/// Takes the findings out of `verdicts`, and adds those of the rules on specs.
+fn findings(project: &Project, verdicts: &mut [Verdict<'_>], bases: &[Basis]) -> Vec<Finding> {
+    let on_code = verdicts.iter_mut().flat_map(|verdict| std::mem::take(&mut verdict.findings));
+    let mut findings: Vec<Finding> = on_code.collect();
+    findings.extend(Survey { project, verdicts }.findings(bases));
+    findings.sort();
+    findings.dedup_by(|a, b| a.message == b.message);
+    findings
+}
+
 pub fn run(project: &Project, progress: &Progress) -> Report {
     let files = code_files(project);
     let mut verdicts = verdicts(project, &files, progress);
-    let on_code = verdicts.iter_mut().flat_map(|verdict| std::mem::take(&mut verdict.findings));
-    let mut findings: Vec<Finding> = on_code.collect();
-    findings.extend(Survey { project, verdicts: &verdicts }.findings(&[Basis::Specs, Basis::Code]));
-    findings.sort();
-    findings.dedup_by(|a, b| a.message == b.message);
-
+    let findings = findings(project, &mut verdicts, &[Basis::Specs, Basis::Code]);
     let errors = errors(project, &files);
     let mut unjudged: Vec<Unjudged> =
         verdicts.into_iter().flat_map(|verdict| verdict.unjudged).collect();

@@ -42,9 +42,13 @@ pub fn read(path: &Path, limit: u64) -> Result<String, Unreadable> {
     }
     let mut bytes = Vec::with_capacity(metadata.len() as usize);
     file.take(metadata.len()).read_to_end(&mut bytes)?;
+    Ok(of_file(bytes))
+}
+
+pub fn of_file(bytes: Vec<u8>) -> String {
     let text = decode(bytes);
     // Lines that end in a bare CR would all count as the first.
-    Ok(if text.contains('\n') { text } else { text.replace('\r', "\n") })
+    if text.contains('\n') { text } else { text.replace('\r', "\n") }
 }
 
 /// UTF-8, or what a byte order mark names. A stray byte costs one character.

@@ -51,6 +51,11 @@ impl Dir {
         &self.path[self.name_start as usize..]
     }
 
+    pub(super) fn path_of(&self, name: &str) -> Box<str> {
+        let separator = if self.path.is_empty() { "" } else { "/" };
+        [&self.path, separator, name].concat().into()
+    }
+
     /// Lives until anything in or below the folder changes.
     pub fn memo(&self) -> &Memo {
         &self.memo

@@ -41,7 +41,7 @@ impl Disk {
     }
 
     pub fn list(&self, folder: &str) -> io::Result<ReadDir> {
-        let folder = self.base.join(folder);
+        let folder = self.locate(folder);
         if let Some(observe) = &self.observer {
             observe(&folder);
         }
@@ -49,7 +49,7 @@ impl Disk {
     }
 
     pub fn read(&self, file: &File, limit: u64) -> Result<String, Unreadable> {
-        let mut on_disk = self.base.join(file.path());
+        let mut on_disk = self.locate(file.path());
         if file.is_link {
             self.stamp(file.path());
             on_disk = on_disk.canonicalize()?;
@@ -74,9 +74,13 @@ impl Disk {
         text::read(&self.root.join(path), limit)
     }
 
-    /// Where the link at `path` points, unless that is outside the project.
-    pub fn link_target(&self, path: &str) -> Option<String> {
-        let target = fs::read_link(self.root.join(path)).ok()?;
+    /// A project path, as it is spelt to the system.
+    pub fn locate(&self, path: &str) -> PathBuf {
+        self.base.join(path)
+    }
+
+    /// Where a link at `path` with this `target` points, unless that is outside the project.
+    pub fn link_target(&self, path: &str, target: &Path) -> Option<String> {
         let target = match target.is_absolute() {
             true => path::join("", target.strip_prefix(&self.root).ok()?.to_str()?),
             false => path::join(path::parent(path), target.to_str()?),

@@ -56,7 +56,7 @@ impl Filter {
 
     /// Adds the `.gitignore` of `folder`. As in git, a link or a line that is no glob adds nothing.
     pub fn extended(self: &Arc<Self>, folder: &str) -> Arc<Filter> {
-        let file = self.disk.root.join(folder).join(GITIGNORE);
+        let file = self.disk.locate(folder).join(GITIGNORE);
         let mut builder = GitignoreBuilder::new(".");
         if !file.is_symlink() {
             let rules = text::read(&file, MAX_MANIFEST_BYTES);

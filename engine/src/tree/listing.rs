@@ -1,13 +1,19 @@
 //! The names in one folder.
 
+use std::collections::BTreeMap;
 use std::io;
+use std::path::Path;
 use std::sync::Arc;
 
+use itertools::Itertools;
+
+use super::disk::Disk;
 use super::filter::Filter;
 use super::{Dir, File};
+use crate::path;
 
 pub(super) struct Link {
-    pub name: Box<str>,
+    name: Box<str>,
     pub target: Box<str>,
 }
 
@@ -19,6 +25,12 @@ pub(super) enum Entry {
 }
 
 impl Entry {
+    /// `None` if it leads out of the project.
+    pub fn link(disk: &Disk, path: &str, target: &Path) -> Option<Entry> {
+        let (name, target) = (path::name(path).into(), disk.link_target(path, target)?.into());
+        Some(Entry::Link(Arc::new(Link { name, target })))
+    }
+
     pub fn name(&self) -> &str {
         match self {
             Entry::File(file) => file.name(),
@@ -51,6 +63,17 @@ impl Listing {
     pub fn new(entries: Vec<Entry>, filter: Option<Arc<Filter>>) -> Listing {
         let prefixes = entries.iter().map(|entry| prefix(entry.name())).collect();
         Listing { entries, prefixes, filter, error: None }
+    }
+
+    /// `None` takes a name out.
+    pub fn with(&self, replacements: BTreeMap<&str, Option<Entry>>) -> Listing {
+        let pairs =
+            self.entries.iter().merge_join_by(replacements, |old, new| old.name().cmp(new.0));
+        let entries = pairs.filter_map(|pair| match pair.left_and_right() {
+            (_, Some((_, replacement))) => replacement,
+            (old, None) => old.cloned(),
+        });
+        Listing::new(entries.collect(), self.filter.clone())
     }
 
     pub fn failed(error: io::ErrorKind) -> Listing {

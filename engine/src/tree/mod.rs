@@ -5,11 +5,13 @@
 //! whatever was computed from them. Nothing is ever invalidated in place, so a slow reader of an
 //! old snapshot cannot make a new one stale.
 
+mod difference;
 mod dir;
 mod disk;
 mod file;
 mod filter;
 mod listing;
+mod overlay;
 mod probe;
 mod refresh;
 mod scan;
@@ -19,11 +21,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+pub use difference::Difference;
 pub use dir::Dir;
 pub use disk::Observer;
 pub use file::File;
 pub use filter::{Excludes, GITIGNORE};
-pub use refresh::{Difference, EVERYTHING, NAMES};
+pub use overlay::{Content, Overlay};
+pub use refresh::{EVERYTHING, NAMES};
 pub use stamp::Stamp;
 
 use crate::memo::Memo;
@@ -31,6 +35,7 @@ use crate::text::{MIB, Unreadable};
 use crate::{lang, path};
 use disk::Disk;
 use listing::Entry;
+use refresh::Reach;
 
 pub const MAX_MANIFEST_BYTES: u64 = 4 * MIB;
 
@@ -42,6 +47,7 @@ pub struct Tree {
     disk: Arc<Disk>,
     layout: Arc<Layout>,
     specs: Arc<Memo>,
+    overlay: Arc<Overlay>,
 }
 
 struct Layout {
@@ -73,7 +79,8 @@ impl Tree {
 
     fn on(disk: Disk) -> Tree {
         let disk = Arc::new(disk);
-        Tree { top: Dir::top(disk.clone()), disk, layout: Layout::new(), specs: Arc::default() }
+        let (specs, overlay) = Default::default();
+        Tree { top: Dir::top(disk.clone()), disk, layout: Layout::new(), specs, overlay }
     }
 
     pub fn root(&self) -> &Path {
@@ -158,14 +165,14 @@ impl Tree {
 
     /// Reads the file now. Keep what you compute from it in [`File::memo`].
     pub fn read(&self, file: &File, limit: u64) -> Result<String, Unreadable> {
-        self.disk.read(file, limit)
+        self.overlaid_text(file.path(), limit).unwrap_or_else(|| self.disk.read(file, limit))
     }
 
     /// The text of a file that steers resolution, such as `tsconfig.json`. It may be ignored or lie
     /// outside the project (`../base.json`): a change to it still empties the layout's memo.
     pub fn manifest(&self, path: &str) -> Result<Arc<str>, Unreadable> {
-        let listed = self.file(path).filter(|file| lang::is_manifest(file.name()));
-        match listed {
+        let file = self.file(path);
+        match file.filter(|file| lang::is_manifest(file.name())) {
             Some(file) => {
                 let read = || ManifestText(self.read(file, MAX_MANIFEST_BYTES).map(Arc::from));
                 file.memo().once(read).0.clone()
@@ -173,7 +180,13 @@ impl Tree {
             None if lang::is_manifest(path::name(path)) && self.would_list(path) => {
                 Err(Unreadable::Io(std::io::ErrorKind::NotFound))
             }
-            None => self.disk.read_unwatched(path, MAX_MANIFEST_BYTES).map(Arc::from),
+            None => {
+                let overlaid =
+                    self.overlaid_text(file.map_or(path, File::path), MAX_MANIFEST_BYTES);
+                overlaid
+                    .unwrap_or_else(|| self.disk.read_unwatched(path, MAX_MANIFEST_BYTES))
+                    .map(Arc::from)
+            }
         }
     }
 
@@ -202,7 +215,6 @@ impl Tree {
 
     /// The same files with empty memos, for a value in a memo that must own a tree.
     pub fn detached(&self) -> Tree {
-        let (top, disk) = (self.top.clone(), self.disk.clone());
-        Tree { top, disk, layout: Layout::new(), specs: Arc::default() }
+        self.successor(None, &Reach { layout: true, specs: true })
     }
 }

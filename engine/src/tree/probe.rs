@@ -24,7 +24,7 @@ impl Dir {
     }
 
     pub(super) fn probed_filter(&self) -> Option<&Arc<Filter>> {
-        let folder = self.inherited.disk.root.join(self.path());
+        let folder = self.inherited.disk.locate(self.path());
         let holds = |name: &str| folder.join(name).symlink_metadata().is_ok();
         self.memo().once(|| self.filter_given(holds)).as_ref()
     }

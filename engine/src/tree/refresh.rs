@@ -1,11 +1,11 @@
-//! From one snapshot to the next, and what differs between two.
+//! From one snapshot to the next.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use super::filter::{FOREIGN_MARKERS, GITIGNORE};
-use super::listing::{Entry, Listing};
-use super::{Dir, File, Layout, Tree};
+use super::listing::Entry;
+use super::{Dir, Layout, Tree};
 use crate::lang;
 use crate::spec::Kind;
 
@@ -16,16 +16,9 @@ pub const NAMES: &str = ".";
 
 /// The memos that a change reaches, beyond those of the files and folders on its path.
 #[derive(Default)]
-struct Reach {
-    layout: bool,
-    specs: bool,
-}
-
-/// One path's file in an earlier snapshot and in a later one.
-pub struct Difference<'t> {
-    pub path: &'t str,
-    pub before: Option<&'t File>,
-    pub after: Option<&'t File>,
+pub(super) struct Reach {
+    pub layout: bool,
+    pub specs: bool,
 }
 
 impl Tree {
@@ -42,19 +35,18 @@ impl Tree {
         if top.is_none() && !reach.layout {
             return None;
         }
-        Some(Tree {
-            top: top.unwrap_or_else(|| self.top.clone()),
-            disk: self.disk.clone(),
-            layout: if reach.layout { Layout::new() } else { self.layout.clone() },
-            specs: if reach.specs { Arc::default() } else { self.specs.clone() },
-        })
+        Some(self.successor(top, &reach))
     }
 
-    /// The files that this snapshot does not share with `earlier`, by path. They may have changed.
-    pub fn differences<'t>(&'t self, earlier: &'t Tree) -> Vec<Difference<'t>> {
-        let mut differences = Vec::new();
-        compare(Some(earlier.top()), Some(self.top()), &mut differences);
-        differences
+    /// Without a new `top`, the files stay as they are.
+    pub(super) fn successor(&self, top: Option<Arc<Dir>>, reach: &Reach) -> Tree {
+        Tree {
+            top: top.unwrap_or_else(|| self.top.clone()),
+            disk: self.disk.clone(),
+            overlay: self.overlay.clone(),
+            layout: if reach.layout { Layout::new() } else { self.layout.clone() },
+            specs: if reach.specs { Arc::default() } else { self.specs.clone() },
+        }
     }
 }
 
@@ -94,41 +86,14 @@ fn refresh(dir: &Dir, changed: &[&str], reach: &mut Reach) -> Option<Arc<Dir>> {
             replacements.insert(name, Some(Entry::Dir(child)));
         }
     }
-    if replacements.is_empty() {
-        return None;
-    }
-    let mut entries = listing.entries.clone();
-    entries.retain(|entry| !replacements.contains_key(entry.name()));
-    entries.extend(replacements.into_values().flatten());
-    entries.sort_by(|a, b| a.name().cmp(b.name()));
-    Some(dir.renewed(Listing::new(entries, Some(filter.clone())).into()))
+    (!replacements.is_empty()).then(|| dir.renewed(listing.with(replacements).into()))
 }
 
 impl Reach {
-    fn add(&mut self, name: &str, old: Option<&Entry>, new: Option<&Entry>) {
+    pub fn add(&mut self, name: &str, old: Option<&Entry>, new: Option<&Entry>) {
         let is_rewrite = matches!((old, new), (Some(Entry::File(_)), Some(Entry::File(_))));
         let is_dir = |entry| matches!(entry, Some(&Entry::Dir(_)));
         self.layout |= !is_rewrite || lang::is_manifest(name);
         self.specs |= Kind::of(name).is_some() || is_dir(old) || is_dir(new);
-    }
-}
-
-fn compare<'t>(before: Option<&'t Dir>, after: Option<&'t Dir>, found: &mut Vec<Difference<'t>>) {
-    // Listing an old folder now would show today's files.
-    let before = before.filter(|dir| dir.listing.get().is_some());
-    if before.map(std::ptr::from_ref) == after.map(std::ptr::from_ref) {
-        return;
-    }
-    let entries = |dir: Option<&'t Dir>| dir.into_iter().flat_map(|dir| &dir.listing().entries);
-    let gone =
-        entries(before).filter(|old| after.is_none_or(|dir| dir.entry(old.name()).is_none()));
-    for name in entries(after).chain(gone).map(Entry::name) {
-        let (old, new) =
-            (before.and_then(|dir| dir.file(name)), after.and_then(|dir| dir.file(name)));
-        if old.map(std::ptr::from_ref) != new.map(std::ptr::from_ref) {
-            let path = new.or(old).map_or("", File::path);
-            found.push(Difference { path, before: old, after: new });
-        }
-        compare(before.and_then(|dir| dir.dir(name)), after.and_then(|dir| dir.dir(name)), found);
     }
 }

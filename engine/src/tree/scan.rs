@@ -6,7 +6,7 @@ use std::io;
 use std::sync::{Arc, OnceLock};
 
 use super::filter::{self, Filter};
-use super::listing::{Entry, Link, Listing};
+use super::listing::{Entry, Listing};
 use super::{Dir, File};
 use crate::spec::Kind;
 
@@ -52,7 +52,7 @@ impl Dir {
     /// The names on which the listing and the disk differ, or `""` if the whole must be read again.
     pub(super) fn unsettled_names(&self) -> Vec<String> {
         let Some(listing) = self.listing.get() else { return Vec::new() };
-        let folder = self.inherited.disk.root.join(self.path());
+        let folder = self.inherited.disk.locate(self.path());
         let (Some(filter), Ok(on_disk)) = (&listing.filter, fs::read_dir(folder)) else {
             return vec![String::new()];
         };
@@ -70,21 +70,19 @@ impl Dir {
 
     /// Looks at one name in this folder again.
     pub(super) fn examine(&self, filter: &Arc<Filter>, name: &str) -> Option<Entry> {
-        let on_disk = filter.disk.root.join(self.path()).join(name);
+        let on_disk = filter.disk.locate(self.path()).join(name);
         self.classify(filter, name, fs::symlink_metadata(on_disk).ok()?.file_type())
     }
 
     fn classify(&self, filter: &Arc<Filter>, name: &str, kind: FileType) -> Option<Entry> {
-        let separator = if self.path().is_empty() { "" } else { "/" };
-        let path = [self.path(), separator, name].concat().into_boxed_str();
+        let path = self.path_of(name);
         if !filter.admits(&path, kind.is_dir()) {
             return None;
         }
         Some(if kind.is_dir() {
             Entry::Dir(Dir::new(path, filter.clone(), OnceLock::new()))
         } else if kind.is_symlink() && Kind::of(name).is_none() {
-            let target = filter.disk.link_target(&path)?;
-            Entry::Link(Arc::new(Link { name: name.into(), target: target.into() }))
+            Entry::link(&filter.disk, &path, &fs::read_link(filter.disk.locate(&path)).ok()?)?
         } else {
             // A linked spec speaks for the folder of the link, not that of its target.
             Entry::File(File::new(path, kind.is_symlink()))

@@ -6,7 +6,7 @@ use serde_json::json;
 use crate::assert_has;
 use crate::support::*;
 
-fn violating() -> Project {
+pub fn violating() -> Project {
     let project = Project::example();
     project.write("src/payments/refund.ts", format!("import(name);\n{REACH_IN}"));
     project
@@ -122,89 +122,6 @@ fn a_coupling_narrows_once_the_file_that_it_names_exists() {
     assert_eq!(project.both(&["check"], b"").code, 0);
     project.write("pay/db/rows.ts", "");
     assert_eq!(project.both(&["check"], b"").code, 1);
-}
-
-#[test]
-fn since_keeps_what_is_new() {
-    let new_after = |script: &str| {
-        let project = violating();
-        project.commit();
-        project.sh("git checkout -qb work");
-        project.sh(script);
-        let mut findings =
-            brief(&project.run(&["check", "--since", "main", "--format", "json"]).json());
-        findings.retain(|finding| !finding.contains(" low "));
-        findings.join("\n")
-    };
-    assert_eq!(new_after("true"), "");
-    assert_eq!(new_after("cd src/payments; git mv refund.ts undo.ts; git commit -qm move"), "");
-    assert_eq!(
-        new_after(
-            "cd src; mv orders/repository.ts orders/store.ts; perl -pi -e s/repository/store/ */*.ts"
-        ),
-        ""
-    );
-    assert_eq!(new_after("mv src lib"), "");
-    assert_eq!(
-        new_after("cd src/payments; cp refund.ts copy.ts"),
-        "src/payments/copy.ts:2 reach-in critical src/orders/repository.ts"
-    );
-    assert_eq!(
-        new_after("cd src; mv payments/refund.ts inventory"),
-        "src/inventory/refund.ts:2 reach-in critical src/orders/repository.ts"
-    );
-    assert_eq!(
-        new_after("perl -pi -e 's/^- Orders.*//' src/payments/CONCEPT.md"),
-        "",
-        "old code under a stricter spec"
-    );
-    assert_eq!(
-        new_after("perl -pi -e s/reserve-stock/gone/ src/syncs/SYNCS.md"),
-        "src/syncs/SYNCS.md:19 missing-sync-file high gone.ts"
-    );
-    let fixed_on_main = "git checkout -q main; git rm -q src/payments/refund.ts; git commit -qm fix; git checkout -q work";
-    assert_eq!(new_after(fixed_on_main), "", "the merge base counts, not the tip");
-}
-
-#[test]
-fn since_sees_through_renamed_folders_links_and_a_smaller_knot() {
-    let new_after = |before: &str, after: &str| {
-        let project = Project::new(concat!(
-            "--- a/CONCEPT.md\n## dependencies\n--- a/a.ts\nimport '../b/b';\n",
-            "--- b/CONCEPT.md\n--- b/b.ts\nimport '../a/a';\nimport '../c/c';\n",
-            "--- c/CONCEPT.md\n--- c/c.ts\nimport '../b/b';\n",
-        ));
-        project.sh(before);
-        project.commit();
-        project.sh(after);
-        let mut findings =
-            brief(&project.run(&["check", "--since", "main", "--format", "json"]).json());
-        findings.retain(|finding| !finding.contains(" low "));
-        findings.join("\n")
-    };
-    let rename = "mv a z; perl -pi -e s,/a/,/z/, b/b.ts";
-    assert_eq!(new_after("true", rename), "");
-    assert_eq!(
-        new_after("rm a/CONCEPT.md", &format!("{rename}; echo '## dependencies' >z/CONCEPT.md")),
-        ""
-    );
-    assert_eq!(new_after("true", ": >c/c.ts"), "");
-    assert_eq!(
-        new_after(": >c/c.ts", "echo 'import \"../b/b\"' >c/c.ts"),
-        "a/CONCEPT.md:1 cycle medium a, b, c"
-    );
-    let link = "mkdir links; ln -s ../c links/c; echo 'import \"../links/c/c\"' >>a/a.ts";
-    assert_eq!(new_after(link, "true"), "");
-}
-
-#[test]
-fn since_lets_an_old_project_adopt_specs_below_the_repositorys_root() {
-    let project = violating();
-    project.sh("cd ..; git init -q -b main; git add '*.ts'; git commit -qm old");
-    assert_eq!(
-        (project.run(&["check"]).code, project.run(&["check", "--since", "main"]).code),
-        (1, 0)
-    );
 }
 
 #[test]

@@ -22,7 +22,15 @@ pub struct Churn<'a> {
 impl Churn<'_> {
     /// Returns what it tried. That may fail, as when a name is taken by a file of another kind.
     pub fn step(&mut self) -> String {
-        let (what, path) = match self.rng.u8(..100) {
+        self.step_below(100)
+    }
+
+    pub fn step_without_git(&mut self) -> String {
+        self.step_below(97)
+    }
+
+    fn step_below(&mut self, kinds: u8) -> String {
+        let (what, path) = match self.rng.u8(..kinds) {
             0..30 => ("write", self.source()),
             30..48 => ("write", self.spec()),
             48..58 => ("write", self.setting()),

@@ -2,6 +2,7 @@
 
 mod audit;
 mod check;
+mod churn;
 mod conversation;
 mod daemon;
 mod docs;
@@ -13,6 +14,7 @@ mod install;
 mod map;
 mod pages;
 mod rules;
+mod since;
 mod skills;
 mod specs;
 mod support;

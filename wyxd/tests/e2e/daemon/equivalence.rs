@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use super::churn::Churn;
 use super::harness::{FEW_WATCHES, NO_EVENTS, lacks_namespaces, setting, start};
+use crate::churn::Churn;
 use crate::support::{Project, after_edit, before_edit, finish, tool};
 
 /// A longer run goes on in a new project with the next seed, so that a failure is quick to repeat.
@@ -109,7 +109,13 @@ fn question(churn: &mut Churn<'_>) -> (&'static [&'static str], String) {
             let input = json!({"file_path": churn.source(), "content": "import pay.fee, cart.tax"});
             tool("PreToolUse", "Write", input)
         }
-        15..19 => after_edit(&churn.existing(), None),
+        15..19 => {
+            // The edit added some of the file's first lines, or the host does not say.
+            let path = churn.existing();
+            let text = std::fs::read_to_string(churn.project.root.join(&path)).unwrap_or_default();
+            let kept: String = text.split_inclusive('\n').skip(text.len() % 3).collect();
+            after_edit(&path, Some(&*kept).filter(|_| path.len() % 3 > 0))
+        }
         _ => start(),
     };
     (&["hook"], payload.to_string())

@@ -1,6 +1,5 @@
 //! The five invariants, under faults and under load.
 
-mod churn;
 mod equivalence;
 mod faults;
 mod freshness;

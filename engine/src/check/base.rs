@@ -1,0 +1,105 @@
+//! The project at an earlier commit. Files that have not changed are today's, and are parsed once.
+
+use std::collections::HashSet;
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+
+use crate::git::{self, Git};
+use crate::lang::{self, Source};
+use crate::path;
+use crate::project::Project;
+use crate::spec::{Kind, MAX_SPEC_BYTES, Spec};
+use crate::tree::{Content, Dir, File, Overlay};
+
+/// Today's settings say what belongs to it.
+pub fn at(project: &Project, git: &Git<'_>, commit: &str) -> Result<Project, git::Error> {
+    let (entries, touched) = rayon::join(|| git.files(commit), || git.touched_since(commit));
+    let (entries, touched) = (entries?, touched?);
+    let committed: HashSet<&str> = entries.iter().map(|entry| &*entry.path).collect();
+    let added = project.tree.paths().filter(|path| !committed.contains(&**path));
+    let mut overlay: Overlay = added.map(|path| (path.into(), None)).collect();
+
+    // A linked spec is read through its link, and the file behind that may have changed.
+    let is_spec = |entry: &git::Entry| Kind::of(path::name(&entry.path)).is_some();
+    let is_linked_spec = |entry: &git::Entry| entry.is_link && is_spec(entry);
+    let is_read = |entry: &&git::Entry| {
+        let name = path::name(&entry.path);
+        let is_manifest = lang::is_manifest(name) || name.ends_with(".json");
+        entry.is_link || is_spec(entry) || lang::is_source(name) || is_manifest
+    };
+    let changed = entries.iter().filter(|it| touched.contains(&it.path) || is_linked_spec(it));
+    let (read, unread): (Vec<_>, Vec<_>) = changed.partition(is_read);
+    overlay.extend(unread.iter().map(|it| (it.path.clone(), Some(Content::File([].into())))));
+    let name = |entry: &&git::Entry| match is_linked_spec(entry) {
+        true => format!("{commit}:./{}", entry.path),
+        false => entry.id.clone(),
+    };
+    let names: Vec<String> = read.iter().map(name).collect();
+    git.each_blob(names.iter().map(String::as_str), |index, bytes| {
+        let (entry, bytes) = (read[index], bytes.unwrap_or_default());
+        let content = match entry.is_link && !is_spec(entry) {
+            true => Content::Link(OsStr::from_bytes(bytes).into()),
+            false => Content::File(bytes.into()),
+        };
+        overlay.insert(entry.path.clone(), Some(content));
+        Ok(())
+    })?;
+    Ok(project.overlaid(&overlay))
+}
+
+/// `base` with today's specs in place of its own. One whose folder has moved goes where it was.
+pub fn with_specs_of(project: &Project, base: &Project) -> Project {
+    let is_unchanged = |spec: &Spec| {
+        let [now, then] =
+            [project, base].map(|it| it.tree.file(&spec.path).map(std::ptr::from_ref));
+        now == then
+    };
+    let outdated = base.catalog().specs().iter().filter(|spec| !is_unchanged(spec));
+    let mut overlay: Overlay = outdated.map(|spec| (spec.path.clone(), None)).collect();
+    let mut gone: Vec<&Dir> = base.tree.top().walk(|_| true).collect();
+    gone.retain(|dir| {
+        project.tree.dir(dir.path()).is_none_or(|today| today.files().next().is_none())
+    });
+    // A spec for a folder that the base lacks must still be there for others to declare.
+    for spec in project.catalog().specs().iter().filter(|spec| !is_unchanged(spec)) {
+        let file = project.tree.file(&spec.path);
+        let text = file.and_then(|file| project.tree.read(file, MAX_SPEC_BYTES).ok());
+        let (mut path, mut text) = (spec.path.clone(), text.unwrap_or_default());
+        if let Some(folder) = former_folder(project, base, spec, &gone) {
+            path = path::join(folder, spec.kind.file_name());
+            // Without a title it would take the name of that folder.
+            text.insert_str(0, &format!("# {}: {}\n\n", spec.kind.word(), spec.name));
+        }
+        overlay.insert(path, Some(Content::File(text.as_bytes().into())));
+    }
+    base.overlaid(&overlay)
+}
+
+/// Where the base has a spec of that name or else, among the folders that are `gone`, most of its files.
+fn former_folder<'b>(
+    project: &Project,
+    base: &'b Project,
+    spec: &Spec,
+    gone: &[&'b Dir],
+) -> Option<&'b str> {
+    if base.tree.dir(spec.folder()).is_some() {
+        return None;
+    }
+    let mut specs = base.catalog().of_kind(spec.kind);
+    if let Some(old) =
+        specs.find(|old| old.name == spec.name && project.catalog().at(&old.path).is_none())
+    {
+        return Some(old.folder());
+    }
+    let files: Vec<&File> = project.module_code(spec.folder()).collect();
+    let likeness = |dir: &&'b Dir| {
+        let pairs = files.iter().filter_map(|file| {
+            let then = path::join(dir.path(), path::inside(file.path(), spec.folder())?);
+            Some((Source::of(&project.tree, file), Source::of(&base.tree, base.tree.file(&then)?)))
+        });
+        let pairs: Vec<_> = pairs.collect();
+        let unchanged = pairs.iter().filter(|(now, then)| now.digest == then.digest).count();
+        (pairs.len() * 2 > files.len()).then_some((unchanged, pairs.len(), dir.path()))
+    };
+    gone.iter().filter_map(likeness).max().map(|(.., folder)| folder)
+}
