@@ -1,16 +1,16 @@
 //! Answering a hook when no daemon does, and starting one for the next.
 
 use std::io::{self, Read, Write};
-use std::mem::ManuallyDrop;
+
 use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
 
 use wyx_engine::git::Git;
 use wyx_engine::hook::{self, Action, Answer};
-use wyx_engine::path;
+use wyx_engine::lang::with_parser_stack;
 use wyx_engine::project::Project;
-use wyx_engine::spec::Kind;
+
 use wyx_proto::{Request, Surroundings};
 
 use crate::daemon::{self, launch};
@@ -74,19 +74,11 @@ fn answer_in(root: &Path, hook: &Hook<'_>, request: &Request<'_>) -> Answer {
     let action = &hook.event.action;
     let is_start = matches!(action, Action::Start(_));
     let project = Arc::new(Project::open(root.into()));
-    let is_near_specs = is_near_specs(&project, action);
-    // Only a file that was written can break a boundary from outside any spec.
-    let has_findings = || {
-        let probing = ManuallyDrop::new(Arc::new(project.probing()));
-        !hook::respond(&probing, &hook.event, None).context.is_empty()
+    let is_near_specs = hook::is_near_specs(&project, action);
+    let mut answer = match is_near_specs || hook::can_matter_afar(&project, action) {
+        true => with_parser_stack(|| hook::respond(&project, &hook.event, None)),
+        false => Answer::default(),
     };
-    let can_matter = is_near_specs
-        || is_start
-        || matches!(action, Action::AfterEdit(_)) && has_findings()
-        || project.config.guard != Default::default();
-    let mut answer =
-        if can_matter { hook::respond(&project, &hook.event, None) } else { Answer::default() };
-
     let has_specs = || match is_start {
         true => !project.catalog().specs().is_empty(),
         false => {
@@ -117,34 +109,4 @@ fn is_new_worktree_with_specs(project: &Project) -> bool {
     let directory = Git::at(project.root()).directory().unwrap_or_default();
     let main = Git::shared_directory(&directory).and_then(Path::parent);
     main.is_some_and(launch::has_served) && !project.catalog().specs().is_empty()
-}
-
-/// Whether a spec stands above a file that the action names. Where none does it lists no folder, so
-/// that a project without specs pays almost nothing.
-fn is_near_specs(project: &Project, action: &Action<'_>) -> bool {
-    let root = project.root();
-    let files = match action {
-        Action::BeforeEdit(edits) | Action::AfterEdit(edits) => {
-            edits.iter().map(|edit| edit.root.join(&edit.path)).collect()
-        }
-        Action::Read(file) => vec![file.clone()],
-        Action::BeforeCommand(command) => hook::files_in_script(&command.script, &command.folder),
-        _ => Vec::new(),
-    };
-    let headed = files
-        .iter()
-        .filter_map(|file| wyx_engine::lang::headed_folder(file.to_str()?))
-        .map(Path::new);
-    let above = files
-        .iter()
-        .flat_map(|file| file.ancestors().skip(1).take_while(|folder| folder.starts_with(root)));
-    // A daemon that was started for an ignored spec would find none, and exit again.
-    let is_listed = |spec: &Path| {
-        let path = spec.strip_prefix(root).ok().and_then(Path::to_str);
-        path.is_some_and(|path| project.tree.file(&path::join("", path)).is_some())
-    };
-    above.chain(headed).any(|folder| {
-        let mut specs = Kind::ALL.iter().map(|kind| folder.join(kind.file_name()));
-        specs.any(|spec| spec.symlink_metadata().is_ok() && is_listed(&spec))
-    })
 }

@@ -10,7 +10,7 @@ mod whole_file;
 
 use std::process::ExitCode;
 
-use wyx_engine::lang::PARSER_STACK;
+use wyx_engine::lang::{PARSER_STACK, with_parser_stack};
 
 /// Part of the socket's name, so that a daemon serves only clients of its own build.
 const BUILD: &str = env!("WYX_BUILD");
@@ -26,6 +26,6 @@ fn main() -> ExitCode {
         Some(command) if command == wyx_proto::DIRECT_COMMAND => direct::answer(),
         Some(command) if command == wyx_proto::FAILED_COMMAND => direct::record_death(),
         Some(command) if command == daemon::COMMAND => daemon::serve(),
-        _ => commands::run(),
+        _ => with_parser_stack(commands::run),
     }
 }

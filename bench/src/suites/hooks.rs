@@ -76,9 +76,14 @@ const GUARDED: [Row; 2] = [
     }),
 ];
 
-const WITHOUT_SPECS: [Row; 5] = [
+const WITHOUT_SPECS: [Row; 7] = [
     ("PreToolUse", Some(4.0), |agent| agent.edit(Clean)?.before.says(SILENCE)),
     ("PostToolUse", Some(4.0), |agent| agent.edit(Clean)?.after.says(SILENCE)),
+    ("PostToolUse, new import", Some(4.0), |agent| {
+        agent.edit(Clean)?;
+        agent.edit(Violation)?.after.says(SILENCE)
+    }),
+    ("PostToolUse, new file", Some(4.0), |agent| agent.create()?.after.says(SILENCE)),
     ("Read", Some(4.0), |agent| agent.read()?.says(SILENCE)),
     ("before a shell command", Some(4.0), |agent| agent.shell(Nothing)?.before.says(SILENCE)),
     ("after a shell command", Some(4.0), |agent| agent.shell(Nothing)?.after.says(SILENCE)),
@@ -119,14 +124,16 @@ pub fn run(bench: &Bench) {
     }
     for language in &LANGUAGES[1..] {
         let tree = Tree::Generated(Generated { language, has_specs: false, ..SMALL });
-        hook_rows(bench, tree, Mode::NoSpecs, &WITHOUT_SPECS[..2]);
+        hook_rows(bench, tree, Mode::NoSpecs, &WITHOUT_SPECS[..4]);
     }
     for tree in REAL {
-        bench.table.row(&format!("no specs PostToolUse, {}", tree.name), EMPTY, Some(4.0), || {
-            let site = Tree::Real(tree).open(bench)?;
-            let _removed = tree.without_specs(&site.root)?;
-            Agent::new(bench, site, Mode::NoSpecs)?.against_empty(bench, WITHOUT_SPECS[1].2)
-        });
+        for (name, target, play) in &WITHOUT_SPECS[1..4] {
+            bench.table.row(&format!("no specs {name}, {}", tree.name), EMPTY, *target, || {
+                let site = Tree::Real(tree).open(bench)?;
+                let _removed = tree.without_specs(&site.root)?;
+                Agent::new(bench, site, Mode::NoSpecs)?.against_empty(bench, *play)
+            });
+        }
     }
     for (tree, target) in [(small, None), (medium, None), (large, Some(2.0))] {
         for (has_history, with) in [(false, ""), (true, " with history and map")] {

@@ -86,7 +86,7 @@ impl Turn<'_, '_> {
     }
 }
 
-fn in_project<'a, 'e>(project: &Project, edits: &'a [Edit<'e>]) -> Vec<&'a Edit<'e>> {
+pub(super) fn in_project<'a, 'e>(project: &Project, edits: &'a [Edit<'e>]) -> Vec<&'a Edit<'e>> {
     edits.iter().filter(|edit| edit.root == project.root()).collect()
 }
 

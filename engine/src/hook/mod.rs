@@ -15,6 +15,7 @@ mod mentions;
 mod open;
 mod patch;
 mod review;
+mod screen;
 mod shell;
 mod start;
 mod wording;
@@ -31,6 +32,7 @@ pub use event::{
 pub use memory::{Counts, Session};
 pub use mentions::{files_in_script, some_file_in};
 pub use patch::{Patch, PatchedFile, files_of_patch};
+pub use screen::{can_matter_afar, is_near_specs};
 
 use crate::project::Project;
 use crate::rules::{self, Finding, Severity};

@@ -71,7 +71,7 @@ pub fn outline<'t>(tree: &Tree, file: &'t File) -> &'t Outline {
     })
 }
 
-/// Free on a thread that was started with more than [`PARSER_STACK`].
+/// Free within another call, and on a thread that was started with more than [`PARSER_STACK`].
 pub fn with_parser_stack<T>(parse: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(PARSER_STACK, PARSER_STACK + (8 << 20), parse)
 }

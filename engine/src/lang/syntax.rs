@@ -41,7 +41,7 @@ impl Problem {
 }
 
 /// The daemon holds one of these for every import in the project, so it is packed.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Import {
     /// The specifier, then each name, each after a NUL. Files that say the same share it.
     text: ArcIntern<str>,
@@ -71,6 +71,10 @@ impl Import {
         text.extend(names.into_iter().flat_map(|name| ["\0", name]));
         let text = ArcIntern::from(&*text);
         Import { text, line, is_type_only: false, is_test_only: false, is_computed: false, form: 0 }
+    }
+
+    pub fn at(self, line: u32) -> Import {
+        Import { line, ..self }
     }
 
     pub fn specifier(&self) -> &str {

@@ -6,7 +6,7 @@ use std::process::{Command, ExitCode, Stdio};
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use wyx_engine::check::{self, Progress};
+use wyx_engine::check::Scope;
 use wyx_engine::project::Project;
 use wyx_engine::rules::Severity;
 use wyx_engine::spec::Kind;
@@ -167,7 +167,7 @@ impl Checkup<'_> {
         if self.problems == before {
             self.fine(&format!("{} in force", count(specs.len(), "spec")))?;
         }
-        let mut findings = check::run(project, &Progress::default()).findings;
+        let mut findings = super::check::report(project, &Scope::default()).findings;
         findings.retain(|it| {
             it.severity >= Severity::Medium && Kind::of(path::name(&it.file)).is_some()
         });

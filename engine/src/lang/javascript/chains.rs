@@ -3,6 +3,8 @@
 
 use std::ops::Range;
 
+use memchr::memchr_iter;
+
 use super::scan::Scan;
 use super::tokens::{self, is_word, word_at};
 use crate::lang::MAX_NESTING;
@@ -42,7 +44,8 @@ enum After {
 
 /// Where a chain in `range` grows too long.
 pub fn too_long_at(text: &[u8], range: Range<usize>, scan: &Scan) -> Option<usize> {
-    if range.len() <= MAX_NESTING {
+    // Each link and each angle takes a byte.
+    if range.len() <= MAX_LINKS && memchr_iter(b'<', &text[range.clone()]).count() <= MAX_NESTING {
         return None;
     }
     let mut literals = scan.literals_from(range.start).iter().peekable();

@@ -35,10 +35,7 @@ pub fn read(path: &str, text: &str, always_parsed_bytes: usize) -> Imports {
         };
         found.sort_by_key(|(at, _)| *at);
         let mut line = |at: usize| lines.at(script.offset + at);
-        imports.list.extend(found.into_iter().map(|(at, mut import)| {
-            import.line = line(at);
-            import
-        }));
+        imports.list.extend(found.into_iter().map(|(at, import)| import.at(line(at))));
         imports.problem = imports.problem.or(fault.map(|fault| match fault {
             Fault::Syntax(at, cause) => Problem::syntax(line(at), cause),
             Fault::TooDeep(at) => Problem::too_deep(line(at)),

@@ -50,10 +50,7 @@ pub fn read(text: &str) -> Imports {
     found.sort_by_key(|(at, _)| *at);
 
     let mut lines = Lines::new(text);
-    let place = |(at, mut import): (usize, Import)| {
-        import.line = lines.at(tokens.offset(at));
-        import
-    };
+    let place = |(at, import): (usize, Import)| import.at(lines.at(tokens.offset(at)));
     let list = found.into_iter().map(place).collect();
     if let Some(at) = syntax.malformed_use {
         tokens.complain(at, "a `use` is malformed or too long");
