@@ -1,12 +1,12 @@
 //! What others take from the folder: `actions` and `public files`.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Subject;
 use super::markdown::{MAX_NAMED, comment, glob, is_plain_name};
 use crate::lang::{self, Import, MAX_SOURCE_BYTES, Place, Symbol, SymbolKind};
 use crate::modules::uses::{self, Use};
-use crate::surface::symbols;
+use crate::surface::{Calls, symbols};
 use crate::tree::{File, Tree};
 use crate::{path, text};
 
@@ -51,26 +51,6 @@ pub fn actions(subject: &Subject<'_>) -> Vec<String> {
     }
     let entries = actions.iter().take(MAX_ENTRIES);
     entries.map(|(name, users)| format!("### {name} {}", used_by(users))).collect()
-}
-
-/// The words of a text that are followed by a bracket. An import names a class, not its methods.
-struct Calls<'a> {
-    functions: HashSet<&'a str>,
-    methods: HashSet<&'a str>,
-}
-
-impl<'a> Calls<'a> {
-    fn of(text: &'a str) -> Calls<'a> {
-        let mut calls = Calls { functions: HashSet::new(), methods: HashSet::new() };
-        for callee in text.split_inclusive('(').filter_map(|piece| piece.strip_suffix('(')) {
-            let before = callee.trim_end_matches(text::is_word);
-            calls.functions.insert(&callee[before.len()..]);
-            if before.ends_with(['.', ':']) {
-                calls.methods.insert(&callee[before.len()..]);
-            }
-        }
-        calls
-    }
 }
 
 /// The functions that an import takes, and the methods that its file calls on what else it takes.

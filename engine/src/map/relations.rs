@@ -60,7 +60,7 @@ fn add_pipeline<'p>(graph: &mut Graph<'p>, catalog: &'p Catalog, spec: &'p Spec)
                 .any(|word| stems.iter().any(|stem| word.starts_with(stem)))
         };
         let writes = says(&["writ", "output"]);
-        for concept in catalog.mentioned_in(line, &spec.path) {
+        for concept in catalog.used_in(line, &spec.path) {
             let role = roles.entry(graph.concept(concept)).or_default();
             *role = (
                 role.0 || !writes || says(&["read", "input"]),

@@ -8,6 +8,7 @@ use percent_encoding::percent_decode_str;
 use rayon::prelude::*;
 
 use super::dependencies::is_folder_link;
+use super::references::without_bans;
 use super::{Dependency, Kind, Part, Spec, module_as_path, unaliased};
 use crate::memo::Memo;
 use crate::path;
@@ -221,6 +222,11 @@ impl Catalog {
         without_repeats(found)
     }
 
+    /// The concepts that a line of a `data boundary` names, unless it is to forbid them.
+    pub fn used_in(&self, line: &str, from: &str) -> Vec<&Arc<Spec>> {
+        without_bans(line).flat_map(|clause| self.mentioned_in(clause, from)).collect()
+    }
+
     /// The concepts that files under `spec` may use because of it.
     pub fn declared_by(&self, spec: &Spec) -> Vec<&Arc<Spec>> {
         let is_listed = |index: &usize| std::ptr::eq(&*self.specs[*index], spec);
@@ -253,11 +259,9 @@ impl Catalog {
                     .flat_map(|entry| self.named_by(entry, from).concepts);
                 named.filter_map(|concept| self.at(&concept.path)).collect()
             }
-            Kind::Pipeline => spec
-                .lines(Part::DataBoundary)
-                .flat_map(super::references::without_bans)
-                .flat_map(|clause| self.mentioned_in(clause, from))
-                .collect(),
+            Kind::Pipeline => {
+                spec.lines(Part::DataBoundary).flat_map(|line| self.used_in(line, from)).collect()
+            }
             Kind::Syncs => {
                 let steps =
                     (spec.syncs.iter()).flat_map(|sync| sync.steps().chain(&sync.conditions));

@@ -1,6 +1,7 @@
 //! A concept's surface: the files that others may import, and the actions that they reach there.
 
 mod actions;
+mod calls;
 pub mod symbols;
 
 use std::collections::BTreeMap;
@@ -8,6 +9,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 pub use actions::Homes;
+pub use calls::Calls;
 
 use crate::lang::{self, Language};
 use crate::project::Project;

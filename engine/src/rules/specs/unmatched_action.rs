@@ -1,10 +1,16 @@
+use std::collections::HashSet;
+use std::sync::{Arc, LazyLock};
+
+use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::Survey;
-use crate::lang;
+use crate::lang::{self, MAX_SOURCE_BYTES};
 use crate::rules::{Finding, Rule, Severity};
-use crate::spec::{Kind, Spec};
-use crate::surface::Homes;
+use crate::spec::{Item, Kind, Spec};
+use crate::surface::{Calls, Homes};
+use crate::text;
+use crate::tree::{File, Tree};
 
 pub const RULE: Rule = Rule {
     name: "unmatched-action",
@@ -13,18 +19,24 @@ pub const RULE: Rule = Rule {
 
 pub fn judge(survey: &Survey<'_>) -> Vec<Finding> {
     let project = survey.project;
+    let users =
+        LazyLock::new(|| survey.crossings().map(|it| (&*it.to.path, it.file)).into_group_map());
     let unmatched = |spec: &Spec| -> Vec<Finding> {
         let homes = Homes::of(project, spec);
-        let mut missing = spec
-            .actions
-            .iter()
-            .zip(&homes.0)
-            .filter(|(_, home)| !home.is_defined && !home.is_named)
-            .peekable();
-        if missing.peek().is_none() || !lang::are_all_parsed(project.module_code(spec.folder())) {
+        let actions = spec.actions.iter().zip(&homes.0);
+        let missing = actions.filter(|(_, home)| !home.is_defined && !home.is_named);
+        let mut missing: Vec<&Item> = missing.map(|(action, _)| action).collect();
+        if missing.is_empty() || !lang::are_all_parsed(project.module_code(spec.folder())) {
             return Vec::new();
         }
-        let findings = missing.map(|(action, _)| {
+        // A method that is called and not defined here is inherited.
+        let users = users.get(&*spec.path).into_iter().flatten().dedup();
+        let users = users.filter_map(|path| project.tree.file(path));
+        for file in project.module_code(spec.folder()).chain(users) {
+            let called = called_in(&project.tree, file, spec);
+            missing.retain(|action| !called.0.contains(&action.text));
+        }
+        let findings = missing.into_iter().map(|action| {
             let what = format!(
                 "declares the action {}, and no function or method of {} has that name.",
                 action.text, spec.name
@@ -36,4 +48,18 @@ pub fn judge(survey: &Survey<'_>) -> Vec<Finding> {
     };
     let concepts = project.catalog().specs().par_iter().filter(|spec| spec.kind == Kind::Concept);
     concepts.flat_map_iter(|spec| unmatched(spec)).collect()
+}
+
+#[derive(Clone)]
+struct Called(Arc<[String]>);
+
+/// The actions of `spec` that the file calls as methods.
+fn called_in(tree: &Tree, file: &File, spec: &Spec) -> Called {
+    file.memo().keyed(spec.digest, || {
+        let text = tree.read(file, MAX_SOURCE_BYTES).unwrap_or_default();
+        let methods: HashSet<String> =
+            Calls::of(&text).methods.into_iter().map(text::fold).collect();
+        let is_called = |action: &&Item| methods.contains(&text::fold(&action.text));
+        Called(spec.actions.iter().filter(is_called).map(|action| action.text.clone()).collect())
+    })
 }

@@ -14,6 +14,10 @@ pub fn judge(survey: &Survey<'_>) -> Vec<Finding> {
         Some((std::ptr::from_ref(crossing.from?), std::ptr::from_ref(crossing.to)))
     });
     let imported: HashSet<(*const Spec, *const Spec)> = pairs.collect();
+    // What could not be judged, such as a computed import, may be the use.
+    let unjudged = survey.verdicts.iter().flat_map(|verdict| &verdict.unjudged);
+    let in_doubt: HashSet<&str> =
+        unjudged.filter_map(|it| Some(&*project.owner(&it.file)?.path)).collect();
     // Across languages a concept is used without an import.
     let could_import = |from: &Spec, to: &Spec| {
         let language = project.module_code(from.folder()).find_map(|file| lang::of(file.path()));
@@ -22,7 +26,7 @@ pub fn judge(survey: &Survey<'_>) -> Vec<Finding> {
             && lang::are_all_parsed(project.module_code(from.folder()))
     };
     let mut findings = Vec::new();
-    for spec in catalog.of_kind(Kind::Concept) {
+    for spec in catalog.of_kind(Kind::Concept).filter(|spec| !in_doubt.contains(&*spec.path)) {
         for entry in spec.dependencies.iter().flatten() {
             for to in catalog.named_by(entry, &spec.path).concepts {
                 if to.path != spec.path
