@@ -103,7 +103,8 @@ fn findings(project: &Project, verdicts: &mut [Verdict<'_>], bases: &[Basis]) ->
 }
 
 pub fn run(project: &Project, progress: &Progress) -> Report {
-    let files = code_files(project);
+    project.tree.top().specs_below();
+    let (files, _) = rayon::join(|| code_files(project), || project.catalog());
     let mut verdicts = verdicts(project, &files, progress);
     let findings = findings(project, &mut verdicts, &[Basis::Specs, Basis::Code]);
     let errors = errors(project, &files);

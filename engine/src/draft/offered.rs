@@ -1,12 +1,12 @@
 //! What others take from the folder: `actions` and `public files`.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::Subject;
 use super::markdown::{MAX_NAMED, comment, glob, is_plain_name};
 use crate::lang::{self, Import, MAX_SOURCE_BYTES, Place, Symbol, SymbolKind};
 use crate::modules::uses::{self, Use};
-use crate::surface::{Calls, symbols};
+use crate::surface::{Call, calls, symbols};
 use crate::tree::{File, Tree};
 use crate::{path, text};
 
@@ -24,7 +24,7 @@ pub fn actions(subject: &Subject<'_>) -> Vec<String> {
     };
     for uses in subject.incoming.chunk_by(|a, b| a.file.path() == b.file.path()) {
         let text = tree.read(uses[0].file, MAX_SOURCE_BYTES).unwrap_or_default();
-        let (calls, user) = (Calls::of(&text), subject.user(&uses[0]));
+        let (calls, user) = (calls(&text).collect(), subject.user(&uses[0]));
         for (file, symbol) in uses.iter().flat_map(|used| behaviour(tree, used, &calls)) {
             if path::is_inside(uses::home(subject.project, file), subject.folder) {
                 add(&*symbol.name, user);
@@ -54,12 +54,17 @@ pub fn actions(subject: &Subject<'_>) -> Vec<String> {
 }
 
 /// The functions that an import takes, and the methods that its file calls on what else it takes.
-fn behaviour<'a>(tree: &'a Tree, used: &Use<'a>, calls: &Calls<'_>) -> Vec<(&'a File, &'a Symbol)> {
+fn behaviour<'a>(
+    tree: &'a Tree,
+    used: &Use<'a>,
+    calls: &HashSet<Call<'_>>,
+) -> Vec<(&'a File, &'a Symbol)> {
+    let has = |symbol: &Symbol, is_method| calls.contains(&Call { name: &symbol.name, is_method });
     let is_called = |symbol: &Symbol| match symbol.kind {
-        SymbolKind::Method => calls.methods.contains(&*symbol.name),
+        SymbolKind::Method => has(symbol, true),
         // With a capital it is a class that the syntax does not show to be one.
         SymbolKind::Unknown if symbol.name.starts_with(char::is_uppercase) => false,
-        SymbolKind::Function | SymbolKind::Unknown => calls.functions.contains(&*symbol.name),
+        SymbolKind::Function | SymbolKind::Unknown => has(symbol, false) || has(symbol, true),
         SymbolKind::Class | SymbolKind::Passive => false,
     };
     let called_in = |file: &'a File| {

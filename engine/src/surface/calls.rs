@@ -1,24 +1,16 @@
 //! The words of a text that are followed by a bracket. An import names a class, not its methods.
 
-use std::collections::HashSet;
-
 use crate::text;
 
-pub struct Calls<'a> {
-    pub functions: HashSet<&'a str>,
-    pub methods: HashSet<&'a str>,
+#[derive(PartialEq, Eq, Hash)]
+pub struct Call<'a> {
+    pub name: &'a str,
+    pub is_method: bool,
 }
 
-impl<'a> Calls<'a> {
-    pub fn of(text: &'a str) -> Calls<'a> {
-        let mut calls = Calls { functions: HashSet::new(), methods: HashSet::new() };
-        for callee in text.split_inclusive('(').filter_map(|piece| piece.strip_suffix('(')) {
-            let before = callee.trim_end_matches(text::is_word);
-            calls.functions.insert(&callee[before.len()..]);
-            if before.ends_with(['.', ':']) {
-                calls.methods.insert(&callee[before.len()..]);
-            }
-        }
-        calls
-    }
+pub fn calls(text: &str) -> impl Iterator<Item = Call<'_>> {
+    memchr::memchr_iter(b'(', text.as_bytes()).map(|bracket| {
+        let before = text[..bracket].trim_end_matches(text::is_word);
+        Call { name: &text[before.len()..bracket], is_method: before.ends_with(['.', ':']) }
+    })
 }

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 pub use actions::Homes;
-pub use calls::Calls;
+pub use calls::{Call, calls};
 
 use crate::lang::{self, Language};
 use crate::project::Project;

@@ -6,6 +6,7 @@ use memchr::{memchr, memchr2, memchr3};
 
 use super::tokens::{self, is_member, is_word, word_at, word_before};
 use crate::lang::MAX_NESTING;
+use crate::lang::stops::{Stops, any_of, within};
 
 #[derive(Default)]
 pub struct Scan {
@@ -61,16 +62,9 @@ struct Scanner<'a> {
     /// A string or pattern broke off here. Trying again before it would take quadratic time.
     broken_until: usize,
     has_open_comment: bool,
+    stops: Stops,
     scan: Scan,
 }
-
-const MATTERS: [bool; 256] = {
-    let (mut table, mut bytes) = ([false; 256], b"()[]{}'\"`/<\n".as_slice());
-    while let [byte, rest @ ..] = bytes {
-        (table[*byte as usize], bytes) = (true, rest);
-    }
-    table
-};
 
 impl Scanner<'_> {
     fn run(&mut self) {
@@ -88,12 +82,15 @@ impl Scanner<'_> {
 
     fn code(&mut self, start: usize) -> usize {
         let text = self.text;
-        let Some(skipped) = text[start..].iter().position(|byte| MATTERS[*byte as usize]) else {
-            return text.len();
+        let opens_tag = if self.has_jsx { b'<' } else { b'/' };
+        let matters = |byte, next| {
+            any_of(byte, *b"()[]{}'\"`/")
+                | any_of(byte, [opens_tag])
+                | any_of(byte, *b"\n") & within(next, b'a', b'z')
         };
-        let at = start + skipped;
+        let Some(at) = self.stops.next(text, start, matters) else { return text.len() };
         match text[at] {
-            b'\n' if text.get(at + 1).is_some_and(u8::is_ascii_lowercase) => self.line(at + 1),
+            b'\n' => self.line(at + 1),
             b'(' => self.open(Frame::Bracket(b')'), at),
             byte @ (b'[' | b'{') => self.open(Frame::Bracket(byte + 2), at),
             byte @ (b')' | b']' | b'}') => self.close(Frame::Bracket(byte), at),
@@ -101,7 +98,7 @@ impl Scanner<'_> {
             b'\'' | b'"' => self.single_line(at, tokens::string_end),
             b'/' if matches!(text.get(at + 1), Some(b'/' | b'*')) => self.comment(at),
             b'/' if self.starts_expression(at) => self.single_line(at, tokens::regex_end),
-            b'<' if self.has_jsx && self.starts_element(at) => self.open(Frame::Tag, at),
+            b'<' if self.starts_element(at) => self.open(Frame::Tag, at),
             _ => at + 1,
         }
     }

@@ -1,6 +1,6 @@
 //! Whether a class or a value carries behaviour.
 
-use std::collections::{HashMap, HashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use ruff_python_ast::helpers::{is_dunder, map_callable, map_subscript};
 use ruff_python_ast::{Expr, Operator, Stmt, StmtClassDef, StmtFunctionDef};
@@ -91,9 +91,9 @@ const PASSIVE_CALLS: [&str; 26] = [
 /// What the module has defined so far.
 #[derive(Default)]
 pub struct Kinds<'a> {
-    known: HashMap<&'a str, SymbolKind>,
+    known: FxHashMap<&'a str, SymbolKind>,
     /// Errors, enumerations and the like, whose subclasses are passive too.
-    passive_families: HashSet<&'a str>,
+    passive_families: FxHashSet<&'a str>,
 }
 
 /// `c`, of `a.b.c`, `c[int]` or `c()`.

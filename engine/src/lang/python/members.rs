@@ -1,11 +1,11 @@
 //! Which members a file uses on what it imports: `charge`, in `vault.charge()`.
 
 use std::cell::OnceCell;
-use std::collections::{HashMap, HashSet};
 
 use ruff_python_ast::Alias;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::scan::{Scan, first_word};
+use super::scan::{Scan, first_word, word_length};
 
 /// A module with more members in use, or a longer dotted name, counts as used whole.
 const MAX_MEMBERS: usize = 32;
@@ -15,7 +15,7 @@ const MAX_PARTS: usize = 16;
 const MAX_REPEATS: usize = 8;
 
 /// By the dotted name that an import binds.
-pub struct Members<'a>(HashMap<&'a str, Binding<'a>>);
+pub struct Members<'a>(FxHashMap<&'a str, Binding<'a>>);
 
 #[derive(Default)]
 struct Binding<'a> {
@@ -28,21 +28,22 @@ impl<'a> Members<'a> {
     pub fn of(text: &'a str, scan: &Scan, aliases: impl Iterator<Item = &'a Alias>) -> Self {
         let could_be_module =
             |name: &&str| name.starts_with(|c: char| c.is_lowercase() || c == '_');
-        let mut members = Members(HashMap::with_capacity(scan.pieces.len()));
+        let mut members = Members(FxHashMap::default());
         // For each first byte, the lengths that a bound name has: rules out nearly every word.
-        let mut lengths = [0u32; 256];
+        let (mut lengths, mut used_whole) = ([0u32; 256], Vec::new());
         for name in aliases.map(binding).filter(could_be_module) {
             members.0.entry(name).or_default().imports += 1;
             lengths[usize::from(name.as_bytes()[0])] |= 1 << (first_word(name).len() % 32);
         }
-        let mut used_whole = Vec::new();
-        for name in &scan.names {
-            let start = name.start as usize;
-            if lengths[usize::from(text.as_bytes()[start])] >> (name.len() % 32) & 1 == 1 {
-                used_whole.push(members.note_use(&text[start..], name.len()));
+        if !members.0.is_empty() {
+            for start in scan.names(text) {
+                let rest = &text.as_bytes()[start..];
+                if lengths[usize::from(rest[0])] >> (word_length(rest) % 32) & 1 == 1 {
+                    used_whole.push(members.note_use(&text[start..]));
+                }
             }
         }
-        let indexed = OnceCell::<HashSet<&str>>::new();
+        let indexed = OnceCell::<FxHashSet<&str>>::new();
         // After `import a.b`, whoever is handed `a` can reach all of `a.b`.
         for (name, binding) in members.0.iter_mut().filter(|(name, _)| name.contains('.')) {
             let used_whole = indexed.get_or_init(|| used_whole.iter().copied().collect());
@@ -60,8 +61,9 @@ impl<'a> Members<'a> {
             .map_or(&[], |it| &it.members)
     }
 
-    /// Follows and returns the dotted name that `text` starts with. Its first part ends at `end`.
-    fn note_use(&mut self, text: &'a str, mut end: usize) -> &'a str {
+    /// Follows and returns the dotted name that `text` starts with.
+    fn note_use(&mut self, text: &'a str) -> &'a str {
+        let mut end = first_word(text).len();
         for _ in 0..MAX_PARTS {
             let member = text[end..].strip_prefix('.').map(first_word).filter(|m| !m.is_empty());
             if let Some(known) = self.0.get_mut(&text[..end]) {

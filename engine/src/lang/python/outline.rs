@@ -1,6 +1,6 @@
 //! What a module defines, and what it passes on.
 
-use std::collections::HashSet;
+use rustc_hash::FxHashSet;
 use std::ops::Range;
 
 use ruff_python_ast::statement_visitor::{StatementVisitor, walk_stmt};
@@ -46,7 +46,7 @@ pub fn read_without(
     text += &code.text[copied..];
     let Some(parsed) = depth::parse(&text) else { return Outline::default() };
     let statements = unconditional(parsed.suite());
-    let listed: HashSet<&str> = statements.iter().flat_map(|s| listed_in_all(s)).collect();
+    let listed: FxHashSet<&str> = statements.iter().flat_map(|s| listed_in_all(s)).collect();
 
     let mut module = Module { listed, ..Module::default() };
     for statement in statements {
@@ -60,9 +60,9 @@ pub fn read_without(
 struct Module<'a> {
     outline: Outline,
     /// The names in `__all__`.
-    listed: HashSet<&'a str>,
+    listed: FxHashSet<&'a str>,
     kinds: Kinds<'a>,
-    seen: HashSet<(Option<&'a str>, &'a str, u8)>,
+    seen: FxHashSet<(Option<&'a str>, &'a str, u8)>,
 }
 
 impl<'a> Module<'a> {

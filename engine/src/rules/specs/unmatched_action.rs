@@ -1,14 +1,14 @@
-use std::collections::HashSet;
 use std::sync::{Arc, LazyLock};
 
 use itertools::Itertools;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::Survey;
 use crate::lang::{self, MAX_SOURCE_BYTES};
 use crate::rules::{Finding, Rule, Severity};
 use crate::spec::{Item, Kind, Spec};
-use crate::surface::{Calls, Homes};
+use crate::surface::{Homes, calls};
 use crate::text;
 use crate::tree::{File, Tree};
 
@@ -32,10 +32,10 @@ pub fn judge(survey: &Survey<'_>) -> Vec<Finding> {
         // A method that is called and not defined here is inherited.
         let users = users.get(&*spec.path).into_iter().flatten().dedup();
         let users = users.filter_map(|path| project.tree.file(path));
-        for file in project.module_code(spec.folder()).chain(users) {
-            let called = called_in(&project.tree, file, spec);
-            missing.retain(|action| !called.0.contains(&action.text));
-        }
+        let files: Vec<&File> = project.module_code(spec.folder()).chain(users).collect();
+        let called: Vec<Called> =
+            files.par_iter().map(|file| called_in(&project.tree, file, &missing)).collect();
+        missing.retain(|action| !called.iter().any(|called| called.0.contains(&action.text)));
         let findings = missing.into_iter().map(|action| {
             let what = format!(
                 "declares the action {}, and no function or method of {} has that name.",
@@ -53,13 +53,16 @@ pub fn judge(survey: &Survey<'_>) -> Vec<Finding> {
 #[derive(Clone)]
 struct Called(Arc<[String]>);
 
-/// The actions of `spec` that the file calls as methods.
-fn called_in(tree: &Tree, file: &File, spec: &Spec) -> Called {
-    file.memo().keyed(spec.digest, || {
+/// Those of `actions` that the file calls as methods.
+fn called_in(tree: &Tree, file: &File, actions: &[&Item]) -> Called {
+    let names = || actions.iter().map(|action| &*action.text);
+    file.memo().keyed(text::digest(&names().join("\n")), || {
         let text = tree.read(file, MAX_SOURCE_BYTES).unwrap_or_default();
-        let methods: HashSet<String> =
-            Calls::of(&text).methods.into_iter().map(text::fold).collect();
-        let is_called = |action: &&Item| methods.contains(&text::fold(&action.text));
-        Called(spec.actions.iter().filter(is_called).map(|action| action.text.clone()).collect())
+        let methods: FxHashSet<&str> =
+            calls(&text).filter(|call| call.is_method).map(|call| call.name).collect();
+        let methods: FxHashSet<String> = methods.into_iter().map(text::fold).collect();
+        Called(
+            names().filter(|name| methods.contains(&text::fold(name))).map(String::from).collect(),
+        )
     })
 }

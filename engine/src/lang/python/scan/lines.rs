@@ -34,6 +34,10 @@ impl Scanner<'_> {
             let next_line = self.at;
             let indent = self.skip_indent();
             if self.mode == Mode::Strict || !self.looks_like_statement(indent) {
+                let starts = |keyword: &&[u8]| self.bytes[self.at..].starts_with(keyword);
+                if [&b"def "[..], b"async def ", b"class "].iter().any(starts) {
+                    self.fault_if_open();
+                }
                 return;
             }
             self.at = next_line;
@@ -103,7 +107,8 @@ impl Scanner<'_> {
         let start = std::mem::replace(&mut self.line.statement, end + 1);
         if std::mem::take(&mut self.line.is_import) {
             let start = end - self.text[start..end].trim_start_matches(is_gap).len();
-            while self.found.names.pop_if(|name| name.start as usize >= start).is_some() {}
+            while self.found.unused.pop_if(|range| range.start as usize >= start).is_some() {}
+            self.found.unused.push(start as u32..end as u32);
             while self.found.pieces.pop_if(|piece| piece.range.start >= start).is_some() {}
             self.add_piece(start..end);
         }

@@ -9,16 +9,17 @@ use std::ops::Range;
 
 use super::depth;
 use crate::lang::MAX_NESTING;
+use crate::lang::stops::{Stops, any_of};
 use lines::{Block, Line};
 use strings::Quote;
-pub use words::{first_word, is_word};
+pub use words::{first_word, is_word, word_length};
 
 #[derive(Default)]
 pub struct Scan {
     /// Import statements, and calls that may import.
     pub pieces: Vec<Piece>,
-    /// Where each name stands that is neither an attribute nor part of an import statement.
-    pub names: Vec<Range<u32>>,
+    /// Strings, comments and import statements, in order. A name in one is no use of it.
+    unused: Vec<Range<u32>>,
     /// Comments and docstrings.
     pub inert: Vec<Range<usize>>,
     /// Statements with a fault, or in a notebook its magics.
@@ -101,23 +102,11 @@ struct Scanner<'a> {
 
 const UNCLOSED: &str = "a bracket is never closed";
 
-/// For each first byte, the lengths of the words that [`Scanner::word`] acts on.
-static KEYWORD_LENGTHS: [u16; 256] = {
-    let mut table = [0; 256];
-    let mut words =
-        ["import", "def", "class", "import_module", "__import__", "TYPE_CHECKING"].as_slice();
-    while let [word, rest @ ..] = words {
-        table[word.as_bytes()[0] as usize] |= 1 << word.len();
-        words = rest;
-    }
-    table
-};
-
 impl<'a> Scanner<'a> {
     fn new(text: &'a str, mode: Mode) -> Self {
         let at = if text.starts_with('\u{feff}') { 3 } else { 0 };
         let (open, blocks, line, call, function) = Default::default();
-        let found = Scan { names: Vec::with_capacity(text.len() / 16), ..Scan::default() };
+        let found = Scan { unused: Vec::with_capacity(text.len() / 64), ..Scan::default() };
         Scanner {
             text,
             bytes: text.as_bytes(),
@@ -134,18 +123,21 @@ impl<'a> Scanner<'a> {
 
     fn run(mut self) -> Scan {
         self.start_line();
-        while let Some(&byte) = self.bytes.get(self.at) {
-            if is_word(byte) {
-                self.word();
-                continue;
-            }
-            let start = self.at;
-            self.at += 1;
+        let matters = |byte, next| {
+            // Every word that `word` acts on holds `mp` or `TY`.
+            let pair = |[first, second]: [u8; 2]| any_of(byte, [first]) & any_of(next, [second]);
+            any_of(byte, *b"()[]{}\"'#\n\r\\:;") | pair(*b"mp") | pair(*b"TY")
+        };
+        let mut stops = Stops::default();
+        while let Some(start) = stops.next(self.bytes, self.at, matters) {
+            let byte = self.bytes[start];
+            self.at = start + 1;
             match byte {
                 b'(' => self.push(start, Open::Bracket(b')')),
                 b'[' | b'{' => self.push(start, Open::Bracket(byte + 2)),
                 b')' | b']' | b'}' => self.close(byte),
-                b'"' | b'\'' => self.string(start, start),
+                b'"' | b'\'' => self.string(start),
+                b'm' | b'T' => self.word(self.word_start(start)),
                 b'#' => self.comment(start),
                 b'\n' | b'\r' => self.line_break(start),
                 b'\\' => self.skip_line_break(),
@@ -154,32 +146,28 @@ impl<'a> Scanner<'a> {
                 _ => {}
             }
         }
+        self.at = self.bytes.len();
         self.abandon_brackets();
         self.end_line(self.bytes.len());
         self.found
     }
 
-    fn word(&mut self) {
-        let (start, word) = (self.at, first_word(&self.text[self.at..]));
-        self.at += word.len();
-        if matches!(self.peek(), b'"' | b'\'') && strings::is_prefix(word) {
-            self.at += 1;
-            return self.string(start, self.at - 1);
-        }
+    /// Where the word starts that reaches up to `end`.
+    fn word_start(&self, end: usize) -> usize {
+        let before = self.bytes[self.line.start..end].iter().rev();
+        end - before.take_while(|byte| is_word(**byte)).count()
+    }
+
+    fn word(&mut self, start: usize) {
+        let word = first_word(&self.text[start..]);
+        self.at = start + word.len();
         match word {
-            _ if KEYWORD_LENGTHS[usize::from(self.bytes[start])] >> (word.len() % 16) & 1 == 0 => {}
             "import" if self.open.is_empty() => self.line.is_import = true,
-            "import" | "def" | "class" if !self.open.is_empty() => {
-                self.fault(self.open[self.open.len() - 1].0, UNCLOSED)
-            }
+            "import" => self.fault_if_open(),
             "import_module" | "__import__" => self.importing_call(start),
             "TYPE_CHECKING" => self.line.names_type_checking = true,
             _ => {}
         }
-        let is_attribute = self.bytes[start.saturating_sub(1)] == b'.';
-        self.found.names.push(start as u32..self.at as u32);
-        self.found.names.truncate(self.found.names.len() - usize::from(is_attribute));
-        self.at += usize::from(self.peek() == b' ');
     }
 
     fn importing_call(&mut self, name_start: usize) {
@@ -237,17 +225,27 @@ impl<'a> Scanner<'a> {
     fn comment(&mut self, start: usize) {
         self.at = self.end_of_line(start);
         self.found.inert.push(start..self.at);
+        self.passed(start);
     }
 
     fn add_piece(&mut self, range: Range<usize>) {
         self.found.pieces.push(Piece { range, is_type_only: self.line.is_type_only });
     }
 
-    fn abandon_brackets(&mut self) {
+    /// From `start` to here was a string or a comment.
+    fn passed(&mut self, start: usize) {
+        self.found.unused.push(start as u32..self.at as u32);
+    }
+
+    fn fault_if_open(&mut self) {
         if let Some(&(offset, _)) = self.open.last() {
             self.fault(offset, UNCLOSED);
-            self.open.clear();
         }
+    }
+
+    fn abandon_brackets(&mut self) {
+        self.fault_if_open();
+        self.open.clear();
     }
 
     fn fault(&mut self, offset: usize, cause: &'static str) {

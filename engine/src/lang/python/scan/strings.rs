@@ -11,21 +11,30 @@ pub struct Quote {
     is_raw: bool,
 }
 
-pub fn is_prefix(word: &str) -> bool {
+fn is_prefix(word: &str) -> bool {
     let prefixes = ["f", "r", "b", "u", "t", "rb", "br", "rf", "fr", "rt", "tr"];
     prefixes.iter().any(|prefix| word.eq_ignore_ascii_case(prefix))
 }
 
 impl Scanner<'_> {
-    /// Goes on from just after the first quote, which is at `opening`. The prefix is at `start`.
-    pub(super) fn string(&mut self, start: usize, opening: usize) {
+    /// Goes on from just after the first quote, which is at `opening`.
+    pub(super) fn string(&mut self, opening: usize) {
+        let start = Some(self.word_start(opening))
+            .filter(|start| *start < opening && is_prefix(&self.text[*start..opening]));
+        let start = start.unwrap_or(opening);
+        self.quoted(start, opening);
+        self.passed(start);
+    }
+
+    /// The prefix is at `start`.
+    fn quoted(&mut self, start: usize, opening: usize) {
         let (prefix, byte) = (&self.bytes[start..opening], self.bytes[opening]);
         let has = |letter: u8| prefix.iter().any(|found| found.to_ascii_lowercase() == letter);
         let is_triple = self.bytes[self.at..].starts_with(&[byte, byte]);
         self.at += if is_triple { 2 } else { 0 };
         let quote = Quote { byte, is_triple, is_raw: has(b'r') };
         if has(b'f') || has(b't') {
-            return self.template(start, quote);
+            return self.template_text(start, quote);
         }
         loop {
             let rest = &self.bytes[self.at..];
@@ -47,8 +56,15 @@ impl Scanner<'_> {
         }
     }
 
-    /// Skips the text of an f-string, up to its end or its next field.
+    /// Goes on in the f-string that began at `start`, after a field or at its format.
     pub(super) fn template(&mut self, start: usize, quote: Quote) {
+        let from = self.at;
+        self.template_text(start, quote);
+        self.passed(from);
+    }
+
+    /// Skips the text of an f-string, up to its end or its next field.
+    fn template_text(&mut self, start: usize, quote: Quote) {
         while let Some(&byte) = self.bytes.get(self.at) {
             let in_format = || matches!(self.open.last(), Some((_, Open::Format)));
             let rest = &self.bytes[self.at + 1..];

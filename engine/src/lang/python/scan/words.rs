@@ -1,38 +1,56 @@
-//! Where a name ends.
+//! Where names start and end.
 
-static IS_WORD: [bool; 256] = {
-    let (mut table, mut byte) = ([true; 256], 0u8);
-    while byte < 128 {
-        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
-        byte += 1;
-    }
-    table
-};
+use wide::u8x16;
+
+use super::Scan;
+use crate::lang::stops::{Stops, any_of, within};
+
+pub fn is_word(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | 0x80..)
+}
 
 #[inline(always)]
-pub fn is_word(byte: u8) -> bool {
-    IS_WORD[byte as usize]
+fn starts_small(bytes: u8x16) -> u8x16 {
+    within(bytes, b'a', b'z') | any_of(bytes, *b"_") | within(bytes, 0x80, 0xff)
+}
+
+#[inline(always)]
+fn are_words(bytes: u8x16) -> u8x16 {
+    starts_small(bytes) | within(bytes, b'A', b'Z') | within(bytes, b'0', b'9')
+}
+
+/// Sixteen bytes at once, since the end of a word is too irregular for a branch to predict.
+#[inline(always)]
+pub fn word_length(text: &[u8]) -> usize {
+    let start = text.first_chunk().map(|bytes| are_words(u8x16::from_array(*bytes)).to_bitmask());
+    let length = start.map_or(0, |start| start.trailing_ones() as usize);
+    length + text[length..].iter().take_while(|byte| is_word(**byte)).count()
 }
 
 /// The name or keyword that `text` starts with.
-#[inline(always)]
 pub fn first_word(text: &str) -> &str {
-    let (bytes, mut length) = (text.as_bytes(), 0);
-    // Sixteen bytes at once, since the end of a word is too irregular for a branch to predict.
-    if let Some(start) = bytes.first_chunk() {
-        const EACH: u128 = u128::MAX / 255;
-        let start = u128::from_le_bytes(*start);
-        let ascii = start & (EACH * 0x7f);
-        // Sets the top bit of each byte that is in the range.
-        let within = |bytes: u128, low: u8, high: u8| {
-            (bytes + EACH * u128::from(0x80 - low)) & !(bytes + EACH * u128::from(0x7f - high))
-        };
-        let letters = within(ascii | (EACH * 0x20), b'a', b'z');
-        let word = letters | within(ascii, b'0', b'9') | within(ascii, b'_', b'_') | start;
-        length = (!word & (EACH * 0x80)).trailing_zeros() as usize / 8;
+    &text[..word_length(text.as_bytes())]
+}
+
+impl Scan {
+    /// Where each name starts that has no capital first, and is neither an attribute nor part of an
+    /// import statement.
+    pub fn names(&self, text: &str) -> impl Iterator<Item = usize> {
+        let is_before_name =
+            |byte, next| starts_small(next) & !(are_words(byte) | any_of(byte, *b"."));
+        let (mut stops, mut at) = (Stops::default(), 0);
+        let mut unused = self.unused.iter().peekable();
+        let opens_text = !text.is_empty() && unused.peek().is_none_or(|first| first.start > 0);
+        let later = std::iter::from_fn(move || {
+            loop {
+                at = stops.next(text.as_bytes(), at, is_before_name)? + 1;
+                while unused.next_if(|range| range.end as usize <= at).is_some() {}
+                match unused.peek() {
+                    Some(range) if range.start as usize <= at => at = range.end as usize - 1,
+                    _ => return Some(at),
+                }
+            }
+        });
+        opens_text.then_some(0).into_iter().chain(later)
     }
-    while length < bytes.len() && is_word(bytes[length]) {
-        length += 1;
-    }
-    &text[..length]
 }
