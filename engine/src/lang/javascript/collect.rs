@@ -15,8 +15,9 @@ const SHOWN_CHARS: usize = 80;
 
 const ANY: [&str; 1] = [Import::ANY_NAME];
 
-pub fn imports(program: &Program, offset: usize, found: &mut Vec<Located>) {
-    Collector { text: program.source_text, offset, found }.visit_program(program);
+/// The program is of `file` from `offset` on.
+pub fn imports(program: &Program, file: &str, offset: usize, found: &mut Vec<Located>) {
+    Collector { text: &file[offset..], offset, found }.visit_program(program);
 }
 
 /// A call of `require` or `import`.

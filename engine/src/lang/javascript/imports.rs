@@ -29,10 +29,11 @@ pub fn read(path: &str, text: &str, always_parsed_bytes: usize) -> Imports {
         let may_cut = script.text.len() > always_parsed_bytes
             && !script.scan.is_doubtful
             && script.scan.too_deep_at.is_none();
-        let (mut found, fault) = match may_cut.then(|| short_cut(&script)).flatten() {
-            Some(found) => (found, None),
-            None => full_parse(&script),
-        };
+        let (mut found, fault) =
+            match may_cut.then(|| short_cut(&script, always_parsed_bytes)).flatten() {
+                Some(found) => (found, None),
+                None => full_parse(&script),
+            };
         found.sort_by_key(|(at, _)| *at);
         let mut line = |at: usize| lines.at(script.offset + at);
         imports.list.extend(found.into_iter().map(|(at, import)| import.at(line(at))));
@@ -49,17 +50,57 @@ pub fn read(path: &str, text: &str, always_parsed_bytes: usize) -> Imports {
 }
 
 /// Parses only the declarations that hold a keyword. `None` if one of them does not parse.
-fn short_cut(script: &Script) -> Option<Vec<Located>> {
-    let mut runs: Vec<Range<usize>> = Vec::new();
-    for (piece, _) in pieces_with(script, &keywords(script)) {
+fn short_cut(script: &Script, always_parsed_bytes: usize) -> Option<Vec<Located>> {
+    let (keywords, mut runs) = (keywords(script), Vec::<Range<usize>>::new());
+    for (piece, _) in pieces_with(script, &keywords) {
         match runs.last_mut() {
             Some(run) if run.end == piece.start => run.end = piece.end,
             _ => runs.push(piece),
         }
     }
     let mut found = Vec::new();
-    let mut parses = |run| matches!(parse(script, run, script.dialect, &mut found), (true, None));
-    runs.into_iter().all(&mut parses).then_some(found)
+    for run in runs {
+        let hollow = (run.len() > always_parsed_bytes).then(|| hollowed(script, &run, &keywords));
+        let hollow =
+            hollow.as_ref().map(|text| Script::new(text, 0..text.len(), script.dialect, None));
+        let arena = Allocator::new();
+        let parsed = match &hollow {
+            Some(hollow) => hollow.parse(&arena, hollow.whole(), script.dialect),
+            None => script.parse(&arena, run.clone(), script.dialect),
+        };
+        let program = parsed.program.filter(|_| parsed.fault.is_none())?;
+        collect::imports(&program, script.text, run.start, &mut found);
+    }
+    Some(found)
+}
+
+/// The text of `run`, with a comment of the same length in each pair of braces that has no bearing
+/// on an import. A bundle is one declaration, and nearly all of it is such bodies.
+fn hollowed(script: &Script, run: &Range<usize>, keywords: &[usize]) -> String {
+    const EMPTY: &str = "{/**/}";
+    let is_idle = |braces: &Range<usize>| {
+        let next_keyword = keywords.get(keywords.partition_point(|at| *at < braces.start));
+        // These may follow the names that an import takes.
+        let after = &script.text.as_bytes()[next_token(script, braces.end)..];
+        next_keyword.is_none_or(|at| *at >= braces.end)
+            && !matches!(after, [b'=' | b':' | 0x0b | 0x80.., ..] | [b'f', b'r', b'o', b'm', ..])
+    };
+    let all = &script.scan.braces;
+    let [first, end] =
+        [run.start, run.end].map(|at| all.partition_point(|braces| braces.end <= at));
+    let mut outermost: Vec<&Range<usize>> = Vec::new();
+    for braces in all[first..end].iter().rev().filter(|braces| braces.len() >= EMPTY.len()) {
+        if outermost.last().is_none_or(|later| braces.end <= later.start) && is_idle(braces) {
+            outermost.push(braces);
+        }
+    }
+    let (mut text, mut copied) = (String::with_capacity(run.len()), run.start);
+    for braces in outermost.into_iter().rev() {
+        let filler = " ".repeat(braces.len() - EMPTY.len());
+        text.extend([&script.text[copied..braces.start], "{/*", &filler, "*/}"]);
+        copied = braces.end;
+    }
+    text + &script.text[copied..run.end]
 }
 
 fn full_parse(script: &Script) -> (Vec<Located>, Option<Fault>) {
@@ -85,7 +126,7 @@ fn parse(
     let arena = Allocator::new();
     let parsed = script.parse(&arena, range.clone(), dialect);
     if let Some(program) = &parsed.program {
-        collect::imports(program, range.start, found);
+        collect::imports(program, script.text, range.start, found);
     }
     (parsed.program.is_some(), parsed.fault)
 }

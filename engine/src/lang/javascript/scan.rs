@@ -14,6 +14,8 @@ pub struct Scan {
     pub literals: Vec<Literal>,
     /// The lines that start a declaration, each with whether it is outside all brackets.
     pub cuts: Vec<(usize, bool)>,
+    /// Pairs of braces in code, braces included, in the order of their ends.
+    pub braces: Vec<Range<usize>>,
     /// Something is unbalanced, or can be read in two ways: only the parser can tell.
     pub is_doubtful: bool,
     pub too_deep_at: Option<usize>,
@@ -93,7 +95,15 @@ impl Scanner<'_> {
             b'\n' => self.line(at + 1),
             b'(' => self.open(Frame::Bracket(b')'), at),
             byte @ (b'[' | b'{') => self.open(Frame::Bracket(byte + 2), at),
-            byte @ (b')' | b']' | b'}') => self.close(Frame::Bracket(byte), at),
+            b'}' => {
+                let end = self.close(Frame::Bracket(b'}'), at);
+                // Those of a template or of JSX lead back out of code.
+                if matches!(self.frames.last(), None | Some((Frame::Bracket(_), _))) {
+                    self.scan.braces.push(self.last_opening..end);
+                }
+                end
+            }
+            byte @ (b')' | b']') => self.close(Frame::Bracket(byte), at),
             b'`' => self.open(Frame::Template, at),
             b'\'' | b'"' => self.single_line(at, tokens::string_end),
             b'/' if matches!(text.get(at + 1), Some(b'/' | b'*')) => self.comment(at),

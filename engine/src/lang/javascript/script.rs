@@ -35,7 +35,12 @@ pub struct Parsed<'a> {
 }
 
 impl<'a> Script<'a> {
-    fn new(file: &'a str, range: Range<usize>, dialect: SourceType, link: Option<&'a str>) -> Self {
+    pub fn new(
+        file: &'a str,
+        range: Range<usize>,
+        dialect: SourceType,
+        link: Option<&'a str>,
+    ) -> Self {
         let (offset, text) = (range.start, &file[range]);
         Script { text, offset, dialect, link, scan: Scan::new(text, dialect.is_jsx()) }
     }

@@ -3,7 +3,7 @@
 use super::imports::read;
 
 /// Statements that a scanner could misread. `@` stands for an expression.
-const STATEMENTS: [&str; 24] = [
+const STATEMENTS: [&str; 28] = [
     "import a, { b } from './a'",
     "import\n* as c /* from 'no' */\nfrom\n\"./c\"",
     "export { d } from/**/'./d'",
@@ -28,15 +28,22 @@ const STATEMENTS: [&str; 24] = [
     "declare module 'm' {\nimport o from './o'\n}",
     "const { p, q = @ } = require('./p')",
     "(@)",
+    "import { first, second } /* } */ from './w'",
+    "const { first, second: { third = 1 } }: T = await import('./x')",
+    "export { first, second }\u{a0}from './y'",
+    "switch (a) { case 1: { f({ b: @ }) } }",
 ];
 
-const EXPRESSIONS: [&str; 24] = [
+const EXPRESSIONS: [&str; 27] = [
     "require('./r')",
     "require /* c */ (`./s`).t",
     "import('./u')",
     "import(@)",
     "[...require('./v')]",
     "a.require('no')",
+    "require(f({ first: 1 }))",
+    "(function () { return @ })",
+    "`${ first + @ }`",
     "import.meta.url",
     "Array.from('no')",
     "'it\\'s require(\"no\")'",
