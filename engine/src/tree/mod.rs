@@ -106,16 +106,34 @@ impl Tree {
         self.file_through(path, MAX_LINKS)
     }
 
+    /// The folder of this name in `dir`, or the one that a link of this name leads to.
+    pub fn dir_in<'t>(&'t self, dir: &'t Dir, name: &str) -> Option<&'t Dir> {
+        self.dir_at(dir.entry(name)?, MAX_LINKS)
+    }
+
+    /// The same for a file.
+    pub fn file_in<'t>(&'t self, dir: &'t Dir, name: &str) -> Option<&'t File> {
+        self.file_at(dir.entry(name)?, MAX_LINKS).map(|file| &**file)
+    }
+
     fn dir_through(&self, path: &str, links: u8) -> Option<&Dir> {
-        path::parts(path).try_fold(self.top(), |dir, name| match dir.entry(name)? {
-            Entry::Dir(dir) => Some(&**dir),
-            Entry::Link(link) => self.dir_through(&link.target, links.checked_sub(1)?),
-            Entry::File(_) => None,
-        })
+        path::parts(path).try_fold(self.top(), |dir, name| self.dir_at(dir.entry(name)?, links))
     }
 
     fn file_through(&self, path: &str, links: u8) -> Option<&Arc<File>> {
-        match self.dir_through(path::parent(path), links)?.entry(path::name(path))? {
+        self.file_at(self.dir_through(path::parent(path), links)?.entry(path::name(path))?, links)
+    }
+
+    fn dir_at<'t>(&'t self, entry: &'t Entry, links: u8) -> Option<&'t Dir> {
+        match entry {
+            Entry::Dir(dir) => Some(dir),
+            Entry::Link(link) => self.dir_through(&link.target, links.checked_sub(1)?),
+            Entry::File(_) => None,
+        }
+    }
+
+    fn file_at<'t>(&'t self, entry: &'t Entry, links: u8) -> Option<&'t Arc<File>> {
+        match entry {
             Entry::File(file) => Some(file),
             Entry::Link(link) => self.file_through(&link.target, links.checked_sub(1)?),
             Entry::Dir(_) => None,

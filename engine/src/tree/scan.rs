@@ -29,7 +29,11 @@ impl Dir {
             }
         }
         let holds = |wanted: &str| found.iter().any(|(name, _)| name == wanted);
-        let Some(filter) = self.filter_given(holds) else {
+        let filter = match self.inherited.disk.probes {
+            true => self.probed_filter().cloned(),
+            false => self.filter_given(holds),
+        };
+        let Some(filter) = filter else {
             return Ok(Listing::new(Vec::new(), None));
         };
         found.sort_unstable_by(|a, b| a.0.cmp(&b.0));

@@ -92,8 +92,7 @@ fn package_folder<'a>(
         let Some(top) = top else { return Err(Resolution::External) };
         let mut dir = tree.dir(top);
         for name in path::parts(below) {
-            dir = dir
-                .and_then(|dir| dir.dir(name).or_else(|| tree.dir(&path::join(dir.path(), name))));
+            dir = dir.and_then(|dir| tree.dir_in(dir, name));
             // Another module, which the compiler would download.
             if dir.is_some_and(|dir| dir.file(MODULE_FILE).is_some()) {
                 return Err(Resolution::External);

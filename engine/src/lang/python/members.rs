@@ -30,13 +30,15 @@ impl<'a> Members<'a> {
             |name: &&str| name.starts_with(|c: char| c.is_lowercase() || c == '_');
         let mut members = Members(FxHashMap::default());
         // For each first byte, the lengths that a bound name has: rules out nearly every word.
-        let (mut lengths, mut used_whole) = ([0u32; 256], Vec::new());
+        let (mut lengths, mut initials, mut used_whole) = ([0u32; 256], Vec::new(), Vec::new());
         for name in aliases.map(binding).filter(could_be_module) {
             members.0.entry(name).or_default().imports += 1;
-            lengths[usize::from(name.as_bytes()[0])] |= 1 << (first_word(name).len() % 32);
+            let initial = name.as_bytes()[0];
+            initials.extend(Some(initial).filter(|_| lengths[usize::from(initial)] == 0));
+            lengths[usize::from(initial)] |= 1 << (first_word(name).len() % 32);
         }
         if !members.0.is_empty() {
-            for start in scan.names(text) {
+            for start in scan.names(text, &initials) {
                 let rest = &text.as_bytes()[start..];
                 if lengths[usize::from(rest[0])] >> (word_length(rest) % 32) & 1 == 1 {
                     used_whole.push(members.note_use(&text[start..]));

@@ -63,26 +63,13 @@ impl<'a> Module<'a> {
 
     fn child(self, tree: &'a Tree, name: &str) -> Option<Self> {
         let parent = self.dir.filter(|_| !name.is_empty() && !name.contains('/'))?;
-        let through_links = || {
-            let path = [parent.path(), "/", name].concat();
-            Module::choose(tree.dir(&path), &path, |path| tree.file(path))
-        };
-        let could_be_module = name.starts_with(char::is_lowercase);
-        Module::choose(parent.dir(name), name, |name| parent.file(name))
-            .or_else(|| could_be_module.then(through_links)?)
-    }
-
-    /// In Python's order: a package, then a file, then a bare folder.
-    fn choose(
-        dir: Option<&'a Dir>,
-        stem: &str,
-        find: impl Fn(&str) -> Option<&'a File>,
-    ) -> Option<Self> {
-        let folder = dir.map(Module::folder);
+        // In Python's order: a package, then a file, then a bare folder.
+        let folder = tree.dir_in(parent, name).map(Module::folder);
         if folder.is_some_and(|folder| folder.file.is_some()) {
             return folder;
         }
-        let stub = [stem, ".pyi"].concat();
+        let stub = [name, ".pyi"].concat();
+        let find = |name| tree.file_in(parent, name);
         let file = find(&stub[..stub.len() - 1]).or_else(|| find(&stub));
         file.map(|file| Module { file: Some(file), dir: None }).or(folder)
     }

@@ -10,13 +10,9 @@ pub fn is_word(byte: u8) -> bool {
 }
 
 #[inline(always)]
-fn starts_small(bytes: u8x16) -> u8x16 {
-    within(bytes, b'a', b'z') | any_of(bytes, *b"_") | within(bytes, 0x80, 0xff)
-}
-
-#[inline(always)]
 fn are_words(bytes: u8x16) -> u8x16 {
-    starts_small(bytes) | within(bytes, b'A', b'Z') | within(bytes, b'0', b'9')
+    let letters = within(bytes | u8x16::splat(0x20), b'a', b'z') | within(bytes, 0x80, 0xff);
+    letters | within(bytes, b'0', b'9') | any_of(bytes, *b"_")
 }
 
 /// Sixteen bytes at once, since the end of a word is too irregular for a branch to predict.
@@ -33,17 +29,19 @@ pub fn first_word(text: &str) -> &str {
 }
 
 impl Scan {
-    /// Where each name starts that has no capital first, and is neither an attribute nor part of an
-    /// import statement.
-    pub fn names(&self, text: &str) -> impl Iterator<Item = usize> {
-        let is_before_name =
-            |byte, next| starts_small(next) & !(are_words(byte) | any_of(byte, *b"."));
+    /// Where each name with one of `initials` starts, unless it is an attribute or is being imported.
+    pub fn names(&self, text: &str, initials: &[u8]) -> impl Iterator<Item = usize> {
+        let initials: Vec<u8x16> = initials.iter().copied().map(u8x16::splat).collect();
+        let is_before_name = move |byte, next: u8x16| {
+            let starts = initials.iter().fold(u8x16::ZERO, |starts, it| starts | next.simd_eq(*it));
+            starts & !(are_words(byte) | any_of(byte, *b"."))
+        };
         let (mut stops, mut at) = (Stops::default(), 0);
         let mut unused = self.unused.iter().peekable();
         let opens_text = !text.is_empty() && unused.peek().is_none_or(|first| first.start > 0);
         let later = std::iter::from_fn(move || {
             loop {
-                at = stops.next(text.as_bytes(), at, is_before_name)? + 1;
+                at = stops.next(text.as_bytes(), at, &is_before_name)? + 1;
                 while unused.next_if(|range| range.end as usize <= at).is_some() {}
                 match unused.peek() {
                     Some(range) if range.start as usize <= at => at = range.end as usize - 1,
