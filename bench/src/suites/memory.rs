@@ -9,7 +9,7 @@ use crate::Bench;
 use crate::agent::{Agent, Mode, REMINDER};
 use crate::daemon::{self, Daemon};
 use crate::table::Figures;
-use crate::trees::{Generated, LARGE, MEDIUM, SMALL, Tree};
+use crate::trees::{Generated, LANGUAGES, LARGE, MEDIUM, SMALL, Tree};
 
 const MANY_SPECS: Generated = Generated { modules: 1_000, ..MEDIUM };
 const TENFOLD: [(&str, Generated, Generated); 2] =
@@ -18,7 +18,9 @@ const PAYLOADS: [usize; 2] = [1_000_000, 100_000];
 
 pub fn run(bench: &Bench) {
     let table = &bench.table;
-    for (tree, limit) in [(MEDIUM, 20.0), (LARGE, 100.0)] {
+    let medium = LANGUAGES.map(|language| (Generated { language, ..MEDIUM }, 20.0));
+let large = LANGUAGES.map(|language| (Generated { language, ..LARGE }, 100.0));
+for (tree, limit) in medium.into_iter().chain(large) {
         let name = format!("daemon's RSS after check, {}", tree.name());
         table.row(&name, "its limit", Some(1.0), || {
             Ok(Figures::once(after_check(bench, tree, "VmRSS")?, limit, "MB"))

@@ -5,6 +5,7 @@ mod catalog;
 mod dependencies;
 mod items;
 mod markdown;
+mod public;
 pub mod quote;
 mod references;
 mod sections;
@@ -18,9 +19,9 @@ pub use references::{Brackets, Reference, module_as_path, unaliased};
 pub use sections::{Part, Section};
 pub use syncs::{Route, Sync};
 
+use crate::path;
 use crate::text::{self, MIB, Unreadable};
 use crate::tree::{Dir, File, Tree};
-use crate::{lang, path};
 use markdown::{Block, Document};
 
 pub const MAX_SPEC_BYTES: u64 = MIB;
@@ -86,6 +87,7 @@ pub struct Spec {
     pub dependencies: Option<Vec<Dependency>>,
     /// `None` without that section, and then the surface is inferred or there is none.
     pub public_files: Option<Vec<Item>>,
+    public: public::Index,
     pub owns: Vec<Item>,
     pub couplings: Vec<Dependency>,
     pub is_shared: bool,
@@ -143,6 +145,7 @@ impl Spec {
             sections: outline.sections.into_iter().map(|(section, _)| section).collect(),
             ..Spec::default()
         };
+        spec.public = public::Index::of(spec.public_files.as_deref().unwrap_or_default());
         let mut seen = std::collections::HashSet::new();
         spec.actions.retain(|action| seen.insert(text::fold(&action.text)));
         let is_shared = spec.sections(Part::Shared).any(|section| !items::says_none(&section.text));
@@ -206,28 +209,5 @@ impl Spec {
     /// Whether `other` lies in this spec's folder or below it.
     pub fn surrounds(&self, other: &Spec) -> bool {
         path::is_inside(other.folder(), self.folder())
-    }
-
-    /// Whether `public files` covers the file at `path`. A later `!glob` takes files out again.
-    /// The folder's head, which lies outside it, is always public.
-    pub fn lists_as_public(&self, path: &str) -> bool {
-        let mut globs = self.public_files.iter().flatten().rev();
-        let last = globs.find(|glob| self.glob_covers(glob.text.trim_start_matches('!'), path));
-        last.is_some_and(|glob| !glob.text.starts_with('!'))
-            || lang::headed_folder(path) == Some(self.folder())
-    }
-
-    /// A glob names files, or a folder and all below it. One written from the root is understood.
-    pub fn glob_covers(&self, glob: &str, path: &str) -> bool {
-        let Some(relative) = path::inside(path, self.folder()) else {
-            return path::join(self.folder(), glob) == path;
-        };
-        let covers = |path| {
-            // `api/*` stops at the files directly in `api`.
-            let places = path::upwards(path).take(if glob.ends_with('*') { 1 } else { usize::MAX });
-            let mut places = places.filter(|place| !place.is_empty());
-            path::is_inside(path, glob) || places.any(|place| fast_glob::glob_match(glob, place))
-        };
-        covers(relative) || (path::is_inside(glob, self.folder()) && covers(path))
     }
 }

@@ -1,10 +1,12 @@
 //! Where a concept's declared actions are in its code.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use aho_corasick::AhoCorasick;
+use itertools::Itertools;
 
-use super::symbols;
+use super::{Offers, symbols};
 use crate::lang::{self, MAX_SOURCE_BYTES, Outline, Source};
 use crate::project::Project;
 use crate::spec::Spec;
@@ -23,6 +25,12 @@ pub struct Home {
 /// One for each of the spec's actions, in their order.
 #[derive(Default)]
 pub struct Homes(pub Vec<Home>);
+
+struct Candidate<'t> {
+    file: &'t File,
+    may_import: bool,
+    is_entry: bool,
+}
 
 impl Homes {
     pub fn of(project: &Project, spec: &Spec) -> Arc<Homes> {
@@ -44,14 +52,15 @@ impl Homes {
             |file: &File| spec.public_files.is_none() || spec.lists_as_public(file.path());
         let entries = super::entry_files(project, spec);
         let is_entry = |file: &File| entries.iter().any(|entry| entry.path() == file.path());
-        let mut files: Vec<&File> = super::parsed_files(project, spec).collect();
-        files.sort_by_cached_key(|file| (!may_import(file), !is_entry(file)));
+        let candidate =
+            |file| Candidate { file, may_import: may_import(file), is_entry: is_entry(file) };
+        let mut files: Vec<_> = super::parsed_files(project, spec).map(candidate).collect();
+        files.sort_by_key(|it| (!it.may_import, !it.is_entry));
 
-        let sieve = Sieve::new(spec);
+        let (sieve, mut offers) = (Sieve::new(spec), Offers::new(tree, spec));
         let mut homes = vec![Home::default(); spec.actions.len()];
-        for &file in &files {
-            let is_sought =
-                |home: &Home| !home.is_defined || home.door.is_none() && may_import(file);
+        for &Candidate { file, may_import, .. } in &files {
+            let is_sought = |home: &Home| !home.is_defined || home.door.is_none() && may_import;
             if !homes.iter().any(is_sought) {
                 break;
             }
@@ -61,10 +70,7 @@ impl Homes {
                     continue;
                 }
                 let mut symbols = lang::outline(tree, file).symbols.iter();
-                if home.door.is_none()
-                    && may_import(file)
-                    && symbols::offers(tree, spec, file, action)
-                {
+                if home.door.is_none() && may_import && offers.by(file, action) {
                     (home.is_defined, home.door) = (true, Some(file.path().into()));
                 }
                 home.is_named |= symbols.clone().any(|symbol| *symbol.name == **action);
@@ -75,11 +81,9 @@ impl Homes {
         for (home, action) in
             homes.iter_mut().zip(&spec.actions).filter(|(home, _)| home.is_defined)
         {
-            let passing = files
-                .iter()
-                .take_while(|file| may_import(file) && (is_entry(file) || home.door.is_none()));
-            let door =
-                passing.copied().find(|file| symbols::offers(tree, spec, file, &action.text));
+            let passing =
+                files.iter().take_while(|it| it.may_import && (it.is_entry || home.door.is_none()));
+            let door = passing.map(|it| it.file).find(|file| offers.by(file, &action.text));
             home.door = door.map(|file| file.path().into()).or(home.door.take());
         }
         Homes(homes)
@@ -88,9 +92,9 @@ impl Homes {
 
 /// Tells which actions a file could define, at a fraction of the cost of parsing it.
 struct Sieve {
-    names: Option<AhoCorasick>,
-    /// The actions that the search by bytes cannot rule out.
-    always: Vec<usize>,
+    actions: Vec<String>,
+    /// Built when a file has to be searched, which after the first time few have.
+    names: OnceCell<Option<AhoCorasick>>,
     key: u64,
 }
 
@@ -99,12 +103,9 @@ struct NamedActions(Arc<[usize]>);
 
 impl Sieve {
     fn new(spec: &Spec) -> Sieve {
-        let folded: Vec<String> =
+        let actions: Vec<String> =
             spec.actions.iter().map(|action| text::fold(&action.text)).collect();
-        let names = AhoCorasick::builder().prefilter(false).build(&folded).ok();
-        let always =
-            (0..folded.len()).filter(|index| names.is_none() || !folded[*index].is_ascii());
-        Sieve { always: always.collect(), names, key: text::digest(&folded.join(" ")) }
+        Sieve { key: text::digest(&actions.join(" ")), actions, names: OnceCell::new() }
     }
 
     fn named_in(&self, tree: &Tree, file: &File) -> NamedActions {
@@ -115,13 +116,15 @@ impl Sieve {
             };
             bytes.retain(|byte| *byte != b'_');
             bytes.make_ascii_lowercase();
-            let found = self.names.iter().flat_map(|names| names.find_overlapping_iter(&bytes));
-            let mut named: Vec<usize> = found
-                .map(|found| found.pattern().as_usize())
-                .chain(self.always.iter().copied())
-                .collect();
-            named.sort_unstable();
-            named.dedup();
+            let names = self
+                .names
+                .get_or_init(|| AhoCorasick::builder().prefilter(false).build(&self.actions).ok());
+            let found = names.iter().flat_map(|names| names.find_overlapping_iter(&bytes));
+            // The search by bytes cannot rule these out.
+            let always =
+                self.actions.iter().positions(|action| names.is_none() || !action.is_ascii());
+            let named = found.map(|found| found.pattern().as_usize()).chain(always);
+            let named: Vec<usize> = named.sorted_unstable().dedup().collect();
             NamedActions(if named.is_empty() { Arc::default() } else { named.into() })
         })
     }

@@ -2,6 +2,7 @@
 
 mod actions;
 mod calls;
+mod offers;
 pub mod symbols;
 
 use std::collections::BTreeMap;
@@ -10,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 pub use actions::Homes;
 pub use calls::{Call, calls};
+use offers::Offers;
 
 use crate::lang::{self, Language};
 use crate::project::Project;
@@ -55,14 +57,12 @@ impl Surface {
             Surface::Stated => spec.lists_as_public(file.path()),
             Surface::None => true,
             Surface::Inferred => {
+                let mut offers = Offers::new(tree, spec);
                 let language = lang::of(file.path()).zip(tree.dir(spec.folder()));
                 let entries = language.and_then(|(language, dir)| language.entry_files(tree, dir));
                 entries
                     .is_none_or(|entries| entries.iter().any(|entry| entry.path() == file.path()))
-                    || spec
-                        .actions
-                        .iter()
-                        .any(|action| symbols::offers(tree, spec, file, &action.text))
+                    || spec.actions.iter().any(|action| offers.by(file, &action.text))
             }
         }
     }

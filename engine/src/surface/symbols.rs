@@ -3,12 +3,11 @@
 use std::collections::HashSet;
 
 use crate::lang::{self, Import, Place, Reexport, Resolution, Symbol, SymbolKind};
-use crate::spec::Spec;
+use crate::text;
 use crate::tree::{File, Tree};
-use crate::{path, text};
 
 /// Files looked into for one name. Past this the answer is "not found".
-const MAX_FILES: usize = 256;
+pub(super) const MAX_FILES: usize = 256;
 
 /// The definition that importing `name` from `place` reaches, and the file that holds it.
 pub fn definition<'t>(
@@ -56,70 +55,11 @@ fn find<'t>(
     })
 }
 
-/// Whether importing `file` gives access to `action`: as a function, or as a method of something.
-pub fn offers(tree: &Tree, concept: &Spec, file: &File, action: &str) -> bool {
-    !carriers(tree, concept, file, action, &mut HashSet::new()).is_empty()
-}
-
-/// The names under which `file` offers `action`, or the class that has it.
-fn carriers<'t>(
-    tree: &'t Tree,
-    concept: &Spec,
-    file: &'t File,
-    action: &str,
-    above: &mut HashSet<&'t str>,
-) -> Vec<&'t str> {
-    if above.len() >= MAX_FILES || !above.insert(file.path()) {
-        return Vec::new();
-    }
-    let outline = lang::outline(tree, file);
-    let defined =
-        outline.symbols.iter().filter(|symbol| symbol.is_public && implements(symbol, action));
-    let mut names: Vec<&str> =
-        defined.map(|symbol| &**symbol.parent.as_ref().unwrap_or(&symbol.name)).collect();
-    if !names.is_empty() {
-        return names;
-    }
-    names.extend(
-        outline
-            .reexports
-            .iter()
-            .map(|reexport| &*reexport.name)
-            .filter(|name| text::same_name(name, action)),
-    );
-    if !names.is_empty() {
-        return names;
-    }
-    let mut below: Vec<(&str, Vec<&str>)> = Vec::new();
-    for reexport in outline.reexports.iter().filter(|reexport| !reexport.import.is_type_only) {
-        // What lies outside the concept could change without its cached homes being renewed.
-        for source in sources(tree, file, reexport)
-            .filter(|source| path::is_inside(source.path(), concept.folder()))
-        {
-            let index =
-                below.iter().position(|(path, _)| *path == source.path()).unwrap_or_else(|| {
-                    below.push((source.path(), carriers(tree, concept, source, action, above)));
-                    below.len() - 1
-                });
-            let carried = &below[index].1;
-            let original = reexport.import.names().next().unwrap_or(Import::ANY_NAME);
-            if *reexport.name == *Import::ANY_NAME {
-                names.extend(carried);
-            } else if carried.contains(&original)
-                || !carried.is_empty() && !Import::is_specific(original)
-            {
-                names.push(&reexport.name);
-            }
-        }
-    }
-    names
-}
-
 pub fn implements(symbol: &Symbol, action: &str) -> bool {
     symbol.kind != SymbolKind::Passive && text::same_name(&symbol.name, action)
 }
 
-fn sources<'t>(
+pub(super) fn sources<'t>(
     tree: &'t Tree,
     file: &File,
     reexport: &'t Reexport,

@@ -10,7 +10,10 @@ pub fn fold(name: &str) -> String {
 }
 
 pub fn same_name(a: &str, b: &str) -> bool {
-    folded(a).eq(folded(b))
+    // Nearly every pair differs at once, and folding is slow.
+    let initial = |name: &str| name.bytes().next().filter(u8::is_ascii_alphanumeric);
+    initial(a).zip(initial(b)).is_none_or(|(a, b)| a.eq_ignore_ascii_case(&b))
+        && folded(a).eq(folded(b))
 }
 
 /// Whether `written` is a slip of the fingers away from `name`, and not that name itself.

@@ -87,6 +87,10 @@ impl Listing {
             [first, second, ..] if first == wanted && second == wanted => {
                 self.prefixes[start..].partition_point(|prefix| *prefix == wanted)
             }
+            // A short name is all in its prefix.
+            [first, ..] if first == wanted && name.len() < size_of_val(&wanted) => {
+                return Ok(start);
+            }
             [first, ..] if first == wanted => 1,
             _ => return Err(start),
         };

@@ -1,0 +1,82 @@
+//! Which files a spec's `public files` cover.
+
+use rustc_hash::FxHashMap;
+
+use super::{Item, Spec};
+use crate::{lang, path};
+
+/// The positions of the globs. A drafted spec lists hundreds of plain paths, which need no matching.
+#[derive(Debug, Default)]
+pub struct Index {
+    plain: FxHashMap<Box<str>, usize>,
+    patterns: Vec<usize>,
+}
+
+impl Index {
+    pub fn of(globs: &[Item]) -> Index {
+        let mut index = Index::default();
+        for (position, Item { text, .. }) in globs.iter().enumerate() {
+            match text.contains(['*', '?', '[', '{', '\\', '!']) || text.contains("..") {
+                true => index.patterns.push(position),
+                false => _ = index.plain.insert(text.as_str().into(), position),
+            }
+        }
+        index
+    }
+}
+
+impl Spec {
+    /// Whether `public files` covers the file at `path`. A later `!glob` takes files out again.
+    /// The folder's head, which lies outside it, is always public.
+    pub fn lists_as_public(&self, path: &str) -> bool {
+        let (globs, Index { plain, patterns }) =
+            (self.public_files.as_deref().unwrap_or_default(), &self.public);
+        let places =
+            path::inside(path, self.folder()).into_iter().chain([path]).flat_map(path::upwards);
+        let candidates = places.filter_map(|place| plain.get(place)).chain(patterns);
+        let covers = |at: &&usize| self.glob_covers(globs[**at].text.trim_start_matches('!'), path);
+        let last = candidates.filter(covers).max().map(|at| &globs[*at]);
+        last.is_some_and(|glob| !glob.text.starts_with('!'))
+            || lang::headed_folder(path) == Some(self.folder())
+    }
+
+    /// A glob names files, or a folder and all below it. One written from the root is understood.
+    pub fn glob_covers(&self, glob: &str, path: &str) -> bool {
+        let Some(relative) = path::inside(path, self.folder()) else {
+            return path::join(self.folder(), glob) == path;
+        };
+        let covers = |path| {
+            // `api/*` stops at the files directly in `api`.
+            let places = path::upwards(path).take(if glob.ends_with('*') { 1 } else { usize::MAX });
+            let mut places = places.filter(|place| !place.is_empty());
+            path::is_inside(path, glob) || places.any(|place| fast_glob::glob_match(glob, place))
+        };
+        covers(relative) || (path::is_inside(glob, self.folder()) && covers(path))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_index_agrees_with_trying_every_glob() {
+        let (mut random, mut public) = (fastrand::Rng::with_seed(1), 0);
+        let mut path = |parts: &[&str]| {
+            let parts = (0..random.usize(1..4)).map(|_| *random.choice(parts).unwrap());
+            parts.collect::<Vec<_>>().join("/")
+        };
+        for _ in 0..3_000 {
+            let parts = ["m", "m", "a", "a", "b.ts", "*", "**", "!a", "..", "[a]"];
+            let globs: String = (0..4).map(|_| format!("- `{}`\n", path(&parts))).collect();
+            let spec = Spec::parse("m/CONCEPT.md", &format!("## public files\n{globs}"));
+            let file = path(&["m", "m", "m", "a", "b.ts", "[a]"]);
+            let mut all = spec.public_files.iter().flatten().map(|glob| &glob.text);
+            let last = all.rfind(|glob| spec.glob_covers(glob.trim_start_matches('!'), &file));
+            let expected = last.is_some_and(|glob| !glob.starts_with('!'));
+            assert_eq!(spec.lists_as_public(&file), expected, "{file} under\n{globs}");
+            public += usize::from(expected);
+        }
+        assert!(public > 300, "only {public} files were public");
+    }
+}
