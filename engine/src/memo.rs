@@ -36,8 +36,7 @@ impl Memo {
 
     /// What `once` has computed so far.
     pub fn peek<T: Any + Send + Sync>(&self) -> Option<&T> {
-        let entry = self.0.get()?;
-        entry.value.downcast_ref::<OnceLock<T>>().map_or_else(|| entry.next.peek(), OnceLock::get)
+        self.find::<OnceLock<T>>()?.get()
     }
 
     /// The `T`, computed again whenever `key`, which stands for its other inputs, differs.
@@ -55,10 +54,15 @@ impl Memo {
         self.slot::<Cache<String, Arc<T>>>().get_or(name, || Arc::new(compute()))
     }
 
-    /// Whether `keyed` has a value for `key`.
-    pub fn holds<T: Any + Send + Sync>(&self, key: u64) -> bool {
-        let held = self.slot::<Keyed<T>>().lock();
-        held.as_ref().is_some_and(|(held_key, _)| *held_key == key)
+    /// What `keyed` has computed for `key`.
+    pub fn held<T: Any + Send + Sync + Clone>(&self, key: u64) -> Option<T> {
+        let held = self.find::<Keyed<T>>()?.lock();
+        held.as_ref().filter(|(held_key, _)| *held_key == key).map(|(_, value)| value.clone())
+    }
+
+    fn find<T: Any>(&self) -> Option<&T> {
+        let entry = self.0.get()?;
+        entry.value.downcast_ref().or_else(|| entry.next.find())
     }
 }
 

@@ -22,7 +22,7 @@ const DEADLINE_SECONDS: u32 = 4;
 pub fn answer() -> ExitCode {
     // SAFETY: `alarm` has no preconditions. Its signal ends this process, and the client stays silent.
     unsafe { libc::alarm(DEADLINE_SECONDS) };
-    crate::platform::keep_free_memory();
+    crate::heap::keep_free_memory();
     let mut message = Vec::with_capacity(64 << 10);
     let request =
         io::stdin().read_to_end(&mut message).ok().and_then(|_| Request::decode(&message));

@@ -3,6 +3,7 @@
 mod commands;
 mod daemon;
 mod direct;
+mod heap;
 mod hosts;
 mod platform;
 mod setup;
@@ -20,7 +21,7 @@ fn main() -> ExitCode {
     // SAFETY: there is no other thread yet.
     unsafe { std::env::set_var("RUST_MIN_STACK", (PARSER_STACK + (8 << 20)).to_string()) };
     // SAFETY: as above.
-    unsafe { platform::fit_address_space() };
+    unsafe { heap::fit_address_space() };
 
     match std::env::args_os().nth(1) {
         Some(command) if command == wyx_proto::DIRECT_COMMAND => direct::answer(),

@@ -59,47 +59,6 @@ pub fn peer_process(socket: &impl AsRawFd) -> Option<libc::pid_t> {
     Some(value[0]).filter(|process| result == 0 && *process > 1)
 }
 
-/// For a process that is about to exit: a heap that shrinks after each file only has to grow again.
-pub fn keep_free_memory() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    for option in [libc::M_TOP_PAD, libc::M_MMAP_THRESHOLD] {
-        // SAFETY: `mallopt` has no preconditions.
-        unsafe { libc::mallopt(option, 8 << 20) };
-    }
-}
-
-/// Hands the memory of finished parses back to the system.
-pub fn release_free_memory() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: `malloc_trim` has no preconditions.
-    unsafe {
-        libc::malloc_trim(0);
-    }
-}
-
-/// Under `ulimit -v`, what threads only reserve counts too: a parser's stack each and, with glibc,
-/// an arena of 64 MiB. So there are fewer of both.
-///
-/// # Safety
-/// There must be no other thread.
-pub unsafe fn fit_address_space() {
-    const BYTES_PER_WORKER: libc::rlim_t = 1 << 30;
-    let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: 0 };
-    // SAFETY: the pointer is to one `rlimit`.
-    unsafe { libc::getrlimit(libc::RLIMIT_AS, &mut limit) };
-    if limit.rlim_cur == libc::RLIM_INFINITY {
-        return;
-    }
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let workers = ((limit.rlim_cur / BYTES_PER_WORKER) as usize).clamp(1, cores);
-    // SAFETY: the caller has no other thread, and `mallopt` has no preconditions.
-    unsafe {
-        std::env::set_var("RAYON_NUM_THREADS", workers.to_string());
-        #[cfg(all(target_os = "linux", target_env = "gnu"))]
-        libc::mallopt(libc::M_ARENA_MAX, 1);
-    }
-}
-
 /// How many folders one user can watch, where there is a limit.
 pub fn watch_limit() -> Option<usize> {
     std::fs::read_to_string("/proc/sys/fs/inotify/max_user_watches").ok()?.trim().parse().ok()

@@ -22,8 +22,8 @@ pub use syntax::{Import, Imports, Outline, Problem, Reexport, Symbol, SymbolKind
 use crate::path;
 use crate::tree::{Dir, File, Tree};
 
-const LANGUAGES: [&dyn Language; 5] =
-    [&javascript::JavaScript, &python::Python, &rust::Rust, &go::Go, &java::Java];
+const LANGUAGES: &[&dyn Language] =
+    &[&javascript::JavaScript, &python::Python, &rust::Rust, &go::Go, &java::Java];
 
 /// Code nested deeper than this is refused before it is parsed.
 pub const MAX_NESTING: usize = 1000;
@@ -123,7 +123,7 @@ impl<'a> Place<'a> {
 
 pub fn of(path: &str) -> Option<&'static dyn Language> {
     let extension = path::extension(path);
-    LANGUAGES.into_iter().find(|language| language.extensions().contains(&extension))
+    LANGUAGES.iter().copied().find(|language| language.extensions().contains(&extension))
 }
 
 pub fn resolve<'a>(

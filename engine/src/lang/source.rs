@@ -1,5 +1,7 @@
 //! The way into the parsers: limits, a stack that is large enough, and one parse for each file.
 
+use std::sync::atomic::AtomicU64;
+
 use super::{Imports, Outline, PARSER_STACK, Problem};
 use crate::path;
 use crate::text::{self, MIB, Unreadable};
@@ -26,6 +28,9 @@ const TEST_FOLDERS: [&str; 7] =
 pub struct Source {
     pub digest: u64,
     pub imports: Imports,
+    /// The key of a search that found nothing in the text, or 0. Nearly every file has one, and an
+    /// entry of its own in the memo would take eight times the room.
+    pub lacks: AtomicU64,
 }
 
 impl Source {
@@ -42,20 +47,21 @@ impl Source {
             imports.list.truncate(MAX_IMPORTS);
         }
         imports.list.shrink_to_fit();
-        Source { digest: text::digest(text), imports }
+        Source { digest: text::digest(text), imports, ..Source::default() }
     }
 
-    pub fn unreadable(cause: &Unreadable) -> Source {
+    fn unreadable(cause: &Unreadable) -> Source {
         let problem = Some(Problem::new(1, cause));
-        Source { digest: 0, imports: Imports { list: Vec::new(), problem } }
+        Source { imports: Imports { list: Vec::new(), problem }, ..Source::default() }
     }
 
     /// The file as it is on disk.
     pub fn of<'t>(tree: &Tree, file: &'t File) -> &'t Source {
-        file.memo().once(|| match tree.read(file, MAX_SOURCE_BYTES) {
-            Ok(text) => Source::parse(file.path(), &text),
-            Err(cause) => Source::unreadable(&cause),
-        })
+        file.memo().once(|| Source::of_read(file.path(), &tree.read(file, MAX_SOURCE_BYTES)))
+    }
+
+    pub fn of_read(path: &str, text: &Result<String, Unreadable>) -> Source {
+        text.as_ref().map_or_else(Source::unreadable, |text| Source::parse(path, text))
     }
 }
 

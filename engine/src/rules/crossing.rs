@@ -2,6 +2,7 @@
 
 use super::Unjudged;
 use super::coupling::{self, Subject};
+use super::names::Names;
 use crate::lang::{self, Import, Place, Resolution, Source};
 use crate::project::Project;
 use crate::spec::Spec;
@@ -13,7 +14,7 @@ pub struct Crossing<'a> {
     pub from: Option<&'a Spec>,
     pub to: &'a Spec,
     pub place: Place<'a>,
-    pub names: Vec<&'a str>,
+    pub names: Names<'a>,
     /// The import names a file without an owner, which passes these names on from `place`.
     pub is_indirect: bool,
 }
@@ -76,7 +77,7 @@ impl<'a> Links<'a> {
                     from,
                     to,
                     place,
-                    names: target.names,
+                    names: target.names.into(),
                     is_indirect,
                 });
             }
@@ -92,7 +93,7 @@ impl<'a> Links<'a> {
                 == (crossing.import.line, crossing.import.is_type_only, crossing.place.path())
         };
         match self.crossings.iter_mut().rev().take(LOOK_BACK).find(is_same) {
-            Some(earlier) => earlier.names.extend(crossing.names),
+            Some(earlier) => earlier.names.extend(&crossing.names),
             None => self.crossings.push(crossing),
         }
     }

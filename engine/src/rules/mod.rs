@@ -5,6 +5,7 @@ mod compare;
 mod coupling;
 mod crossing;
 mod finding;
+mod names;
 mod namesakes;
 mod owns;
 mod permission;

@@ -1,5 +1,7 @@
 //! Judging one file.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use super::code::{self, Evidence};
 use super::owns::{self, Marks, Owned};
 use super::{Crossing, Finding, Links, Unjudged};
@@ -47,22 +49,34 @@ pub fn judge_text(project: &Project, path: &str, text: &str) -> Vec<Finding> {
 
 /// All that the rules need of a file's text, from one read, kept until the file changes.
 pub(crate) fn load<'a>(project: &Project, file: &'a File) -> (&'a Source, Option<Marks>) {
-    let marks = Owned::by_others(project, file.path()).map(|owned| {
-        file.memo().keyed(owned.key(), || {
-            let Ok(text) = project.tree.read(file, MAX_SOURCE_BYTES) else {
-                return Marks::default();
-            };
-            let source = file.memo().once(|| Source::parse(file.path(), &text));
-            owned.find(file.path(), &text, source)
+    let search = |owned: Owned<'_>| {
+        let key = owned.key();
+        if lacks(file, key) {
+            return None;
+        }
+        file.memo().held(key).or_else(|| {
+            let text = project.tree.read(file, MAX_SOURCE_BYTES);
+            let source = file.memo().once(|| Source::of_read(file.path(), &text));
+            let marks = owned.find(file.path(), &text.unwrap_or_default(), source);
+            if marks.0.is_empty() {
+                source.lacks.store(key, Relaxed);
+                return None;
+            }
+            Some(file.memo().keyed(key, || marks))
         })
-    });
+    };
+    let marks = Owned::by_others(project, file.path()).and_then(search);
     (Source::of(&project.tree, file), marks)
 }
 
+fn lacks(file: &File, key: u64) -> bool {
+    file.memo().peek::<Source>().is_some_and(|source| source.lacks.load(Relaxed) == key)
+}
+
 pub(crate) fn is_loaded(project: &Project, file: &File) -> bool {
-    let has_marks = |owned: Owned<'_>| file.memo().holds::<Marks>(owned.key());
+    let is_searched = |key| lacks(file, key) || file.memo().held::<Marks>(key).is_some();
     file.memo().peek::<Source>().is_some()
-        && Owned::by_others(project, file.path()).is_none_or(has_marks)
+        && Owned::by_others(project, file.path()).is_none_or(|owned| is_searched(owned.key()))
 }
 
 /// Changes when [`load`] would give something else for an unchanged file. Walks the tree.

@@ -34,6 +34,7 @@ pub fn serve() -> ExitCode {
     if !detach() {
         return ExitCode::SUCCESS;
     }
+    crate::heap::keep_little_free_memory();
     // Not on the main thread, whose stack is too small for the parsers.
     let outcome = std::thread::spawn(move || {
         run(root).inspect_err(|error| {

@@ -19,7 +19,6 @@ use super::query::{Query, Status};
 use super::records;
 use super::sessions::Sessions;
 use crate::hosts::Hook;
-use crate::platform;
 
 const NO_SPECS: &str = "the project has no specs";
 
@@ -191,7 +190,7 @@ impl Service {
     fn in_slow_lane<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
         let Some(lane) = &self.slow_lane else { return work() };
         let result = lane.install(work);
-        lane.spawn(platform::release_free_memory);
+        lane.spawn(crate::heap::release_free_memory);
         result
     }
 

@@ -37,7 +37,7 @@ impl<'a> Hook<'a> {
             resolved_folder: request.surroundings.folder.clone(),
         };
 
-        let host = HOSTS.into_iter().find(|host| host.recognises(&payload))?;
+        let host = HOSTS.iter().copied().find(|host| host.recognises(&payload))?;
         if source::is_answered_elsewhere(host.setup(), source, &request.surroundings) {
             return None;
         }

@@ -23,7 +23,7 @@ use payload::Payload;
 pub use setup::{Hooks, PLUGIN_SKILL_PREFIX, SKILL_PREFIX, Settings, Setup, is_wyx_command};
 
 /// The first that recognises a payload gets it.
-const HOSTS: [&dyn Host; 6] = [
+const HOSTS: &[&dyn Host] = &[
     &opencode::OpenCode,
     &cursor::Cursor,
     &codex::Codex,

@@ -374,3 +374,24 @@ fn a_file_without_an_owner_is_told_of_a_reach_in() {
         );
     }
 }
+
+#[test]
+fn a_file_without_an_owner_is_told_only_what_its_new_imports_add() {
+    let project = Project::example();
+    let import = "import { findOrder } from './orders/repository';";
+    let types = import.replace("import", "import type");
+    for (old, new, is_added) in [
+        (String::new(), import.into(), true),
+        (import.into(), format!("// moved\n{import}\nlet a;"), false),
+        (import.into(), format!("{import}\nimport 'react';"), false),
+        (import.into(), format!("{import}\n{import}"), true),
+        (format!("{import} {import}"), format!("{import}\n{import}"), true),
+        (format!("{import}\n{import}"), format!("{import} {import}"), false),
+        (types.clone(), import.into(), true),
+        (import.into(), types, false),
+    ] {
+        project.write("src/main.ts", &new);
+        let reply = project.hook(&after_edit("src/main.ts", Some(&old)));
+        assert_eq!(reply.context().contains("reach-in"), is_added, "{old:?} to {new:?}");
+    }
+}

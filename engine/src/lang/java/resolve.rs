@@ -1,7 +1,9 @@
 //! From a qualified name to the file of its outermost type.
 
+use std::cell::OnceCell;
+
 use super::imports::{IN_PLACE, STATIC};
-use super::roots::Folders;
+use super::roots;
 use crate::lang::reader::{Dialect, header, is_capitalised};
 use crate::lang::{self, Import, Resolution, Symbol, Target};
 use crate::path;
@@ -16,7 +18,8 @@ struct Package<'t, 'a> {
     from: &'a str,
     name: &'a str,
     own: Vec<&'t Dir>,
-    others: Vec<&'t Dir>,
+    /// Seldom needed, since most imports stay in their module.
+    others: OnceCell<Vec<&'t Dir>>,
 }
 
 struct Ambiguous;
@@ -72,9 +75,13 @@ fn nested_types<'a>(tree: &Tree, file: &File, import: &'a Import) -> Vec<&'a str
 
 impl<'t, 'a> Package<'t, 'a> {
     fn seen_from(tree: &'t Tree, from: &'a str, name: &'a str) -> Self {
-        let folders = Folders::of(tree, path::parent(from), name);
-        let dirs = |paths: &[String]| paths.iter().filter_map(|path| tree.dir(path)).collect();
-        Package { tree, from, name, own: dirs(&folders.own), others: dirs(&folders.others) }
+        let own = roots::own_folders(tree, path::parent(from), name);
+        Package { tree, from, name, own, others: OnceCell::new() }
+    }
+
+    fn others(&self) -> &[&'t Dir] {
+        self.others
+            .get_or_init(|| roots::other_folders(self.tree, path::parent(self.from), self.name))
     }
 
     fn declares(&self, file: &File) -> bool {
@@ -83,12 +90,12 @@ impl<'t, 'a> Package<'t, 'a> {
 
     fn has_files(&self) -> bool {
         let first = |dir: &&'t Dir| dir.files().find(|file| file.name().ends_with(".java"));
-        self.own.iter().chain(&self.others).filter_map(first).any(|file| self.declares(file))
+        self.own.iter().chain(self.others()).filter_map(first).any(|file| self.declares(file))
     }
 
     /// In the importer's own root, or else in the one module that is nearest to it.
     fn file(&self, type_name: &str) -> Result<Option<&'t File>, Ambiguous> {
-        if self.own.is_empty() && self.others.is_empty() {
+        if self.own.is_empty() && self.others().is_empty() {
             return Ok(None);
         }
         let name = [type_name, ".java"].concat();
@@ -98,7 +105,7 @@ impl<'t, 'a> Package<'t, 'a> {
         }
         let is_visible = |file: &&File| !lang::is_test(file.path()) || lang::is_test(self.from);
         let mut files: Vec<&File> =
-            self.others.iter().filter_map(in_dir).filter(is_visible).collect();
+            self.others().iter().filter_map(in_dir).filter(is_visible).collect();
         let nearness = |file: &File| path::shared_depth(file.path(), self.from);
         files.sort_by_key(|file| nearness(file));
         match files[..] {

@@ -1,8 +1,6 @@
 //! Where a package's files may be. Modules are recognised by their files and folders, so a build
 //! script is never run or guessed at; a file counts only if it declares the package that is sought.
 
-use std::sync::Arc;
-
 use crate::path;
 use crate::tree::{Dir, Tree};
 
@@ -20,32 +18,35 @@ const BUILD_FILES: [&str; 8] = [
 /// Folders that only group modules, as in `services/billing/api`, may stand this deep.
 const MAX_GROUPING: usize = 2;
 
-/// The folders in which a file of one folder may find one package.
-pub struct Folders {
-    /// Under the importer's own source root.
-    pub own: Vec<String>,
-    pub others: Arc<Vec<String>>,
-}
-
 struct SourceRoots(Vec<String>);
+
+struct Folders(Box<[Box<str>]>);
 
 /// The folder from which the modules around a folder are sought.
 struct Build(String);
 
-impl Folders {
-    pub fn of(tree: &Tree, from: &str, package: &str) -> Arc<Folders> {
-        let memo = tree.layout_memo();
-        memo.named(&[from, "\0", package].concat(), || {
-            let way = package.replace('.', "/");
-            let below = |root: &str| Some(tree.dir(&path::join(root, &way))?.path().to_string());
-            let build = memo.named(from, || Build::around(tree, from));
-            let others = memo.named(&[&build.0, "\0", package].concat(), || {
-                let roots = memo.named(&build.0, || SourceRoots::below(tree, &build.0));
-                roots.0.iter().filter_map(|root| below(root)).collect()
-            });
-            Folders { own: path::upwards(from).filter_map(below).collect(), others }
-        })
-    }
+/// The package's folders under the source root of a file in `from`, whichever that is. Nearest first.
+pub fn own_folders<'t>(tree: &'t Tree, from: &str, package: &str) -> Vec<&'t Dir> {
+    let mut folders: Vec<&Dir> =
+        tree.dirs_down_to(from).filter_map(|root| below(tree, root, package)).collect();
+    folders.reverse();
+    folders
+}
+
+/// Its folders in all the modules that are built with `from`.
+pub fn other_folders<'t>(tree: &'t Tree, from: &str, package: &str) -> Vec<&'t Dir> {
+    let memo = tree.layout_memo();
+    let build = memo.named(from, || Build::around(tree, from));
+    let folders = memo.named(&[&build.0, "\0", package].concat(), || {
+        let roots = memo.named(&build.0, || SourceRoots::below(tree, &build.0));
+        let folders = roots.0.iter().filter_map(|root| below(tree, tree.dir(root)?, package));
+        Folders(folders.map(|dir| dir.path().into()).collect())
+    });
+    folders.0.iter().filter_map(|folder| tree.dir(folder)).collect()
+}
+
+fn below<'t>(tree: &'t Tree, root: &'t Dir, package: &str) -> Option<&'t Dir> {
+    package.split_terminator('.').try_fold(root, |dir, name| tree.dir_in(dir, name))
 }
 
 fn is_module(dir: &Dir) -> bool {

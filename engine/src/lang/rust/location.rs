@@ -1,31 +1,43 @@
 //! Where a file stands in its crate. It is found from the file upwards, so that a hook reads the
 //! few files above it and not the whole crate.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
+use internment::ArcIntern;
 use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::cargo::Package;
 use super::names::{Declaration, Inline, Names};
-use crate::memo::Memo;
-use crate::path;
-use crate::tree::{Dir, File, Tree};
+use crate::memo::Cache;
+use crate::tree::{File, Tree};
+use crate::{path, text};
 
 /// The files beside and above a file that are searched for a `#[path]` to it.
 const MAX_NEIGHBOURS: usize = 64;
 const MAX_ANCESTORS: usize = 256;
 
-#[derive(Default)]
+/// The daemon holds one for every file, and the modules of one parent share theirs.
+#[derive(Default, Clone, PartialEq, Eq, Hash)]
 pub struct Location {
     /// The crate's root file, unless no crate holds this one.
     pub root: Option<String>,
     /// The file and the module in it that declare this one.
     pub parent: Option<(String, Inline)>,
-    /// From the root, each name after `::`.
-    pub module_path: String,
     pub owns_folder: bool,
     pub is_test: bool,
 }
+
+#[derive(Default)]
+struct Found {
+    location: Location,
+    /// From the root, each name after `::`.
+    module_path: String,
+}
+
+/// By the digest of the package's folder and the file.
+type Known = Cache<u64, ArcIntern<Location>>;
 
 struct Search<'a> {
     tree: &'a Tree,
@@ -33,29 +45,36 @@ struct Search<'a> {
     /// The files whose location is being sought, since `#[path]` can make a ring.
     pending: Vec<String>,
     /// Where a ring is cut depends on where the search began, so these serve this search only.
-    found: FxHashMap<String, Arc<Location>>,
+    found: FxHashMap<String, Rc<Found>>,
 }
 
 impl Location {
-    pub fn of(tree: &Tree, package: &Package, file: &str) -> Arc<Location> {
-        let search = || {
-            Search { tree, package, pending: Vec::new(), found: FxHashMap::default() }.search(file)
-        };
+    pub fn of(tree: &Tree, package: &Package, file: &str) -> ArcIntern<Location> {
         // Any file of the package may bear on the answer, and this memo goes when one changes.
         let is_contained = package.roots.iter().all(|root| path::is_inside(root, &package.folder));
+        let dir = tree.dir(&package.folder).filter(|_| is_contained).unwrap_or(tree.top());
         // So may its manifest, which can be a link to a file anywhere.
-        let memo_of = |dir: &Dir| dir.memo().keyed(tree.layout_id(), Arc::<Memo>::default);
-        match tree.dir(&package.folder).filter(|_| is_contained) {
-            Some(dir) => memo_of(dir).named(file, search),
-            None => memo_of(tree.top()).named(&[&package.folder, "\0", file].concat(), search),
-        }
+        let known = dir.memo().keyed(tree.layout_id(), Arc::<Known>::default);
+        let key = xxh3_64_with_seed(file.as_bytes(), text::digest(&package.folder));
+        known.get_or(&key, || Search::new(tree, package).search(file).location.into())
     }
 }
 
+/// The way to the file from its crate's root, each name after `::`.
+pub fn module_path(tree: &Tree, package: &Package, file: &str) -> String {
+    Search::new(tree, package).search(file).module_path
+}
+
 impl<'a> Search<'a> {
-    fn search(&mut self, file: &str) -> Location {
+    fn new(tree: &'a Tree, package: &'a Package) -> Self {
+        Search { tree, package, pending: Vec::new(), found: FxHashMap::default() }
+    }
+
+    fn search(&mut self, file: &str) -> Found {
         if self.package.is_root(file) {
-            return Location { root: Some(file.into()), owns_folder: true, ..Location::default() };
+            let location =
+                Location { root: Some(file.into()), owns_folder: true, ..Location::default() };
+            return Found { location, ..Found::default() };
         }
         self.pending.push(file.into());
         let location = self.declared(file).or_else(|| self.assumed(file));
@@ -63,7 +82,7 @@ impl<'a> Search<'a> {
         location.unwrap_or_else(|| self.adrift(file))
     }
 
-    fn locate(&mut self, file: &str) -> Arc<Location> {
+    fn locate(&mut self, file: &str) -> Rc<Found> {
         if !self.found.contains_key(file) {
             let location = self.search(file);
             self.found.insert(file.into(), location.into());
@@ -83,7 +102,7 @@ impl<'a> Search<'a> {
         paths.into_iter().filter_map(move |file| unlinked(tree, &file))
     }
 
-    fn declared(&mut self, file: &str) -> Option<Location> {
+    fn declared(&mut self, file: &str) -> Option<Found> {
         let (tree, package) = (self.tree, self.package);
         let folders = || {
             path::upwards(path::parent(file))
@@ -105,7 +124,7 @@ impl<'a> Search<'a> {
             .find_map(|neighbour| self.child_of(neighbour, file))
     }
 
-    fn child_of(&mut self, parent: &File, file: &str) -> Option<Location> {
+    fn child_of(&mut self, parent: &File, file: &str) -> Option<Found> {
         if self.pending.len() > MAX_ANCESTORS
             || self.pending.iter().any(|path| path == parent.path())
         {
@@ -122,11 +141,11 @@ impl<'a> Search<'a> {
             .collect();
         modules.sort_by_key(|module| module.is_test);
         let module = modules.into_iter().find(|module| {
-            let above: &Arc<Location> = above.get_or_insert_with(|| self.locate(parent.path()));
-            match names.named_path(parent.path(), above.owns_folder, module) {
+            let above: &Rc<Found> = above.get_or_insert_with(|| self.locate(parent.path()));
+            match names.named_path(parent.path(), above.location.owns_folder, module) {
                 Some(named) => named == file,
                 None => {
-                    names.folder(parent.path(), above.owns_folder, module.holder)
+                    names.folder(parent.path(), above.location.owns_folder, module.holder)
                         == path::parent(unnamed)
                 }
             }
@@ -135,29 +154,29 @@ impl<'a> Search<'a> {
             names.around(module.holder).map(|inline| &*inline.name).collect();
         segments.reverse();
         segments.push(&module.name);
-        let mut location = above?.child((parent, module.holder), &segments.join("::"), file);
-        location.owns_folder |= module.path.is_some();
-        location.is_test |= module.is_test;
-        Some(location)
+        let mut found = above?.child((parent, module.holder), &segments.join("::"), file);
+        found.location.owns_folder |= module.path.is_some();
+        found.location.is_test |= module.is_test;
+        Some(found)
     }
 
     /// With no parent in sight, as in a new folder, it still belongs to the crate that it lies in.
-    fn adrift(&self, file: &str) -> Location {
-        let owns_folder = matches!(path::name(file), "mod.rs" | "lib.rs" | "main.rs");
-        let mut location = Location { owns_folder, ..Location::default() };
+    fn adrift(&self, file: &str) -> Found {
+        let mut found = Found::default();
+        found.location.owns_folder = matches!(path::name(file), "mod.rs" | "lib.rs" | "main.rs");
         let mut roots =
             self.package.roots.iter().take(2).filter(|root| unlinked(self.tree, root).is_some());
         if let Some(root) = roots.next()
             && let Some(below) = path::inside(conventional(file), path::parent(root))
         {
-            location.root = Some(root.clone());
-            location.module_path = path::parts(below).flat_map(|name| ["::", name]).collect();
+            found.location.root = Some(root.clone());
+            found.module_path = path::parts(below).flat_map(|name| ["::", name]).collect();
         }
-        location
+        found
     }
 
     /// A new file is often written before its `mod` line.
-    fn assumed(&mut self, file: &str) -> Option<Location> {
+    fn assumed(&mut self, file: &str) -> Option<Found> {
         let unnamed = conventional(file);
         let is_free = |keeper: &&File| !self.pending.iter().any(|path| path == keeper.path());
         let parent = self.keepers(path::parent(unnamed)).find(is_free)?;
@@ -168,15 +187,14 @@ impl<'a> Search<'a> {
     }
 }
 
-impl Location {
-    fn child(&self, (parent, holder): (&File, Inline), name: &str, file: &str) -> Location {
-        Location {
-            root: self.root.clone(),
+impl Found {
+    fn child(&self, (parent, holder): (&File, Inline), name: &str, file: &str) -> Found {
+        let location = Location {
             parent: Some((parent.path().into(), holder)),
-            module_path: format!("{}::{name}", self.module_path),
             owns_folder: path::name(file) == "mod.rs",
-            is_test: self.is_test,
-        }
+            ..self.location.clone()
+        };
+        Found { location, module_path: format!("{}::{name}", self.module_path) }
     }
 }
 

@@ -85,7 +85,11 @@ impl Language for Rust {
         let name = crates.find(|(_, root)| **root == location.root).map(|(name, _)| name.as_str());
         match name.filter(|_| importer.root != location.root) {
             _ if location.root.is_none() => target.path().into(),
-            name => format!("{}{}", name.unwrap_or("crate"), location.module_path),
+            name => format!(
+                "{}{}",
+                name.unwrap_or("crate"),
+                location::module_path(tree, &theirs, target.path())
+            ),
         }
     }
 

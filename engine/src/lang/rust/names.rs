@@ -1,5 +1,6 @@
 //! The names that each module of a file on disk holds, kept for as long as the file is unchanged.
 
+use internment::ArcIntern;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::scopes::Scopes;
@@ -17,7 +18,7 @@ pub struct Names {
     entries: Box<[Entry]>,
     pub modules: Box<[Declaration]>,
     /// What each `use` leads to, as the top of the file would write it.
-    paths: Box<[Box<str>]>,
+    paths: Box<[ArcIntern<str>]>,
 }
 
 /// The daemon holds one for every item, so the name is kept as a hash.
@@ -43,7 +44,7 @@ pub enum Meaning<'n> {
 
 /// `mod name;` or `mod name { … }`.
 pub struct Declaration {
-    pub name: Box<str>,
+    pub name: ArcIntern<str>,
     pub holder: Inline,
     pub inline: Option<Inline>,
     /// `#[path]`
@@ -90,7 +91,13 @@ impl Names {
             let Some(anchored) = scopes.anchor(leaf.scope, &leaf.path) else { continue };
             let (key, index) = (key(inline_of[leaf.scope], leaf.name), paths.len() as u32);
             paths.push(
-                anchored.path.strip_suffix(&["*"]).unwrap_or(&anchored.path).join("::").into(),
+                anchored
+                    .path
+                    .strip_suffix(&["*"])
+                    .unwrap_or(&anchored.path)
+                    .join("::")
+                    .as_str()
+                    .into(),
             );
             entries.push((
                 (leaf.is_test, leaf.at),
@@ -129,7 +136,7 @@ impl Names {
         let around: Vec<&Declaration> = self.around(module).collect();
         around.iter().rev().fold(own.into(), |folder, inline| match &inline.path {
             Some(named) if inline.holder == 0 => path::join(path::parent(file), named),
-            named => path::join(&folder, named.as_ref().unwrap_or(&inline.name)),
+            named => path::join(&folder, named.as_deref().unwrap_or(&inline.name)),
         })
     }
 

@@ -13,7 +13,7 @@ pub use imports::REACH_IN;
 type Judge = fn(&Evidence<'_>) -> Vec<Finding>;
 
 /// Rules that exclude one another share a judge.
-pub const RULES: [(&[Rule], Judge); 2] = [
+pub const RULES: &[(&[Rule], Judge)] = &[
     (&[imports::REACH_IN, imports::UNDECLARED_DEPENDENCY], imports::judge),
     (&[foreign_data::RULE], foreign_data::judge),
 ];

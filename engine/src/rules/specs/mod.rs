@@ -26,7 +26,7 @@ pub enum Basis {
 
 type Judge = fn(&Survey<'_>) -> Vec<Finding>;
 
-pub const RULES: [(Rule, Basis, Judge); 9] = [
+pub const RULES: &[(Rule, Basis, Judge)] = &[
     (unknown_action::RULE, Basis::Specs, unknown_action::judge),
     (missing_sync_file::RULE, Basis::Specs, missing_sync_file::judge),
     (unknown_concept::RULE, Basis::Specs, unknown_concept::judge),

@@ -114,7 +114,7 @@ fn question(churn: &mut Churn<'_>) -> (&'static [&'static str], String) {
             let path = churn.existing();
             let text = std::fs::read_to_string(churn.project.root.join(&path)).unwrap_or_default();
             let kept: String = text.split_inclusive('\n').skip(text.len() % 3).collect();
-            after_edit(&path, Some(&*kept).filter(|_| path.len() % 3 > 0))
+            after_edit(&path, Some(&*kept).filter(|_| !path.len().is_multiple_of(3)))
         }
         _ => start(),
     };

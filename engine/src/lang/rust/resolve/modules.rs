@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use internment::ArcIntern;
+
 use super::{Definition, Lost, Module, Walk};
 use crate::lang::rust::cargo::Package;
 use crate::lang::rust::location::Location;
@@ -18,7 +20,7 @@ impl<'t> Walk<'t, '_> {
         Package::holding(self.tree, path::parent(self.path_of(module)))
     }
 
-    pub(super) fn location(&self, module: Module<'t>) -> Arc<Location> {
+    pub(super) fn location(&self, module: Module<'t>) -> ArcIntern<Location> {
         Location::of(self.tree, &self.package(module), self.path_of(module))
     }
 
