@@ -14,6 +14,7 @@ pub mod map;
 pub mod memo;
 mod modules;
 pub mod path;
+pub mod progress;
 pub mod project;
 pub mod rules;
 pub mod spec;

@@ -113,6 +113,12 @@ impl Project {
         self.owner(path).into_iter().chain(others)
     }
 
+    /// All source files, tests aside. Walks the tree on all cores.
+    pub fn code_files(&self) -> Vec<&File> {
+        self.tree.top().specs_below();
+        self.tree.top().files_below().filter(|file| lang::is_code(file.path())).collect()
+    }
+
     /// The files in and below `folder`, without those of the concepts nested in it.
     pub fn module_files(&self, folder: &str) -> impl Iterator<Item = &File> + use<'_> {
         let is_own = |dir: &Dir| dir.file(Kind::Concept.file_name()).is_none();

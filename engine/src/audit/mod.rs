@@ -9,10 +9,10 @@ use serde::Serialize;
 pub use candidates::{Candidate, Evidence};
 pub use order::Module;
 
-use crate::check::{self, Progress};
 use crate::modules::layout::Layout;
 use crate::modules::{coverage, uses};
 use crate::path;
+use crate::progress::Progress;
 use crate::project::Project;
 use crate::spec::{Kind, Spec};
 
@@ -58,7 +58,7 @@ pub struct Shadowing<'a> {
 /// Reports on what lies in `folder`. The imports of the whole project count all the same.
 pub fn run<'a>(project: &'a Project, folder: &str, progress: &Progress) -> Audit<'a> {
     let is_asked = |path: &str| path::is_inside(path, folder);
-    let mut files = check::code_files(project);
+    let mut files = project.code_files();
     let uses = uses::all(project, &files, progress);
     files.retain(|file| is_asked(uses::home(project, file)));
     let layout = Layout::of(&project.tree);

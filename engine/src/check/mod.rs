@@ -4,13 +4,14 @@ mod base;
 mod since;
 
 use std::collections::BTreeSet;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 pub use since::run_since;
 
+use crate::progress::Progress;
 use crate::project::Project;
 use crate::rules::specs::{Basis, Survey};
 use crate::rules::{self, Finding, Unjudged, Verdict};
@@ -38,13 +39,6 @@ pub struct Concept {
     pub surface: Surface,
 }
 
-/// For another thread to show.
-#[derive(Default)]
-pub struct Progress {
-    pub done: AtomicUsize,
-    pub total: AtomicUsize,
-}
-
 /// The files and folders that a command was given. None means the whole project.
 #[derive(Debug, Default, Clone, Serialize, Deserialize)]
 pub struct Scope(pub Vec<String>);
@@ -67,12 +61,6 @@ impl Scope {
         files.dedup_by_key(|file| file.path());
         files
     }
-}
-
-/// All source files, tests aside. Walks the tree on all cores.
-pub fn code_files(project: &Project) -> Vec<&File> {
-    project.tree.top().specs_below();
-    project.tree.top().files_below().filter(|file| lang::is_code(file.path())).collect()
 }
 
 /// The verdicts on `files`, in their order. Neighbours share one, since a small list for each file
@@ -104,7 +92,7 @@ fn findings(project: &Project, verdicts: &mut [Verdict<'_>], bases: &[Basis]) ->
 
 pub fn run(project: &Project, progress: &Progress) -> Report {
     project.tree.top().specs_below();
-    let (files, _) = rayon::join(|| code_files(project), || project.catalog());
+    let (files, _) = rayon::join(|| project.code_files(), || project.catalog());
     let mut verdicts = verdicts(project, &files, progress);
     let findings = findings(project, &mut verdicts, &[Basis::Specs, Basis::Code]);
     let errors = errors(project, &files);
@@ -135,7 +123,7 @@ impl Report {
         if scope.0.is_empty() {
             return;
         }
-        let mut files = code_files(project);
+        let mut files = project.code_files();
         files.retain(|file| scope.holds(file.path()));
         self.files = files.len();
         self.findings.retain(|finding| scope.holds(&finding.file));

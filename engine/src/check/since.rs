@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::{Progress, Report, base};
+use super::{Report, base};
 use crate::git::{self, Git};
+use crate::progress::Progress;
 use crate::project::Project;
 use crate::rules::specs::{Basis, Survey};
 use crate::rules::{self, Finding};
@@ -22,7 +23,7 @@ pub fn run_since(
     let as_it_was = base::at(project, &git, &commit)?;
     let mut old = Survey { project: &as_it_was, verdicts: &[] }.findings(&[Basis::Specs]);
     let base = base::with_specs_of(project, &as_it_was);
-    let mut verdicts = super::verdicts(&base, &super::code_files(&base), progress);
+    let mut verdicts = super::verdicts(&base, &base.code_files(), progress);
     old.extend(super::findings(&base, &mut verdicts, &[Basis::Code]));
 
     rules::cancel_unchanged((&project.tree, &mut report.findings), (&base.tree, &mut old));

@@ -12,9 +12,9 @@ mod users;
 
 use std::sync::Arc;
 
-use crate::check::{self, Progress};
 use crate::modules::layout::Layout;
 use crate::modules::uses::{self, Use};
+use crate::progress::Progress;
 use crate::project::Project;
 use crate::spec::{Kind, Part, Spec};
 use crate::tree::File;
@@ -62,7 +62,7 @@ pub fn write(project: &Project, folder: &str, progress: &Progress) -> String {
 
 impl<'a> Subject<'a> {
     fn new(project: &'a Project, folder: &'a str, progress: &Progress) -> Subject<'a> {
-        let code = check::code_files(project);
+        let code = project.code_files();
         let names = Names::of(project, &code);
         let title = format!("# concept: {}", names.title(folder));
         let spec = Spec::parse(&path::join(folder, Kind::Concept.file_name()), &title);

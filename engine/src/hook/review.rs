@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use super::open::code_stays;
 use super::{Edit, Turn, edits, is_policy, is_setting, loosened, reportable, wording};
-use crate::check::{self, Progress};
+use crate::check;
 use crate::lang::MAX_SOURCE_BYTES;
+use crate::progress::Progress;
 use crate::project::Project;
 use crate::rules::{self, Finding};
 use crate::spec::{Kind, Spec};
@@ -146,6 +147,6 @@ fn is_dropped(project: &Project, difference: &Difference<'_>) -> bool {
 }
 
 fn all_findings(project: &Project) -> Vec<Finding> {
-    let verdicts = check::verdicts(project, &check::code_files(project), &Progress::default());
+    let verdicts = check::verdicts(project, &project.code_files(), &Progress::default());
     reportable(verdicts.into_iter().flat_map(|verdict| verdict.findings).collect())
 }

@@ -4,9 +4,9 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
 
-use crate::check::Progress;
 use crate::lang::{self, Place, Resolution, Source};
 use crate::path;
+use crate::progress::Progress;
 use crate::project::Project;
 use crate::tree::File;
 

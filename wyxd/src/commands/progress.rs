@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use wyx_engine::check::Progress;
+use wyx_engine::progress::Progress;
 
 const QUIET_START: Duration = Duration::from_millis(250);
 const REDRAW: Duration = Duration::from_millis(80);

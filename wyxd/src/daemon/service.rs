@@ -9,8 +9,9 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use tokio::sync::watch;
-use wyx_engine::check::{self, Progress};
+use wyx_engine::check;
 use wyx_engine::hook::{self, Action, Answer, Counts};
+use wyx_engine::progress::Progress;
 use wyx_engine::project::Project;
 use wyx_proto::{Kind, Request, Station};
 
