@@ -3,7 +3,7 @@
 use super::imports::read;
 
 /// Statements that a scanner could misread. `@` stands for an expression.
-const STATEMENTS: [&str; 28] = [
+const STATEMENTS: [&str; 29] = [
     "import a, { b } from './a'",
     "import\n* as c /* from 'no' */\nfrom\n\"./c\"",
     "export { d } from/**/'./d'",
@@ -28,6 +28,7 @@ const STATEMENTS: [&str; 28] = [
     "declare module 'm' {\nimport o from './o'\n}",
     "const { p, q = @ } = require('./p')",
     "(@)",
+    "function z() { // —\u{2028}@\n}",
     "import { first, second } /* } */ from './w'",
     "const { first, second: { third = 1 } }: T = await import('./x')",
     "export { first, second }\u{a0}from './y'",

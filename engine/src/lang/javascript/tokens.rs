@@ -24,8 +24,11 @@ pub fn is_member(text: &[u8], start: usize) -> bool {
 pub fn comment_end(text: &[u8], start: usize) -> Option<usize> {
     let body = start + 2;
     if text[start + 1] != b'*' {
-        let length = memchr::memchr2(b'\n', b'\r', &text[body..]);
-        return Some(length.map_or(text.len(), |length| body + length));
+        // U+2028 and U+2029 end a line too.
+        let ends_line =
+            |at: &usize| matches!(text[*at..], [..0x80, ..] | [_, 0x80, 0xa8 | 0xa9, ..]);
+        let stops = memchr::memchr3_iter(b'\n', b'\r', 0xe2, &text[body..]);
+        return Some(stops.map(|length| body + length).find(ends_line).unwrap_or(text.len()));
     }
     let mut at = body + 1;
     loop {
