@@ -5,6 +5,7 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use crate::path;
 use crate::text::{self, inline};
 
 #[derive(Debug, thiserror::Error)]
@@ -22,6 +23,7 @@ pub struct Git<'a> {
     is_offline: bool,
 }
 
+#[derive(Clone)]
 pub struct Entry {
     /// Relative to the folder that git was asked in.
     pub path: String,
@@ -109,6 +111,18 @@ impl<'a> Git<'a> {
         Ok(differing.split('\0').chain(unseen.map(|(_, path)| path)).map(String::from).collect())
     }
 
+    /// The JSON files outside this folder that may differ from `commit`, as paths from it.
+    pub fn json_touched_outside(&self, commit: &str) -> Result<Vec<String>, Error> {
+        let here = self.output(&["rev-parse", "--show-prefix"])?;
+        let here = here.trim_end_matches('\n');
+        if here.is_empty() {
+            return Ok(Vec::new());
+        }
+        let options = ["--name-only", "-z", commit, "--", ":/*.json", ":/*.jsonc", ":!."];
+        let differing = self.output(&[&["diff-index"], &options[..]].concat())?;
+        Ok(differing.split_terminator('\0').map(|path| path::relative(here, path)).collect())
+    }
+
     /// Calls `take` with the index and bytes of each object: an id, or `commit:./path`, which may
     /// lead through links.
     pub fn each_blob<'n>(
@@ -171,5 +185,6 @@ fn next_blob(output: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
     let mut bytes = Vec::new();
     output.take(size + 1).read_to_end(&mut bytes)?;
     bytes.pop();
-    Ok(Some(bytes))
+    // For a link that leads nowhere in the commit, the bytes only say why.
+    Ok(header.contains(" blob ").then_some(bytes))
 }

@@ -19,29 +19,34 @@ pub fn at(project: &Project, git: &Git<'_>, commit: &str) -> Result<Project, git
     let added = project.tree.paths().filter(|path| !committed.contains(&**path));
     let mut overlay: Overlay = added.map(|path| (path.into(), None)).collect();
 
-    // A linked spec is read through its link, and the file behind that may have changed.
+    // These are read through their link, and the file behind that may have changed.
     let is_spec = |entry: &git::Entry| Kind::of(path::name(&entry.path)).is_some();
-    let is_linked_spec = |entry: &git::Entry| entry.is_link && is_spec(entry);
+    let is_followed = |entry: &git::Entry| {
+        let is_unlisted_json = || lang::is_json(&entry.path) && !project.tree.admits(&entry.path);
+        entry.is_link && (is_spec(entry) || is_unlisted_json())
+    };
     let is_read = |entry: &&git::Entry| {
         let name = path::name(&entry.path);
-        let is_manifest = lang::is_manifest(name) || name.ends_with(".json");
+        let is_manifest = lang::is_manifest(name) || lang::is_json(name);
         entry.is_link || is_spec(entry) || lang::is_source(name) || is_manifest
     };
-    let changed = entries.iter().filter(|it| touched.contains(&it.path) || is_linked_spec(it));
+    let changed = entries.iter().filter(|it| touched.contains(&it.path) || is_followed(it));
     let (read, unread): (Vec<_>, Vec<_>) = changed.partition(is_read);
     overlay.extend(unread.iter().map(|it| (it.path.clone(), Some(Content::File([].into())))));
-    let name = |entry: &&git::Entry| match is_linked_spec(entry) {
-        true => format!("{commit}:./{}", entry.path),
-        false => entry.id.clone(),
-    };
-    let names: Vec<String> = read.iter().map(name).collect();
-    git.each_blob(names.iter().map(String::as_str), |index, bytes| {
-        let (entry, bytes) = (read[index], bytes.unwrap_or_default());
-        let content = match entry.is_link && !is_spec(entry) {
+
+    let by_path =
+        |path: String| git::Entry { id: format!("{commit}:./{path}"), path, is_link: false };
+    let wanted =
+        |it: &git::Entry| if is_followed(it) { by_path(it.path.clone()) } else { it.clone() };
+    let mut wanted: Vec<git::Entry> = read.into_iter().map(wanted).collect();
+    wanted.extend(git.json_touched_outside(commit)?.into_iter().map(by_path));
+    git.each_blob(wanted.iter().map(|entry| &*entry.id), |index, bytes| {
+        let content = |bytes| match wanted[index].is_link {
             true => Content::Link(OsStr::from_bytes(bytes).into()),
             false => Content::File(bytes.into()),
         };
-        overlay.insert(entry.path.clone(), Some(content));
+        // What git does not hold, such as an ignored file behind a link, stays as it is today.
+        overlay.extend(bytes.map(|bytes| (wanted[index].path.clone(), Some(content(bytes)))));
         Ok(())
     })?;
     Ok(project.overlaid(&overlay))

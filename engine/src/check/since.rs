@@ -2,12 +2,16 @@
 
 use std::collections::HashSet;
 
+use itertools::Itertools;
+
 use super::{Report, base};
 use crate::git::{self, Git};
+use crate::lang::{self, Resolution, Source};
+use crate::path;
 use crate::progress::Progress;
 use crate::project::Project;
 use crate::rules::specs::{Basis, Survey};
-use crate::rules::{self, Finding};
+use crate::rules::{self, Finding, Verdict};
 
 pub fn run_since(
     project: &Project,
@@ -27,9 +31,41 @@ pub fn run_since(
     old.extend(super::findings(&base, &mut verdicts, &[Basis::Code]));
 
     rules::cancel_unchanged((&project.tree, &mut report.findings), (&base.tree, &mut old));
+    cancel_unresolved(&mut report.findings, project, &base, &verdicts);
     // Untying a part of a knot leaves a smaller one, which is not new.
     let knots: Vec<HashSet<&str>> = old.iter().filter_map(Finding::knot).collect();
     let is_remnant = |knot: HashSet<&str>| knots.iter().any(|old| knot.is_subset(old));
     report.findings.retain(|finding| !finding.knot().is_some_and(is_remnant));
     Ok(report)
+}
+
+/// An import is not new if `base` has it and its target, but cannot resolve it: what resolved it
+/// then, such as a generated tsconfig, is not in git.
+fn cancel_unresolved(
+    findings: &mut Vec<Finding>,
+    project: &Project,
+    base: &Project,
+    verdicts: &[Verdict<'_>],
+) {
+    let paths = verdicts.iter().flat_map(|verdict| &verdict.unjudged).map(|it| &*it.file).dedup();
+    let files = paths.filter_map(|path| Some((base.tree.file(path)?, lang::of(path)?)));
+    let unresolved = files.flat_map(|(file, language)| {
+        let owner = base.owner(file.path()).map(|spec| spec.name.clone());
+        Source::of(&base.tree, file).imports.list.iter().filter_map(move |import| {
+            let resolution = lang::resolve(language, &base.tree, file.path(), import);
+            matches!(resolution, Resolution::Unknown(_)).then(|| (owner.clone(), import.digest()))
+        })
+    });
+    let mut waiting = unresolved.counts();
+    let had_target = |finding: &Finding| {
+        let target = finding.target.as_deref()?;
+        let now = project.owner(target)?;
+        let then = base.catalog().concept(&now.name, &now.path)?;
+        base.tree.file(&path::join(then.folder(), path::inside(target, now.folder())?))
+    };
+    findings.retain(|finding| {
+        let count = waiting.get_mut(&(finding.from.clone(), finding.evidence));
+        let count = count.filter(|count| **count > 0 && had_target(finding).is_some());
+        count.map(|count| *count -= 1).is_none()
+    });
 }

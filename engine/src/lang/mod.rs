@@ -145,3 +145,8 @@ pub fn headed_folder(path: &str) -> Option<&str> {
 pub fn is_manifest(name: &str) -> bool {
     LANGUAGES.iter().any(|language| language.is_manifest(name))
 }
+
+/// Whatever else its name says, a manifest may extend such a file.
+pub fn is_json(path: &str) -> bool {
+    matches!(path::extension(path), "json" | "jsonc")
+}

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
+use std::ops::Bound::{Included, Unbounded};
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
@@ -9,8 +10,8 @@ use super::filter::{Filter, GITIGNORE};
 use super::listing::{Entry, Listing};
 use super::refresh::Reach;
 use super::{Dir, File, Tree};
-use crate::lang;
 use crate::text::{self, Unreadable};
+use crate::{lang, path};
 
 /// By path. `None` takes the file away.
 pub type Overlay = BTreeMap<String, Option<Content>>;
@@ -50,6 +51,15 @@ impl Tree {
             Some(Content::File(bytes)) => Ok(text::of_file(bytes.to_vec())),
             Some(Content::Link(_)) | None => Err(Unreadable::Io(ErrorKind::NotFound)),
         })
+    }
+
+    /// Whether there is a file or a folder at a `path` that scans pass over.
+    pub fn holds_unlisted(&self, path: &str) -> bool {
+        let from_here = self.overlay.range::<str, _>((Included(path), Unbounded));
+        let mut overlaid = from_here.take_while(|(other, _)| other.starts_with(path));
+        !self.admits(path)
+            && (overlaid.any(|(other, content)| content.is_some() && path::is_inside(other, path))
+                || self.root().join(path).exists())
     }
 
     /// Every file and link.

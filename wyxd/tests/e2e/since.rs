@@ -115,6 +115,45 @@ fn reads_the_bases_own_version_of_what_git_or_the_tree_would_hide() {
     let (link, fault) = ("ln -sf ../docs/a.md a/CONCEPT.md", "echo '- Mail: b.gone()' >>docs/a.md");
     assert_eq!(new_after(link, fault), "a/CONCEPT.md:2 unknown-action high gone");
     assert_eq!(new_after(&format!("{link}; {fault}"), "true"), "");
+    let absolute = r#"ln -sf "$PWD/docs/a.md" a/CONCEPT.md"#;
+    assert_eq!(new_after(&format!("{absolute}; {fault}"), "true"), "");
+    assert_eq!(new_after(&format!("{link}; {fault}; echo docs >.gitignore"), "true"), "");
+
+    let (copy, copied) = ("cp a/a.ts a/new.ts", "a/new.ts:1 undeclared-dependency high b/b.ts");
+    for (before, base) in [
+        (
+            "mv .config/base.json .config/base.jsonc; perl -pi -e s/json/jsonc/ tsconfig.json",
+            ".config/base.jsonc",
+        ),
+        ("mv .config/base.json docs; ln -s ../docs/base.json .config", "docs/base.json"),
+    ] {
+        assert_eq!(new_after(before, copy), copied);
+        assert_eq!(new_after(before, &format!("perl -pi -e s,@/,~/, a/a.ts {base}")), "");
+    }
+
+    let generated = "echo .config >.gitignore";
+    let moved = "mv b z; perl -pi -e s,/b/,/z/, .config/base.json";
+    assert_eq!(new_after(generated, moved), "");
+    assert_eq!(new_after(generated, "mkdir web; mv a b .config tsconfig.json web"), "");
+    assert_eq!(new_after(generated, &format!("{moved}; {copy}")), copied.replace("b/", "z/"));
+
+    let sync = "printf '## sync: go\\nfile: .config/go.ts\\n' >SYNCS.md; : >.config/go.ts";
+    assert_eq!(
+        new_after(sync, "rm .config/go.ts"),
+        "SYNCS.md:2 missing-sync-file high .config/go.ts"
+    );
+}
+
+#[test]
+fn reads_the_bases_own_version_of_a_tsconfig_above_the_project() {
+    let project = Project::new(concat!(
+        "--- a/CONCEPT.md\n## dependencies\n--- a/a.ts\nimport '@/b';\n--- b/CONCEPT.md\n--- b/b.ts\n",
+        "--- tsconfig.json\n{\"extends\": \"../base.json\"}\n--- wyx.toml\n",
+    ));
+    project.sh(r#"echo "{\"compilerOptions\": {\"paths\": {\"@/*\": [\"./${PWD##*/}/b/*\"]}}}" >../base.json"#);
+    project.sh("git init -q -b main ..; git add . ../base.json; git commit -qm old");
+    project.sh("perl -pi -e s,@/,~/, a/a.ts ../base.json");
+    assert_eq!((project.run(&["check"]).code, new_in(&project)), (1, String::new()));
 }
 
 /// Whatever the changes did to them, both states have these specs and settings and no others.

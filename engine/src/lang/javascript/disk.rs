@@ -7,9 +7,9 @@ use std::sync::Arc;
 use oxc_resolver::{FileMetadata, FileSystem, ResolveError};
 
 use super::package::{Home, PACKAGE_JSON, Packages, split_name};
-use crate::path;
 use crate::text::Unreadable;
 use crate::tree::Tree;
+use crate::{lang, path};
 
 const FILE: FileMetadata = FileMetadata::new(true, false, false);
 const FOLDER: FileMetadata = FileMetadata::new(false, true, false);
@@ -34,7 +34,7 @@ pub fn project_path(tree: &Tree, absolute: &Path) -> String {
 /// The resolver adds `.json` to the name of a base that is not in the tree, such as the hidden
 /// `.nuxt/tsconfig.json`, whatever its name ends in.
 pub fn config_path(tree: &Tree, mut path: String) -> String {
-    if path.ends_with(".json.json") && tree.file(&path).is_none() {
+    if path.strip_suffix(".json").is_some_and(lang::is_json) && tree.file(&path).is_none() {
         path.truncate(path.len() - ".json".len());
     }
     path

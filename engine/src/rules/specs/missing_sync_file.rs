@@ -35,10 +35,10 @@ pub fn judge(survey: &Survey<'_>) -> Vec<Finding> {
 }
 
 fn exists(tree: &Tree, path: &str) -> bool {
-    let is_ignored_but_there =
-        || !path::is_inside(path, "..") && !tree.admits(path) && tree.root().join(path).exists();
     let mut beside = tree.dir(path::parent(path)).into_iter().flat_map(Dir::files);
     let is_module =
         |file: &File| path::stem(file.path()) == path::name(path) && lang::is_source(file.path());
-    tree.holds(path) || beside.any(is_module) || is_ignored_but_there()
+    tree.holds(path)
+        || beside.any(is_module)
+        || !path::is_inside(path, "..") && tree.holds_unlisted(path)
 }
