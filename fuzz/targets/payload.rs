@@ -1,7 +1,7 @@
 //! Any bytes, one payload a line, get one JSON object or nothing. The project is only read.
 #![no_main]
 
-#[allow(dead_code)]
+#[allow(dead_code, unused_imports)]
 #[path = "../../wyxd/src/hosts/mod.rs"]
 mod hosts;
 
