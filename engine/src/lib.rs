@@ -3,7 +3,6 @@
 pub mod audit;
 pub mod check;
 pub mod config;
-
 pub mod deadline;
 pub mod draft;
 pub mod drift;

@@ -1,5 +1,6 @@
 //! Tests through the real binaries. Run them from the workspace, so that both are built.
 
+mod agent;
 mod audit;
 mod check;
 mod churn;
@@ -8,6 +9,7 @@ mod daemon;
 mod docs;
 mod draft;
 mod drift;
+mod guard;
 mod hooks;
 mod hosts;
 mod install;

@@ -9,6 +9,9 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+pub const PAYMENTS: &str = "src/payments/CONCEPT.md";
+pub const ORDERS: &str = "src/orders/CONCEPT.md";
+
 /// A file that the example lacks, and an import that would break a boundary there.
 pub const REFUND: &str = "src/payments/refund.ts";
 pub const REACH_IN: &str = "import { findOrder } from \"../orders/repository\";\n";
