@@ -16,9 +16,11 @@ use crate::project::Project;
 use crate::rules::specs::{Basis, Survey};
 use crate::rules::{self, Finding, Unjudged, Verdict};
 use crate::spec::Kind;
-use crate::surface::Surface;
+use crate::surface::{self, Surface};
 use crate::tree::{Dir, File, Tree};
 use crate::{lang, path};
+
+const FILES_PER_JOB: usize = 32;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Report {
@@ -77,7 +79,13 @@ pub fn verdicts<'a>(
         progress.done.fetch_add(1, Relaxed);
         rules::judge_file(project, file)
     };
-    files.par_iter().map(judge).fold(Verdict::default, Verdict::merge).collect()
+    // Left to itself, rayon would keep a quarter of the files on one core, however large they are.
+    files
+        .par_iter()
+        .with_max_len(FILES_PER_JOB)
+        .map(judge)
+        .fold(Verdict::default, Verdict::merge)
+        .collect()
 }
 
 /// Takes the findings out of `verdicts`, and adds those of the rules on specs.
@@ -93,7 +101,10 @@ fn findings(project: &Project, verdicts: &mut [Verdict<'_>], bases: &[Basis]) ->
 pub fn run(project: &Project, progress: &Progress) -> Report {
     project.tree.top().specs_below();
     let (files, _) = rayon::join(|| project.code_files(), || project.catalog());
-    let mut verdicts = verdicts(project, &files, progress);
+    // One concept's search runs on one core, so it must not be left to the end.
+    let search =
+        || project.catalog().specs().par_iter().for_each(|it| _ = surface::presences(project, it));
+    let (_, mut verdicts) = rayon::join(search, || verdicts(project, &files, progress));
     let findings = findings(project, &mut verdicts, &[Basis::Specs, Basis::Code]);
     let errors = errors(project, &files);
     let mut unjudged: Vec<Unjudged> =

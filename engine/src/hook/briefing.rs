@@ -76,12 +76,7 @@ impl<'p> Briefing<'p> {
                     .chain(concept.public_files.iter().flatten())
                     .map(|item| &*item.text),
             );
-            facts.extend(
-                surface::Homes::of(self.project, concept)
-                    .0
-                    .iter()
-                    .filter_map(|home| home.door.as_deref()),
-            );
+            facts.extend(surface::doors(self.project, concept).iter().filter_map(Option::as_deref));
         }
         text::digest(&facts)
     }

@@ -8,7 +8,7 @@ mod python;
 mod reader;
 mod rust;
 mod source;
-mod stops;
+
 mod syntax;
 
 use std::ops::Range;

@@ -205,8 +205,7 @@ impl Catalog {
 
     /// The concepts whose names stand in `prose` as whole words, in order.
     pub fn mentioned_in(&self, prose: &str, from: &str) -> Vec<&Arc<Spec>> {
-        let words: Vec<&str> =
-            prose.split(|c| !text::is_word(c)).filter(|word| !word.is_empty()).collect();
+        let words: Vec<&str> = text::words(prose).map(|(_, word)| word).collect();
         let mut found: Vec<&Arc<Spec>> = Vec::new();
         let mut rest = &words[..];
         while !rest.is_empty() {

@@ -1,30 +1,76 @@
-//! Where a concept's declared actions are in its code.
+//! Which of a concept's declared actions its code defines, and where others get them from.
 
-use std::cell::OnceCell;
 use std::sync::Arc;
 
-use aho_corasick::AhoCorasick;
 use itertools::Itertools;
 
+use super::sieve::Sieve;
 use super::{Offers, symbols};
-use crate::lang::{self, MAX_SOURCE_BYTES, Outline, Source};
+use crate::lang::{self, Source};
 use crate::project::Project;
 use crate::spec::Spec;
 use crate::text;
 use crate::tree::{File, Tree};
 
-#[derive(Debug, Default, Clone)]
-pub struct Home {
-    pub is_defined: bool,
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Presence {
+    #[default]
+    Absent,
     /// Something that is no plain function, such as a UI component, has exactly its name.
-    pub is_named: bool,
-    /// The file that others import the action from.
-    pub door: Option<Box<str>>,
+    Named,
+    Defined,
 }
 
-/// One for each of the spec's actions, in their order.
-#[derive(Default)]
-pub struct Homes(pub Vec<Home>);
+/// For each of the spec's actions, in their order.
+pub fn presences(project: &Project, spec: &Spec) -> Arc<[Presence]> {
+    remembered(project, spec, || search(&project.tree, spec, &candidates(project, spec)).into())
+}
+
+/// The file that others import each action from.
+pub fn doors(project: &Project, spec: &Spec) -> Arc<[Option<Box<str>>]> {
+    remembered(project, spec, || {
+        let (tree, mut files) = (&project.tree, candidates(project, spec));
+        files.retain(|it| it.may_import);
+        let (sieve, mut offers) = (Sieve::new(spec), Offers::new(tree, spec));
+        let presences = presences(project, spec);
+        let mut sought = presences.iter().positions(|it| *it == Presence::Defined).collect_vec();
+        let mut doors = vec![None; spec.actions.len()];
+        // An entry file is the best door. Last comes a file that passes an action on unnamed.
+        let (entries, others) = files.split_at(files.partition_point(|it| it.is_entry));
+        for (files, must_name) in [(entries, false), (others, true), (others, false)] {
+            for &Candidate { file, .. } in files {
+                if sought.is_empty() {
+                    break;
+                }
+                let mentioned = must_name.then(|| sieve.mentioned_in(tree, file));
+                sought.retain(|&index| {
+                    let action = &spec.actions[index].text;
+                    let is_named =
+                        || lang::outline(tree, file).names().any(|it| text::same_name(it, action));
+                    let is_door = mentioned.as_ref().is_none_or(|it| it.holds(index) && is_named())
+                        && offers.by(file, action);
+                    doors[index] = is_door.then(|| file.path().into());
+                    !is_door
+                });
+            }
+        }
+        doors.into()
+    })
+}
+
+/// Until the concept's files or the layout change.
+fn remembered<T: Send + Sync + 'static>(
+    project: &Project,
+    spec: &Spec,
+    compute: impl FnOnce() -> Arc<[T]>,
+) -> Arc<[T]> {
+    let Some(dir) = project.tree.dir(spec.folder()).filter(|_| !spec.actions.is_empty()) else {
+        return Arc::default();
+    };
+    let head = project.head_of(spec.folder());
+    let head = head.map_or(0, |head| Source::of(&project.tree, head).digest);
+    dir.memo().keyed(project.tree.layout_id() ^ spec.digest ^ head, compute)
+}
 
 struct Candidate<'t> {
     file: &'t File,
@@ -32,100 +78,54 @@ struct Candidate<'t> {
     is_entry: bool,
 }
 
-impl Homes {
-    pub fn of(project: &Project, spec: &Spec) -> Arc<Homes> {
-        let Some(dir) = project.tree.dir(spec.folder()).filter(|_| !spec.actions.is_empty()) else {
-            return Arc::default();
-        };
-        let head =
-            project.head_of(spec.folder()).map_or(0, |head| Source::of(&project.tree, head).digest);
-        dir.memo().keyed(project.tree.layout_id() ^ spec.digest ^ head, || {
-            Arc::new(Homes::search(project, spec))
-        })
-    }
-
-    /// Parses as few files as it can: the likely ones first, and only those that name an action
-    /// which is still sought.
-    fn search(project: &Project, spec: &Spec) -> Homes {
-        let tree = &project.tree;
-        let may_import =
-            |file: &File| spec.public_files.is_none() || spec.lists_as_public(file.path());
-        let entries = super::entry_files(project, spec);
-        let is_entry = |file: &File| entries.iter().any(|entry| entry.path() == file.path());
-        let candidate =
-            |file| Candidate { file, may_import: may_import(file), is_entry: is_entry(file) };
-        let mut files: Vec<_> = super::parsed_files(project, spec).map(candidate).collect();
-        files.sort_by_key(|it| (!it.may_import, !it.is_entry));
-
-        let (sieve, mut offers) = (Sieve::new(spec), Offers::new(tree, spec));
-        let mut homes = vec![Home::default(); spec.actions.len()];
-        for &Candidate { file, may_import, .. } in &files {
-            let is_sought = |home: &Home| !home.is_defined || home.door.is_none() && may_import;
-            if !homes.iter().any(is_sought) {
-                break;
-            }
-            for index in sieve.named_in(tree, file).0.iter().copied() {
-                let (home, action) = (&mut homes[index], &spec.actions[index].text);
-                if !is_sought(home) {
-                    continue;
-                }
-                let mut symbols = lang::outline(tree, file).symbols.iter();
-                if home.door.is_none() && may_import && offers.by(file, action) {
-                    (home.is_defined, home.door) = (true, Some(file.path().into()));
-                }
-                home.is_named |= symbols.clone().any(|symbol| *symbol.name == **action);
-                home.is_defined |= symbols.any(|symbol| symbols::implements(symbol, action));
-            }
-        }
-        // A file can pass an action on without naming it, and an entry file is the better door.
-        for (home, action) in
-            homes.iter_mut().zip(&spec.actions).filter(|(home, _)| home.is_defined)
-        {
-            let passing =
-                files.iter().take_while(|it| it.may_import && (it.is_entry || home.door.is_none()));
-            let door = passing.map(|it| it.file).find(|file| offers.by(file, &action.text));
-            home.door = door.map(|file| file.path().into()).or(home.door.take());
-        }
-        Homes(homes)
-    }
+/// The likely homes of an action come first.
+fn candidates<'p>(project: &'p Project, spec: &Spec) -> Vec<Candidate<'p>> {
+    let may_import = |file: &File| spec.public_files.is_none() || spec.lists_as_public(file.path());
+    let entries = super::entry_files(project, spec);
+    let is_entry = |file: &File| entries.iter().any(|entry| entry.path() == file.path());
+    let candidate =
+        |file| Candidate { file, may_import: may_import(file), is_entry: is_entry(file) };
+    let files = super::parsed_files(project, spec).map(candidate);
+    files.sorted_by_key(|it| (!it.may_import, !it.is_entry)).collect()
 }
 
-/// Tells which actions a file could define, at a fraction of the cost of parsing it.
-struct Sieve {
-    actions: Vec<String>,
-    /// Built when a file has to be searched, which after the first time few have.
-    names: OnceCell<Option<AhoCorasick>>,
-    key: u64,
+/// Parses only files that mention an action which is still sought, and last those that seem only
+/// to use it. The order does not change the result.
+fn search(tree: &Tree, spec: &Spec, files: &[Candidate<'_>]) -> Vec<Presence> {
+    let sieve = Sieve::new(spec);
+    let mut found = vec![Presence::Absent; spec.actions.len()];
+    for takes_users in [false, true] {
+        for candidate @ &Candidate { file, .. } in files {
+            if found.iter().all(|it| *it == Presence::Defined) {
+                return found;
+            }
+            for mention in sieve.mentioned_in(tree, file).iter() {
+                let (presence, action) =
+                    (&mut found[mention.action], &spec.actions[mention.action].text);
+                let is_user = || mention.is_always_member || imports(tree, file, action);
+                if *presence != Presence::Defined && (takes_users || !is_user()) {
+                    *presence = presence_in(tree, candidate, action).max(*presence);
+                }
+            }
+        }
+    }
+    found
 }
 
-#[derive(Clone)]
-struct NamedActions(Arc<[usize]>);
+fn imports(tree: &Tree, file: &File, name: &str) -> bool {
+    Source::of(tree, file).imports.list.iter().any(|import| import.names().contains(name))
+}
 
-impl Sieve {
-    fn new(spec: &Spec) -> Sieve {
-        let actions: Vec<String> =
-            spec.actions.iter().map(|action| text::fold(&action.text)).collect();
-        Sieve { key: text::digest(&actions.join(" ")), actions, names: OnceCell::new() }
-    }
-
-    fn named_in(&self, tree: &Tree, file: &File) -> NamedActions {
-        file.memo().keyed(self.key, || {
-            let mut bytes = match file.memo().peek::<Outline>() {
-                Some(outline) => outline.names().collect::<Vec<_>>().join(" ").into_bytes(),
-                None => tree.read(file, MAX_SOURCE_BYTES).unwrap_or_default().into_bytes(),
-            };
-            bytes.retain(|byte| *byte != b'_');
-            bytes.make_ascii_lowercase();
-            let names = self
-                .names
-                .get_or_init(|| AhoCorasick::builder().prefilter(false).build(&self.actions).ok());
-            let found = names.iter().flat_map(|names| names.find_overlapping_iter(&bytes));
-            // The search by bytes cannot rule these out.
-            let always =
-                self.actions.iter().positions(|action| names.is_none() || !action.is_ascii());
-            let named = found.map(|found| found.pattern().as_usize()).chain(always);
-            let named: Vec<usize> = named.sorted_unstable().dedup().collect();
-            NamedActions(if named.is_empty() { Arc::default() } else { named.into() })
-        })
+fn presence_in(tree: &Tree, candidate: &Candidate<'_>, action: &str) -> Presence {
+    let outline = lang::outline(tree, candidate.file);
+    let is_passed_on = || outline.reexports.iter().any(|it| text::same_name(&it.name, action));
+    if outline.symbols.iter().any(|symbol| symbols::implements(symbol, action))
+        || candidate.may_import && is_passed_on()
+    {
+        Presence::Defined
+    } else if outline.symbols.iter().any(|symbol| *symbol.name == *action) {
+        Presence::Named
+    } else {
+        Presence::Absent
     }
 }

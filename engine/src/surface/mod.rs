@@ -3,13 +3,14 @@
 mod actions;
 mod calls;
 mod offers;
+mod sieve;
 pub mod symbols;
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-pub use actions::Homes;
+pub use actions::{Presence, doors, presences};
 pub use calls::{Call, calls};
 use offers::Offers;
 
@@ -38,7 +39,7 @@ impl Surface {
         if spec.public_files.is_some() {
             return Surface::Stated;
         }
-        let found = Homes::of(project, spec).0.iter().filter(|home| home.is_defined).count();
+        let found = presences(project, spec).iter().filter(|it| **it == Presence::Defined).count();
         let dir = project.tree.dir(spec.folder());
         let can_infer = |language: &dyn Language| {
             dir.is_some_and(|dir| language.entry_files(&project.tree, dir).is_some())
@@ -92,11 +93,11 @@ fn entry_files<'p>(project: &'p Project, spec: &Spec) -> Vec<&'p File> {
 
 /// How the file at `from` should use a concept: its actions, and what to import them from.
 pub fn offer(project: &Project, spec: &Spec, from: &str) -> String {
-    let homes = Homes::of(project, spec);
+    let doors = doors(project, spec);
     let mut by_import: BTreeMap<Option<String>, Vec<&str>> = BTreeMap::new();
     let mut imports: BTreeMap<&str, String> = BTreeMap::new();
-    for (action, home) in spec.actions.iter().zip(&homes.0) {
-        let import = home.door.as_deref().map(|door| {
+    for (action, door) in spec.actions.iter().zip(&*doors) {
+        let import = door.as_deref().map(|door| {
             imports.entry(door).or_insert_with(|| import_of(project, from, door)).clone()
         });
         by_import.entry(import).or_default().push(&action.text);

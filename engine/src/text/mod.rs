@@ -5,12 +5,15 @@ mod lines;
 mod names;
 mod phrases;
 mod read;
+pub mod stops;
+mod words;
 
 pub use inert::{inert_json, inline, without_host_tags};
 pub use lines::Lines;
-pub use names::{fold, is_near_miss, is_word, same_name};
+pub use names::{fold, is_near_miss, same_name};
 pub use phrases::{count, list};
 pub use read::{MIB, Unreadable, decode, of_file, read, unix, without_bom};
+pub use words::{is_word, words};
 
 pub fn digest(text: &str) -> u64 {
     xxhash_rust::xxh3::xxh3_64(text.as_bytes())

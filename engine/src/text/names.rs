@@ -1,12 +1,11 @@
 //! Comparing names as people write them.
 
-pub fn is_word(c: char) -> bool {
-    c.is_alphanumeric() || c == '_'
-}
-
 /// A name as it is compared: without case, spaces, `-` and `_`.
 pub fn fold(name: &str) -> String {
-    folded(name).collect()
+    match name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
+        true => name.replace('_', "").to_ascii_lowercase(),
+        false => folded(name).collect(),
+    }
 }
 
 pub fn same_name(a: &str, b: &str) -> bool {

@@ -6,7 +6,7 @@ use memchr::{memchr, memchr2, memchr3};
 
 use super::tokens::{self, is_member, is_word, word_at, word_before};
 use crate::lang::MAX_NESTING;
-use crate::lang::stops::{Stops, any_of, within};
+use crate::text::stops::{Stops, any_of, within};
 
 #[derive(Default)]
 pub struct Scan {

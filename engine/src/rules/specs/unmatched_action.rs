@@ -8,7 +8,7 @@ use super::Survey;
 use crate::lang::{self, MAX_SOURCE_BYTES};
 use crate::rules::{Finding, Rule, Severity};
 use crate::spec::{Item, Kind, Spec};
-use crate::surface::{Homes, calls};
+use crate::surface::{Presence, calls, presences};
 use crate::text;
 use crate::tree::{File, Tree};
 
@@ -22,9 +22,9 @@ pub fn judge(survey: &Survey<'_>) -> Vec<Finding> {
     let users =
         LazyLock::new(|| survey.crossings().map(|it| (&*it.to.path, it.file)).into_group_map());
     let unmatched = |spec: &Spec| -> Vec<Finding> {
-        let homes = Homes::of(project, spec);
-        let actions = spec.actions.iter().zip(&homes.0);
-        let missing = actions.filter(|(_, home)| !home.is_defined && !home.is_named);
+        let presences = presences(project, spec);
+        let actions = spec.actions.iter().zip(&*presences);
+        let missing = actions.filter(|(_, presence)| **presence == Presence::Absent);
         let mut missing: Vec<&Item> = missing.map(|(action, _)| action).collect();
         if missing.is_empty() || !lang::are_all_parsed(project.module_code(spec.folder())) {
             return Vec::new();

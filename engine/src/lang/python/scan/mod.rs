@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use super::depth;
 use crate::lang::MAX_NESTING;
-use crate::lang::stops::{Stops, any_of};
+use crate::text::stops::{Stops, any_of};
 use lines::{Block, Line};
 use strings::Quote;
 pub use words::{first_word, is_word, word_length};

@@ -3,7 +3,7 @@
 use wide::u8x16;
 
 use super::Scan;
-use crate::lang::stops::{Stops, any_of, within};
+use crate::text::stops::{Stops, any_of, within};
 
 pub fn is_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | 0x80..)
