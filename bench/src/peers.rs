@@ -32,7 +32,7 @@ pub const TACH: Peer =
 
 /// It has no rules, and only lists the imports.
 pub const RUFF: Peer = Peer {
-    command: "ruff analyze graph --isolated django",
+    command: "ruff analyze graph --isolated .",
     exit_code: 0,
     configuration: None,
     ..IMPORT_LINTER

@@ -10,13 +10,13 @@ use crate::agent::Change;
 use crate::daemon::{self, Daemon};
 use crate::peers::Peer;
 use crate::table::Figures;
-
-use crate::trees::{LARGE, MEDIUM, PLANTED, REAL, SMALL, Scratch, Site, Tree, write};
+use crate::trees::{DRAFTED, LARGE, MEDIUM, PLANTED, REAL, SMALL, Scratch, Site, Tree, write};
 
 pub fn run(bench: &Bench) {
     let generated = [SMALL, MEDIUM, LARGE];
-    let trees = (REAL.map(|tree| (Tree::Real(tree), tree.files, tree.peers)).into_iter())
-        .chain(generated.map(|tree| (Tree::Generated(tree), tree.files, &[][..])));
+    let trees =
+        (REAL.into_iter().chain(DRAFTED).map(|tree| (Tree::Real(tree), tree.files, tree.peers)))
+            .chain(generated.map(|tree| (Tree::Generated(tree), tree.files, &[][..])));
     for (tree, files, peers) in trees {
         let (mut site, table) = (None, &bench.table);
         let mut open = || shared(&mut site, || verified(bench, tree, files)).cloned();

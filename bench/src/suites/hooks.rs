@@ -121,6 +121,13 @@ pub fn run(bench: &Bench) {
     for tree in [SMALL, LARGE] {
         let tree = Tree::Generated(Generated { has_specs: false, ..tree });
         hook_rows(bench, tree, Mode::NoSpecs, &WITHOUT_SPECS);
+        bench.table.row(&format!("no specs SessionStart, {}", tree.name()), FIND, None, || {
+            let site = tree.open(bench)?;
+            let (baseline, mut agent) =
+                (find(bench, &site), Agent::new(bench, site, Mode::NoSpecs)?);
+            let round = || agent.send("SessionStart", json!({"source": "startup"}))?.says("audit");
+            bench.table.race(round, baseline)
+        });
     }
     for language in &LANGUAGES[1..] {
         let tree = Tree::Generated(Generated { language, has_specs: false, ..SMALL });

@@ -61,7 +61,7 @@ fn shared<T>(slot: &mut Option<T>, make: impl FnOnce() -> Result<T>) -> Result<&
 
 fn find(bench: &Bench, site: &Site) -> impl Fn() -> Result<Duration> + use<> {
     let find = bench.program("/usr/bin/find", &site.root).words(". -type f");
-    move || find.run()?.exits(0)?.says("CONCEPT.md")
+    move || find.run()?.exits(0)?.says("/.git/HEAD")
 }
 
 /// The daemon is gone again before the next process is timed.

@@ -1,6 +1,7 @@
 //! Other people's projects, with specs as a team would start from: what is imported today is
 //! public and declared. Then one violation is planted.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -21,7 +22,7 @@ pub struct Real {
     /// The least that `check` must count.
     pub files: usize,
     base: &'static str,
-    /// Each concept's folder in `base`, and its actions.
+    /// Each concept's folder in `base`, and its actions. With none, the specs are what `draft` writes.
     concepts: &'static [(&'static str, &'static str)],
     /// A file in `base` for warm rows to edit. The violation is planted beside it.
     edited: &'static str,
@@ -30,6 +31,32 @@ pub struct Real {
 }
 
 pub const REAL: [&Real; 5] = [&DJANGO, &EFFECT, &X_TOOLS, &JDK, &REGEX];
+
+/// Their largest modules get drafts as they come, with every function that others use as an action.
+pub const DRAFTED: [&Real; 2] = [&WAGTAIL, &SVELTE];
+const DRAFTS: usize = 12;
+
+const WAGTAIL: Real = Real {
+    name: "wagtail",
+    peers: &[peers::RUFF],
+    files: 900,
+    base: "wagtail/",
+    concepts: &[],
+    edited: "images/utils.py",
+    comment: "#",
+    violation: "from wagtail.admin.views.home import HomeView\n",
+};
+
+const SVELTE: Real = Real {
+    name: "svelte",
+    peers: &[peers::REV_DEP],
+    files: 390,
+    base: "src/",
+    concepts: &[],
+    edited: "motion/spring.js",
+    comment: "//",
+    violation: "import { each } from '../internal/client/dom/blocks/each.js';\nexport const planted = each;\n",
+};
 
 const DJANGO: Real = Real {
     name: "django",
@@ -151,7 +178,12 @@ impl Real {
 
     pub(super) fn write(&self, bench: &Bench, root: &Path) -> Result<()> {
         fetch(self.name, root)?;
-        let boundaries = self.boundaries(bench, root)?;
+        let mut folders: Vec<String> =
+            self.concepts.iter().map(|(folder, _)| format!("{}{folder}", self.base)).collect();
+        if folders.is_empty() {
+            folders = write_drafts(bench, root)?;
+        }
+        let boundaries = self.boundaries(bench, root, &folders)?;
         for (boundary, (_, actions)) in boundaries.iter().zip(self.concepts) {
             write(&root.join(&boundary.folder).join("CONCEPT.md"), &spec(root, boundary, actions))?;
         }
@@ -163,13 +195,13 @@ impl Real {
         write(&edited.with_file_name(PLANTED).with_extension(extension), self.violation)
     }
 
-    fn boundaries(&self, bench: &Bench, root: &Path) -> Result<Vec<Boundary>> {
+    fn boundaries(&self, bench: &Bench, root: &Path, folders: &[String]) -> Result<Vec<Boundary>> {
         let listed = bench.client(root).words("imports --format json").run()?.json()?;
         let edges: Vec<(&str, &str)> = (listed["imports"].as_array().context("no imports")?.iter())
             .filter_map(|import| import["file"].as_str().zip(import["target"].as_str()))
             .collect();
         ensure!(edges.len() > self.files, "`imports` resolved only {}", edges.len());
-        let folders = self.concepts.iter().map(|(folder, _)| format!("{}{folder}", self.base));
+        let folders = folders.iter().cloned();
         let is_in = |path: &str, folder: &str| Path::new(path).starts_with(folder);
         let boundary = |folder: String| {
             let targets = |from_inside: bool, to: &str| -> BTreeSet<String> {
@@ -183,6 +215,21 @@ impl Real {
         };
         Ok(folders.clone().map(boundary).collect())
     }
+}
+
+/// Returns their folders.
+fn write_drafts(bench: &Bench, root: &Path) -> Result<Vec<String>> {
+    let client = bench.client(root);
+    let audit = client.clone().words("audit --json").run()?.json()?;
+    let mut modules: Vec<_> = audit["uncovered"].as_array().context("no modules")?.iter().collect();
+    modules.retain(|module| module["inside"].is_null());
+    modules.sort_by_key(|module| Reverse(module["files"].as_u64()));
+    let draft = |folder: &str| {
+        let draft = client.clone().arg("draft").arg(folder).run()?.exits(0)?;
+        write(&root.join(folder).join("CONCEPT.md"), &draft.stdout)?;
+        Ok(folder.into())
+    };
+    modules.iter().take(DRAFTS).filter_map(|module| module["path"].as_str()).map(draft).collect()
 }
 
 fn spec(root: &Path, boundary: &Boundary, actions: &str) -> String {
