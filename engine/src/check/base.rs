@@ -6,10 +6,10 @@ use std::os::unix::ffi::OsStrExt;
 
 use crate::git::{self, Git};
 use crate::lang::{self, Source};
-use crate::path;
 use crate::project::Project;
 use crate::spec::{Kind, MAX_SPEC_BYTES, Spec};
 use crate::tree::{Content, Dir, File, Overlay};
+use crate::{path, text};
 
 /// Today's settings say what belongs to it.
 pub fn at(project: &Project, git: &Git<'_>, commit: &str) -> Result<Project, git::Error> {
@@ -40,15 +40,28 @@ pub fn at(project: &Project, git: &Git<'_>, commit: &str) -> Result<Project, git
         |it: &git::Entry| if is_followed(it) { by_path(it.path.clone()) } else { it.clone() };
     let mut wanted: Vec<git::Entry> = read.into_iter().map(wanted).collect();
     wanted.extend(git.json_touched_outside(commit)?.into_iter().map(by_path));
+    let mut lacking = None;
     git.each_blob(wanted.iter().map(|entry| &*entry.id), |index, bytes| {
-        let content = |bytes| match wanted[index].is_link {
-            true => Content::Link(OsStr::from_bytes(bytes).into()),
-            false => Content::File(bytes.into()),
+        let git::Entry { path, id, is_link } = &wanted[index];
+        let content = match bytes {
+            Some(bytes) if *is_link => Content::Link(OsStr::from_bytes(bytes).into()),
+            Some(bytes) => Content::File(bytes.into()),
+            // What the commit does not name, such as an ignored file behind a link, stays as it is.
+            None if id.contains(':') => return Ok(()),
+            None => {
+                lacking = Some(path);
+                return Ok(());
+            }
         };
-        // What git does not hold, such as an ignored file behind a link, stays as it is today.
-        overlay.extend(bytes.map(|bytes| (wanted[index].path.clone(), Some(content(bytes)))));
+        overlay.insert(path.clone(), Some(content));
         Ok(())
     })?;
+    if let Some(path) = lacking {
+        let path = text::inline(path);
+        let message =
+            format!("git lacks the base's version of `{path}`; in a partial clone, let it fetch");
+        return Err(git::Error::Refused(message));
+    }
     Ok(project.overlaid(&overlay))
 }
 

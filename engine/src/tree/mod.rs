@@ -199,9 +199,9 @@ impl Tree {
                 Err(Unreadable::Io(std::io::ErrorKind::NotFound))
             }
             None => {
-                let overlaid =
-                    self.overlaid_text(file.map_or(path, File::path), MAX_MANIFEST_BYTES);
-                overlaid
+                let overlaid = |path: &str| self.overlaid_text(path, MAX_MANIFEST_BYTES);
+                overlaid(file.map_or(path, File::path))
+                    .or_else(|| overlaid(&self.behind_links(path)?))
                     .unwrap_or_else(|| self.disk.read_unwatched(path, MAX_MANIFEST_BYTES))
                     .map(Arc::from)
             }

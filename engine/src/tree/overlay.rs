@@ -53,6 +53,13 @@ impl Tree {
         })
     }
 
+    /// Where `path` leads on disk, if there is an overlay that could have the file by that name.
+    pub(super) fn behind_links(&self, path: &str) -> Option<String> {
+        self.overlay.first_key_value()?;
+        let real = self.root().join(path).canonicalize().ok()?;
+        Some(path::relative(self.root().to_str()?, real.to_str()?))
+    }
+
     /// Whether there is a file or a folder at a `path` that scans pass over.
     pub fn holds_unlisted(&self, path: &str) -> bool {
         let from_here = self.overlay.range::<str, _>((Included(path), Unbounded));

@@ -146,14 +146,54 @@ fn reads_the_bases_own_version_of_what_git_or_the_tree_would_hide() {
 
 #[test]
 fn reads_the_bases_own_version_of_a_tsconfig_above_the_project() {
-    let project = Project::new(concat!(
-        "--- a/CONCEPT.md\n## dependencies\n--- a/a.ts\nimport '@/b';\n--- b/CONCEPT.md\n--- b/b.ts\n",
-        "--- tsconfig.json\n{\"extends\": \"../base.json\"}\n--- wyx.toml\n",
+    for link in ["true", "mv ../base.json ../real.json; ln -s real.json ../base.json"] {
+        let project = Project::new(concat!(
+            "--- a/CONCEPT.md\n## dependencies\n--- a/a.ts\nimport '@/b';\n--- b/CONCEPT.md\n--- b/b.ts\n",
+            "--- tsconfig.json\n{\"extends\": \"../base.json\"}\n--- wyx.toml\n--- a/b.ts\n",
+        ));
+        let change = |script: &str| project.sh(&format!("{script} $(readlink -f ../base.json)"));
+        project.sh(r#"echo "{\"compilerOptions\": {\"paths\": {\"@/*\": [\"./${PWD##*/}/b/*\"]}}}" >../base.json"#);
+        project.sh(link);
+        project.sh("git init -q -b main ..; git add . ../*.json; git commit -qm old");
+        change("perl -pi -e s,@/,~/, a/a.ts");
+        assert_eq!((project.run(&["check"]).code, new_in(&project)), (1, String::new()));
+
+        change("perl -pi -e 's,/b/\\*,/a/*,'");
+        project.sh("git commit -qam clean");
+        change("perl -pi -e 's,/a/\\*,/b/*,'");
+        assert_eq!(new_in(&project), "a/a.ts:1 undeclared-dependency high b/b.ts", "{link}");
+    }
+}
+
+#[test]
+fn an_import_that_leads_nowhere_excuses_no_other() {
+    let new_after = |specifier: &str, script: &str| {
+        let project = Project::new(concat!(
+            "--- a/CONCEPT.md\n## dependencies\n--- a/deep/tsconfig.json\n{}\n--- b/CONCEPT.md\n--- b/b.ts\n",
+            "--- tsconfig.json\n{\"compilerOptions\": {\"paths\": {\"@/*\": [\"./*\"]}}}\n",
+        ));
+        project.sh(&format!("echo 'import \"{specifier}\"' >a/deep/old.ts"));
+        project.commit();
+        project.sh(script);
+        new_in(&project)
+    };
+    let (copy, new) = ("cp a/deep/old.ts a/new.ts", "a/new.ts:1 undeclared-dependency high b/b.ts");
+    assert_eq!(new_after("../b/b", copy), new);
+    assert_eq!(new_after("../b/b", "mv a/deep/old.ts a/new.ts"), new);
+    assert_eq!(new_after("@/b/b", copy), new);
+}
+
+#[test]
+fn fails_when_git_lacks_a_file_of_the_base() {
+    let project = violating();
+    project.commit();
+    project.sh(concat!(
+        "echo >>src/payments/refund.ts; id=$(git rev-parse main:src/payments/refund.ts); ",
+        "rm -f .git/objects/$(echo $id | sed 's,..,&/,')",
     ));
-    project.sh(r#"echo "{\"compilerOptions\": {\"paths\": {\"@/*\": [\"./${PWD##*/}/b/*\"]}}}" >../base.json"#);
-    project.sh("git init -q -b main ..; git add . ../base.json; git commit -qm old");
-    project.sh("perl -pi -e s,@/,~/, a/a.ts ../base.json");
-    assert_eq!((project.run(&["check"]).code, new_in(&project)), (1, String::new()));
+    let run = project.run(&["check", "--since", "main"]);
+    assert_eq!(run.code, 2);
+    assert!(run.stderr.contains("lacks the base's version of `src/payments/refund.ts`"));
 }
 
 /// Whatever the changes did to them, both states have these specs and settings and no others.
