@@ -1,12 +1,14 @@
 //! Which of a concept's declared actions its code defines, and where others get them from.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::sieve::Sieve;
 use super::{Offers, symbols};
-use crate::lang::{self, Source};
+use crate::lang::{self, Import, Source, Symbol};
 use crate::project::Project;
 use crate::spec::Spec;
 use crate::text;
@@ -99,31 +101,51 @@ fn search(tree: &Tree, spec: &Spec, files: &[Candidate<'_>]) -> Vec<Presence> {
             if found.iter().all(|it| *it == Presence::Defined) {
                 return found;
             }
+            let imported = LazyCell::new(|| imported_names(tree, file).collect::<FxHashSet<_>>());
             for mention in sieve.mentioned_in(tree, file).iter() {
                 let (presence, action) =
                     (&mut found[mention.action], &spec.actions[mention.action].text);
-                let is_user = || mention.is_always_member || imports(tree, file, action);
+                let is_user = || mention.is_always_member || imported.contains(&**action);
                 if *presence != Presence::Defined && (takes_users || !is_user()) {
                     *presence = presence_in(tree, candidate, action).max(*presence);
                 }
             }
         }
     }
+    // A door may pass on everything that a nested concept or a renaming file offers.
+    let passes_all_on = |it: &&Candidate<'_>| {
+        it.may_import
+            && (it.is_entry || spec.public_files.is_some())
+            && imported_names(tree, it.file).contains(&Import::ANY_NAME)
+    };
+    let (doors, mut offers) =
+        (files.iter().filter(passes_all_on).collect_vec(), Offers::new(tree, spec));
+    for (presence, action) in found.iter_mut().zip(&spec.actions) {
+        if *presence != Presence::Defined && doors.iter().any(|it| offers.by(it.file, &action.text))
+        {
+            *presence = Presence::Defined;
+        }
+    }
     found
 }
 
-fn imports(tree: &Tree, file: &File, name: &str) -> bool {
-    Source::of(tree, file).imports.list.iter().any(|import| import.names().contains(name))
+fn imported_names<'t>(tree: &Tree, file: &'t File) -> impl Iterator<Item = &'t str> + use<'t> {
+    Source::of(tree, file).imports.list.iter().flat_map(Import::names)
 }
 
 fn presence_in(tree: &Tree, candidate: &Candidate<'_>, action: &str) -> Presence {
     let outline = lang::outline(tree, candidate.file);
     let is_passed_on = || outline.reexports.iter().any(|it| text::same_name(&it.name, action));
+    // `date-picker.vue` holds `DatePicker`.
+    let is_namesake = |symbol: &Symbol| {
+        *symbol.name == *action
+            || symbol.name.contains('-') && text::same_name(&symbol.name, action)
+    };
     if outline.symbols.iter().any(|symbol| symbols::implements(symbol, action))
         || candidate.may_import && is_passed_on()
     {
         Presence::Defined
-    } else if outline.symbols.iter().any(|symbol| *symbol.name == *action) {
+    } else if outline.symbols.iter().any(is_namesake) {
         Presence::Named
     } else {
         Presence::Absent

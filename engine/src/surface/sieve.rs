@@ -10,6 +10,9 @@ use crate::spec::Spec;
 use crate::tree::{File, Tree};
 use crate::{path, text};
 
+/// Of a name in quotes.
+const MAX_KEY_BYTES: usize = 128;
+
 pub struct Sieve {
     /// By the first word of each folded name: `foo` for `$foo`.
     actions: FxHashMap<String, Vec<usize>>,
@@ -44,7 +47,7 @@ impl Mentions {
 
 impl Sieve {
     pub fn new(spec: &Spec) -> Sieve {
-        let key = text::digest(&spec.actions.iter().map(|action| &*action.text).join(" "));
+        let key = text::digest(&spec.actions.iter().map(|action| &*action.text).join("\n"));
         let (actions, always) = Default::default();
         let mut sieve = Sieve { actions, shapes: Box::new([0; 64]), always, key };
         for (index, action) in spec.actions.iter().enumerate() {
@@ -63,40 +66,52 @@ impl Sieve {
     pub fn mentioned_in(&self, tree: &Tree, file: &File) -> Mentions {
         file.memo().keyed(self.key, || {
             let text = match file.memo().peek::<Outline>() {
-                Some(outline) => outline.names().join(" "),
+                Some(outline) => format!("'{}'", outline.names().format("' '")),
                 None => tree.read(file, MAX_SOURCE_BYTES).unwrap_or_default(),
             };
             // A component has the name of its file.
             let stem = text::fold(path::stem(file.path()));
-            let mut found = Vec::new();
+            let mut words = Vec::new();
             // `collect` would step through the nested iterators one word at a time.
-            self.search(&stem).chain(self.search(&text)).for_each(|mention| found.push(mention));
-            found.extend(
-                self.always.iter().map(|&action| Mention { action, is_always_member: false }),
-            );
-            found.sort_unstable();
-            found.dedup_by_key(|mention| mention.action);
+            self.search(&stem).chain(self.search(&text)).for_each(|word| words.push(word));
+            words.sort_unstable_by_key(|&(actions, is_member)| (actions[0], is_member));
+            words.dedup_by_key(|(actions, _)| actions[0]);
+            words.push((&self.always, false));
+            let mentions = words.into_iter().flat_map(|(actions, is_always_member)| {
+                actions.iter().map(move |&action| Mention { action, is_always_member })
+            });
+            let found = mentions.sorted_unstable().collect_vec();
             Mentions(if found.is_empty() { Arc::default() } else { found.into() })
         })
     }
 
-    fn search(&self, text: &str) -> impl Iterator<Item = Mention> {
-        let has_shape = |(_, word): &(usize, &str)| {
-            let (row, bit) = shape(word);
+    /// For each word that begins a name: the actions, and whether it follows a dot.
+    fn search<'s>(&'s self, text: &str) -> impl Iterator<Item = (&'s [usize], bool)> {
+        let has_shape = |(_, name): &(usize, &str)| {
+            let (row, bit) = shape(name);
             self.shapes[row] & bit != 0
         };
-        text::words(text).filter(has_shape).flat_map(move |(start, word)| {
-            let is_always_member = text[..start].ends_with('.');
-            let actions = self.actions.get(&text::fold(word)).into_iter().flatten();
-            actions.map(move |&action| Mention { action, is_always_member })
+        let names =
+            text::words(text).map(|(at, word)| (at, key_at(text, at, word).unwrap_or(word)));
+        names.filter(has_shape).filter_map(|(start, name)| {
+            Some((&**self.actions.get(&text::fold(name))?, text[..start].ends_with('.')))
         })
     }
+}
+
+/// All of a name in quotes, such as `'get-total'`, that `word` begins.
+fn key_at<'t>(text: &'t str, start: usize, word: &str) -> Option<&'t str> {
+    let bytes = text.as_bytes();
+    let quote = *bytes.get(start.wrapping_sub(1)).filter(|it| matches!(it, b'\'' | b'"' | b'`'))?;
+    bytes.get(start + word.len()).filter(|it| matches!(it, b'-' | b' '))?;
+    let length = bytes[start..].iter().take(MAX_KEY_BYTES).position(|it| *it == quote)?;
+    Some(&text[start..start + length])
 }
 
 /// A row and a bit, from what folding leaves as it is. It spares most words the folding.
 fn shape(word: &str) -> (usize, u64) {
     let letter = |byte: Option<u8>| usize::from(byte.unwrap_or(0) % 32);
-    let mut bytes = word.bytes().filter(|byte| *byte != b'_');
+    let mut bytes = word.bytes().filter(|byte| !matches!(byte, b'_' | b'-' | b' '));
     let [first, second, last] = [bytes.next(), bytes.next(), bytes.next_back()].map(letter);
     (first + second % 2 * 32, 1 << ((last + second * 7) % 64))
 }

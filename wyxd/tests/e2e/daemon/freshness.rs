@@ -63,6 +63,16 @@ fn a_change_to_one_spec_shows_in_the_files_of_another() {
 }
 
 #[test]
+fn two_actions_that_become_one_are_sought_afresh() {
+    let project = Project::new(
+        "--- a/CONCEPT.md\n## actions\n### add\n### item\n--- a/a.py\ndef item(): ...\n",
+    );
+    assert_eq!(project.findings()[1..], ["a/CONCEPT.md:2 unmatched-action low add"]);
+    project.replace("a/CONCEPT.md", "\n### item", " item");
+    assert_eq!(project.findings()[1..], ["a/CONCEPT.md:2 unmatched-action low add item"]);
+}
+
+#[test]
 fn an_overflow_of_the_event_queue_loses_nothing() {
     if lacks_linux() {
         return;
