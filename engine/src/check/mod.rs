@@ -20,7 +20,8 @@ use crate::surface::{self, Surface};
 use crate::tree::{Dir, File, Tree};
 use crate::{lang, path};
 
-const FILES_PER_JOB: usize = 32;
+/// Left to itself, rayon would keep a quarter of the files on one core, however large they are.
+const JOBS_PER_CORE: usize = 16;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Report {
@@ -79,10 +80,10 @@ pub fn verdicts<'a>(
         progress.done.fetch_add(1, Relaxed);
         rules::judge_file(project, file)
     };
-    // Left to itself, rayon would keep a quarter of the files on one core, however large they are.
+    let files_per_job = files.len().div_ceil(JOBS_PER_CORE * rayon::current_num_threads());
     files
         .par_iter()
-        .with_max_len(FILES_PER_JOB)
+        .with_max_len(files_per_job)
         .map(judge)
         .fold(Verdict::default, Verdict::merge)
         .collect()
