@@ -91,12 +91,13 @@ fn candidates<'p>(project: &'p Project, spec: &Spec) -> Vec<Candidate<'p>> {
     files.sorted_by_key(|it| (!it.may_import, !it.is_entry)).collect()
 }
 
-/// Parses only files that mention an action which is still sought, and last those that seem only
-/// to use it. The order does not change the result.
+/// Parses only files that mention an action which is still sought, and those that seem only to use it
+/// after the others of their kind. The order does not change the result.
 fn search(tree: &Tree, spec: &Spec, files: &[Candidate<'_>]) -> Vec<Presence> {
     let sieve = Sieve::new(spec);
     let mut found = vec![Presence::Absent; spec.actions.len()];
-    for takes_users in [false, true] {
+    let (public, internal) = files.split_at(files.partition_point(|it| it.may_import));
+    for (files, takes_users) in [public, internal].into_iter().cartesian_product([false, true]) {
         for candidate @ &Candidate { file, .. } in files {
             if found.iter().all(|it| *it == Presence::Defined) {
                 return found;
