@@ -12,7 +12,6 @@ use crate::progress::Progress;
 use crate::project::Project;
 use crate::rules::specs::{Basis, Survey};
 use crate::rules::{self, Finding, Verdict};
-use crate::tree::File;
 
 pub fn run_since(
     project: &Project,
@@ -40,24 +39,24 @@ pub fn run_since(
     Ok(report)
 }
 
-/// An import is not new if `base` has it and its target, but cannot resolve it: what resolved it
-/// then, such as a generated tsconfig, is not in git.
+/// An import is not new if `base` has it in the same file, and its target, but cannot resolve it:
+/// what resolved it then, such as a generated tsconfig, is not in git.
 fn cancel_unresolved(
     findings: &mut Vec<Finding>,
     project: &Project,
     base: &Project,
     verdicts: &[Verdict<'_>],
 ) {
-    let paths = verdicts.iter().flat_map(|verdict| &verdict.unjudged).map(|it| &*it.file);
-    let paths = paths.dedup().collect_vec();
-    let mut waiting = unresolved(base, paths.iter().copied()).counts();
-    // What is unresolved to this day is no finding, and excuses none.
-    let owners: HashSet<&Option<_>> = findings.iter().map(|finding| &finding.from).collect();
-    if waiting.keys().any(|(owner, _)| owners.contains(owner)) {
-        for still in unresolved(project, project.code_files().into_iter().map(File::path)) {
-            waiting.entry(still).and_modify(|count| *count = count.saturating_sub(1));
-        }
-    }
+    let paths = verdicts.iter().flat_map(|verdict| &verdict.unjudged).map(|it| &*it.file).dedup();
+    let files = paths.filter_map(|path| Some((base.tree.file(path)?, lang::of(path)?)));
+    let unresolved = files.flat_map(|(file, language)| {
+        let place = place_of(base, file.path());
+        Source::of(&base.tree, file).imports.list.iter().filter_map(move |import| {
+            let resolution = lang::resolve(language, &base.tree, file.path(), import);
+            matches!(resolution, Resolution::Unknown(_)).then(|| (place.clone(), import.digest()))
+        })
+    });
+    let mut waiting = unresolved.counts();
     let had_target = |finding: &Finding| {
         let target = finding.target.as_deref()?;
         let now = project.owner(target)?;
@@ -66,24 +65,15 @@ fn cancel_unresolved(
         base.tree.file(moved.as_deref().unwrap_or(target))
     };
     findings.retain(|finding| {
-        let count = waiting.get_mut(&(finding.from.clone(), finding.evidence));
+        let count = waiting.get_mut(&(place_of(project, &finding.file), finding.evidence));
         let count = count.filter(|count| **count > 0 && had_target(finding).is_some());
         count.map(|count| *count -= 1).is_none()
     });
 }
 
-/// By concept and import. A relative import is left out: no setting would resolve it.
-fn unresolved<'p>(
-    project: &'p Project,
-    paths: impl Iterator<Item = &'p str>,
-) -> impl Iterator<Item = (Option<String>, u64)> {
-    let files = paths.filter_map(|path| Some((project.tree.file(path)?, lang::of(path)?)));
-    files.flat_map(move |(file, language)| {
-        let owner = project.owner(file.path()).map(|spec| spec.name.clone());
-        let imports = Source::of(&project.tree, file).imports.list.iter();
-        imports.filter(|it| !it.specifier().starts_with('.')).filter_map(move |import| {
-            let resolution = lang::resolve(language, &project.tree, file.path(), import);
-            matches!(resolution, Resolution::Unknown(_)).then(|| (owner.clone(), import.digest()))
-        })
-    })
+/// A file's concept and its path there, which stay the same when the concept moves.
+fn place_of(project: &Project, file: &str) -> (Option<String>, String) {
+    let owner = project.owner(file);
+    let within = owner.and_then(|spec| path::inside(file, spec.folder()));
+    (owner.map(|spec| spec.name.clone()), within.unwrap_or(path::name(file)).into())
 }

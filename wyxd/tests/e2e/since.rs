@@ -166,7 +166,7 @@ fn reads_the_bases_own_version_of_a_tsconfig_above_the_project() {
 }
 
 #[test]
-fn an_import_that_leads_nowhere_excuses_no_other() {
+fn an_import_that_led_nowhere_excuses_itself_and_no_other() {
     let new_after = |specifier: &str, script: &str| {
         let project = Project::new(concat!(
             "--- a/CONCEPT.md\n## dependencies\n--- a/deep/tsconfig.json\n{}\n--- b/CONCEPT.md\n--- b/b.ts\n",
@@ -181,6 +181,12 @@ fn an_import_that_leads_nowhere_excuses_no_other() {
     assert_eq!(new_after("../b/b", copy), new);
     assert_eq!(new_after("../b/b", "mv a/deep/old.ts a/new.ts"), new);
     assert_eq!(new_after("@/b/b", copy), new);
+
+    let roots =
+        r#"echo '{"compilerOptions": {"rootDirs": [".", "../../b"]}}' >a/deep/tsconfig.json"#;
+    assert_eq!(new_after("./b", roots), "");
+    let swap = "mkdir a/other; mv a/deep/tsconfig.json a/other; cp a/deep/old.ts a/other";
+    assert_eq!(new_after("@/b/b", swap), "");
 }
 
 #[test]
