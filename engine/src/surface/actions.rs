@@ -14,6 +14,9 @@ use crate::spec::Spec;
 use crate::text;
 use crate::tree::{File, Tree};
 
+/// Files whose imports of everything are followed for each action that is missing.
+const MAX_OPEN_DOORS: usize = 4;
+
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Presence {
     #[default]
@@ -91,7 +94,7 @@ fn candidates<'p>(project: &'p Project, spec: &Spec) -> Vec<Candidate<'p>> {
     files.sorted_by_key(|it| (!it.may_import, !it.is_entry)).collect()
 }
 
-/// Parses only files that mention an action which is still sought, and those that seem only to use it
+/// Parses files that mention an action which is still sought, and those that seem only to use it
 /// after the others of their kind. The order does not change the result.
 fn search(tree: &Tree, spec: &Spec, files: &[Candidate<'_>]) -> Vec<Presence> {
     let sieve = Sieve::new(spec);
@@ -119,8 +122,10 @@ fn search(tree: &Tree, spec: &Spec, files: &[Candidate<'_>]) -> Vec<Presence> {
             && (it.is_entry || spec.public_files.is_some())
             && imported_names(tree, it.file).contains(&Import::ANY_NAME)
     };
-    let (doors, mut offers) =
-        (files.iter().filter(passes_all_on).collect_vec(), Offers::new(tree, spec));
+    let (doors, mut offers) = (
+        files.iter().filter(passes_all_on).take(MAX_OPEN_DOORS).collect_vec(),
+        Offers::new(tree, spec),
+    );
     for (presence, action) in found.iter_mut().zip(&spec.actions) {
         if *presence != Presence::Defined && doors.iter().any(|it| offers.by(it.file, &action.text))
         {
