@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::ffi::OsStr;
+use std::io;
 use std::os::unix::ffi::OsStrExt;
 
 use crate::git::{self, Git};
@@ -40,7 +41,6 @@ pub fn at(project: &Project, git: &Git<'_>, commit: &str) -> Result<Project, git
         |it: &git::Entry| if is_followed(it) { by_path(it.path.clone()) } else { it.clone() };
     let mut wanted: Vec<git::Entry> = read.into_iter().map(wanted).collect();
     wanted.extend(git.json_touched_outside(commit)?.into_iter().map(by_path));
-    let mut lacking = None;
     git.each_blob(wanted.iter().map(|entry| &*entry.id), |index, bytes| {
         let git::Entry { path, id, is_link } = &wanted[index];
         let content = match bytes {
@@ -48,21 +48,19 @@ pub fn at(project: &Project, git: &Git<'_>, commit: &str) -> Result<Project, git
             Some(bytes) => Content::File(bytes.into()),
             // What the commit does not name, such as an ignored file behind a link, stays as it is.
             None if id.contains(':') => return Ok(()),
-            None => {
-                lacking = Some(path);
-                return Ok(());
-            }
+            None => return Err(lacking(path)),
         };
         overlay.insert(path.clone(), Some(content));
         Ok(())
     })?;
-    if let Some(path) = lacking {
-        let path = text::inline(path);
-        let message =
-            format!("git lacks the base's version of `{path}`; in a partial clone, let it fetch");
-        return Err(git::Error::Refused(message));
-    }
     Ok(project.overlaid(&overlay))
+}
+
+fn lacking(path: &str) -> io::Error {
+    let path = text::inline(path);
+    io::Error::other(format!(
+        "git lacks the base's version of `{path}`; in a partial clone, let it fetch"
+    ))
 }
 
 /// `base` with today's specs in place of its own. One whose folder has moved goes where it was.
