@@ -8,7 +8,6 @@ mod python;
 mod reader;
 mod rust;
 mod source;
-
 mod syntax;
 
 use std::ops::Range;

@@ -17,9 +17,8 @@ use crate::tree::{File, Tree};
 /// Files whose imports of everything are followed for each action that is missing.
 const MAX_OPEN_DOORS: usize = 4;
 
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Presence {
-    #[default]
     Absent,
     /// Something that is no plain function, such as a UI component, has exactly its name.
     Named,
@@ -28,7 +27,12 @@ pub enum Presence {
 
 /// For each of the spec's actions, in their order.
 pub fn presences(project: &Project, spec: &Spec) -> Arc<[Presence]> {
-    remembered(project, spec, || search(&project.tree, spec, &candidates(project, spec)).into())
+    remembered(project, spec, || {
+        let (tree, files) = (&project.tree, candidates(project, spec));
+        let mut found = search(tree, spec, &files);
+        add_passed_on(&mut found, tree, spec, &files);
+        found.into()
+    })
 }
 
 /// The file that others import each action from.
@@ -116,23 +120,25 @@ fn search(tree: &Tree, spec: &Spec, files: &[Candidate<'_>]) -> Vec<Presence> {
             }
         }
     }
-    // A door may pass on everything that a nested concept or a renaming file offers.
+    found
+}
+
+/// A door may pass on everything that a nested concept or a renaming file offers.
+fn add_passed_on(found: &mut [Presence], tree: &Tree, spec: &Spec, files: &[Candidate<'_>]) {
     let passes_all_on = |it: &&Candidate<'_>| {
         it.may_import
             && (it.is_entry || spec.public_files.is_some())
             && imported_names(tree, it.file).contains(&Import::ANY_NAME)
     };
-    let (doors, mut offers) = (
-        files.iter().filter(passes_all_on).take(MAX_OPEN_DOORS).collect_vec(),
-        Offers::new(tree, spec),
-    );
+    let doors =
+        LazyCell::new(|| files.iter().filter(passes_all_on).take(MAX_OPEN_DOORS).collect_vec());
+    let mut offers = Offers::new(tree, spec);
     for (presence, action) in found.iter_mut().zip(&spec.actions) {
         if *presence != Presence::Defined && doors.iter().any(|it| offers.by(it.file, &action.text))
         {
             *presence = Presence::Defined;
         }
     }
-    found
 }
 
 fn imported_names<'t>(tree: &Tree, file: &'t File) -> impl Iterator<Item = &'t str> + use<'t> {
