@@ -16,6 +16,15 @@ fn new_in(project: &Project) -> String {
     findings.join("\n")
 }
 
+/// What is new once the base is `fixture` changed by the script `before`, and `after` has run.
+fn new_between(fixture: &str, before: &str, after: &str) -> String {
+    let project = Project::new(fixture);
+    project.sh(before);
+    project.commit();
+    project.sh(after);
+    new_in(&project)
+}
+
 #[test]
 fn keeps_what_is_new() {
     let new_after = |script: &str| {
@@ -57,17 +66,12 @@ fn keeps_what_is_new() {
 
 #[test]
 fn sees_through_renamed_folders_links_and_a_smaller_knot() {
-    let new_after = |before: &str, after: &str| {
-        let project = Project::new(concat!(
-            "--- a/CONCEPT.md\n## dependencies\n--- a/a.ts\nimport '../b/b';\n",
-            "--- b/CONCEPT.md\n--- b/b.ts\nimport '../a/a';\nimport '../c/c';\n",
-            "--- c/CONCEPT.md\n--- c/c.ts\nimport '../b/b';\n",
-        ));
-        project.sh(before);
-        project.commit();
-        project.sh(after);
-        new_in(&project)
-    };
+    let fixture = concat!(
+        "--- a/CONCEPT.md\n## dependencies\n--- a/a.ts\nimport '../b/b';\n",
+        "--- b/CONCEPT.md\n--- b/b.ts\nimport '../a/a';\nimport '../c/c';\n",
+        "--- c/CONCEPT.md\n--- c/c.ts\nimport '../b/b';\n",
+    );
+    let new_after = |before: &str, after: &str| new_between(fixture, before, after);
     let rename = "mv a z; perl -pi -e s,/a/,/z/, b/b.ts";
     assert_eq!(new_after("true", rename), "");
     assert_eq!(
@@ -95,18 +99,13 @@ fn lets_an_old_project_adopt_specs_below_the_repositorys_root() {
 
 #[test]
 fn reads_the_bases_own_version_of_what_git_or_the_tree_would_hide() {
-    let new_after = |before: &str, after: &str| {
-        let project = Project::new(concat!(
-            "--- a/CONCEPT.md\n## dependencies\n--- a/a.ts\nimport '@/b';\n--- a/new.ts\n",
-            "--- b/CONCEPT.md\n## actions\n### go\n--- b/b.ts\n--- docs/a.md\n## dependencies\n",
-            "--- tsconfig.json\n{\"extends\": \"./.config/base.json\"}\n",
-            "--- .config/base.json\n{\"compilerOptions\": {\"paths\": {\"@/*\": [\"../b/*\"]}}}\n",
-        ));
-        project.sh(before);
-        project.commit();
-        project.sh(after);
-        new_in(&project)
-    };
+    let fixture = concat!(
+        "--- a/CONCEPT.md\n## dependencies\n--- a/a.ts\nimport '@/b';\n--- a/new.ts\n",
+        "--- b/CONCEPT.md\n## actions\n### go\n--- b/b.ts\n--- docs/a.md\n## dependencies\n",
+        "--- tsconfig.json\n{\"extends\": \"./.config/base.json\"}\n",
+        "--- .config/base.json\n{\"compilerOptions\": {\"paths\": {\"@/*\": [\"../b/*\"]}}}\n",
+    );
+    let new_after = |before: &str, after: &str| new_between(fixture, before, after);
     assert_eq!(new_after("true", "perl -pi -e s,@/,~/, a/a.ts .config/base.json"), "");
     for flag in ["assume-unchanged", "skip-worktree"] {
         let hidden = format!("git update-index --{flag} a/new.ts; cp a/a.ts a/new.ts");
@@ -167,15 +166,12 @@ fn reads_the_bases_own_version_of_a_tsconfig_above_the_project() {
 
 #[test]
 fn an_import_that_led_nowhere_excuses_itself_and_no_other() {
+    let fixture = concat!(
+        "--- a/CONCEPT.md\n## dependencies\n--- a/deep/tsconfig.json\n{}\n--- b/CONCEPT.md\n--- b/b.ts\n",
+        "--- tsconfig.json\n{\"compilerOptions\": {\"paths\": {\"@/*\": [\"./*\"]}}}\n",
+    );
     let new_after = |specifier: &str, script: &str| {
-        let project = Project::new(concat!(
-            "--- a/CONCEPT.md\n## dependencies\n--- a/deep/tsconfig.json\n{}\n--- b/CONCEPT.md\n--- b/b.ts\n",
-            "--- tsconfig.json\n{\"compilerOptions\": {\"paths\": {\"@/*\": [\"./*\"]}}}\n",
-        ));
-        project.sh(&format!("echo 'import \"{specifier}\"' >a/deep/old.ts"));
-        project.commit();
-        project.sh(script);
-        new_in(&project)
+        new_between(fixture, &format!("echo 'import \"{specifier}\"' >a/deep/old.ts"), script)
     };
     let (copy, new) = ("cp a/deep/old.ts a/new.ts", "a/new.ts:1 undeclared-dependency high b/b.ts");
     assert_eq!(new_after("../b/b", copy), new);
