@@ -1,5 +1,4 @@
-//! Runs the Markdown files in `cases/`. Each `##` heading starts a project, each code block whose
-//! info string ends in a path is one of its files, and the `imports` block is what they import:
+//! Runs the cases in `cases/`. The `imports` block of each says what its files import:
 //!
 //! ```text
 //! cart/a.ts:1 ../pay/fee -> pay/fee.ts (fee) type
@@ -7,51 +6,22 @@
 //! cart/b.ts:7 problem
 //! ```
 
+#[path = "../support/cases.rs"]
+mod cases;
 #[path = "../support/mod.rs"]
 mod support;
 
 use std::fmt::Write;
-use std::fs;
-use std::path::Path;
+use std::process::ExitCode;
 
-use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Parser, Tag};
 use wyx_engine::lang::{self, Resolution, Source};
 use wyx_engine::tree::Tree;
 
-#[derive(Default)]
-struct Case {
-    title: String,
-    files: Vec<(String, String)>,
-    expected: Option<String>,
-}
-
-fn cases(markdown: &str) -> Vec<Case> {
-    let mut cases: Vec<Case> = Vec::new();
-    let mut events = Parser::new(markdown);
-    while let Some(event) = events.next() {
-        let Event::Start(tag @ (Tag::Heading { .. } | Tag::CodeBlock(_))) = event else { continue };
-        let inner = events.by_ref().take_while(|event| !matches!(event, Event::End(_)));
-        let text: String = inner
-            .filter_map(|event| match event {
-                Event::Text(text) | Event::Code(text) => Some(text.into_string()),
-                _ => None,
-            })
-            .collect();
-        match tag {
-            Tag::Heading { level: HeadingLevel::H2, .. } => {
-                cases.push(Case { title: text, ..Case::default() })
-            }
-            Tag::CodeBlock(CodeBlockKind::Fenced(info)) => {
-                let case = cases.last_mut().unwrap();
-                match info.split(' ').next_back().unwrap() {
-                    "imports" => case.expected = Some(text),
-                    path => case.files.push((path.into(), text)),
-                }
-            }
-            _ => {}
-        }
-    }
-    cases
+fn main() -> ExitCode {
+    cases::run("tests/imports/cases", "imports", |case| {
+        let (_folder, tree) = support::project(&case.files());
+        imports(&tree)
+    })
 }
 
 fn imports(tree: &Tree) -> String {
@@ -90,31 +60,3 @@ fn imports(tree: &Tree) -> String {
     }
     out
 }
-
-fn run(name: &str) {
-    let page = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/imports/cases/{name}.md"));
-    let cases = cases(&fs::read_to_string(page).unwrap());
-    assert!(!cases.is_empty());
-    let mut failures = String::new();
-    for case in cases {
-        let files: Vec<_> = case.files.iter().map(|(path, text)| (&**path, &**text)).collect();
-        let (_folder, tree) = support::project(&files);
-        let found = imports(&tree);
-        let expected = case.expected.expect(&case.title);
-        if found != expected {
-            writeln!(failures, "## {}\nexpected:\n{expected}found:\n{found}", case.title).unwrap();
-        }
-    }
-    assert!(failures.is_empty(), "\n{failures}");
-}
-
-macro_rules! pages {
-    ($($name:ident),*) => {$(
-        #[test]
-        fn $name() {
-            run(stringify!($name));
-        }
-    )*};
-}
-
-pages!(go, java, javascript, python, rust);

@@ -15,7 +15,6 @@ mod hosts;
 mod install;
 mod map;
 mod pages;
-mod rules;
 mod since;
 mod skills;
 mod specs;

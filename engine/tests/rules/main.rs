@@ -1,0 +1,33 @@
+//! Runs the cases in `cases/`. The `findings` block of each says what `check` finds, as
+//! `file:line rule severity target`, and then what it could not judge:
+//!
+//! ```text
+//! cart/a.ts:1 reach-in critical pay/vault.ts
+//! cart/a.ts:2 unjudged
+//! ```
+
+#[path = "../support/cases.rs"]
+mod cases;
+mod findings;
+#[path = "../support/mod.rs"]
+mod support;
+
+use std::process::ExitCode;
+
+use tempfile::TempDir;
+use wyx_engine::check;
+use wyx_engine::progress::Progress;
+use wyx_engine::project::Project;
+
+fn main() -> ExitCode {
+    cases::run("tests/rules/cases", "findings", |case| {
+        let (_folder, project) = project(case);
+        let report = check::run(&project, &Progress::default());
+        findings::of(&serde_json::to_value(report).unwrap(), case)
+    })
+}
+
+fn project(case: &cases::Case) -> (TempDir, Project) {
+    let (folder, tree) = support::project(&case.files());
+    (folder, Project::open(tree.root().into()))
+}
