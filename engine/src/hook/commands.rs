@@ -13,7 +13,7 @@ use crate::tree::Difference;
 impl Turn<'_, '_> {
     pub(super) fn before_command(&mut self, command: &Command) {
         let project = self.project;
-        if self.event.hears_before_tools {
+        if self.event.host.hears_before_tools {
             self.brief_ahead(&mentions::files_of_command(project, command));
         }
         baseline::read_for_hook(project);
@@ -36,7 +36,7 @@ impl Turn<'_, '_> {
         if let Some(call) = call.as_ref().filter(|call| !Arc::ptr_eq(&call.before, self.project)) {
             self.judge_changes(call);
         }
-        if self.project.config.enabled && (call.is_none() || !self.event.hears_before_tools) {
+        if self.project.config.enabled && (call.is_none() || !self.event.host.hears_before_tools) {
             self.brief_ahead(&mentions::files_of_command(self.project, command));
         }
     }

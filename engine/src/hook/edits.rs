@@ -4,8 +4,7 @@ use std::collections::HashMap;
 
 use super::memory::Call;
 use super::{
-    Briefing, Edit, Original, Turn, baseline, briefing, is_policy, reportable, reportable_in,
-    wording,
+    Briefing, Edit, Turn, baseline, briefing, is_policy, reportable, reportable_in, wording,
 };
 use crate::lang::{self, MAX_SOURCE_BYTES};
 use crate::project::Project;
@@ -16,8 +15,11 @@ impl Turn<'_, '_> {
         let project = self.project;
         let edits = in_project(project, edits);
         let asked = self.guard(&edits);
-        let briefed =
-            if self.event.hears_before_tools { self.brief_for_edits(&edits) } else { Vec::new() };
+        let briefed = if self.event.host.hears_before_tools {
+            self.brief_for_edits(&edits)
+        } else {
+            Vec::new()
+        };
         if let Some(session) = &mut self.session {
             if edits.iter().any(|edit| is_policy(&edit.path)) {
                 baseline::read_for_hook(project);
@@ -52,7 +54,7 @@ impl Turn<'_, '_> {
 
         // The two hooks' texts arrive together, so one edit gets only one of them.
         let mut briefed = call.map(|call| call.briefed).unwrap_or_default();
-        if !self.event.hears_before_tools {
+        if !self.event.host.hears_before_tools {
             briefed.extend(self.brief_for_edits(&edits));
         }
         let is_unbriefed = |edit: &&&Edit<'_>| {
@@ -93,7 +95,7 @@ pub(super) fn in_project<'a, 'e>(project: &Project, edits: &'a [Edit<'e>]) -> Ve
 /// A whole new text cannot be undone, and a host may have matched a passage more loosely than wyx.
 fn originals(project: &Project, edits: &[&Edit<'_>]) -> HashMap<String, String> {
     let read = |edit: &&Edit<'_>| {
-        (lang::is_code(&edit.path) && matches!(*edit.original, Original::Undo)).then_some(())?;
+        lang::is_code(&edit.path).then_some(())?;
         let text = crate::text::read(&project.root().join(edit.old_path()), MAX_SOURCE_BYTES);
         Some((edit.path.clone(), text.ok()?))
     };
@@ -106,19 +108,21 @@ fn added_by(project: &Project, edit: &Edit<'_>, call: Option<&Call>) -> Vec<Find
     if new.is_empty() {
         return new;
     }
-    let old = original_text(project, edit).or_else(|| call?.originals.get(&edit.path).cloned());
+    let old = original_text(project, edit, call.and_then(|call| call.originals.get(&edit.path)));
     let old = old.map(|text| rules::judge_text(project, edit.old_path(), &text));
     rules::added(new, reportable(old.unwrap_or_default()))
 }
 
-pub(super) fn original_text(project: &Project, edit: &Edit<'_>) -> Option<String> {
-    match &*edit.original {
-        Original::Text(text) => Some(crate::text::without_bom(text).into()),
-        Original::Undo => edit
-            .change
-            .undo(&crate::text::read(&project.root().join(&edit.path), MAX_SOURCE_BYTES).ok()?),
-        Original::Unknown => None,
-    }
+/// The text that the host sent beats the one that was saved before the edit, and that beats a guess.
+pub(super) fn original_text(
+    project: &Project,
+    edit: &Edit<'_>,
+    saved: Option<&String>,
+) -> Option<String> {
+    edit.change.sent_original().map(String::from).or_else(|| saved.cloned()).or_else(|| {
+        let text = crate::text::read(&project.root().join(&edit.path), MAX_SOURCE_BYTES).ok()?;
+        edit.change.guess_original(&text)
+    })
 }
 
 impl Edit<'_> {

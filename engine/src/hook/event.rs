@@ -1,29 +1,30 @@
 //! What an agent did and what to tell it, in terms that no host owns.
 
-use std::cell::LazyCell;
 use std::path::PathBuf;
 
-use super::{Change, Counts};
-
-/// Payloads run to megabytes, and most answers need none of that text.
-pub type Lazy<'a, T> = LazyCell<T, Box<dyn FnOnce() -> T + 'a>>;
-
-pub fn lazy<'a, T>(compute: impl FnOnce() -> T + 'a) -> Lazy<'a, T> {
-    LazyCell::new(Box::new(compute))
-}
+use super::Counts;
 
 pub struct Event<'a> {
     pub action: Action<'a>,
-    /// Without it, nothing is remembered.
+    /// Nothing is remembered of an event without a session.
     pub session: Option<String>,
-    /// Empty for the main agent.
+    /// The main agent's id is empty.
     pub agent: String,
-    /// The same before and after one tool call.
+    /// This id is the same before and after one tool call.
     pub call: String,
+    pub host: Capabilities,
+}
+
+/// What the engine needs to know of the host that sent an event.
+pub struct Capabilities {
     /// Whether context that is given before a tool runs reaches the model.
     pub hears_before_tools: bool,
     /// Whether the host can put the guard's question to the user.
     pub can_ask: bool,
+    /// The host cuts one answer's context if it is longer than this.
+    pub max_context_bytes: usize,
+    /// What the user types before the name of one of wyx's skills.
+    pub skill_prefix: String,
 }
 
 pub enum Action<'a> {
@@ -34,7 +35,7 @@ pub enum Action<'a> {
     /// A subagent is about to get this task.
     Delegate(String),
     SubagentStart,
-    /// An absolute path.
+    /// The path is absolute.
     Read(PathBuf),
     BeforeEdit(Vec<Edit<'a>>),
     AfterEdit(Vec<Edit<'a>>),
@@ -49,12 +50,12 @@ pub enum Start {
     Fresh,
     /// The model still has what it was told.
     Resumed,
-    /// Compacted or cleared: it has not.
+    /// The conversation was compacted or cleared, so the model has lost what it was told.
     Emptied,
 }
 
 pub struct Command {
-    /// Empty for a tool that is not a shell.
+    /// A tool that is not a shell has an empty script.
     pub script: String,
     pub folder: PathBuf,
 }
@@ -65,26 +66,32 @@ pub struct Edit<'a> {
     pub path: String,
     /// Where the file was, if the edit also moves it.
     pub moved_from: Option<String>,
-    pub change: Lazy<'a, Change>,
-    /// After the edit: what the payload says of the text before it.
-    pub original: Lazy<'a, Original>,
+    pub change: Box<dyn Change + 'a>,
 }
 
-pub enum Original {
-    Text(String),
-    /// The host sends none: whatever undoing the change gives, or else what was read before the edit.
-    Undo,
-    /// Then all of the file's findings count as added.
-    Unknown,
+/// What an edit does to a file's text. Only the host's adapter knows how its tools match and write.
+pub trait Change {
+    /// Returns the text that the edit would leave, or `None` if that cannot be told or the file goes.
+    fn apply(&self, before: &str) -> Option<String>;
+
+    fn deletes_file(&self) -> bool;
+
+    /// Returns the text before the edit if the host sent it afterwards. That text is certain.
+    fn sent_original(&self) -> Option<&str>;
+
+    /// Undoes the edit in the text that it left, which is a guess: a text that was sent or saved
+    /// beats it. Where the edit may have been made in several places, the guess lacks all of them or
+    /// is `None`, so it may make an old finding look new and does not hide a new one.
+    fn guess_original(&self, after: &str) -> Option<String>;
 }
 
 #[derive(Debug, Default)]
 pub struct Answer {
-    /// For the model.
+    /// The model reads this.
     pub context: String,
-    /// For the user.
+    /// The user reads this.
     pub notice: String,
-    /// Only ever with `guard` on.
+    /// Only the guard decides.
     pub decision: Option<Decision>,
     pub counts: Counts,
 }

@@ -1,6 +1,6 @@
 //! The opt-in guard: judging an edit before it is made.
 
-use super::{Change, Decision, Edit, Ruling, Turn, approval, is_setting, loosened, wording};
+use super::{Decision, Edit, Ruling, Turn, approval, is_setting, loosened, wording};
 use crate::config::{self, Guard};
 use crate::lang::MAX_SOURCE_BYTES;
 use crate::project::Project;
@@ -58,7 +58,7 @@ impl Turn<'_, '_> {
         if ruling == Ruling::Ask {
             asked.extend(keys.into_iter().chain(loosenings));
         }
-        if ruling == Ruling::Ask && !self.event.can_ask {
+        if ruling == Ruling::Ask && !self.event.host.can_ask {
             ruling = Ruling::Deny;
             reasons.push(approval::way_forward(self.session.is_some()));
             self.answer.notice = reasons.join("\n\n");
@@ -89,7 +89,7 @@ fn foresee(
     }
     let old = text::read(&project.root().join(old_path), MAX_SOURCE_BYTES).ok();
     let new = edit.change.apply(old.as_deref().unwrap_or_default());
-    if is_setting && (new.is_some() || matches!(*edit.change, Change::Delete)) {
+    if is_setting && (new.is_some() || edit.change.deletes_file()) {
         let new = new.filter(|_| edit.moved_from.is_none());
         loosenings.extend(loosened::between_texts(
             project,

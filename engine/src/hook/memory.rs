@@ -68,7 +68,7 @@ pub(super) struct Call {
     pub briefed: Vec<String>,
     /// What the user was asked about. If the call goes on, they agreed.
     pub asked: Vec<String>,
-    /// The edited files' texts, by path, if the host will not send them afterwards.
+    /// The edited files' texts, by path.
     pub originals: HashMap<String, String>,
 }
 

@@ -4,7 +4,6 @@ mod approval;
 mod baseline;
 mod briefing;
 mod brought;
-mod change;
 mod commands;
 mod edits;
 mod event;
@@ -13,7 +12,6 @@ mod loosened;
 mod memory;
 mod mentions;
 mod open;
-mod patch;
 mod review;
 mod screen;
 mod shell;
@@ -25,20 +23,16 @@ use std::sync::Arc;
 pub use approval::{APPROVAL, is_approval};
 pub use baseline::{has_left_unread, read_ahead};
 pub use briefing::Briefing;
-pub use change::{CellChange, CellMode, Change, Replacement};
 pub use event::{
-    Action, Answer, Command, Decision, Edit, Event, Lazy, Original, Ruling, Start, lazy,
+    Action, Answer, Capabilities, Change, Command, Decision, Edit, Event, Ruling, Start,
 };
 pub use memory::{Counts, Session};
 pub use mentions::{files_in_script, some_file_in};
-pub use patch::{Patch, PatchedFile, files_of_patch};
 pub use screen::{can_matter_afar, is_near_specs};
 
 use crate::project::Project;
 use crate::rules::{self, Finding, Severity};
 use crate::spec::Kind;
-use crate::spec::quote::MAX_CONTEXT_UNITS;
-use crate::text::without_host_tags;
 use crate::tree::{File, GITIGNORE};
 use crate::{config, lang, path};
 
@@ -70,12 +64,7 @@ pub fn respond(project: &Arc<Project>, event: &Event<'_>, session: Option<&mut S
         Action::BeforeCommand(command) => turn.before_command(command),
         Action::EndOfTurn => turn.summarise(),
     }
-    let mut answer = turn.answer;
-    answer.context = without_host_tags(answer.context);
-    answer.decision = answer
-        .decision
-        .map(|decision| Decision { reason: without_host_tags(decision.reason), ..decision });
-    answer
+    turn.answer
 }
 
 /// One event on its way to an answer.
@@ -95,7 +84,7 @@ impl Turn<'_, '_> {
         if let Some(conversation) = self.conversation().filter(|_| start != Start::Resumed) {
             conversation.forget_boundaries();
         }
-        self.answer.tell(&start::report(self.project, start));
+        self.answer.tell(&start::report(self.project, start, &self.event.host.skill_prefix));
     }
 
     fn prompt(&mut self, prompt: &str) {
@@ -137,7 +126,7 @@ impl Turn<'_, '_> {
         let briefings = files.iter().filter_map(|file| Briefing::for_file(project, file));
         let fresh = briefings.filter(|briefing| seen.insert(briefing.module()));
         fresh
-            .filter(|briefing| self.brief(briefing, MAX_CONTEXT_UNITS))
+            .filter(|briefing| self.brief(briefing, self.event.host.max_context_bytes))
             .take(MAX_MODULES_AHEAD)
             .for_each(drop);
     }

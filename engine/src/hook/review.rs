@@ -39,7 +39,7 @@ impl Turn<'_, '_> {
         let changes =
             edits.iter().filter(|edit| is_setting(project, &edit.path)).flat_map(|edit| {
                 let new = text::read(&project.root().join(&edit.path), MAX_SOURCE_BYTES).ok();
-                let old = edits::original_text(project, edit)
+                let old = edits::original_text(project, edit, None)
                     .filter(|_| project.config.enabled || edit.path == config::FILE_NAME);
                 old.map(|old| {
                     loosened::between_texts(project, &edit.path, Some(&old), new.as_deref())

@@ -64,7 +64,7 @@ fn adds_crossing(project: &Project, edit: &Edit<'_>) -> bool {
     let text = text::read(&project.root().join(&edit.path), MAX_SOURCE_BYTES).unwrap_or_default();
     lang::with_parser_stack(|| {
         let mut source = Source::parse(&edit.path, &text);
-        let old = edits::original_text(project, edit).filter(|_| edit.moved_from.is_none());
+        let old = edits::original_text(project, edit, None).filter(|_| edit.moved_from.is_none());
         if let Some(old) = old {
             let old = Source::parse(&edit.path, &old);
             source.imports.list = added(&source.imports.list, &old.imports.list);

@@ -8,10 +8,10 @@ use crate::drift::{self, Changes, Check};
 use crate::modules::coverage::{self, Uncovered};
 use crate::project::Project;
 use crate::spec::Kind;
-use crate::text::{self, Unreadable, inline, without_host_tags};
+use crate::text::{self, Unreadable, inline};
 use crate::{map, path};
 
-/// The most that the report may hold, with room for a line about the daemon.
+/// The most that the report may hold, which leaves space for a line about the daemon.
 const MAX_BYTES: usize = 3600;
 
 /// How much one list may take: the first of these at which the whole report fits.
@@ -19,25 +19,27 @@ const LIST_BYTES: [usize; 3] = [340, 170, 40];
 
 /// How long comparing with the history and the map may take. A client waits 0.9 s for the daemon,
 /// and the direct path ends after 4 s.
-const DAEMON_BUDGET: Duration = Duration::from_millis(500);
-const DIRECT_BUDGET: Duration = Duration::from_millis(2500);
+const DAEMON_TIME_LIMIT: Duration = Duration::from_millis(500);
+const DIRECT_TIME_LIMIT: Duration = Duration::from_millis(2500);
 
 const MAX_LISTED: usize = 10;
 
-pub fn report(project: &Project, start: Start) -> String {
+pub fn report(project: &Project, start: Start, skill_prefix: &str) -> String {
     let deadline =
-        Deadline::after(if project.is_observed() { DAEMON_BUDGET } else { DIRECT_BUDGET });
+        Deadline::after(if project.is_observed() { DAEMON_TIME_LIMIT } else { DIRECT_TIME_LIMIT });
     if project.catalog().specs().is_empty() {
-        let pointer = "This project has no specs. The user can run /wyx:audit to see which modules would gain from one.";
-        let mistake = mistake(project, Room(LIST_BYTES[0]));
+        let pointer = format!(
+            "This project has no specs. The user can run {skill_prefix}audit to see which modules would gain from one."
+        );
+        let mistake = mistake(project, ByteBudget(LIST_BYTES[0]));
         let lines: Vec<String> =
-            mistake.into_iter().chain((start == Start::Fresh).then(|| pointer.into())).collect();
+            mistake.into_iter().chain((start == Start::Fresh).then_some(pointer)).collect();
         return if lines.is_empty() { String::new() } else { format!("wyx: {}", lines.join("\n")) };
     }
     let facts = Facts::of(project, deadline);
     let mut report = String::new();
-    for room in LIST_BYTES {
-        report = without_host_tags(facts.lines(project, Room(room)).join("\n"));
+    for bytes in LIST_BYTES {
+        report = facts.lines(project, ByteBudget(bytes), skill_prefix).join("\n");
         if report.len() <= MAX_BYTES {
             break;
         }
@@ -66,25 +68,25 @@ impl<'p> Facts<'p> {
         Facts { checks, changes, stale_maps, uncovered }
     }
 
-    fn lines(&self, project: &Project, room: Room) -> Vec<String> {
+    fn lines(&self, project: &Project, budget: ByteBudget, skill_prefix: &str) -> Vec<String> {
         let specs = project.catalog().specs();
         let mut lines = vec![format!(
             "wyx: this project has {}. A module's boundaries are given when you work in it.",
             text::count(specs.len(), "spec")
         )];
-        lines.extend(mistake(project, room));
+        lines.extend(mistake(project, budget));
         for kind in Kind::ALL {
             let paths = project.catalog().of_kind(kind).map(|spec| &spec.path);
-            lines.extend(room.listing(kind.file_name(), paths, usize::MAX, "wyx-client audit"));
+            lines.extend(budget.listing(kind.file_name(), paths, usize::MAX, "wyx-client audit"));
         }
         let unreadable =
             project.catalog().unreadable().map(|(path, cause)| format!("{path} {cause}"));
-        lines.extend(room.listing("Not in force", unreadable, MAX_LISTED, "wyx-client status"));
+        lines.extend(budget.listing("Not in force", unreadable, MAX_LISTED, "wyx-client status"));
 
-        lines.extend(self.drift(room).into_iter().flatten());
+        lines.extend(self.drift(budget).into_iter().flatten());
         lines.extend(match &self.stale_maps[..] {
-            [map] => Some(format!("{} is out of date (stale map).", room.shortened(map))),
-            maps => room.listing(
+            [map] => Some(format!("{} is out of date (stale map).", budget.shortened(map))),
+            maps => budget.listing(
                 "Maps that are out of date",
                 maps.iter(),
                 MAX_LISTED,
@@ -96,7 +98,7 @@ impl<'p> Facts<'p> {
             .uncovered
             .iter()
             .map(|module| format!("{} ({} files)", module.dir.path(), module.files));
-        lines.extend(room.listing(
+        lines.extend(budget.listing(
             "Modules without a spec",
             modules,
             MAX_LISTED,
@@ -104,19 +106,20 @@ impl<'p> Facts<'p> {
         ));
         let shadowing = coverage::shadowing(project)
             .map(|(pipeline, concept)| format!("{} shadows {}", pipeline.path, concept.path));
-        lines.extend(room.listing(
+        lines.extend(budget.listing(
             "Pipelines below their concept",
             shadowing,
             MAX_LISTED,
             "wyx-client audit",
         ));
         lines.extend(
-            self.next_step(room).map(|step| format!("Next step, if the user wants one: {step}.")),
+            self.next_step(budget)
+                .map(|step| format!("Next step, if the user wants one: {skill_prefix}{step}.")),
         );
         lines
     }
 
-    fn drift(&self, room: Room) -> Vec<Option<String>> {
+    fn drift(&self, budget: ByteBudget) -> Vec<Option<String>> {
         let (last, earlier) = match self.checks.as_deref() {
             Ok([]) => return Vec::new(),
             Ok([last, earlier @ ..]) => (last, earlier),
@@ -124,53 +127,53 @@ impl<'p> Facts<'p> {
                 return vec![Some(format!("The drift history, {}, {cause}.", drift::FILE))];
             }
         };
-        let summary = |check: &Check| check.summary(|scope| room.shortened(scope));
+        let summary = |check: &Check| check.summary(|scope| budget.shortened(scope));
         let unsettled = earlier.iter().filter(|check| check.pending() > 0).map(summary);
         let Changes { specs, code, by_time, is_incomplete } = &self.changes;
         let since = if *by_time { "changed since, going by file times" } else { "changed since" };
         let command = "wyx-client drift";
         vec![
             Some(format!("Last drift check: {}.", summary(last))),
-            room.listing("Earlier checks that still stand", unsettled, MAX_LISTED, command),
-            room.listing(&format!("Specs {since}"), specs.iter(), MAX_LISTED, command),
-            room.listing(&format!("Code {since}"), code.iter(), MAX_LISTED, command),
+            budget.listing("Earlier checks that still stand", unsettled, MAX_LISTED, command),
+            budget.listing(&format!("Specs {since}"), specs.iter(), MAX_LISTED, command),
+            budget.listing(&format!("Code {since}"), code.iter(), MAX_LISTED, command),
             is_incomplete.then(|| {
                 format!("There was no time to compare all files with it; `{command}` does.")
             }),
         ]
     }
 
-    /// Specs come before the map that is drawn from them.
-    fn next_step(&self, room: Room) -> Option<String> {
+    /// Names a skill and what it is for. Specs come before the map that is drawn from them.
+    fn next_step(&self, budget: ByteBudget) -> Option<String> {
         let checks = self.checks.as_deref().unwrap_or_default();
         Some(if checks.iter().any(|check| check.pending() > 0) {
-            "/wyx:concept drift, to settle the drift that was found".into()
+            "concept drift, to settle the drift that was found".into()
         } else if !self.changes.is_empty() {
-            "/wyx:concept drift, to compare what changed with the specs".into()
+            "concept drift, to compare what changed with the specs".into()
         } else if let Some(map) = self.stale_maps.first() {
-            let command = format!("/wyx:map {}", room.shortened(path::parent(map)));
+            let command = format!("map {}", budget.shortened(path::parent(map)));
             format!("{}, to redraw the map", command.trim_end())
         } else if !self.uncovered.is_empty() {
-            "/wyx:audit, to cover more modules".into()
+            "audit, to cover more modules".into()
         } else {
             return None;
         })
     }
 }
 
-fn mistake(project: &Project, room: Room) -> Option<String> {
+fn mistake(project: &Project, budget: ByteBudget) -> Option<String> {
     Some(format!(
         "Tell the user of a mistake in {}",
-        room.shortened(project.config.mistake.as_ref()?)
+        budget.shortened(project.config.mistake.as_ref()?)
     ))
 }
 
 /// The bytes that one list, or one path, may take.
 #[derive(Clone, Copy)]
-struct Room(usize);
+struct ByteBudget(usize);
 
-impl Room {
-    /// "Label (12): a, b, and 10 more (`command`)." `None` without items.
+impl ByteBudget {
+    /// Writes "Label (12): a, b, and 10 more (`command`).", or nothing if there are no items.
     fn listing(
         self,
         label: &str,

@@ -8,7 +8,7 @@ mod read;
 pub mod stops;
 mod words;
 
-pub use inert::{inert_json, inline, without_host_tags};
+pub use inert::{inert_json, inline};
 pub use lines::Lines;
 pub use names::{fold, is_near_miss, same_name};
 pub use phrases::{count, list};

@@ -80,7 +80,7 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result<ExitCode> {
 
     match Briefing::for_file(project, &path).filter(|_| project.config.enabled) {
         Some(briefing) => {
-            writeln!(out, "\nThe agent is told:\n\n{}", text::without_host_tags(briefing.text()))?
+            writeln!(out, "\nThe agent is told:\n\n{}", crate::hosts::escape_tags(briefing.text()))?
         }
         None if !project.config.enabled => {
             writeln!(out, "\nThe agent is told nothing, since wyx.toml has `enabled = false`.")?

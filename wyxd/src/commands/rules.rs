@@ -2,7 +2,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use wyx_engine::spec::{Kind, quote};
-use wyx_engine::{surface, text};
+use wyx_engine::surface;
 
 use super::{Output, workspace};
 
@@ -42,6 +42,6 @@ pub fn run(out: &mut Output) -> Result<ExitCode> {
             text.extend(["\n", &surface::offer(project, spec, ""), "\n"]);
         }
     }
-    out.write_all(text::without_host_tags(text).as_bytes())?;
+    out.write_all(crate::hosts::escape_tags(text).as_bytes())?;
     Ok(ExitCode::SUCCESS)
 }

@@ -6,11 +6,10 @@ mod tests;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value, json};
-use wyx_engine::hook::{
-    Action, Answer, CellChange, CellMode, Change, Edit, Event, Original, Replacement, Ruling,
-};
+use wyx_engine::hook::{Action, Answer, Edit, Event, Ruling};
 use wyx_engine::text::{self, MIB};
 
+use super::edit::{CellChange, CellMode, LazyChange, Operation, Replacement};
 use super::json::Object;
 use super::setup::{self, Hooks, Settings, Setup};
 use super::{Host, Payload};
@@ -135,15 +134,15 @@ fn edit<'a>(payload: &Payload<'a>, input: Object<'a>) -> Option<Edit<'a>> {
     let fields = payload.fields.clone();
     let original = move || {
         let response = fields.object("tool_response");
-        response
-            .text("originalFile")
-            .or_else(|| response.text("original_file"))
-            .map_or(Original::Unknown, Original::Text)
+        response.text("originalFile").or_else(|| response.text("original_file"))
     };
-    payload.edit(&path, move || change(&input).unwrap_or(Change::Unknown), original)
+    payload.edit(
+        &path,
+        LazyChange::new(move || operation(&input).unwrap_or(Operation::Unknown), original),
+    )
 }
 
-fn change(input: &Object<'_>) -> Option<Change> {
+fn operation(input: &Object<'_>) -> Option<Operation> {
     let replacement = |step: &Object<'_>| {
         Some(Replacement {
             old: step.text("old_string")?,
@@ -152,7 +151,7 @@ fn change(input: &Object<'_>) -> Option<Change> {
         })
     };
     if let Some(content) = input.text("content") {
-        return Some(Change::Write(content));
+        return Some(Operation::Write(content));
     }
     if input.raw("notebook_path").is_some() {
         let mode = match input.text("edit_mode").as_deref() {
@@ -161,20 +160,16 @@ fn change(input: &Object<'_>) -> Option<Change> {
             _ => CellMode::Replace,
         };
         let source = input.text("new_source").unwrap_or_default();
-        return Some(Change::Cell(CellChange {
+        return Some(Operation::Cell(CellChange {
             id: input.text("cell_id"),
             source,
             kind: input.text("cell_type"),
             mode,
         }));
     }
-    match replacement(input) {
-        Some(only) => Some(Change::Replace(vec![only])),
-        None => input
-            .objects("edits")
-            .iter()
-            .map(replacement)
-            .collect::<Option<_>>()
-            .map(Change::Replace),
-    }
+    let steps = match replacement(input) {
+        Some(only) => vec![only],
+        None => input.objects("edits").iter().map(replacement).collect::<Option<_>>()?,
+    };
+    (!steps.is_empty()).then_some(Operation::Replace(steps))
 }

@@ -65,8 +65,10 @@ impl Host for Codex {
             "Stop" => Action::EndOfTurn,
             _ => return None,
         };
+        let mut event = payload.event(action);
         // Codex takes `ask` for a failed hook, and makes the edit.
-        Some(Event { can_ask: false, ..payload.event(action) })
+        event.host.can_ask = false;
+        Some(event)
     }
 
     fn reply(&self, payload: &Payload<'_>, answer: Answer) -> Option<Value> {

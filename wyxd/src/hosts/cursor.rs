@@ -1,8 +1,9 @@
 //! Cursor. Written from its documentation, and never run in it.
 
 use serde_json::{Value, json};
-use wyx_engine::hook::{APPROVAL, Action, Answer, Change, Event, is_approval};
+use wyx_engine::hook::{APPROVAL, Action, Answer, Event, is_approval};
 
+use super::edit::Operation;
 use super::json::Object;
 use super::setup::{self, Hooks, SHARED_SKILLS, Settings, Setup, TIMEOUT_SECONDS};
 use super::tools::{EditFields, Tool, context_with_notice};
@@ -83,10 +84,13 @@ impl Host for Cursor {
             "precompact" => Action::Forget,
             _ => return None,
         };
-        let event = payload.event(action);
-        let session = fields.text("conversation_id").filter(|id| !id.is_empty()).or(event.session);
+        let mut event = payload.event(action);
+        event.session =
+            fields.text("conversation_id").filter(|id| !id.is_empty()).or(event.session);
+        event.host.hears_before_tools = false;
         // Its `preToolUse` accepts `ask`, and makes the edit.
-        Some(Event { session, hears_before_tools: false, can_ask: false, ..event })
+        event.host.can_ask = false;
+        Some(event)
     }
 
     fn reply(&self, _: &Payload<'_>, answer: Answer) -> Option<Value> {
@@ -110,7 +114,7 @@ fn tool(fields: &Object<'_>) -> Option<Tool> {
         "Write" | "Edit" | "StrReplace" => {
             Tool::edit(&input, &EditFields { path, content, ..EDIT })
         }
-        "Delete" => Some(Tool::Edit { path: input.text(path)?, change: Change::Delete }),
+        "Delete" => Some(Tool::Edit { path: input.text(path)?, operation: Operation::Delete }),
         "Read" => input.text(path).map(Tool::Read),
         "Shell" => Tool::shell(&input, "working_directory"),
         name => name.starts_with("MCP:").then_some(Tool::Other),

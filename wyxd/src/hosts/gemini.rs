@@ -1,9 +1,10 @@
 //! Gemini CLI.
 
 use serde_json::{Value, json};
-use wyx_engine::hook::{Action, Answer, Event, Original, lazy};
+use wyx_engine::hook::{Action, Answer, Event};
 
 use super::claude::Claude;
+use super::edit::LazyChange;
 use super::setup::{self, Hooks, SHARED_SKILLS, Settings, Setup, TIMEOUT_SECONDS};
 use super::tools::{EditFields, Tool};
 use super::{Host, Payload};
@@ -73,8 +74,11 @@ impl Host for Gemini {
             "PreCompress" if fields.text("trigger")? == "manual" => Action::Forget,
             _ => return None,
         };
+        let mut event = payload.event(action);
+        event.host.hears_before_tools = false;
         // It has an `ask`, but with `-p` that waits for ever, and the payload does not say which it is.
-        Some(Event { hears_before_tools: false, can_ask: false, ..payload.event(action) })
+        event.host.can_ask = false;
+        Some(event)
     }
 
     fn reply(&self, payload: &Payload<'_>, mut answer: Answer) -> Option<Value> {
@@ -106,10 +110,13 @@ fn tool_action<'a>(payload: &Payload<'a>) -> Option<Action<'a>> {
         name if name.starts_with("mcp_") => Tool::Other,
         _ => return None,
     };
-    let mut action = payload.tool_action(tool, payload.event_name == "BeforeTool")?;
-    if let Action::AfterEdit(edits) = &mut action {
-        let text = move || response.object("returnDisplay").text("originalContent");
-        edits[0].original = lazy(move || text().map_or(Original::Undo, Original::Text));
+    let is_before = payload.event_name == "BeforeTool";
+    match tool {
+        Tool::Edit { path, operation } if !is_before => {
+            let original = move || response.object("returnDisplay").text("originalContent");
+            let edit = payload.edit(&path, LazyChange::new(|| operation, original))?;
+            Some(Action::AfterEdit(vec![edit]))
+        }
+        tool => payload.tool_action(tool, is_before),
     }
-    Some(action)
 }

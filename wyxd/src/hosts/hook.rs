@@ -7,14 +7,12 @@ use wyx_engine::hook::{Action, Answer, Event};
 use wyx_proto::Request;
 
 use super::json::Object;
-use super::{HOSTS, Host, PLUGIN_SKILL_PREFIX, Payload, source};
+use super::{HOSTS, Host, Payload, escape_tags, source};
 
 /// One call of a hook, understood.
 pub struct Hook<'a> {
     host: &'static dyn Host,
     payload: Payload<'a>,
-    /// How the user starts one of wyx's skills, unless it is the plugin's way.
-    skill_prefix: Option<String>,
     pub event: Event<'a>,
     /// The projects that the event bears on. Nearly always one.
     pub roots: Vec<PathBuf>,
@@ -35,16 +33,17 @@ impl<'a> Hook<'a> {
             event_name,
             surroundings: request.surroundings.clone(),
             resolved_folder: request.surroundings.folder.clone(),
+            skill_prefix: String::new(),
         };
 
         let host = HOSTS.iter().copied().find(|host| host.recognises(&payload))?;
         if source::is_answered_elsewhere(host.setup(), source, &request.surroundings) {
             return None;
         }
+        payload.skill_prefix = source::skill_prefix(host.setup(), source);
         let folder = host.folder(&payload);
         payload.surroundings.folder.extend(folder);
         let event = host.event(&payload)?;
-        let skill_prefix = source::skill_prefix(host.setup(), source);
         let surroundings = &payload.surroundings;
         let mut roots = match &event.action {
             Action::BeforeEdit(edits) | Action::AfterEdit(edits) => {
@@ -58,15 +57,16 @@ impl<'a> Hook<'a> {
         };
         roots.sort();
         roots.dedup();
-        Some(Hook { host, payload, skill_prefix, event, roots })
+        Some(Hook { host, payload, event, roots })
     }
 
     /// What to print: one JSON object, or nothing.
     pub fn reply(&self, mut answer_in: impl FnMut(&Path) -> Answer) -> Vec<u8> {
         let answer = self.roots.iter().map(|root| answer_in(root)).reduce(Answer::merge);
         let reply = answer.and_then(|mut answer| {
-            if let (Action::Start(_), Some(prefix)) = (&self.event.action, &self.skill_prefix) {
-                answer.context = answer.context.replace(PLUGIN_SKILL_PREFIX, prefix);
+            answer.context = escape_tags(answer.context);
+            if let Some(decision) = &mut answer.decision {
+                decision.reason = escape_tags(std::mem::take(&mut decision.reason));
             }
             self.host.reply(&self.payload, answer)
         });

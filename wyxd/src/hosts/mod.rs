@@ -5,6 +5,7 @@ mod claude;
 mod codex;
 mod copilot;
 mod cursor;
+mod edit;
 mod gemini;
 mod hook;
 mod json;
@@ -12,6 +13,7 @@ mod opencode;
 mod payload;
 mod setup;
 mod source;
+mod tags;
 mod tools;
 
 use serde_json::Value;
@@ -21,6 +23,10 @@ pub use claude::plugin_setting;
 pub use hook::Hook;
 use payload::Payload;
 pub use setup::{Hooks, PLUGIN_SKILL_PREFIX, SKILL_PREFIX, Settings, Setup, is_wyx_command};
+pub use tags::escape_tags;
+
+/// Claude Code, Codex, Copilot and Cursor all cut a hook's context at about this length.
+const MAX_CONTEXT_BYTES: usize = 10_000;
 
 /// The first that recognises a payload gets it.
 const HOSTS: &[&dyn Host] = &[
@@ -50,9 +56,9 @@ trait Host: Sync {
         payload.fields.text("cwd")
     }
 
-    /// `None` for what wyx has no use for.
+    /// Returns `None` for a payload that wyx has no use for.
     fn event<'a>(&self, payload: &Payload<'a>) -> Option<Event<'a>>;
 
-    /// `None` to print nothing.
+    /// Returns `None` to print nothing.
     fn reply(&self, payload: &Payload<'_>, answer: Answer) -> Option<Value>;
 }

@@ -63,14 +63,13 @@ impl Host for OpenCode {
             "tool.execute.after" => payload.tool_action(tool(&input, &input)?, false)?,
             _ => return None,
         };
-        Some(Event {
-            action,
-            agent: id.clone().filter(|_| main.is_some()).unwrap_or_default(),
-            session: main.or(id),
-            call: input.text("callID").unwrap_or_default(),
-            hears_before_tools: false,
-            can_ask: false,
-        })
+        let mut event = payload.event(action);
+        event.agent = id.clone().filter(|_| main.is_some()).unwrap_or_default();
+        event.session = main.or(id);
+        event.call = input.text("callID").unwrap_or_default();
+        event.host.hears_before_tools = false;
+        event.host.can_ask = false;
+        Some(event)
     }
 
     fn reply(&self, _: &Payload<'_>, answer: Answer) -> Option<Value> {

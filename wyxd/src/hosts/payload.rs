@@ -2,9 +2,11 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use wyx_engine::hook::{Action, Change, Command, Edit, Event, Original, lazy};
+use wyx_engine::hook::{Action, Capabilities, Command, Edit, Event};
 use wyx_proto::Surroundings;
 
+use super::MAX_CONTEXT_BYTES;
+use super::edit::LazyChange;
 use super::json::Object;
 
 pub(super) struct Payload<'a> {
@@ -15,6 +17,8 @@ pub(super) struct Payload<'a> {
     pub surroundings: Surroundings,
     /// The hook's own folder, which the system gave without links.
     pub resolved_folder: PathBuf,
+    /// What the user types before the name of one of wyx's skills.
+    pub skill_prefix: String,
 }
 
 impl<'a> Payload<'a> {
@@ -40,8 +44,12 @@ impl<'a> Payload<'a> {
             action,
             session: text("session_id"),
             agent,
-            hears_before_tools: true,
-            can_ask: true,
+            host: Capabilities {
+                hears_before_tools: true,
+                can_ask: true,
+                max_context_bytes: MAX_CONTEXT_BYTES,
+                skill_prefix: self.skill_prefix.clone(),
+            },
         }
     }
 
@@ -60,15 +68,10 @@ impl<'a> Payload<'a> {
         plain.unwrap_or_else(|| wyx_proto::resolve(path))
     }
 
-    /// `None` if the file is in no project.
-    pub fn edit(
-        &self,
-        path: &str,
-        change: impl FnOnce() -> Change + 'a,
-        original: impl FnOnce() -> Original + 'a,
-    ) -> Option<Edit<'a>> {
+    /// Returns `None` if the file is in no project.
+    pub fn edit(&self, path: &str, change: LazyChange<'a>) -> Option<Edit<'a>> {
         let (root, path) = self.locate(path)?;
-        Some(Edit { root, path, moved_from: None, change: lazy(change), original: lazy(original) })
+        Some(Edit { root, path, moved_from: None, change: Box::new(change) })
     }
 
     /// A new `wyx.toml` has made a project of its folder. That is news for the project around it.

@@ -11,7 +11,7 @@ use super::claude;
 /// Skills are installed as `wyx-NAME`, since a project may have its own `map` or `audit`.
 pub const SKILL_PREFIX: &str = "wyx-";
 
-/// How the plugin's skills are started, and how the engine's texts name them.
+/// How the plugin's skills are started, and how the skills' pages name them.
 pub const PLUGIN_SKILL_PREFIX: &str = "/wyx:";
 
 pub(super) const SHARED_SKILLS: &str = ".agents/skills";

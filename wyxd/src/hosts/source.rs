@@ -2,7 +2,7 @@
 
 use wyx_proto::Surroundings;
 
-use super::{SKILL_PREFIX, Setup, claude};
+use super::{PLUGIN_SKILL_PREFIX, SKILL_PREFIX, Setup, claude};
 
 const PLUGIN: &str = "plugin";
 
@@ -25,8 +25,12 @@ pub(super) fn is_answered_elsewhere(host: &Setup, source: Option<&str>, at: &Sur
         || source == PLUGIN && claude::SETUP.is_in_force(started_in)
 }
 
-/// `None` where the skills have the plugin's names.
-pub(super) fn skill_prefix(host: &Setup, source: Option<&str>) -> Option<String> {
+/// The plugin's skills have other names than those that `install` writes.
+pub(super) fn skill_prefix(host: &Setup, source: Option<&str>) -> String {
     let is_plugin = source.map_or(host.has_plugin(), |source| source == PLUGIN);
-    (!is_plugin).then(|| format!("{}{SKILL_PREFIX}", host.skill_sign))
+    if is_plugin {
+        PLUGIN_SKILL_PREFIX.into()
+    } else {
+        format!("{}{SKILL_PREFIX}", host.skill_sign)
+    }
 }

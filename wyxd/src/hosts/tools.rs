@@ -1,17 +1,15 @@
 //! The kinds of tool that every host has under some name, and their actions.
 
-use wyx_engine::hook::{
-    Action, Answer, Change, Command, Edit, Original, PatchedFile, Replacement, Start,
-    files_of_patch, lazy,
-};
+use wyx_engine::hook::{Action, Answer, Command, Edit, Start};
 
-use super::Payload;
+use super::edit::{FileEdit, LazyChange, Operation, Replacement, files_of_patch};
 use super::json::Object;
+use super::{Payload, escape_tags};
 
 pub enum Tool {
     Edit {
         path: String,
-        change: Change,
+        operation: Operation,
     },
     Patch(String),
     Read(String),
@@ -35,16 +33,16 @@ pub struct EditFields {
 impl Tool {
     pub fn edit(input: &Object<'_>, names: &EditFields) -> Option<Tool> {
         let replacement = || {
-            Some(Change::Replace(vec![Replacement {
+            Some(Operation::Replace(vec![Replacement {
                 old: input.text(names.old)?,
                 new: input.text(names.new).unwrap_or_default(),
                 is_everywhere: names.everywhere.is_some_and(|name| input.flag(name)),
             }]))
         };
-        let change = input.text(names.content).map(Change::Write).or_else(replacement);
+        let operation = input.text(names.content).map(Operation::Write).or_else(replacement);
         Some(Tool::Edit {
             path: input.text(names.path)?,
-            change: change.unwrap_or(Change::Unknown),
+            operation: operation.unwrap_or(Operation::Unknown),
         })
     }
 
@@ -55,15 +53,15 @@ impl Tool {
 
 impl<'a> Payload<'a> {
     pub(super) fn tool_action(&self, tool: Tool, is_before: bool) -> Option<Action<'a>> {
-        let edits = |files: Vec<PatchedFile>| {
+        let edits = |files: Vec<FileEdit>| {
             let edits: Vec<_> = files.into_iter().filter_map(|file| self.edit_of(file)).collect();
             let action = if is_before { Action::BeforeEdit } else { Action::AfterEdit };
             (!edits.is_empty()).then(|| action(edits))
         };
         let command = if is_before { Action::BeforeCommand } else { Action::AfterCommand };
         match tool {
-            Tool::Edit { path, change } => {
-                edits(vec![PatchedFile { path, moved_from: None, change }])
+            Tool::Edit { path, operation } => {
+                edits(vec![FileEdit { path, moved_from: None, operation }])
             }
             Tool::Patch(patch) => edits(files_of_patch(&patch)),
             Tool::Read(path) => (!is_before).then(|| Action::Read(self.absolute(&path))),
@@ -75,19 +73,18 @@ impl<'a> Payload<'a> {
         }
     }
 
-    fn edit_of(&self, file: PatchedFile) -> Option<Edit<'a>> {
+    fn edit_of(&self, file: FileEdit) -> Option<Edit<'a>> {
         let (root, path) = self.locate(&file.path)?;
         let source = file.moved_from.and_then(|source| self.locate(&source));
         // What comes from another project is all new to this one.
         let is_foreign = source.as_ref().is_some_and(|(other, _)| *other != root);
-        let change = if is_foreign { Change::Unknown } else { file.change };
+        let operation = if is_foreign { Operation::Unknown } else { file.operation };
         let moved_from = source.filter(|_| !is_foreign).map(|(_, path)| path);
         Some(Edit {
             root,
             path,
             moved_from,
-            change: lazy(|| change),
-            original: lazy(|| Original::Undo),
+            change: Box::new(LazyChange::new(|| operation, || None)),
         })
     }
 
@@ -104,7 +101,7 @@ impl<'a> Payload<'a> {
 pub fn context_with_notice(mut answer: Answer) -> String {
     if !answer.notice.is_empty() {
         let notice = format!("Tell the user this, since the host cannot: {}", answer.notice);
-        answer.tell(&notice);
+        answer.tell(&escape_tags(notice));
     }
     answer.context
 }

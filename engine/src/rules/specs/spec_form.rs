@@ -1,13 +1,16 @@
 use super::Survey;
 use crate::project::Project;
 use crate::rules::{Finding, Rule, Severity};
-use crate::spec::quote::{self, MAX_CONTEXT_UNITS};
+use crate::spec::quote;
 use crate::spec::{Kind, Part, Spec};
 use crate::tree::Dir;
 use crate::{lang, path, text};
 
 pub const RULE: Rule =
     Rule { name: "spec-form", summary: "A spec is written in a way that keeps it from working." };
+
+/// Longer boundaries are too much to hand an agent at once.
+const MAX_LENGTH: usize = 10_000;
 
 pub fn judge(survey: &Survey<'_>) -> Vec<Finding> {
     let project = survey.project;
@@ -60,9 +63,9 @@ fn faults<'a>(project: &Project, spec: &'a Spec) -> Vec<(u32, &'a str, String)> 
         }
     }
     let length = quote::length(spec);
-    if length > MAX_CONTEXT_UNITS {
+    if length > MAX_LENGTH {
         let what = format!(
-            "has {length} characters of boundaries. Past {MAX_CONTEXT_UNITS}, hosts show the agent only a preview."
+            "has {length} characters of boundaries. Past {MAX_LENGTH}, hosts show the agent only a preview."
         );
         faults.push((1, "length", what));
     }

@@ -2,12 +2,12 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Object, change};
+use super::{Object, operation};
 
 const CASES: &str = include_str!("../../../../tests/hosts/claude_edits.json");
 
 fn foresee(before: &str, input: &Value) -> String {
-    change(&Object::parse(&input.to_string()).unwrap()).unwrap().apply(before).unwrap()
+    operation(&Object::parse(&input.to_string()).unwrap()).unwrap().apply(before).unwrap()
 }
 
 fn mixes_line_ends(text: &str) -> bool {

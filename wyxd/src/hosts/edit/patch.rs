@@ -3,14 +3,7 @@
 use std::cell::LazyCell;
 use std::collections::HashMap;
 
-use super::Change;
-
-/// What a patch does to one file. The paths are as the model wrote them.
-pub struct PatchedFile {
-    pub path: String,
-    pub moved_from: Option<String>,
-    pub change: Change,
-}
+use super::{FileEdit, Operation, stands_alone};
 
 /// The hunks of each `*** Update File` section for one file.
 pub struct Patch(Vec<Vec<Hunk>>);
@@ -25,8 +18,8 @@ struct Hunk {
 }
 
 /// One entry for each file, however many sections name it.
-pub fn files_of_patch(patch: &str) -> Vec<PatchedFile> {
-    let mut files: Vec<PatchedFile> = Vec::new();
+pub fn files_of_patch(patch: &str) -> Vec<FileEdit> {
+    let mut files: Vec<FileEdit> = Vec::new();
     let mut places: HashMap<String, usize> = HashMap::new();
     let mut lines = patch.lines().peekable();
     while let Some(line) = lines.next() {
@@ -35,17 +28,17 @@ pub fn files_of_patch(patch: &str) -> Vec<PatchedFile> {
         let target = target.and_then(|line| Some(line.split_once(':')?.1.trim()));
         let is_body = |line: &&str| header(line).is_none() && line.trim_end() != "*** End Patch";
         let body = std::iter::from_fn(|| lines.next_if(is_body));
-        let change = match verb {
-            "Add" => Change::Write(
+        let operation = match verb {
+            "Add" => Operation::Write(
                 body.filter_map(|line| line.strip_prefix('+')).flat_map(|it| [it, "\n"]).collect(),
             ),
-            "Update" => Change::Patch(Patch(vec![hunks(body)])),
-            _ => Change::Delete,
+            "Update" => Operation::Patch(Patch(vec![hunks(body)])),
+            _ => Operation::Delete,
         };
         let place = places.remove(path).unwrap_or(files.len());
         match files.get_mut(place) {
-            Some(file) => follow(&mut file.change, change),
-            None => files.push(PatchedFile { path: path.into(), moved_from: None, change }),
+            Some(file) => follow(&mut file.operation, operation),
+            None => files.push(FileEdit { path: path.into(), moved_from: None, operation }),
         }
         let file = &mut files[place];
         if let Some(target) = target.filter(|target| *target != path) {
@@ -62,13 +55,13 @@ fn header(line: &str) -> Option<(&str, &str)> {
     ["Add", "Update", "Delete"].contains(&verb).then(|| (verb, path.trim()))
 }
 
-fn follow(change: &mut Change, next: Change) {
-    match (&mut *change, next) {
-        (Change::Patch(first), Change::Patch(next)) => first.0.extend(next.0),
-        (Change::Write(text), Change::Patch(next)) => {
-            *change = next.apply(text).map_or(Change::Unknown, Change::Write)
+fn follow(operation: &mut Operation, next: Operation) {
+    match (&mut *operation, next) {
+        (Operation::Patch(first), Operation::Patch(next)) => first.0.extend(next.0),
+        (Operation::Write(text), Operation::Patch(next)) => {
+            *operation = next.apply(text).map_or(Operation::Unknown, Operation::Write)
         }
-        (_, next) => *change = next,
+        (_, next) => *operation = next,
     }
 }
 
@@ -124,6 +117,13 @@ fn rewrite(text: &str, hunks: &[Hunk], is_undo: bool) -> Option<String> {
     let find = |wanted: &[String], from: usize, is_last: bool| {
         exact.find(wanted, from, is_last).or_else(|| loose.find(wanted, from, is_last))
     };
+    let last_places: LazyCell<HashMap<&str, usize>, _> =
+        LazyCell::new(|| lines.iter().copied().zip(0..).collect());
+    // Nearly every hunk has a line that does not occur again, which spares the search.
+    let is_repeated = |wanted: &[String], at: usize| {
+        (at..at + wanted.len()).all(|line| last_places[lines[line]] > line)
+            && exact.find(wanted, at + 1, false).is_some()
+    };
     let (mut cursor, mut splices) = (0, Vec::new());
     for hunk in hunks {
         let (mut from, mut to) = (&hunk.old[..], &hunk.new[..]);
@@ -133,23 +133,28 @@ fn rewrite(text: &str, hunks: &[Hunk], is_undo: bool) -> Option<String> {
         let below_anchors = hunk.anchors.iter().fold(cursor, |cursor, anchor| {
             loose.find(std::slice::from_ref(anchor), cursor, false).map_or(cursor, |at| at + 1)
         });
-        // Lines with no context go at the end. Where removed ones stood is not known, and no
-        // finding depends on where.
+        // Lines with no context go at the end. Where removed ones stood is not known.
         if from.is_empty() {
+            if is_undo && !stands_alone(&to.join("\n")) {
+                return None;
+            }
             splices.push((if is_undo { below_anchors } else { lines.len() }, 0, to));
             continue;
         }
         let is_appended = hunk.old.is_empty();
-        let seek = |from| {
-            let is_last = hunk.is_at_end || is_appended;
-            find(from, below_anchors, is_last).or_else(|| find(from, cursor, is_last))
-        };
+        let is_last = hunk.is_at_end || is_appended;
+        let seek =
+            |from| find(from, below_anchors, is_last).or_else(|| find(from, cursor, is_last));
         let at = seek(from).or_else(|| {
             // A blank last line may only stand for the file's final line break.
             from = without_blank_end(from).filter(|rest| !rest.is_empty())?;
             to = without_blank_end(to).unwrap_or(to);
             seek(from)
         })?;
+        // The patch may have written either of two equal passages.
+        if is_undo && from != to && !is_last && is_repeated(from, at) {
+            return None;
+        }
         splices.push((at, from.len(), to));
         if !is_appended {
             cursor = at + from.len();
@@ -212,9 +217,9 @@ impl Index {
 mod tests {
     use super::*;
 
-    fn change(body: &str) -> Change {
+    fn operation(body: &str) -> Operation {
         let patch = format!("*** Begin Patch\n*** Update File: a\n{body}\n*** End Patch\n");
-        files_of_patch(&patch).remove(0).change
+        files_of_patch(&patch).remove(0).operation
     }
 
     #[test]
@@ -231,9 +236,16 @@ mod tests {
             ("a\n", "*** Delete File: a\n*** Add File: a\n+b\n*** Update File: a\n+c", "b\nc\n"),
             ("*** Add File: b\n", "@@\n *** Add File: b\n+c", "*** Add File: b\nc\n"),
         ] {
-            assert_eq!(change(body).apply(text).as_deref(), Some(result), "{body}");
+            assert_eq!(operation(body).apply(text).as_deref(), Some(result), "{body}");
         }
-        assert_eq!(change("@@\n-b\n+c").apply("ab\n"), None);
+        assert_eq!(operation("@@\n-b\n+c").apply("ab\n"), None);
+    }
+
+    #[test]
+    fn a_hunk_whose_place_is_in_doubt_is_not_undone() {
+        assert_eq!(operation("@@\n-a\n+b").undo("/*\nb\n*/\nb\n"), None);
+        assert_eq!(operation("@@\n-#[cfg(test)]").undo("use a;\n"), None);
+        assert_eq!(operation("@@\n c\n-a\n+b").undo("b\nc\nb\n").as_deref(), Some("b\nc\na\n"));
     }
 
     #[test]
@@ -254,12 +266,12 @@ mod tests {
                 }
                 new += &if signs.contains(&"+") { format!("new {line}") } else { String::new() };
             }
-            let change = change(body.trim_end());
-            assert_eq!(change.apply(&old).as_ref(), Some(&new), "{body}");
+            let operation = operation(body.trim_end());
+            assert_eq!(operation.apply(&old).as_ref(), Some(&new), "{body}");
             let sorted = |text: &str| {
                 text.lines().map(String::from).collect::<std::collections::BTreeSet<_>>()
             };
-            assert_eq!(change.undo(&new).as_deref().map(sorted), Some(sorted(&old)), "{body}");
+            assert_eq!(operation.undo(&new).as_deref().map(sorted), Some(sorted(&old)), "{body}");
         }
     }
 }
