@@ -28,8 +28,6 @@ fn outline(path: &str, text: &str) -> String {
 #[test]
 fn what_has_no_behaviour_is_passive() {
     for declaration in [
-        "type X = 1",
-        "interface X { run(): void }",
         "enum X { A }",
         "const X = { a: [1, `b`], c: -1 } as const",
         "const X = Object.freeze({ a: 1 })",
@@ -42,10 +40,33 @@ fn what_has_no_behaviour_is_passive() {
         "class X { constructor(public a: string) {} get b() { return 1 } }",
         "@Entity() class X extends Base { @Column() a: string }",
         "@Module({}) class X { configure() {} }",
-        "namespace X { export type A = 1 }",
+        "namespace X { export const A = 1 }",
     ] {
         let found = outline("a.tsx", &format!("export {declaration}"));
         assert!(found.starts_with("X:Passive"), "{declaration} gives {found}");
+    }
+}
+
+#[test]
+fn only_what_is_gone_at_run_time_is_a_type() {
+    for (text, expected) in [
+        ("export type X = 1", "X:Type"),
+        ("export interface X { run(): void }", "X:Type"),
+        ("export namespace X { export type A = 1; namespace B { interface C {} } }", "X:Type"),
+        ("interface X {} export { X as Y }", "Y:Type -X:Type"),
+        ("interface X {} export default X", "X:Type default:Type"),
+        ("export default interface X {}", "X:Type default:Type"),
+        ("class X { run() {} } export type { X }", "X:Type X.run:Method"),
+        ("const x = 1; export { type x as a, x as b }", "a:Type b:Passive -x:Passive"),
+        ("export const enum X { A }", "X:Passive"),
+        ("export namespace X { run() }", "X:Passive"),
+        ("export interface X {} export class X {}", "X:Passive"),
+        ("export interface X {} export namespace X { export const a = 1 }", "X:Passive"),
+        ("export type X = 1; function f() {} export { f as X }", "X:Function -f:Function"),
+        ("export type X = 1; export * as X from './x'", "X:Passive X=./x#*"),
+        ("interface Map {} export const a = Map", "a:Passive -Map:Type"),
+    ] {
+        assert_eq!(outline("a.ts", text), expected, "{text}");
     }
 }
 
@@ -127,8 +148,7 @@ fn entry_files_and_specifiers() {
 #[test]
 fn a_changed_base_is_followed() {
     let base = |url| format!(r#"{{"compilerOptions": {{"baseUrl": "../../{url}"}}}}"#);
-    let target = |tree: &Tree| match javascript().resolve(tree, "a.ts", &Import::new(1, "fee", []))
-    {
+    let target = |tree: &Tree| match javascript().resolve(tree, "a.ts", &Import::new("fee", [])) {
         Resolution::Found(targets) => targets[0].place.path().to_string(),
         _ => String::new(),
     };

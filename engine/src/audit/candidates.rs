@@ -137,7 +137,7 @@ fn library(project: &Project, file: &File, libraries: &str) -> Option<(u32, Stri
             rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '/', ':']))
         };
         let library = libraries.split(' ').find(is_imported).filter(|_| !import.is_test_only)?;
-        Some((import.line, format!("imports {library}")))
+        Some((import.span.line, format!("imports {library}")))
     })
 }
 

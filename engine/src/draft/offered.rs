@@ -65,7 +65,7 @@ fn behaviour<'a>(
         // With a capital it is a class that the syntax does not show to be one.
         SymbolKind::Unknown if symbol.name.starts_with(char::is_uppercase) => false,
         SymbolKind::Function | SymbolKind::Unknown => has(symbol, false) || has(symbol, true),
-        SymbolKind::Class | SymbolKind::Passive => false,
+        SymbolKind::Class | SymbolKind::Passive | SymbolKind::Type => false,
     };
     let called_in = |file: &'a File| {
         let symbols = lang::outline(tree, file).symbols.iter();
@@ -83,7 +83,7 @@ fn behaviour<'a>(
             // An instance, or what a constructor returns, is of some type of that file.
             let is_its_method = |(_, method): &(&File, &Symbol)| match symbol.kind {
                 SymbolKind::Class => method.parent.as_ref() == Some(&symbol.name),
-                SymbolKind::Passive => false,
+                SymbolKind::Passive | SymbolKind::Type => false,
                 _ => method.parent.is_some(),
             };
             found.extend(called_in(file).filter(is_its_method));

@@ -76,8 +76,9 @@ fn adds_crossing(project: &Project, edit: &Edit<'_>) -> bool {
 
 /// Line by line, since the imports of one line can make one finding.
 fn added(new: &[Import], old: &[Import]) -> Vec<Import> {
-    let same_line = |a: &Import, b: &Import| a.line == b.line;
-    let anywhere = |line: &[Import]| Vec::from_iter(line.iter().map(|it| it.clone().at(0)));
+    let same_line = |a: &Import, b: &Import| a.span.line == b.span.line;
+    let anywhere =
+        |line: &[Import]| Vec::from_iter(line.iter().map(|it| it.clone().at(Default::default())));
     let mut known: HashMap<Vec<Import>, usize> = old.chunk_by(same_line).map(anywhere).counts();
     let is_new = |line: &&[Import]| match known.get_mut(&anywhere(line)) {
         Some(left @ 1..) => {

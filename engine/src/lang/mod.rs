@@ -68,6 +68,11 @@ pub trait Language: Sync {
     /// Looks only through `tree`, lists only the folders that it needs, and does not use rayon.
     fn resolve<'a>(&self, tree: &'a Tree, from: &str, import: &'a Import) -> Resolution<'a>;
 
+    /// The outside package of an import that resolves as [`Resolution::External`], as the code
+    /// spells it: `@prisma/client`, `node:fs`, `database/sql`. `None` if the import names none, as
+    /// with a relative path that leaves the project.
+    fn package(&self, import: &Import) -> Option<String>;
+
     /// The files through which the module in `dir` is entered, such as its `index.ts` and its
     /// package's `exports`. `None` if the language guards its internals by itself.
     fn entry_files<'t>(&self, tree: &'t Tree, dir: &'t Dir) -> Option<Vec<&'t File>>;

@@ -43,7 +43,7 @@ impl Source {
         let mut imports = super::of(path).map(parse).unwrap_or_default();
         if let Some(first_excess) = imports.list.get(MAX_IMPORTS) {
             let reason = format_args!("has more than the limit of {MAX_IMPORTS} imports");
-            imports.problem = Some(Problem::new(first_excess.line, reason));
+            imports.problem = Some(Problem::new(first_excess.span.line, reason));
             imports.list.truncate(MAX_IMPORTS);
         }
         imports.list.shrink_to_fit();

@@ -2,7 +2,7 @@
 
 use internment::ArcIntern;
 
-use crate::text::Lines;
+use crate::text::{Lines, Span};
 
 #[derive(Debug, Default, Clone, PartialEq, Eq)]
 pub struct Imports {
@@ -45,7 +45,8 @@ impl Problem {
 pub struct Import {
     /// The specifier, then each name, each after a NUL. Files that say the same share it.
     text: ArcIntern<str>,
-    pub line: u32,
+    /// What a person would underline: the statement, the call or the qualified name.
+    pub span: Span,
     /// Gone at run time, as with `import type` or under `TYPE_CHECKING`.
     pub is_type_only: bool,
     /// In test code within a file that is not a test, as under `#[cfg(test)]`.
@@ -66,15 +67,16 @@ impl Import {
     }
 
     /// `names` are as the provider spells them, and include members used through a module's alias.
-    pub fn new<'a>(line: u32, specifier: &str, names: impl IntoIterator<Item = &'a str>) -> Import {
+    pub fn new<'a>(specifier: &str, names: impl IntoIterator<Item = &'a str>) -> Import {
         let mut text = specifier.replace('\0', "\u{fffd}");
         text.extend(names.into_iter().flat_map(|name| ["\0", name]));
         let text = ArcIntern::from(&*text);
-        Import { text, line, is_type_only: false, is_test_only: false, is_computed: false, form: 0 }
+        let span = Span::default();
+        Import { text, span, is_type_only: false, is_test_only: false, is_computed: false, form: 0 }
     }
 
-    pub fn at(self, line: u32) -> Import {
-        Import { line, ..self }
+    pub fn at(self, span: Span) -> Import {
+        Import { span, ..self }
     }
 
     pub fn specifier(&self) -> &str {
@@ -93,14 +95,14 @@ impl Import {
 
 impl std::fmt::Debug for Import {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Import { line, is_type_only, is_test_only, is_computed, form, .. } = self;
+        let Import { span, is_type_only, is_test_only, is_computed, form, .. } = self;
         let names: Vec<&str> = self.names().collect();
         let flags = (is_type_only, is_test_only, is_computed, form);
-        write!(f, "{line}: {:?} {names:?} {flags:?}", self.specifier())
+        write!(f, "{span:?}: {:?} {names:?} {flags:?}", self.specifier())
     }
 }
 
-#[derive(Debug, Default, Clone, PartialEq, Eq)]
+#[derive(Debug, Default, Clone, PartialEq, Eq, Hash)]
 pub struct Outline {
     pub symbols: Vec<Symbol>,
     pub reexports: Vec<Reexport>,
@@ -113,7 +115,7 @@ impl Outline {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Symbol {
     /// As an importer spells it. A default export stands twice: under its own name and `default`.
     pub name: Box<str>,
@@ -124,7 +126,7 @@ pub struct Symbol {
     pub is_public: bool,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum SymbolKind {
     Function,
     Method,
@@ -132,12 +134,21 @@ pub enum SymbolKind {
     Class,
     /// A type, constant, error, data class, dependency-injection module or UI component.
     Passive,
+    /// A name that is wholly gone at run time, such as a TypeScript interface or type alias.
+    Type,
     /// A value whose nature the syntax does not show, such as the result of a call.
     Unknown,
 }
 
+impl SymbolKind {
+    /// Whether the symbol is known to have no behaviour.
+    pub fn is_passive(self) -> bool {
+        matches!(self, SymbolKind::Passive | SymbolKind::Type)
+    }
+}
+
 /// A name that the file takes from another and offers as its own.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Reexport {
     /// The name that it offers, or [`Import::ANY_NAME`] for everything that `import` leads to.
     pub name: Box<str>,

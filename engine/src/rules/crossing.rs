@@ -89,8 +89,8 @@ impl<'a> Links<'a> {
     fn add(&mut self, crossing: Crossing<'a>) {
         const LOOK_BACK: usize = 16;
         let is_same = |earlier: &&mut Crossing<'a>| {
-            (earlier.import.line, earlier.import.is_type_only, earlier.place.path())
-                == (crossing.import.line, crossing.import.is_type_only, crossing.place.path())
+            (earlier.import.span.line, earlier.import.is_type_only, earlier.place.path())
+                == (crossing.import.span.line, crossing.import.is_type_only, crossing.place.path())
         };
         match self.crossings.iter_mut().rev().take(LOOK_BACK).find(is_same) {
             Some(earlier) => earlier.names.extend(&crossing.names),

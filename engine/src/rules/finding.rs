@@ -131,7 +131,7 @@ impl Unjudged {
     pub fn import(file: &str, import: &Import, cause: &str) -> Unjudged {
         Unjudged {
             file: file.into(),
-            line: import.line,
+            line: import.span.line,
             reason: format!("`{}`: {cause}", import.specifier()),
         }
     }

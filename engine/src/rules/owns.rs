@@ -165,7 +165,7 @@ fn drop_namesakes(hits: &mut Vec<Match>, path: &str, text: &str, source: &Source
     let mut lines = Lines::new(text);
     let declarations = hits.iter().filter(|hit| context(hit).declares()).filter(|hit| {
         let line = lines.at(hit.start());
-        source.imports.list.binary_search_by_key(&line, |import| import.line).is_err()
+        source.imports.list.binary_search_by_key(&line, |import| import.span.line).is_err()
     });
     let declared: HashSet<_> = declarations.map(Match::pattern).collect();
     hits.retain(|hit| {
@@ -186,12 +186,15 @@ fn is_whole_word(text: &str, hit: Range<usize>) -> bool {
 fn is_in_specifier(text: &str, hit: Range<usize>, line: u32, source: &Source) -> bool {
     let word = around(text, hit.clone(), |c| !c.is_whitespace() && !"\"'`(){},;".contains(c));
     let imports = &source.imports.list;
-    let near =
-        imports[..imports.partition_point(|import| import.line <= line + 1)].iter().rev().take(8);
+    let near = imports[..imports.partition_point(|import| import.span.line <= line + 1)]
+        .iter()
+        .rev()
+        .take(8);
     near.into_iter().any(|import| {
         let is_more_than_the_string = word.len() > hit.len();
-        (import.line == line || is_more_than_the_string) && import.specifier().starts_with(word)
-            || import.line == line && word.starts_with(import.specifier())
+        (import.span.line == line || is_more_than_the_string)
+            && import.specifier().starts_with(word)
+            || import.span.line == line && word.starts_with(import.specifier())
     })
 }
 

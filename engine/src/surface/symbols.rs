@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::lang::{self, Import, Place, Reexport, Resolution, Symbol, SymbolKind};
+use crate::lang::{self, Import, Place, Reexport, Resolution, Symbol};
 use crate::text;
 use crate::tree::{File, Tree};
 
@@ -56,7 +56,7 @@ fn find<'t>(
 }
 
 pub fn implements(symbol: &Symbol, action: &str) -> bool {
-    symbol.kind != SymbolKind::Passive && text::same_name(&symbol.name, action)
+    !symbol.kind.is_passive() && text::same_name(&symbol.name, action)
 }
 
 pub(super) fn sources<'t>(

@@ -1,24 +1,126 @@
-//! Line numbers.
+//! Lines and columns.
 
-/// Turns byte offsets into line numbers, in one pass when the offsets come in order.
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+/// A range of a file. Lines and columns count from 1, columns in Unicode characters, and the end is
+/// exclusive.
+#[derive(
+    Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+pub struct Span {
+    pub line: u32,
+    pub column: u32,
+    pub end_line: u32,
+    pub end_column: u32,
+}
+
+/// The distance between checkpoints, and so the most that a lookup out of order reads again.
+const BLOCK_BYTES: usize = 1024;
+
+/// Turns byte offsets into lines and columns. It reads the text only as far as it is asked, and
+/// offsets may come in any order.
 pub struct Lines<'a> {
+    /// The text without its byte order mark, which takes no column.
     text: &'a [u8],
-    offset: usize,
+    bom_bytes: usize,
+    /// The position at the end of each block that has been read.
+    checkpoints: Vec<Position>,
+    /// The latest lookup, from which the next one usually goes on.
+    latest: (usize, Position),
+}
+
+#[derive(Clone, Copy)]
+struct Position {
     line: u32,
+    column: u32,
+}
+
+impl Position {
+    const START: Position = Position { line: 1, column: 1 };
+
+    fn after(mut self, mut text: &[u8]) -> Position {
+        if let Some(last_break) = memchr::memrchr(b'\n', text) {
+            self.line += 1 + memchr::memchr_iter(b'\n', &text[..last_break]).count() as u32;
+            self.column = 1;
+            text = &text[last_break + 1..];
+        }
+        let is_continuation = |byte: u8| byte & 0xc0 == 0x80;
+        self.column += text.iter().filter(|byte| !is_continuation(**byte)).count() as u32;
+        self
+    }
 }
 
 impl<'a> Lines<'a> {
-    pub fn new(text: &'a str) -> Self {
-        Lines { text: text.as_bytes(), offset: 0, line: 1 }
+    pub fn new(file: &'a str) -> Self {
+        let text = super::without_bom(file).as_bytes();
+        let bom_bytes = file.len() - text.len();
+        Lines { text, bom_bytes, checkpoints: Vec::new(), latest: (0, Position::START) }
     }
 
     /// The line, counted from 1, that holds the byte at `offset`.
     pub fn at(&mut self, offset: usize) -> u32 {
-        let offset = offset.min(self.text.len());
-        let between = &self.text[offset.min(self.offset)..offset.max(self.offset)];
-        let breaks = memchr::memchr_iter(b'\n', between).count() as u32;
-        self.line = if offset < self.offset { self.line - breaks } else { self.line + breaks };
-        self.offset = offset;
-        self.line
+        self.position(offset).line
+    }
+
+    pub fn span(&mut self, bytes: Range<usize>) -> Span {
+        let start = self.position(bytes.start);
+        let end = self.position(bytes.end.max(bytes.start));
+        Span { line: start.line, column: start.column, end_line: end.line, end_column: end.column }
+    }
+
+    /// The span of `bytes`, if that starts on the line of `anchor`. Otherwise it starts at `anchor`.
+    pub fn anchored_span(&mut self, anchor: usize, bytes: Range<usize>) -> Span {
+        let start = if self.at(bytes.start) == self.at(anchor) { bytes.start } else { anchor };
+        self.span(start..bytes.end)
+    }
+
+    fn position(&mut self, offset: usize) -> Position {
+        let offset = offset.saturating_sub(self.bom_bytes).min(self.text.len());
+        let block = offset / BLOCK_BYTES;
+        while self.checkpoints.len() < block {
+            let end = self.advance((self.checkpoints.len() + 1) * BLOCK_BYTES);
+            self.checkpoints.push(end);
+        }
+        self.advance(offset)
+    }
+
+    /// Reads up to `offset` from the nearest known position before it.
+    fn advance(&mut self, offset: usize) -> Position {
+        let known = &self.checkpoints[..self.checkpoints.len().min(offset / BLOCK_BYTES)];
+        let checkpoint = (known.len() * BLOCK_BYTES, *known.last().unwrap_or(&Position::START));
+        let is_latest_nearer = (checkpoint.0..=offset).contains(&self.latest.0);
+        let (from, position) = if is_latest_nearer { self.latest } else { checkpoint };
+        self.latest = (offset, position.after(&self.text[from..offset]));
+        self.latest.1
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lookups_in_any_order_agree_with_counting_from_the_start() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for pieces in [&["a", "é", "😀", "\n", "\r\n"][..], &["a", "é", "😀"]] {
+            let text: String = (0..3000).map(|_| *random.choice(pieces).unwrap()).collect();
+            let count = |offset: usize| {
+                let lines: Vec<&str> = text[..offset].split('\n').collect();
+                (lines.len() as u32, lines[lines.len() - 1].chars().count() as u32 + 1)
+            };
+            for bom in ["", "\u{feff}"] {
+                let file = [bom, &text].concat();
+                let mut lines = Lines::new(&file);
+                for _ in 0..300 {
+                    let start = text.floor_char_boundary(random.usize(..=text.len()));
+                    let end = text.floor_char_boundary(start + random.usize(..2000));
+                    let span = lines.span(bom.len() + start..bom.len() + end);
+                    assert_eq!((span.line, span.column), count(start));
+                    assert_eq!((span.end_line, span.end_column), count(end));
+                }
+            }
+        }
     }
 }

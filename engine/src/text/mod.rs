@@ -9,7 +9,7 @@ pub mod stops;
 mod words;
 
 pub use inert::{inert_json, inline};
-pub use lines::Lines;
+pub use lines::{Lines, Span};
 pub use names::{fold, is_near_miss, same_name};
 pub use phrases::{count, list};
 pub use read::{MIB, Unreadable, decode, of_file, read, unix, without_bom};

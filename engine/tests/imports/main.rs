@@ -47,8 +47,13 @@ fn imports(tree: &Tree) -> String {
             let flags = [(import.is_type_only, " type"), (import.is_test_only, " test")];
             let flags: String = flags.iter().filter(|flag| flag.0).map(|flag| flag.1).collect();
             for target in targets {
-                writeln!(out, "{path}:{} {} -> {target}{flags}", import.line, import.specifier())
-                    .unwrap();
+                writeln!(
+                    out,
+                    "{path}:{} {} -> {target}{flags}",
+                    import.span.line,
+                    import.specifier()
+                )
+                .unwrap();
             }
         }
         if let Some(problem) = &imports.problem {

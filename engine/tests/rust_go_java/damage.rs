@@ -23,7 +23,7 @@ fn a_damaged_file_is_read_and_resolved_within_its_text() {
             let text: String = chars.iter().take(rng.usize(..2 * chars.len())).collect();
             outline(path, &text);
             for import in imports(path, &text).list {
-                assert!((1..=text.lines().count() as u32).contains(&import.line), "{text}");
+                assert!((1..=text.lines().count() as u32).contains(&import.span.line), "{text}");
                 language(path).resolve(&project.tree, path, &import);
             }
             let inert = language(path).inert_ranges(path, &text);

@@ -231,7 +231,7 @@ fn differences(path: &str, text: &str, parsed: &Parsed) -> Vec<String> {
     // Java's names in place are held to javac by the oracle.
     let written = read.list.iter().filter(|import| path.ends_with(".go") || import.form < 2);
     let written: BTreeSet<String> =
-        written.map(|import| format!("{} {}", import.line, import.specifier())).collect();
+        written.map(|import| format!("{} {}", import.span.line, import.specifier())).collect();
     found.extend(written.symmetric_difference(&parsed.imports).cloned());
 
     let symbols = outline(path, text).symbols;

@@ -97,7 +97,7 @@ fn rows<'a>(tree: &'a Tree, file: &'a File) -> Vec<Row<'a>> {
     for import in &Source::of(tree, file).imports.list {
         let row = |target, reason| Row {
             file: file.path(),
-            line: import.line,
+            line: import.span.line,
             specifier: import.specifier(),
             target,
             reason,

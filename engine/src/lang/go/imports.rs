@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::selectors;
 use crate::lang::reader::kind::WORD;
-use crate::lang::reader::{Dialect, Tokens};
+use crate::lang::reader::{Dialect, Span, Tokens};
 use crate::lang::{Import, Imports};
 use crate::text::Lines;
 
@@ -16,7 +16,8 @@ pub const QUALIFIED: u8 = 1;
 const MAX_QUALIFIED: usize = 16;
 
 struct Spec<'a> {
-    at: usize,
+    /// The tokens of the alias and the path.
+    tokens: Span,
     alias: Option<&'a str>,
     path: &'a str,
 }
@@ -41,18 +42,20 @@ pub fn read(text: &str) -> Imports {
 
     let (mut lines, mut qualified) = (Lines::new(text), 0..MAX_QUALIFIED);
     let import = |(spec, names): (&Spec, Option<Vec<&str>>)| {
-        let line = lines.at(tokens.offset(spec.at));
-        match (spec.alias, names) {
-            (_, Some(names)) => Import::new(line, spec.path, names),
+        let path = tokens.offset(spec.tokens.end - 1);
+        let span = lines.anchored_span(path, tokens.bytes(spec.tokens.clone()));
+        let import = match (spec.alias, names) {
+            (_, Some(names)) => Import::new(spec.path, names),
             // Go refuses an import that is not used, so this one goes by another name.
             (None, None) if qualified.next().is_some() => {
-                let mut import = Import::new(line, spec.path, unclaimed.iter().map(String::as_str));
+                let mut import = Import::new(spec.path, unclaimed.iter().map(String::as_str));
                 import.form = QUALIFIED;
                 import
             }
-            (None | Some("."), None) => Import::new(line, spec.path, [Import::ANY_NAME]),
-            (Some(_), None) => Import::new(line, spec.path, []),
-        }
+            (None | Some("."), None) => Import::new(spec.path, [Import::ANY_NAME]),
+            (Some(_), None) => Import::new(spec.path, []),
+        };
+        import.at(span)
     };
     let list = specs.iter().zip(claimed).map(import).collect();
     Imports { list, problem: tokens.problem }
@@ -82,7 +85,7 @@ fn specs<'a>(tokens: &mut Tokens<'a>) -> Vec<Spec<'a>> {
             let literal = run.start + usize::from(has_alias);
             let path = tokens.string(literal).filter(|path| !path.is_empty());
             let alias = has_alias.then(|| tokens.text(run.start));
-            specs.extend(path.map(|path| Spec { at: literal, alias, path }));
+            specs.extend(path.map(|path| Spec { tokens: run.start..literal + 1, alias, path }));
             if path.is_none() || literal + 1 != run.end {
                 tokens.complain(run.start, "an import is malformed");
             }

@@ -60,6 +60,10 @@ impl Language for Go {
         Resolution::Found(vec![Target { place: Place::Folder(dir), names, origin: None }])
     }
 
+    fn package(&self, import: &Import) -> Option<String> {
+        Some(import.specifier()).filter(|path| !path.starts_with('.')).map(String::from)
+    }
+
     fn entry_files<'t>(&self, _: &'t Tree, _: &'t Dir) -> Option<Vec<&'t File>> {
         None
     }

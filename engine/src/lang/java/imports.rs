@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::lang::reader::kind::{ARROW, DOTS, WORD};
-use crate::lang::reader::{Dialect, Tokens, distinct, is_capitalised};
+use crate::lang::reader::{Dialect, Span, Tokens, distinct, is_capitalised};
 use crate::lang::{Import, Imports};
 use crate::text::Lines;
 
@@ -21,8 +21,8 @@ const EXPRESSION_KEYWORDS: [&str; 8] =
 
 #[derive(Default)]
 struct Found<'a> {
-    /// Each with its first token and its form.
-    imports: Vec<(usize, Vec<&'a str>, u8)>,
+    /// Each with its tokens and its form.
+    imports: Vec<(Span, Vec<&'a str>, u8)>,
     simple_names: Vec<&'a str>,
     /// Types, type parameters, constants and variables of this file, and single imports.
     declared: FxHashSet<&'a str>,
@@ -66,7 +66,8 @@ impl<'a> Found<'a> {
         }
         if path.len() > 1 && tokens.kind(end) != b'.' && modifier != Some("module") {
             self.declared.extend(path.last());
-            self.imports.push((keyword, path, if modifier.is_some() { STATIC } else { 0 }));
+            let statement = keyword..end + usize::from(tokens.kind(end) == b';');
+            self.imports.push((statement, path, if modifier.is_some() { STATIC } else { 0 }));
         }
         end
     }
@@ -92,7 +93,7 @@ impl<'a> Found<'a> {
             });
             if let Some(innermost) = innermost {
                 let path = (at..=innermost).step_by(2).map(|word| tokens.text(word));
-                self.imports.push((at, path.collect(), IN_PLACE));
+                self.imports.push((at..innermost + 1, path.collect(), IN_PLACE));
             }
         }
         last + 1
@@ -108,7 +109,7 @@ impl<'a> Found<'a> {
         let mut wildcards = 0..MAX_WILDCARD_BYTES / bytes.max(1);
 
         let (mut lines, mut seen) = (Lines::new(text), FxHashSet::default());
-        let list = imports.iter().filter_map(|(at, path, form)| {
+        let list = imports.iter().filter_map(|(written, path, form)| {
             let is_repeat = !seen.insert(path);
             // A variable hides a package of its name, but only where it is in scope.
             let may_be_field =
@@ -119,8 +120,8 @@ impl<'a> Found<'a> {
             let is_wildcard = *form == 0 && path.ends_with(&[Import::ANY_NAME]);
             let is_listed = is_wildcard && wildcards.next().is_some();
             let names = if is_listed { &undeclared[..] } else { &[] };
-            let mut import =
-                Import::new(lines.at(tokens.offset(*at)), &path.join("."), names.iter().copied());
+            let mut import = Import::new(&path.join("."), names.iter().copied());
+            import.span = lines.span(tokens.bytes(written.clone()));
             (import.form, import.is_computed) = (*form, is_wildcard && !is_listed);
             Some(import)
         });

@@ -59,6 +59,10 @@ impl Language for Java {
         resolve::resolve(tree, from, import)
     }
 
+    fn package(&self, import: &Import) -> Option<String> {
+        resolve::package_name(import)
+    }
+
     /// A package has no entry file, but nothing guards its public types either.
     fn entry_files<'t>(&self, _: &'t Tree, _: &'t Dir) -> Option<Vec<&'t File>> {
         Some(Vec::new())

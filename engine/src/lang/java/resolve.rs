@@ -67,6 +67,14 @@ pub fn resolve<'a>(tree: &'a Tree, from: &str, import: &'a Import) -> Resolution
     }
 }
 
+/// The segments before the outermost type, which by convention has the first capital.
+pub fn package_name(import: &Import) -> Option<String> {
+    let segments: Vec<&str> = import.specifier().split('.').collect();
+    let last_type = segments.len().saturating_sub(1 + usize::from(import.form == STATIC));
+    let outer_type = segments.iter().position(|name| is_capitalised(name)).unwrap_or(last_type);
+    (outer_type > 0).then(|| segments[..outer_type].join("."))
+}
+
 fn nested_types<'a>(tree: &Tree, file: &File, import: &'a Import) -> Vec<&'a str> {
     let nested = lang::outline(tree, file).symbols.iter().filter(|symbol| symbol.parent.is_some());
     let nested: rustc_hash::FxHashSet<&str> = nested.map(|symbol| &*symbol.name).collect();

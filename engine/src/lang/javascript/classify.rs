@@ -71,6 +71,21 @@ impl<'a> Value<'a> {
         if let Value::Own(kind, _) = self { *kind } else { SymbolKind::Unknown }
     }
 
+    /// Whether this is defined here, and only as a type.
+    pub fn is_type(&self) -> bool {
+        self.kind() == SymbolKind::Type
+    }
+
+    /// What `export type` offers of this value. Its methods can still be called on an instance.
+    pub fn into_type(self) -> Value<'a> {
+        match self {
+            Value::Own(_, methods) => Value::Own(SymbolKind::Type, methods),
+            Value::Imported { specifier, name, form, .. } => {
+                Value::Imported { specifier, name, form, is_type: true }
+            }
+        }
+    }
+
     /// An object or a namespace with these members.
     pub fn group(members: impl Iterator<Item = (Option<&'a str>, Value<'a>)>) -> Value<'a> {
         let (mut methods, mut kind) = (Vec::new(), SymbolKind::Passive);
@@ -107,8 +122,14 @@ pub struct Locals<'a> {
 }
 
 impl<'a> Locals<'a> {
-    pub fn get(&self, name: &str) -> Value<'a> {
+    pub fn declared(&self, name: &str) -> Value<'a> {
         self.values.get(name).cloned().unwrap_or(SymbolKind::Unknown.into())
+    }
+
+    /// What `name` means in an expression, whose result is there at run time whatever it names.
+    pub fn get(&self, name: &str) -> Value<'a> {
+        let value = self.declared(name);
+        if value.is_type() { SymbolKind::Passive.into() } else { value }
     }
 
     /// The value of `expression`, which is bound to `name`.

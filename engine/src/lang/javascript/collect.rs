@@ -1,5 +1,7 @@
 //! The imports in a syntax tree.
 
+use std::ops::Range;
+
 use oxc_ast::ast::*;
 use oxc_ast_visit::{Visit, walk};
 use oxc_span::{GetSpan, Span};
@@ -7,8 +9,8 @@ use oxc_span::{GetSpan, Span};
 use super::REQUIRE;
 use crate::lang::Import;
 
-/// An import whose line is not known yet, with its offset.
-pub type Located = (usize, Import);
+/// An import whose span is not known yet, with its bytes in the script.
+pub type Located = (Range<usize>, Import);
 
 /// How much of a computed specifier is kept for display.
 const SHOWN_CHARS: usize = 80;
@@ -94,8 +96,8 @@ impl Collector<'_> {
         specifier: &str,
         names: impl IntoIterator<Item = &'n str>,
     ) -> &mut Import {
-        let import = Import::new(0, specifier, names);
-        &mut self.found.push_mut((self.offset + at.start as usize, import)).1
+        let bytes = self.offset + at.start as usize..self.offset + at.end as usize;
+        &mut self.found.push_mut((bytes, Import::new(specifier, names))).1
     }
 
     fn add_listed<'n>(

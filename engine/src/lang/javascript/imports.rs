@@ -24,7 +24,10 @@ pub fn read(path: &str, text: &str, always_parsed_bytes: usize) -> Imports {
     let (mut imports, mut lines) = (Imports::default(), Lines::new(text));
     for script in script::scripts(path, text) {
         if let Some(link) = script.link {
-            imports.list.push(Import::new(lines.at(script.offset), link, [Import::ANY_NAME]));
+            // The import counts as standing on the line where the opening tag ends.
+            let start = link.as_ptr().addr() - text.as_ptr().addr();
+            let span = lines.anchored_span(script.offset - 1, start..script.offset);
+            imports.list.push(Import::new(link, [Import::ANY_NAME]).at(span));
         }
         let may_cut = script.text.len() > always_parsed_bytes
             && !script.scan.is_doubtful
@@ -34,9 +37,12 @@ pub fn read(path: &str, text: &str, always_parsed_bytes: usize) -> Imports {
                 Some(found) => (found, None),
                 None => full_parse(&script),
             };
-        found.sort_by_key(|(at, _)| *at);
+        found.sort_by_key(|(bytes, _)| bytes.start);
+        for (bytes, import) in found {
+            let span = lines.span(script.offset + bytes.start..script.offset + bytes.end);
+            imports.list.push(import.at(span));
+        }
         let mut line = |at: usize| lines.at(script.offset + at);
-        imports.list.extend(found.into_iter().map(|(at, import)| import.at(line(at))));
         imports.problem = imports.problem.or(fault.map(|fault| match fault {
             Fault::Syntax(at, cause) => Problem::syntax(line(at), cause),
             Fault::TooDeep(at) => Problem::too_deep(line(at)),
@@ -161,7 +167,7 @@ fn salvage(script: &Script, mut done: usize, keywords: &[usize], found: &mut Vec
             // Cut from its context, a call looks as if its result were not used.
             if is_call && let Some((_, import)) = found.get_mut(known) {
                 let (form, is_computed) = (import.form, import.is_computed);
-                *import = Import::new(0, import.specifier(), [Import::ANY_NAME]);
+                *import = Import::new(import.specifier(), [Import::ANY_NAME]);
                 (import.form, import.is_computed) = (form, is_computed);
             }
         }

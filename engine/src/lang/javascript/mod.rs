@@ -4,6 +4,7 @@ mod chains;
 mod classify;
 mod collect;
 mod disk;
+mod external;
 mod imports;
 mod outline;
 mod package;
@@ -64,6 +65,10 @@ impl Language for JavaScript {
 
     fn resolve<'a>(&self, tree: &'a Tree, from: &str, import: &'a Import) -> Resolution<'a> {
         resolve::import(tree, from, import)
+    }
+
+    fn package(&self, import: &Import) -> Option<String> {
+        external::package_name(import.specifier())
     }
 
     fn entry_files<'t>(&self, tree: &'t Tree, dir: &'t Dir) -> Option<Vec<&'t File>> {

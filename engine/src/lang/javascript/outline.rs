@@ -1,6 +1,6 @@
 //! What a file defines and exports, as an ES module or through CommonJS.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use oxc_allocator::Allocator;
@@ -11,7 +11,7 @@ use super::collect::{imported, key_name};
 use super::{REQUIRE, script};
 use crate::lang::{Import, Outline, Reexport, Symbol, SymbolKind};
 use crate::path;
-use crate::text::Lines;
+use crate::text::{Lines, Span};
 
 pub fn read(path: &str, text: &str) -> Outline {
     let (arena, scripts) = (Allocator::new(), script::scripts(path, text));
@@ -44,7 +44,8 @@ pub fn read(path: &str, text: &str) -> Outline {
     }
     let mut lines = Lines::new(text);
     for (offset, statement) in statements() {
-        module.line = lines.at(offset + oxc_span::GetSpan::span(statement).start as usize);
+        let bytes = oxc_span::GetSpan::span(statement);
+        module.span = lines.span(offset + bytes.start as usize..offset + bytes.end as usize);
         module.export(statement);
     }
     module.finish(script::is_component(path).then(|| path::stem(path)))
@@ -55,10 +56,12 @@ struct Module<'a> {
     locals: Locals<'a>,
     /// The names of `locals`, in the order of their declarations.
     declared: Vec<&'a str>,
-    listed: HashSet<&'a str>,
+    /// The index of each top-level name among the outline's symbols.
+    listed: HashMap<&'a str, usize>,
     /// The lists of methods that are in the outline, by address: an alias does not repeat them.
     listed_methods: HashMap<usize, Rc<[(&'a str, bool)]>>,
-    line: u32,
+    /// The span of the statement that is being read.
+    span: Span,
     outline: Outline,
 }
 
@@ -103,7 +106,10 @@ impl<'a> Module<'a> {
                 _ => SymbolKind::Unknown.into(),
             },
             // A type or a namespace may share its name with a value, which then decides.
-            _ if self.locals.values.contains_key(name) => return,
+            _ if self.locals.values.get(name).is_some_and(|known| !known.is_type()) => return,
+            Declaration::TSInterfaceDeclaration(_) | Declaration::TSTypeAliasDeclaration(_) => {
+                SymbolKind::Type.into()
+            }
             Declaration::TSNamespaceDeclaration(namespace) => namespace_value(namespace),
             _ => SymbolKind::Passive.into(),
         };
@@ -141,14 +147,15 @@ impl<'a> Module<'a> {
                         .collect(),
                     other => Vec::from_iter(other.id()),
                 };
-                ids.iter().for_each(|id| self.offer(id.name.as_str(), self.locals.get(&id.name)));
+                ids.iter()
+                    .for_each(|id| self.offer(id.name.as_str(), self.locals.declared(&id.name)));
             }
             Statement::ExportNamedDeclaration(export) => {
                 for specifier in &export.specifiers {
                     let local = specifier.local.name().as_str();
-                    let mut value = self.locals.get(local);
-                    if let Value::Imported { is_type, .. } = &mut value {
-                        *is_type |= export.export_kind.is_type() || specifier.export_kind.is_type();
+                    let mut value = self.locals.declared(local);
+                    if export.export_kind.is_type() || specifier.export_kind.is_type() {
+                        value = value.into_type();
                     }
                     match specifier.exported.name().as_str() {
                         "default" => self.offer_default(Some(local), value),
@@ -190,7 +197,7 @@ impl<'a> Module<'a> {
                 self.offer_default(name, self.locals.class(name.unwrap_or("default"), class));
             }
             ExportDefaultDeclarationKind::TSInterfaceDeclaration(interface) => {
-                self.offer_default(Some(interface.id.name.as_str()), SymbolKind::Passive.into());
+                self.offer_default(Some(interface.id.name.as_str()), SymbolKind::Type.into());
             }
             other => self.default_expression(other.to_expression()),
         }
@@ -198,6 +205,10 @@ impl<'a> Module<'a> {
 
     fn default_expression(&mut self, expression: &Expression<'a>) {
         let name = match expression.get_inner_expression() {
+            Expression::Identifier(local) if self.locals.declared(&local.name).is_type() => {
+                let name = local.name.as_str();
+                return self.offer_default(Some(name), self.locals.declared(name));
+            }
             Expression::Identifier(local) => Some(local.name.as_str()),
             Expression::FunctionExpression(function) => {
                 function.id.as_ref().map(|id| id.name.as_str())
@@ -275,7 +286,7 @@ impl<'a> Module<'a> {
     fn offer(&mut self, offered: &'a str, value: Value<'a>) {
         match value {
             Value::Imported { specifier, name, form, is_type } => {
-                let mut import = Import::new(self.line, specifier, [name]);
+                let mut import = Import::new(specifier, [name]).at(self.span);
                 (import.form, import.is_type_only) = (form, is_type);
                 self.outline.reexports.push(Reexport { name: offered.into(), import });
             }
@@ -285,10 +296,14 @@ impl<'a> Module<'a> {
 
     fn list(&mut self, name: &'a str, value: Value<'a>, is_public: bool) {
         let Value::Own(kind, methods) = value else { return };
-        if !self.listed.insert(name) {
-            return;
+        let symbols = &mut self.outline.symbols;
+        let index = *self.listed.entry(name).or_insert(symbols.len());
+        match symbols.get_mut(index) {
+            None => symbols.push(Symbol { name: name.into(), kind, parent: None, is_public }),
+            // A value that is exported under the name of a type decides the kind.
+            Some(known) if known.kind == SymbolKind::Type && is_public => known.kind = kind,
+            Some(_) => return,
         }
-        self.outline.symbols.push(Symbol { name: name.into(), kind, parent: None, is_public });
         if self.listed_methods.insert(Rc::as_ptr(&methods).addr(), methods.clone()).is_none() {
             self.outline.symbols.extend(methods.iter().map(|(method, is_open)| Symbol {
                 name: (*method).into(),
@@ -301,15 +316,30 @@ impl<'a> Module<'a> {
 
     /// A Vue or Svelte file is a component, whatever its script exports by default.
     fn finish(mut self, component: Option<&'a str>) -> Outline {
+        for reexport in self.outline.reexports.iter().filter(|it| !it.import.is_type_only) {
+            // The re-export may be a value, so a type of the same name is not all there is to it.
+            if let Some(&index) = self.listed.get(&*reexport.name)
+                && self.outline.symbols[index].kind == SymbolKind::Type
+            {
+                self.outline.symbols[index].kind = SymbolKind::Passive;
+            }
+        }
         if let Some(name) = component {
             let is_default =
                 |symbol: &Symbol| symbol.parent.as_deref().unwrap_or(&symbol.name) == "default";
             self.outline.symbols.retain(|symbol| !is_default(symbol));
             self.listed.remove("default");
+            for (index, symbol) in self.outline.symbols.iter().enumerate() {
+                if let Some(listed) = self.listed.get_mut(&*symbol.name)
+                    && symbol.parent.is_none()
+                {
+                    *listed = index;
+                }
+            }
             self.offer_default(Some(name), SymbolKind::Passive.into());
         }
         for name in std::mem::take(&mut self.declared) {
-            self.list(name, self.locals.get(name), false);
+            self.list(name, self.locals.declared(name), false);
         }
         self.outline
     }
@@ -322,6 +352,11 @@ fn namespace_value<'a>(namespace: &TSNamespaceDeclaration<'a>) -> Value<'a> {
     let mut inner = Module::default();
     block.body.iter().for_each(|statement| inner.declare(statement));
     block.body.iter().for_each(|statement| inner.export(statement));
-    let exported = inner.declared.iter().filter(|name| inner.listed.contains(*name));
+    let declares =
+        |it: &Statement| it.is_declaration() || matches!(it, Statement::ExportDeclaration(_));
+    if block.body.iter().all(declares) && inner.locals.values.values().all(Value::is_type) {
+        return SymbolKind::Type.into();
+    }
+    let exported = inner.declared.iter().filter(|name| inner.listed.contains_key(*name));
     Value::group(exported.map(|name| (Some(*name), inner.locals.get(name))))
 }

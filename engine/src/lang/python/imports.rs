@@ -84,8 +84,10 @@ impl Excerpt {
     fn place(&self, pieces: &[Piece], statements: &mut [Statement]) {
         for statement in statements {
             let index = self.starts.partition_point(|&start| start <= statement.offset) - 1;
-            statement.offset += pieces[index].range.start;
-            statement.offset -= self.starts[index];
+            let piece = &pieces[index].range;
+            let in_file = |offset: usize| piece.end.min(piece.start + offset - self.starts[index]);
+            statement.offset = in_file(statement.offset);
+            statement.bytes = in_file(statement.bytes.start)..in_file(statement.bytes.end);
             statement.is_type_only = pieces[index].is_type_only;
         }
     }
@@ -101,11 +103,10 @@ fn convert(code: &mut Code, scan: &Scan, statements: &[Statement]) -> Vec<Import
     let is_passed_on = |alias: &Alias| code.is_init || alias.asname.as_deref() == Some(&alias.name);
     let members = Members::of(code.text, scan, aliases.filter(|alias| !is_passed_on(alias)));
     let convert = |statement: &Statement| {
-        let line = code.line(statement.offset);
         let mut import = match statement.form {
             Form::Module(alias) => match members.used(alias) {
-                [] => Import::new(line, &alias.name, [Import::ANY_NAME]),
-                used => Import::new(line, &alias.name, used.iter().copied()),
+                [] => Import::new(&alias.name, [Import::ANY_NAME]),
+                used => Import::new(&alias.name, used.iter().copied()),
             },
             Form::From(from) => {
                 let mut names = String::new();
@@ -114,12 +115,11 @@ fn convert(code: &mut Code, scan: &Scan, statements: &[Statement]) -> Vec<Import
                     let used = members.used(alias).iter();
                     names.extend(used.flat_map(|member| [&alias.name, ".", member, "\0"]));
                 }
-                Import::new(line, &statements::specifier(from), names.split_terminator('\0'))
+                Import::new(&statements::specifier(from), names.split_terminator('\0'))
             }
-            Form::Literal(name) | Form::Computed(name) => {
-                Import::new(line, name, [Import::ANY_NAME])
-            }
+            Form::Literal(name) | Form::Computed(name) => Import::new(name, [Import::ANY_NAME]),
         };
+        import.span = code.span(statement.offset, statement.bytes.clone());
         import.is_type_only = statement.is_type_only;
         import.is_computed = matches!(statement.form, Form::Computed(_));
         import.form = if matches!(statement.form, Form::From(_)) { FROM } else { 0 };

@@ -18,7 +18,7 @@ use std::ops::Range;
 
 use super::{Import, Imports, Language, Outline, Problem, Resolution};
 use crate::path;
-use crate::text::Lines;
+use crate::text::{Lines, Span};
 use crate::tree::{Dir, File, Tree};
 use notebook::Notebook;
 use scan::Scan;
@@ -62,6 +62,11 @@ impl Language for Python {
         resolve::resolve(tree, from, import)
     }
 
+    fn package(&self, import: &Import) -> Option<String> {
+        let top_level = import.specifier().split('.').next();
+        top_level.filter(|name| !name.is_empty()).map(String::from)
+    }
+
     fn entry_files<'t>(&self, tree: &'t Tree, dir: &'t Dir) -> Option<Vec<&'t File>> {
         let roots = roots::of_project(tree, dir);
         let packages = roots.iter().filter_map(|root| tree.dir(root)).flat_map(Dir::dirs);
@@ -82,6 +87,7 @@ impl Language for Python {
 /// The Python in a file: all of it, or a notebook's code cells.
 struct Code<'a> {
     text: &'a str,
+    file: &'a str,
     is_init: bool,
     notebook: Option<&'a Notebook>,
     lines: Lines<'a>,
@@ -90,7 +96,17 @@ struct Code<'a> {
 impl Code<'_> {
     /// The line of the file on disk that holds the byte at `offset` of the code.
     fn line(&mut self, offset: usize) -> u32 {
-        self.lines.at(self.notebook.map_or(offset, |notebook| notebook.on_disk(offset)))
+        self.lines.at(self.on_disk(offset))
+    }
+
+    /// Where `bytes` of the code lie in the file on disk. The span starts on the line of `anchor`.
+    fn span(&mut self, anchor: usize, bytes: Range<usize>) -> Span {
+        let end = self.notebook.map_or(bytes.end, |book| book.end_on_disk(self.file, bytes.end));
+        self.lines.anchored_span(self.on_disk(anchor), self.on_disk(bytes.start)..end)
+    }
+
+    fn on_disk(&self, offset: usize) -> usize {
+        self.notebook.map_or(offset, |notebook| notebook.on_disk(offset))
     }
 }
 
@@ -98,6 +114,7 @@ fn with_code<T>(path: &str, text: &str, read: impl FnOnce(Code) -> T) -> Result<
     let notebook = is_notebook(path).then(|| Notebook::read(text)).transpose()?;
     Ok(read(Code {
         text: notebook.as_ref().map_or(text, |notebook| &notebook.code),
+        file: text,
         is_init: path::stem(path) == "__init__",
         notebook: notebook.as_ref(),
         lines: Lines::new(text),

@@ -72,6 +72,15 @@ impl Notebook {
         self.offsets.get(offset).or(self.offsets.last()).map_or(0, |&offset| offset as usize)
     }
 
+    /// Where the code before `end` ends in `json`. The code after it may be in another string.
+    pub fn end_on_disk(&self, json: &str, end: usize) -> usize {
+        let before = &self.code[..self.code.floor_char_boundary(end)];
+        before.char_indices().next_back().map_or(0, |(index, last)| {
+            let offset = self.on_disk(index);
+            offset + written_length(&json.as_bytes()[offset..], last)
+        })
+    }
+
     /// All of the file but its running code.
     pub fn inert_ranges(&self, json: &str) -> Vec<Range<usize>> {
         let mut is_running = vec![false; self.code.len()];

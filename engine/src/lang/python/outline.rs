@@ -136,7 +136,7 @@ impl<'a> Module<'a> {
         if from.as_ref().is_some_and(|from| from.len() > MAX_NAME) {
             return;
         }
-        let line = code.line(statement.start().to_usize());
+        let span = code.span(statement.start().to_usize(), statement.range().into());
         let is_passed_on = |alias: &&Alias| {
             let name = binding(alias);
             code.is_init && !name.starts_with('_') && !name.contains('.')
@@ -146,9 +146,10 @@ impl<'a> Module<'a> {
         };
         for alias in aliases.iter().filter(|alias| !alias.name.is_empty()).filter(is_passed_on) {
             let mut import = match &from {
-                Some(from) => Import::new(line, from, [alias.name.as_str()]),
-                None => Import::new(line, &alias.name, [Import::ANY_NAME]),
+                Some(from) => Import::new(from, [alias.name.as_str()]),
+                None => Import::new(&alias.name, [Import::ANY_NAME]),
             };
+            import.span = span;
             import.form = if from.is_some() { FROM } else { 0 };
             self.outline.reexports.push(Reexport { name: binding(alias).into(), import });
         }

@@ -1,6 +1,7 @@
 //! The imports in a syntax tree, be it of a whole file or of the pieces that the scan chose.
 
 use std::collections::HashSet;
+use std::ops::Range;
 
 use ruff_python_ast::visitor::source_order::{SourceOrderVisitor, walk_expr, walk_stmt};
 use ruff_python_ast::{
@@ -13,7 +14,10 @@ use super::depth;
 const TYPE_CHECKING: &str = "TYPE_CHECKING";
 
 pub struct Statement<'a> {
+    /// Where the statement or the call starts.
     pub offset: usize,
+    /// All of it, or the one module of `import a, b`.
+    pub bytes: Range<usize>,
     pub is_type_only: bool,
     pub form: Form<'a>,
 }
@@ -67,9 +71,9 @@ impl<'a> Statements<'a> {
         self.visit_body(&module.body);
     }
 
-    fn add(&mut self, node: impl Ranged, form: Form<'a>) {
+    fn add(&mut self, node: impl Ranged, shown: impl Ranged, form: Form<'a>) {
         let (offset, is_type_only) = (node.start().to_usize(), self.is_type_only);
-        self.list.push(Statement { offset, is_type_only, form });
+        self.list.push(Statement { offset, bytes: shown.range().into(), is_type_only, form });
     }
 
     fn guard(&self, condition: &Expr) -> Guard {
@@ -119,7 +123,7 @@ impl<'a> Statements<'a> {
                 _ => {}
             }
         }
-        self.add(from, Form::From(from));
+        self.add(from, from, Form::From(from));
     }
 
     fn visit_call(&mut self, call: &'a ExprCall) {
@@ -144,7 +148,11 @@ impl<'a> Statements<'a> {
         let literal = name.as_string_literal_expr().map(|literal| literal.value.to_str());
         let written = &self.text[name.range()];
         let shown = &written[..written.floor_char_boundary(80)];
-        self.add(call, literal.filter(is_certain).map_or(Form::Computed(shown), Form::Literal));
+        self.add(
+            call,
+            call,
+            literal.filter(is_certain).map_or(Form::Computed(shown), Form::Literal),
+        );
     }
 }
 
@@ -152,7 +160,10 @@ impl<'a> SourceOrderVisitor<'a> for Statements<'a> {
     fn visit_stmt(&mut self, statement: &'a Stmt) {
         match statement {
             Stmt::Import(import) => {
-                import.names.iter().for_each(|alias| self.add(import, Form::Module(alias)))
+                for alias in &import.names {
+                    let shown = if import.names.len() > 1 { alias.range } else { import.range };
+                    self.add(import, shown, Form::Module(alias));
+                }
             }
             Stmt::ImportFrom(from) => self.visit_from(from),
             Stmt::If(branches) => self.visit_if(branches),

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::scopes::{Anchored, Scopes};
 use super::syntax::{self, Depth, MAX_SEGMENTS, Path, Syntax};
 use crate::lang::reader::kind::PATH;
-use crate::lang::reader::{Tokens, is_capitalised};
+use crate::lang::reader::{Span, Tokens, is_capitalised};
 use crate::lang::{Import, Imports};
 use crate::text::Lines;
 
@@ -34,6 +34,14 @@ struct Leaf<'a> {
     members: Vec<&'a str>,
 }
 
+/// An import whose span is not known yet.
+struct Located {
+    /// The token on whose line the import counts as standing.
+    at: usize,
+    tokens: Span,
+    import: Import,
+}
+
 pub fn read(text: &str) -> Imports {
     let (mut tokens, syntax) = syntax::read(text, Depth::Everything);
     let scopes = Scopes::new(&syntax);
@@ -47,10 +55,12 @@ pub fn read(text: &str) -> Imports {
     let mut leaves: Vec<Option<Leaf>> = leaves.collect();
     let mut found = in_place(&tokens, &syntax, &scopes, &mut leaves);
     found.extend(statements(&syntax, &leaves));
-    found.sort_by_key(|(at, _)| *at);
+    found.sort_by_key(|located| located.at);
 
     let mut lines = Lines::new(text);
-    let place = |(at, import): (usize, Import)| import.at(lines.at(tokens.offset(at)));
+    let place = |it: Located| {
+        it.import.at(lines.anchored_span(tokens.offset(it.at), tokens.bytes(it.tokens)))
+    };
     let list = found.into_iter().map(place).collect();
     if let Some(at) = syntax.malformed_use {
         tokens.complain(at, "a `use` is malformed or too long");
@@ -64,7 +74,7 @@ fn in_place<'a>(
     syntax: &Syntax<'a>,
     scopes: &Scopes<'_, 'a>,
     leaves: &mut [Option<Leaf<'a>>],
-) -> Vec<(usize, Import)> {
+) -> Vec<Located> {
     let imported = syntax.uses.iter().zip(&*leaves).filter(|(leaf, _)| leaf.scope == 0);
     let mut seen: FxHashSet<(Path, bool)> = imported
         .filter_map(|(written, leaf)| Some((leaf.as_ref()?.path.clone(), written.is_test)))
@@ -99,9 +109,12 @@ fn in_place<'a>(
                 }
             }
             _ => {
-                let mut import = Import::new(0, &key.0.join("::"), []);
+                let mut import = Import::new(&key.0.join("::"), []);
                 (import.is_test_only, import.form) = (mention.is_test, IN_PLACE);
-                found.push((mention.at, import));
+                let is_global = written[0].is_empty();
+                let first = mention.at - usize::from(is_global);
+                let end = mention.at + 2 * (written.len() - usize::from(is_global)) - 1;
+                found.push(Located { at: mention.at, tokens: first..end, import });
             }
         }
         seen.insert(key);
@@ -110,7 +123,7 @@ fn in_place<'a>(
 }
 
 /// One import for each run of leaves that a statement takes from the same module.
-fn statements(syntax: &Syntax, leaves: &[Option<Leaf>]) -> Vec<(usize, Import)> {
+fn statements(syntax: &Syntax, leaves: &[Option<Leaf>]) -> Vec<Located> {
     let leaves = syntax.uses.iter().zip(leaves);
     let leaves: Vec<_> =
         leaves.filter_map(|(written, leaf)| Some((written, leaf.as_ref()?))).collect();
@@ -125,7 +138,6 @@ fn statements(syntax: &Syntax, leaves: &[Option<Leaf>]) -> Vec<(usize, Import)> 
         let mut import = if run.len() == 1 {
             let itself = first.members.first().map(|_| "self");
             Import::new(
-                0,
                 &first.path.join("::"),
                 itself.into_iter().chain(first.members.iter().copied()),
             )
@@ -137,10 +149,11 @@ fn statements(syntax: &Syntax, leaves: &[Option<Leaf>]) -> Vec<(usize, Import)> 
                 names.push(name.into());
                 names.extend(members.iter().map(|member| [name, member].join("::").into()));
             }
-            Import::new(0, &first.path[..module].join("::"), names.iter().map(|name| &**name))
+            Import::new(&first.path[..module].join("::"), names.iter().map(|name| &**name))
         };
         import.is_test_only = written.is_test;
-        (written.at, import)
+        let (last, _) = run[run.len() - 1];
+        Located { at: written.at, tokens: written.tokens.start..last.tokens.end, import }
     };
     runs.map(import).collect()
 }

@@ -12,6 +12,7 @@ mod syntax;
 
 use std::ops::Range;
 
+use super::reader::is_capitalised;
 use super::{Import, Imports, Language, Outline, Problem, Resolution};
 use crate::path;
 use crate::tree::{Dir, File, Tree};
@@ -62,6 +63,12 @@ impl Language for Rust {
 
     fn resolve<'a>(&self, tree: &'a Tree, from: &str, import: &'a Import) -> Resolution<'a> {
         resolve::resolve(tree, from, import)
+    }
+
+    fn package(&self, import: &Import) -> Option<String> {
+        let head = import.specifier().split("::").find(|name| !name.is_empty())?;
+        let is_crate = !matches!(head, "crate" | "self" | "super") && !is_capitalised(head);
+        is_crate.then(|| head.into())
     }
 
     /// The module in `pay/` may be entered through `pay.rs`, beside the folder.

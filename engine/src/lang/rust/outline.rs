@@ -131,7 +131,8 @@ fn reexports(text: &str, tokens: &Tokens, syntax: &Syntax) -> Vec<Reexport> {
     let reexports = offered.filter_map(|leaf| {
         let anchored = scopes.anchor(leaf.scope, &leaf.path).filter(|path| !path.is_local)?;
         let (name, module) = anchored.path.split_last().filter(|(_, module)| !module.is_empty())?;
-        let import = Import::new(lines.at(tokens.offset(leaf.at)), &module.join("::"), [*name]);
+        let span = lines.anchored_span(tokens.offset(leaf.at), tokens.bytes(leaf.tokens.clone()));
+        let import = Import::new(&module.join("::"), [*name]).at(span);
         Some(Reexport { name: leaf.name.into(), import })
     });
     reexports.collect()

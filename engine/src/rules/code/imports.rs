@@ -69,7 +69,7 @@ fn finding(project: &Project, crossing: &Crossing<'_>) -> Option<Finding> {
     );
 
     let mut finding =
-        Finding::new(rule, severity, file, import.line, &what).about(Some(to), place.path());
+        Finding::new(rule, severity, file, import.span.line, &what).about(Some(to), place.path());
     finding.from = from.map(|from| from.name.clone());
     finding.evidence = import.digest();
     let declare = undeclaring.map(|from| {

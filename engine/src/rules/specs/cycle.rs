@@ -62,7 +62,7 @@ pub fn judge(survey: &Survey<'_>) -> Vec<Finding> {
             finding = finding.advising(&format!(
                 "{}:{} imports {}.",
                 step.file,
-                step.import.line,
+                step.import.span.line,
                 step.place.path()
             ));
         }

@@ -41,7 +41,7 @@ pub fn judge(survey: &Survey<'_>) -> Vec<Finding> {
         let line = to.sections(Part::Actions).next()?.line;
         let what = format!(
             "does not declare {name} as an action, and {}:{} uses it.",
-            crossing.file, crossing.import.line
+            crossing.file, crossing.import.span.line
         );
         Some(Finding::in_spec(RULE, Severity::Low, to, line, &what).about(Some(to), name))
     });

@@ -57,9 +57,12 @@ pub struct Use<'a> {
     /// A glob ends in `*`.
     pub path: Path<'a>,
     pub name: &'a str,
-    /// The first token of the statement, and that of this leaf.
+    /// The first token of the statement.
     pub statement: usize,
+    /// The token of the last segment.
     pub at: usize,
+    /// The tokens of the leaf, from the brace or comma before it to the end of its alias.
+    pub tokens: Span,
     pub scope: usize,
     pub is_public: bool,
     pub is_test: bool,

@@ -60,7 +60,16 @@ impl<'a> Reader<'_, 'a> {
         context: Context,
     ) -> usize {
         let (scope, is_test) = (context.scope, self.is_test(statement));
-        let leaf = Use { path: Path::new(), name: "", statement, at: 0, scope, is_public, is_test };
+        let leaf = Use {
+            path: Path::new(),
+            name: "",
+            statement,
+            at: 0,
+            tokens: 0..0,
+            scope,
+            is_public,
+            is_test,
+        };
         let is_extern = tree > statement + 1;
         let mut prefix = match is_extern {
             true if self.tokens.text(tree) == "self" => vec!["crate"],
@@ -81,7 +90,7 @@ impl<'a> Reader<'_, 'a> {
         path: &mut Path<'a>,
         like: &Use<'a>,
     ) -> Result<usize, usize> {
-        let tokens = self.tokens;
+        let (tokens, first) = (self.tokens, at);
         if tokens.kind(at) == PATH {
             path.push("");
             at += 1;
@@ -105,8 +114,9 @@ impl<'a> Reader<'_, 'a> {
         }
         let alias = name(tokens, at + 2).filter(|_| tokens.text(at + 1) == "as");
         let name = alias.or(path.last().copied()).unwrap_or("");
-        self.syntax.uses.push(Use { path: path.clone(), name, at, ..*like });
-        Ok(at + if alias.is_some() { 3 } else { 1 })
+        let end = at + if alias.is_some() { 3 } else { 1 };
+        self.syntax.uses.push(Use { path: path.clone(), name, at, tokens: first..end, ..*like });
+        Ok(end)
     }
 
     fn use_list(
