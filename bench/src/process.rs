@@ -13,7 +13,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
 /// A program that stays silent for longer has hung.
-const PATIENCE: Duration = Duration::from_secs(120);
+const TIMEOUT: Duration = Duration::from_secs(120);
 
 #[derive(Clone)]
 pub struct Program {
@@ -65,7 +65,7 @@ impl Program {
         std::env::set_current_dir(&self.folder)?;
         let (mut to_child, stdin) = UnixStream::pair()?;
         let (mut from_child, stdout) = UnixStream::pair()?;
-        from_child.set_read_timeout(Some(PATIENCE))?;
+        from_child.set_read_timeout(Some(TIMEOUT))?;
         let mut command = Command::new(&self.path);
         command.args(&self.arguments).env_clear().envs(self.variables.iter().cloned());
         command.stdin(OwnedFd::from(stdin)).stdout(OwnedFd::from(stdout));

@@ -3,17 +3,17 @@
 mod connection;
 mod message;
 mod root;
-mod station;
+mod runtime_dir;
 
 pub use connection::Connection;
 pub use message::{Kind, LENGTH_BYTES, MAX_MESSAGE_BYTES, Request, frame, framed_length};
 pub use root::{Surroundings, resolve};
-pub use station::Station;
+pub use runtime_dir::RuntimeDir;
 
 use std::time::Duration;
 
 /// How long a hook waits for the daemon before it computes the answer itself.
-pub const HOOK_PATIENCE: Duration = Duration::from_millis(900);
+pub const HOOK_TIMEOUT: Duration = Duration::from_millis(900);
 
 /// The `wyxd` command that answers one framed request on its standard input.
 pub const DIRECT_COMMAND: &str = "answer";

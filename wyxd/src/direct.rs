@@ -1,28 +1,27 @@
 //! Answering a hook when no daemon does, and starting one for the next.
 
 use std::io::{self, Read, Write};
-
 use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
 
+use wyx_engine::config::Guard;
 use wyx_engine::git::Git;
-use wyx_engine::hook::{self, Action, Answer};
+use wyx_engine::hook::{self, Action, Answer, Event};
 use wyx_engine::lang::with_parser_stack;
 use wyx_engine::project::Project;
-
 use wyx_proto::{Request, Surroundings};
 
 use crate::daemon::{self, launch};
 use crate::hosts::Hook;
+use crate::no_specs::{self, Record};
+use crate::platform;
 
-/// Under the hosts' own timeout, which they would report as a failed hook.
+/// This is less than the hosts' own timeout, which they would report as a failed hook.
 const DEADLINE_SECONDS: u32 = 4;
 
 pub fn answer() -> ExitCode {
-    // SAFETY: `alarm` has no preconditions. Its signal ends this process, and the client stays silent.
-    unsafe { libc::alarm(DEADLINE_SECONDS) };
-    crate::heap::keep_free_memory();
+    platform::exit_after(DEADLINE_SECONDS);
     let mut message = Vec::with_capacity(64 << 10);
     let request =
         io::stdin().read_to_end(&mut message).ok().and_then(|_| Request::decode(&message));
@@ -50,7 +49,7 @@ pub fn answer() -> ExitCode {
 /// The answer of a daemon that has only just started, if one has.
 fn forward(request: &Request<'_>, message: &[u8]) -> Option<Vec<u8>> {
     let mut daemon = daemon::query::connect(&request.surroundings.root()?).ok()?;
-    daemon.exchange(message, wyx_proto::HOOK_PATIENCE).ok()
+    daemon.exchange(message, wyx_proto::HOOK_TIMEOUT).ok()
 }
 
 /// [`answer`] was ended by a signal, and could not say so itself.
@@ -71,25 +70,12 @@ pub fn record_death() -> ExitCode {
 }
 
 fn answer_in(root: &Path, hook: &Hook<'_>, request: &Request<'_>) -> Answer {
-    let action = &hook.event.action;
-    let is_start = matches!(action, Action::Start(_));
+    let is_start = matches!(hook.event.action, Action::Start(_));
     let project = Arc::new(Project::open(root.into()));
-    let is_near_specs = hook::is_near_specs(&project, action);
-    let mut answer = match is_near_specs || hook::can_matter_afar(&project, action) {
-        true => with_parser_stack(|| hook::respond(&project, &hook.event, None)),
-        false => Answer::default(),
-    };
-    let has_specs = || match is_start {
-        true => !project.catalog().specs().is_empty(),
-        false => {
-            (is_near_specs || launch::has_served(root) || is_new_worktree_with_specs(&project))
-                && request.surroundings.root().as_deref() == Some(root)
-        }
-    };
-    let wants_daemon = wyx_proto::is_daemon_allowed()
-        && project.config.enabled
-        && has_specs()
-        && !request.surroundings.is_too_wide(root);
+    let (mut answer, is_worth_daemon) = respond(&project, &hook.event, &request.surroundings);
+    // Later hooks only look for the daemon of the folder that they run in.
+    let wants_daemon =
+        is_worth_daemon && (is_start || request.surroundings.root().as_deref() == Some(root));
     if wants_daemon
         && let Err(cause) = launch::start(root)
         && is_start
@@ -104,9 +90,56 @@ fn answer_in(root: &Path, hook: &Hook<'_>, request: &Request<'_>) -> Answer {
     answer
 }
 
-/// Hosts move an agent into a worktree with no start event. Only those of a served project are walked.
-fn is_new_worktree_with_specs(project: &Project) -> bool {
-    let directory = Git::at(project.root()).directory().unwrap_or_default();
-    let main = Git::shared_directory(&directory).and_then(Path::parent);
-    main.is_some_and(launch::has_served) && !project.catalog().specs().is_empty()
+/// The answer without memory of the conversation, and whether the project is worth a daemon.
+pub fn respond(
+    project: &Arc<Project>,
+    event: &Event<'_>,
+    surroundings: &Surroundings,
+) -> (Answer, bool) {
+    let (root, action) = (project.root(), &event.action);
+    let in_full = || with_parser_stack(|| hook::respond(project, event, None));
+    let is_near_specs = hook::is_near_specs(project, action);
+    if surroundings.is_too_wide(root) {
+        let is_wanted = is_near_specs || project.config.guard != Guard::Off;
+        return (if is_wanted { in_full() } else { Answer::default() }, false);
+    }
+    if is_near_specs || hook::names_spec_or_config(action) {
+        no_specs::forget(root);
+        let is_allowed = wyx_proto::is_daemon_allowed() && project.config.enabled;
+        return (in_full(), is_allowed && (is_near_specs || launch::has_served(root)));
+    }
+    // `WYX_NO_DAEMON` is how to get an answer that rests on nothing remembered.
+    if !wyx_proto::is_daemon_allowed() || !project.config.enabled {
+        return (in_full(), false);
+    }
+
+    if !matches!(action, Action::Start(_)) {
+        let is_edit = matches!(action, Action::BeforeEdit(_) | Action::AfterEdit(_));
+        match no_specs::look_up(project) {
+            Record::Current => {
+                if matches!(action, Action::Prompt(_)) {
+                    no_specs::recheck_in_background(root);
+                }
+                return (Answer::default(), false);
+            }
+            Record::Outdated if !is_edit => {
+                no_specs::forget(root);
+                no_specs::recheck_in_background(root);
+                return (Answer::default(), false);
+            }
+            Record::Missing if launch::has_served(root) => return (in_full(), true),
+            Record::Missing if !is_edit && !is_worktree_of_served_project(root) => {
+                return (Answer::default(), false);
+            }
+            Record::Outdated | Record::Missing => {}
+        }
+    }
+    let has_specs = no_specs::walk(project);
+    (in_full(), has_specs)
+}
+
+/// Hosts move an agent into a worktree with no start event, so its first hook has to look for specs.
+fn is_worktree_of_served_project(root: &Path) -> bool {
+    let directory = Git::at(root).directory().unwrap_or_default();
+    Git::shared_directory(&directory).and_then(Path::parent).is_some_and(launch::has_served)
 }

@@ -1,10 +1,11 @@
 //! The daemon and the commands. People reach both through `wyx-client`.
 
+mod address_space;
 mod commands;
 mod daemon;
 mod direct;
-mod heap;
 mod hosts;
+mod no_specs;
 mod platform;
 mod setup;
 mod whole_file;
@@ -12,6 +13,7 @@ mod whole_file;
 use std::process::ExitCode;
 
 use wyx_engine::lang::{PARSER_STACK, with_parser_stack};
+use wyx_proto::Surroundings;
 
 /// Part of the socket's name, so that a daemon serves only clients of its own build.
 const BUILD: &str = env!("WYX_BUILD");
@@ -21,12 +23,17 @@ fn main() -> ExitCode {
     // SAFETY: there is no other thread yet.
     unsafe { std::env::set_var("RUST_MIN_STACK", (PARSER_STACK + (8 << 20)).to_string()) };
     // SAFETY: as above.
-    unsafe { heap::fit_address_space() };
+    unsafe { address_space::fit_workers() };
 
     match std::env::args_os().nth(1) {
         Some(command) if command == wyx_proto::DIRECT_COMMAND => direct::answer(),
         Some(command) if command == wyx_proto::FAILED_COMMAND => direct::record_death(),
         Some(command) if command == daemon::COMMAND => daemon::serve(),
-        _ => with_parser_stack(commands::run),
+        Some(command) if command == no_specs::COMMAND => no_specs::recheck_command(),
+        _ => {
+            // The command may find specs, or be about to draft the first.
+            Surroundings::current().root().inspect(|root| no_specs::forget(root));
+            with_parser_stack(commands::run)
+        }
     }
 }

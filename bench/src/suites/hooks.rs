@@ -107,10 +107,6 @@ pub fn run(bench: &Bench) {
         }
     }
     for (name, _, play) in &EDITS[..2] {
-        bench.table.row(&format!("warm {name}, example"), "no start-up code", None, || {
-            let mut agent = Agent::new(bench, Tree::Example.open(bench)?, Mode::Warm)?;
-            agent.against_idle(bench, *play, &bench.empty.with_file_name("wyx-bare"))
-        });
         let name = format!("warm {name}, the plugin's line through sh, example");
         bench.table.row(&name, EMPTY, None, || {
             let mut agent = Agent::new(bench, Tree::Example.open(bench)?, Mode::Warm)?;

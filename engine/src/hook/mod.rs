@@ -28,7 +28,7 @@ pub use event::{
 };
 pub use memory::{Counts, Session};
 pub use mentions::{files_in_script, some_file_in};
-pub use screen::{can_matter_afar, is_near_specs};
+pub use screen::{has_specs, is_near_specs, names_spec_or_config};
 
 use crate::project::Project;
 use crate::rules::{self, Finding, Severity};

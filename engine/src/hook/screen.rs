@@ -1,50 +1,33 @@
-//! Telling that an event gets no answer, without listing a folder. A project without specs has no
-//! daemon, so this is all that its hooks do.
+//! Telling whether a project has specs, and whether a call comes near one, without judging any code.
 
-use std::collections::HashMap;
-use std::mem::ManuallyDrop;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use itertools::Itertools;
-
-use super::{Action, Edit, edits, mentions};
-use crate::config::Guard;
-use crate::lang::{self, Import, MAX_SOURCE_BYTES, Source};
+use super::{Action, mentions};
 use crate::project::Project;
-use crate::rules::Links;
 use crate::spec::Kind;
-use crate::{path, text};
+use crate::tree::GITIGNORE;
+use crate::{config, lang, path};
 
-/// Whether the event may get an answer although it is not [`is_near_specs`].
-pub fn can_matter_afar(project: &Project, action: &Action<'_>) -> bool {
-    match action {
-        _ if project.config.guard != Guard::Off => true,
-        Action::Start(_) => true,
-        Action::AfterEdit(edits) => {
-            let probing = ManuallyDrop::new(project.probing());
-            edits::in_project(project, edits).iter().any(|edit| adds_crossing(&probing, edit))
-        }
-        _ => false,
-    }
+/// Whether the project gives hooks anything to enforce. This walks the whole tree.
+pub fn has_specs(project: &Project) -> bool {
+    !project.catalog().specs().is_empty()
 }
 
-/// Whether a spec stands above a file that the action names.
+/// Whether the action names a spec, or a file that decides which specs are in force.
+pub fn names_spec_or_config(action: &Action<'_>) -> bool {
+    let files = named_files(action);
+    let mut names = files.iter().filter_map(|file| file.file_name()?.to_str());
+    names.any(|name| Kind::of(name).is_some() || [config::FILE_NAME, GITIGNORE].contains(&name))
+}
+
+/// Whether a spec stands in or above a path that the action names. This lists no folder unless
+/// there is a file with a spec's name.
 pub fn is_near_specs(project: &Project, action: &Action<'_>) -> bool {
-    let root = project.root();
-    let files = match action {
-        Action::BeforeEdit(edits) | Action::AfterEdit(edits) => {
-            edits.iter().map(|edit| edit.root.join(&edit.path)).collect()
-        }
-        Action::Read(file) => vec![file.clone()],
-        Action::BeforeCommand(command) => {
-            mentions::files_in_script(&command.script, &command.folder)
-        }
-        _ => Vec::new(),
-    };
+    let (root, files) = (project.root(), named_files(action));
     let headed = files.iter().filter_map(|file| lang::headed_folder(file.to_str()?)).map(Path::new);
     let above = files
         .iter()
-        .flat_map(|file| file.ancestors().skip(1).take_while(|folder| folder.starts_with(root)));
+        .flat_map(|file| file.ancestors().take_while(|folder| folder.starts_with(root)));
     // A daemon that was started for an ignored spec would find none, and exit again.
     let is_listed = |spec: &Path| {
         let path = spec.strip_prefix(root).ok().and_then(Path::to_str);
@@ -56,36 +39,18 @@ pub fn is_near_specs(project: &Project, action: &Action<'_>) -> bool {
     })
 }
 
-/// A file without an owner gains a finding only by a new import that leads into a concept.
-fn adds_crossing(project: &Project, edit: &Edit<'_>) -> bool {
-    if !lang::is_code(&edit.path) || lang::of(&edit.path).is_none() {
-        return false;
+fn named_files(action: &Action<'_>) -> Vec<PathBuf> {
+    match action {
+        Action::BeforeEdit(edits) | Action::AfterEdit(edits) => {
+            let paths = edits.iter().flat_map(|edit| {
+                std::iter::once(&edit.path).chain(&edit.moved_from).map(|path| edit.root.join(path))
+            });
+            paths.collect()
+        }
+        Action::Read(file) => vec![file.clone()],
+        Action::BeforeCommand(command) | Action::AfterCommand(command) => {
+            mentions::files_in_script(&command.script, &command.folder)
+        }
+        _ => Vec::new(),
     }
-    let text = text::read(&project.root().join(&edit.path), MAX_SOURCE_BYTES).unwrap_or_default();
-    lang::with_parser_stack(|| {
-        let mut source = Source::parse(&edit.path, &text);
-        let old = edits::original_text(project, edit, None).filter(|_| edit.moved_from.is_none());
-        if let Some(old) = old {
-            let old = Source::parse(&edit.path, &old);
-            source.imports.list = added(&source.imports.list, &old.imports.list);
-        }
-        !source.imports.list.is_empty()
-            && !Links::of(project, &edit.path, &source).crossings.is_empty()
-    })
-}
-
-/// Line by line, since the imports of one line can make one finding.
-fn added(new: &[Import], old: &[Import]) -> Vec<Import> {
-    let same_line = |a: &Import, b: &Import| a.span.line == b.span.line;
-    let anywhere =
-        |line: &[Import]| Vec::from_iter(line.iter().map(|it| it.clone().at(Default::default())));
-    let mut known: HashMap<Vec<Import>, usize> = old.chunk_by(same_line).map(anywhere).counts();
-    let is_new = |line: &&[Import]| match known.get_mut(&anywhere(line)) {
-        Some(left @ 1..) => {
-            *left -= 1;
-            false
-        }
-        _ => true,
-    };
-    new.chunk_by(same_line).filter(is_new).flatten().cloned().collect()
 }

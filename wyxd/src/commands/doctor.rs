@@ -12,7 +12,7 @@ use wyx_engine::rules::Severity;
 use wyx_engine::spec::Kind;
 use wyx_engine::text::{self, count, inline};
 use wyx_engine::{config, path};
-use wyx_proto::{Station, Surroundings};
+use wyx_proto::{RuntimeDir, Surroundings};
 
 use super::{Output, install, status, stop, workspace};
 use crate::daemon::query::Status;
@@ -192,7 +192,7 @@ impl Checkup<'_> {
         if let Err(cause) = launch::start(root) {
             let fix = format!(
                 "Run `wyx-client stop`. If that is not enough, set {} to a short path that you own.",
-                Station::VARIABLE
+                RuntimeDir::VARIABLE
             );
             return Ok(self.problem(&format!("the daemon does not start: {cause}"), &fix)?);
         }
@@ -209,7 +209,7 @@ impl Checkup<'_> {
         // By now the daemon has walked the project.
         self.watches(&status::gather(root))?;
         if let Some(error) =
-            Station::find(root, BUILD).and_then(|station| log::last_error(&station))
+            RuntimeDir::find(root, BUILD).and_then(|runtime_dir| log::last_error(&runtime_dir))
         {
             self.note(&error)?;
         }

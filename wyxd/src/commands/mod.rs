@@ -76,7 +76,6 @@ enum Command {
 type Output = dyn Write;
 
 pub fn run() -> ExitCode {
-    crate::heap::keep_free_memory();
     let command = Cli::parse().command;
     let mut out = BufWriter::with_capacity(64 << 10, io::stdout().lock());
     let outcome = dispatch(command, &mut out).and_then(|code| Ok(out.flush().map(|()| code)?));

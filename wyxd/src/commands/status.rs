@@ -7,7 +7,7 @@ use anyhow::Result;
 use clap::Args;
 use wyx_engine::project::Project;
 use wyx_engine::text::{count, inline};
-use wyx_proto::{Station, Surroundings};
+use wyx_proto::{RuntimeDir, Surroundings};
 
 use super::{Output, workspace, write_json};
 use crate::daemon::query::{self, Query, Status};
@@ -86,23 +86,23 @@ pub fn gather(root: &Path) -> Status {
         let obstacle = launch::obstacle(root);
         status.problems.extend(obstacle.map(|cause| format!("no daemon can start: {cause}")));
     }
-    let Some(station) = Station::find(root, crate::BUILD) else { return status };
+    let Some(runtime_dir) = RuntimeDir::find(root, crate::BUILD) else { return status };
     if !status.running {
-        status.counts = records::load_counts(&station);
+        status.counts = records::load_counts(&runtime_dir);
     }
     if failure == Some(ErrorKind::PermissionDenied) {
         status.problems.push("sockets are not allowed here, so no daemon can be reached".into());
     } else if failure == Some(ErrorKind::TimedOut)
-        || failure.is_some() && records::is_held(&station)
+        || failure.is_some() && records::is_held(&runtime_dir)
     {
         status
             .problems
             .push("a daemon is there but does not answer; `wyx-client stop` ends it".into());
     }
-    if records::keeps_crashing(&station) {
+    if records::keeps_crashing(&runtime_dir) {
         status.problems.push("the daemon keeps crashing, so hooks wait before they start it again; `wyx-client stop` ends the wait".into());
     }
-    status.problems.extend(log::last_error(&station));
+    status.problems.extend(log::last_error(&runtime_dir));
     let shown = |path: &Path| path.exists().then(|| path.display().to_string());
-    Status { socket: shown(&station.socket()), log: shown(&log::path(&station)), ..status }
+    Status { socket: shown(&runtime_dir.socket()), log: shown(&log::path(&runtime_dir)), ..status }
 }

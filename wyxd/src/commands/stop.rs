@@ -2,7 +2,7 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
-use wyx_proto::{Connection, Station};
+use wyx_proto::{Connection, RuntimeDir};
 
 use super::{Output, workspace};
 use crate::daemon::query::Query;
@@ -15,8 +15,8 @@ const POLITE_WAIT: Duration = Duration::from_secs(2);
 const LAST_WAIT: Duration = Duration::from_secs(6);
 
 pub fn run(out: &mut Output) -> Result<ExitCode> {
-    let station = Station::find(&workspace::root()?, crate::BUILD);
-    let was_running = station.as_ref().map(stop).transpose()?;
+    let runtime_dir = RuntimeDir::find(&workspace::root()?, crate::BUILD);
+    let was_running = runtime_dir.as_ref().map(stop).transpose()?;
     writeln!(
         out,
         "{}",
@@ -25,27 +25,26 @@ pub fn run(out: &mut Output) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn stop(station: &Station) -> Result<bool> {
-    let connection = Connection::open(station);
-    let was_running = connection.is_ok() || records::is_held(station);
+fn stop(runtime_dir: &RuntimeDir) -> Result<bool> {
+    let connection = Connection::open(runtime_dir);
+    let was_running = connection.is_ok() || records::is_held(runtime_dir);
     if let Ok(mut daemon) = connection {
         let (process, deadline) = (platform::peer_process(&daemon), Instant::now() + POLITE_WAIT);
         _ = Query::Stop.ask::<()>(&mut daemon, POLITE_WAIT);
-        if let Some(process) = process.filter(|_| !ends_by(station, deadline)) {
-            // SAFETY: `kill` has no preconditions. The kernel named the process, and it holds the lock still.
-            unsafe { libc::kill(process, libc::SIGKILL) };
+        if let Some(process) = process.filter(|_| !ends_by(runtime_dir, deadline)) {
+            platform::kill(process);
         }
     }
-    if !ends_by(station, Instant::now() + LAST_WAIT) {
+    if !ends_by(runtime_dir, Instant::now() + LAST_WAIT) {
         bail!("the daemon does not answer, and has not ended");
     }
-    records::forgive_crashes(station);
+    records::forgive_crashes(runtime_dir);
     Ok(was_running)
 }
 
-fn ends_by(station: &Station, deadline: Instant) -> bool {
-    while records::is_held(station) && Instant::now() < deadline {
+fn ends_by(runtime_dir: &RuntimeDir, deadline: Instant) -> bool {
+    while records::is_held(runtime_dir) && Instant::now() < deadline {
         std::thread::sleep(Duration::from_millis(2));
     }
-    !records::is_held(station)
+    !records::is_held(runtime_dir)
 }

@@ -7,14 +7,11 @@ use std::fs::{self, File};
 use std::io;
 use std::path::PathBuf;
 use std::sync::mpsc::Receiver;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crate::platform;
 
-const PATIENCE: Duration = Duration::from_millis(300);
-
-/// The event usually comes sooner than a sleeping thread would wake.
-const SPIN: Duration = Duration::from_micros(100);
+const TIMEOUT: Duration = Duration::from_millis(300);
 
 /// What the watcher's thread tells a request that waits.
 #[derive(PartialEq)]
@@ -26,12 +23,12 @@ pub enum Arrival {
 pub enum Failure {
     Overflow,
     /// The watcher or the cookies' folder is gone, or the machine is very busy.
-    Silence,
+    Timeout,
 }
 
 pub struct Cookies {
     folder: PathBuf,
-    /// Used in turn, so that a second event for one touch is not taken for the next.
+    /// They are used in turn, so that a second event for one touch is not taken for the next.
     files: [File; 2],
     touches: u64,
     arrivals: Receiver<Arrival>,
@@ -45,21 +42,12 @@ impl Cookies {
         Ok(Cookies { folder, files, touches: 1, arrivals })
     }
 
-    /// After a failure these cookies prove nothing any more, since the lost one may still come.
-    pub fn pass_through(&mut self, meanwhile: impl FnOnce()) -> Result<(), Failure> {
-        let awaited = Arrival::Cookie(self.touch().map_err(|_| Failure::Silence)?);
-        meanwhile();
-        let started = Instant::now();
+    /// Touches a cookie and waits for its event. After a failure these cookies prove nothing any
+    /// more, since the lost event may still come.
+    pub fn sync(&mut self) -> Result<(), Failure> {
+        let awaited = Arrival::Cookie(self.touch().map_err(|_| Failure::Timeout)?);
         loop {
-            let arrival = match self.arrivals.try_recv() {
-                Ok(arrival) => arrival,
-                Err(_) if started.elapsed() < SPIN => {
-                    std::thread::yield_now();
-                    continue;
-                }
-                Err(_) => self.arrivals.recv_timeout(PATIENCE).map_err(|_| Failure::Silence)?,
-            };
-            match arrival {
+            match self.arrivals.recv_timeout(TIMEOUT).map_err(|_| Failure::Timeout)? {
                 Arrival::Overflow => return Err(Failure::Overflow),
                 arrival if arrival == awaited => return Ok(()),
                 Arrival::Cookie(_) => {}

@@ -12,7 +12,7 @@ use notify::{
 use parking_lot::Mutex;
 use wyx_engine::path;
 use wyx_engine::tree::EVERYTHING;
-use wyx_proto::Station;
+use wyx_proto::RuntimeDir;
 
 use super::cookie::{Arrival, Cookies, Failure};
 
@@ -27,7 +27,7 @@ pub struct Events {
     cookies: Mutex<Cookies>,
 }
 
-/// Filled on notify's thread.
+/// notify's thread fills this.
 struct Inbox {
     root: PathBuf,
     cookie_folder: PathBuf,
@@ -37,8 +37,8 @@ struct Inbox {
 }
 
 impl Events {
-    pub fn start(root: &Path, station: &Station) -> anyhow::Result<Events> {
-        let cookie_folder = station.folder.canonicalize()?.join("cookies");
+    pub fn start(root: &Path, runtime_dir: &RuntimeDir) -> anyhow::Result<Events> {
+        let cookie_folder = runtime_dir.path.canonicalize()?.join("cookies");
         let (arrived, arrivals) = mpsc::channel();
         let cookies = Mutex::new(Cookies::create(cookie_folder.clone(), arrivals)?);
         let (wanted, pending) = Default::default();
@@ -85,8 +85,8 @@ impl Events {
     }
 
     /// The paths of every write that finished before this call and after the last.
-    pub fn take(&self, meanwhile: impl FnOnce()) -> Result<HashSet<String>, Failure> {
-        self.cookies.lock().pass_through(meanwhile)?;
+    pub fn take(&self) -> Result<HashSet<String>, Failure> {
+        self.cookies.lock().sync()?;
         Ok(std::mem::take(&mut *self.inbox.pending.lock()))
     }
 }

@@ -8,18 +8,18 @@ use std::path::PathBuf;
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
 use wyx_engine::text;
-use wyx_proto::{Station, Surroundings};
+use wyx_proto::{RuntimeDir, Surroundings};
 
 const MAX_BYTES: u64 = 512 << 10;
 
-pub fn path(station: &Station) -> PathBuf {
-    station.folder.join("log")
+pub fn path(runtime_dir: &RuntimeDir) -> PathBuf {
+    runtime_dir.path.join("log")
 }
 
-pub fn to_file(station: &Station) {
+pub fn to_file(runtime_dir: &RuntimeDir) {
     let filter = std::env::var("WYX_LOG").ok().and_then(|filter| filter.parse().ok());
     let filter = filter.unwrap_or_else(|| Targets::new().with_default(LevelFilter::INFO));
-    let file = path(station);
+    let file = path(runtime_dir);
     let layer = tracing_subscriber::fmt::layer()
         .with_writer(move || Appender(file.clone()))
         .log_internal_errors(false);
@@ -34,19 +34,20 @@ pub fn failures_of_direct_hook(surroundings: &Surroundings) {
 }
 
 pub fn failure_of_hook(surroundings: &Surroundings, failure: &str) {
-    let station = surroundings.root().and_then(|root| Station::create(&root, crate::BUILD).ok());
-    station.inspect(|station| append_error(station, failure));
+    let runtime_dir =
+        surroundings.root().and_then(|root| RuntimeDir::create(&root, crate::BUILD).ok());
+    runtime_dir.inspect(|runtime_dir| append_error(runtime_dir, failure));
 }
 
-/// For a process other than the daemon.
-pub fn append_error(station: &Station, error: &str) {
+/// Logs an error from a process other than the daemon.
+pub fn append_error(runtime_dir: &RuntimeDir, error: &str) {
     let line = format!("{} ERROR hook: {}\n", jiff::Timestamp::now(), text::inline(error));
-    _ = Appender(path(station)).write_all(line.as_bytes());
+    _ = Appender(path(runtime_dir)).write_all(line.as_bytes());
 }
 
 /// The last error since the daemon last started.
-pub fn last_error(station: &Station) -> Option<String> {
-    let log = text::read(&path(station), 2 * MAX_BYTES).ok()?;
+pub fn last_error(runtime_dir: &RuntimeDir) -> Option<String> {
+    let log = text::read(&path(runtime_dir), 2 * MAX_BYTES).ok()?;
     let mut recent = log.lines().rev().take_while(|line| !line.contains(": starting root="));
     recent.find(|line| line.split_whitespace().nth(1) == Some("ERROR")).map(String::from)
 }

@@ -33,7 +33,7 @@ impl Poller {
         self.folders.entry(folder).or_insert_with_key(|folder| entries(&self.root.join(folder)));
     }
 
-    /// `folder` and all below it.
+    /// Stops polling `folder` and all below it.
     pub fn forget(&mut self, folder: &str) {
         self.folders.retain(|path, _| !path::is_inside(path, folder));
     }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use wyx_engine::check::Scope;
 use wyx_engine::hook::Counts;
 use wyx_engine::project::Project;
-use wyx_proto::{Connection, Kind, Request, Station, Surroundings};
+use wyx_proto::{Connection, Kind, Request, RuntimeDir, Surroundings};
 
 use super::watcher::Watching;
 
@@ -60,14 +60,14 @@ impl Status {
 }
 
 pub fn connect(root: &Path) -> io::Result<Connection> {
-    Connection::open(&Station::find(root, crate::BUILD).ok_or(io::ErrorKind::NotFound)?)
+    Connection::open(&RuntimeDir::find(root, crate::BUILD).ok_or(io::ErrorKind::NotFound)?)
 }
 
 impl Query {
     pub fn ask<T: DeserializeOwned>(
         &self,
         daemon: &mut Connection,
-        patience: Duration,
+        timeout: Duration,
     ) -> io::Result<T> {
         let request = Request::encode(
             Kind::Query,
@@ -75,6 +75,6 @@ impl Query {
             "",
             &*serde_json::to_vec(self)?,
         )?;
-        Ok(serde_json::from_slice(&daemon.exchange(&request, patience)?)?)
+        Ok(serde_json::from_slice(&daemon.exchange(&request, timeout)?)?)
     }
 }

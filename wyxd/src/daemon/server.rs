@@ -12,10 +12,11 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::Semaphore;
 use tokio::time::{MissedTickBehavior, timeout};
-use wyx_proto::{MAX_MESSAGE_BYTES, Station};
+use wyx_proto::{MAX_MESSAGE_BYTES, RuntimeDir};
 
-use super::anchor::Anchor;
+use super::liveness::LivenessCheck;
 use super::service::Service;
+use crate::{address_space, platform};
 
 /// Seconds without a hook or a check, after which the daemon exits.
 pub const IDLE_VARIABLE: &str = "WYX_IDLE_SECONDS";
@@ -23,47 +24,56 @@ pub const IDLE_VARIABLE: &str = "WYX_IDLE_SECONDS";
 const DEFAULT_IDLE: Duration = Duration::from_secs(60 * 60);
 
 /// How often the daemon looks for reasons to exit. No event tells of a renamed parent folder.
-pub const ROUNDS: Duration = Duration::from_secs(4);
+pub const HEARTBEAT: Duration = Duration::from_secs(4);
 
-/// A daemon that does no round for this long is ended by the kernel, even if no hook comes to do it.
+/// A daemon that is stuck for this long is ended by the kernel, even if no hook comes to do it.
 const STUCK_SECONDS: u32 = 120;
 
 /// A client that takes longer to send its request, or to take the answer, is dropped.
-const CLIENT_PATIENCE: Duration = Duration::from_secs(5);
+const CLIENT_TIMEOUT: Duration = Duration::from_secs(5);
 
-/// Keeps descriptors free for reading files, whatever clients do. Those turned away compute directly.
+/// This keeps descriptors free for reading files. Clients that are turned away compute directly.
 const MAX_CLIENTS: usize = 192;
 
-/// For commands, and for hooks on files of other projects. Each reserves a parser's stack.
-const MAX_THREADS: usize = 16;
+/// Each client can have a thread, and some are left to free old snapshots.
+const MAX_THREADS: usize = MAX_CLIENTS + 16;
+
+/// Each thread reserves a parser's stack. Under `ulimit -v`, there is one for this many bytes.
+const ADDRESS_SPACE_PER_THREAD: u64 = 256 << 20;
+
+/// A spare thread outlasts the pauses in a conversation, so that a hook need not start one.
+const THREAD_KEEP_ALIVE: Duration = Duration::from_secs(10 * 60);
 
 /// Returns why it stopped.
-pub fn run(root: PathBuf, station: &Station) -> Result<&'static str> {
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .max_blocking_threads(MAX_THREADS)
+pub fn run(root: PathBuf, runtime_dir: &RuntimeDir) -> Result<&'static str> {
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(1)
+        .max_blocking_threads(address_space::threads(ADDRESS_SPACE_PER_THREAD, MAX_THREADS))
+        .thread_keep_alive(THREAD_KEEP_ALIVE)
         .enable_all()
         .build()?;
     let reason = runtime.block_on(async {
-        let socket = station.socket();
+        let socket = runtime_dir.socket();
         // The lock is ours, so a socket that is there was left by a crash.
         _ = fs::remove_file(&socket);
         let name = socket.as_path().to_fs_name::<GenericFilePath>()?;
         let listener = ListenerOptions::new().name(name).reclaim_name(false).create_tokio();
         let listener =
             listener.with_context(|| format!("cannot listen on {}", socket.display()))?;
-        let anchors = [
-            Anchor::new(&root, "the project's folder is gone"),
-            Anchor::new(&socket, "the socket is gone"),
-            Anchor::new(&super::records::lock_file(station), "the lock is gone"),
-        ];
+        let has_root = LivenessCheck::new(&root, "the project's folder is gone");
+        let has_socket = LivenessCheck::new(&socket, "the socket is gone");
+        let has_lock =
+            LivenessCheck::new(&super::records::lock_file(runtime_dir), "the lock is gone");
         super::announce_ready()?;
 
-        let service = Service::start(root, station.clone());
-        let reason = accept(&listener, &service, &anchors).await;
-        if anchors[1].holds() {
+        let service = Service::start(root, runtime_dir.clone());
+        let accepting = tokio::spawn(accept(listener, service.clone()));
+        let reason = supervise(&service, &[&has_root, &has_socket, &has_lock]).await;
+        accepting.abort();
+        if has_socket.passes() {
             _ = fs::remove_file(&socket);
         }
-        service.finish(anchors[0].holds());
+        service.finish(has_root.passes());
         reason
     });
     // A check that is still running has nobody to report to.
@@ -71,59 +81,82 @@ pub fn run(root: PathBuf, station: &Station) -> Result<&'static str> {
     reason
 }
 
-async fn accept(
-    listener: &Listener,
-    service: &Arc<Service>,
-    anchors: &[Anchor],
-) -> Result<&'static str> {
+/// Returns once there is a reason to exit.
+async fn supervise(service: &Service, checks: &[&LivenessCheck]) -> Result<&'static str> {
     let idle = std::env::var(IDLE_VARIABLE)
         .ok()
         .and_then(|seconds| seconds.parse().ok())
         .map_or(DEFAULT_IDLE, Duration::from_secs);
-    let mut rounds = tokio::time::interval(ROUNDS.min(idle).max(Duration::from_millis(100)));
-    rounds.set_missed_tick_behavior(MissedTickBehavior::Delay);
+    let mut heartbeat = tokio::time::interval(HEARTBEAT.min(idle).max(Duration::from_millis(100)));
+    heartbeat.set_missed_tick_behavior(MissedTickBehavior::Delay);
     let mut terminate = signal(SignalKind::terminate())?;
-    let seats = Arc::new(Semaphore::new(MAX_CLIENTS));
+    platform::exit_after(STUCK_SECONDS);
     loop {
         tokio::select! {
             biased;
             reason = service.stopped() => return Ok(reason),
             _ = terminate.recv() => return Ok("it was terminated"),
-            _ = rounds.tick() => {
-                // SAFETY: `alarm` has no preconditions.
-                unsafe { libc::alarm(STUCK_SECONDS) };
-                if let Some(lost) = anchors.iter().find(|anchor| !anchor.holds()) {
-                    return Ok(lost.loss);
-                }
-                if service.idle_for() >= idle {
-                    return Ok("it was idle");
-                }
-                service.tidy();
+            _ = heartbeat.tick() => {}
+        }
+        if let Some(failed) = checks.iter().find(|check| !check.passes()) {
+            return Ok(failed.failure);
+        }
+        if service.idle_for() >= idle {
+            return Ok("it was idle");
+        }
+        if service.heartbeat() {
+            platform::exit_after(STUCK_SECONDS);
+        }
+        free_old_snapshots(service);
+    }
+}
+
+async fn accept(listener: Listener, service: Arc<Service>) {
+    let permits = Arc::new(Semaphore::new(MAX_CLIENTS));
+    loop {
+        match (listener.accept().await, permits.clone().try_acquire_owned()) {
+            (Ok(stream), Ok(permit)) => {
+                let service = service.clone();
+                tokio::spawn(async move {
+                    serve_client(stream, &service).await;
+                    drop(permit);
+                    free_old_snapshots(&service);
+                });
             }
-            accepted = listener.accept() => match (accepted, seats.clone().try_acquire_owned()) {
-                (Ok(stream), Ok(seat)) => {
-                    let service = service.clone();
-                    tokio::spawn(async move { (attend(stream, service).await, seat) });
-                }
-                (Ok(_), Err(_)) => tracing::debug!("turned a client away"),
-                (Err(error), _) => {
-                    tracing::error!("cannot accept a client: {error}");
-                    tokio::time::sleep(Duration::from_millis(100)).await;
-                }
-            },
+            (Ok(_), Err(_)) => tracing::debug!("turned a client away"),
+            (Err(error), _) => {
+                tracing::error!("cannot accept a client: {error}");
+                tokio::time::sleep(Duration::from_millis(100)).await;
+            }
         }
     }
 }
 
-async fn attend(mut stream: Stream, service: Arc<Service>) -> Option<()> {
-    let message = timeout(CLIENT_PATIENCE, receive(&mut stream)).await.ok()??;
+/// A client that gets no answer computes its own.
+async fn serve_client(mut stream: Stream, service: &Arc<Service>) {
+    let Ok(Some(message)) = timeout(CLIENT_TIMEOUT, receive(&mut stream)).await else { return };
     let received = Instant::now();
-    let (answer, session) = service.answer(message).await?;
-    let sent = timeout(CLIENT_PATIENCE, stream.write_all(&wyx_proto::frame(&answer))).await;
-    if !matches!(sent, Ok(Ok(()))) || received.elapsed() >= wyx_proto::HOOK_PATIENCE {
-        service.note_undelivered(&session?);
+    // This thread is given over to the request, and another goes on accepting. `spawn_blocking`
+    // would put two more wake-ups between the request and its answer.
+    let reply = tokio::task::block_in_place(|| service.answer(&message));
+    let is_sent = match reply.bytes.as_deref().map(wyx_proto::frame) {
+        Some(bytes) => {
+            matches!(timeout(CLIENT_TIMEOUT, stream.write_all(&bytes)).await, Ok(Ok(())))
+        }
+        None => false,
+    };
+    if let Some(session) = &reply.session
+        && (!is_sent || received.elapsed() >= wyx_proto::HOOK_TIMEOUT)
+    {
+        service.note_undelivered(session);
     }
-    Some(())
+}
+
+fn free_old_snapshots(service: &Service) {
+    let unused = service.take_unused_snapshots();
+    if !unused.is_empty() {
+        tokio::task::spawn_blocking(move || drop(unused));
+    }
 }
 
 async fn receive(stream: &mut Stream) -> Option<Vec<u8>> {

@@ -1,6 +1,6 @@
 //! What the daemon does for a request.
 
-use std::cell::LazyCell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -8,53 +8,71 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use tokio::sync::watch;
+use tokio::sync::{Semaphore, watch};
 use wyx_engine::check;
-use wyx_engine::hook::{self, Action, Answer, Counts};
+use wyx_engine::hook::{self, Action, Answer, Counts, Event, Session};
 use wyx_engine::progress::Progress;
 use wyx_engine::project::Project;
-use wyx_proto::{Kind, Request, Station};
+use wyx_proto::{Kind, Request, RuntimeDir};
 
 use super::index::Index;
 use super::query::{Query, Status};
 use super::records;
 use super::sessions::Sessions;
 use crate::hosts::Hook;
+use crate::{direct, no_specs, platform};
 
 const NO_SPECS: &str = "the project has no specs";
 
+/// Checks, and hooks on other projects, may each read a whole tree. Further ones are turned away
+/// and computed by their clients, which leaves the other threads to this project's hooks.
+const MAX_SLOW_REQUESTS: usize = 16;
+
 pub struct Service {
     root: PathBuf,
-    station: Station,
+    runtime_dir: RuntimeDir,
     index: Index,
     sessions: Sessions,
     /// Whole-project work has threads of its own, so that a hook never queues behind it.
-    slow_lane: Option<ThreadPool>,
+    background_pool: Option<ThreadPool>,
+    slow_permits: Semaphore,
     is_reading_ahead: AtomicBool,
-    tally: Mutex<Tally>,
+    stats: Mutex<Stats>,
     stop: watch::Sender<Option<&'static str>>,
 }
 
-struct Tally {
+struct Stats {
     requests: u64,
+    requests_at_heartbeat: u64,
+    hooks_in_progress: usize,
     checks: u64,
     counts: Counts,
     saved: Counts,
     last_use: Instant,
 }
 
+#[derive(Default)]
+pub struct Reply {
+    /// Without them, the client computes the answer itself.
+    pub bytes: Option<Vec<u8>>,
+    pub session: Option<String>,
+}
+
 impl Service {
-    pub fn start(root: PathBuf, station: Station) -> Arc<Service> {
-        let counts = records::load_counts(&station);
+    pub fn start(root: PathBuf, runtime_dir: RuntimeDir) -> Arc<Service> {
+        let counts = records::load_counts(&runtime_dir);
         let service = Arc::new(Service {
-            index: Index::new(&root, &station),
+            index: Index::new(&root, &runtime_dir),
             root,
-            station,
+            runtime_dir,
             sessions: Sessions::default(),
-            slow_lane: ThreadPoolBuilder::new().panic_handler(drop).build().ok(),
+            background_pool: ThreadPoolBuilder::new().panic_handler(drop).build().ok(),
+            slow_permits: Semaphore::new(MAX_SLOW_REQUESTS),
             is_reading_ahead: AtomicBool::new(false),
-            tally: Mutex::new(Tally {
+            stats: Mutex::new(Stats {
                 requests: 0,
+                requests_at_heartbeat: 0,
+                hooks_in_progress: 0,
                 checks: 0,
                 counts,
                 saved: counts,
@@ -62,7 +80,7 @@ impl Service {
             }),
             stop: watch::Sender::new(None),
         });
-        service.read_ahead(|service| records::sweep_beside(&service.station));
+        service.read_ahead(|service| records::sweep_beside(&service.runtime_dir));
         service
     }
 
@@ -73,8 +91,14 @@ impl Service {
         }
         let service = self.clone();
         let work = move || {
-            let read = || service.in_slow_lane(|| hook::read_ahead(&service.current()));
-            _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(read));
+            let read = || {
+                let project = service.index.current();
+                service.in_background(|| {
+                    service.stop_without_specs(&project);
+                    hook::read_ahead(&project);
+                });
+            };
+            _ = catch_unwind(AssertUnwindSafe(read));
             service.is_reading_ahead.store(false, Relaxed);
             tracing::info!("read the project");
             afterwards(&service);
@@ -84,58 +108,56 @@ impl Service {
         }
     }
 
-    /// The answer, and the session that it is for. `None` sends the client to the direct path.
-    pub async fn answer(self: &Arc<Self>, message: Vec<u8>) -> Option<(Vec<u8>, Option<String>)> {
-        // Handing a request to another thread would cost more than a warm hook does.
-        if let Some(answer) =
-            self.answer_if(&message, |hook| hook.roots.iter().all(|root| *root == self.root))
-        {
-            return Some(answer);
-        }
-        let service = self.clone();
-        let slowly = move || match Request::decode(&message)? {
-            Request { kind: Kind::Query, body, .. } => {
-                Some((service.query(serde_json::from_slice(body).ok()?)?, None))
+    /// Blocks the calling thread for as long as the request takes.
+    pub fn answer(self: &Arc<Self>, message: &[u8]) -> Reply {
+        match Request::decode(message) {
+            Some(request @ Request { kind: Kind::Hook, .. }) => self.answer_hook(&request),
+            Some(Request { kind: Kind::Query, body, .. }) => {
+                let bytes = serde_json::from_slice(body).ok().and_then(|query| self.query(query));
+                Reply { bytes, session: None }
             }
-            _ => service.answer_if(&message, |_| true),
-        };
-        tokio::task::spawn_blocking(slowly).await.ok()?
+            None => Reply::default(),
+        }
     }
 
-    fn answer_if(
-        self: &Arc<Self>,
-        message: &[u8],
-        accept: impl Fn(&Hook<'_>) -> bool,
-    ) -> Option<(Vec<u8>, Option<String>)> {
-        let request = Request::decode(message).filter(|request| request.kind == Kind::Hook)?;
-        let payload = Hook::text(&request);
-        let hook = LazyCell::new(|| Hook::read(&request, &payload));
-        let project = self.index.current_while(|| _ = LazyCell::force(&hook));
-        if !hook.as_ref().is_none_or(accept) {
-            return None;
-        }
-        let reply =
-            hook.as_ref().map(|hook| hook.reply(|root| self.answer_in(root, hook, &project)));
-        let mut tally = self.tally.lock();
-        tally.requests += 1;
-        tally.last_use = Instant::now();
-        Some((reply.unwrap_or_default(), hook.as_ref().and_then(|hook| hook.event.session.clone())))
+    fn answer_hook(self: &Arc<Self>, request: &Request<'_>) -> Reply {
+        let payload = Hook::text(request);
+        let hook = Hook::read(request, &payload);
+        let reply = || hook.as_ref().map_or(Some(Vec::new()), |hook| self.reply_to(hook, request));
+        self.stats.lock().hooks_in_progress += 1;
+        let bytes = catch_unwind(AssertUnwindSafe(reply)).ok().flatten();
+        let mut stats = self.stats.lock();
+        stats.hooks_in_progress -= 1;
+        stats.requests += u64::from(bytes.is_some());
+        stats.last_use = Instant::now();
+        Reply { bytes, session: hook.and_then(|hook| hook.event.session) }
     }
 
-    fn answer_in(self: &Arc<Self>, root: &Path, hook: &Hook<'_>, project: &Arc<Project>) -> Answer {
-        let event = &hook.event;
-        if root != self.root {
-            return hook::respond(&Arc::new(Project::open(root.into())), event, None);
-        }
-        let answer = match &event.session {
-            Some(id) => {
-                self.sessions.with(id, |session| hook::respond(project, event, Some(session)))
-            }
-            None => hook::respond(project, event, None),
+    fn reply_to(self: &Arc<Self>, hook: &Hook<'_>, request: &Request<'_>) -> Option<Vec<u8>> {
+        let is_slow = hook.roots.iter().any(|root| *root != self.root);
+        let _permit = is_slow.then(|| self.slow_permits.try_acquire()).transpose().ok()?;
+        let reply = |mut session: Option<&mut Session>| {
+            hook.reply(|root: &Path| {
+                if root == self.root {
+                    return self.respond(&hook.event, session.as_deref_mut());
+                }
+                let project = Arc::new(Project::open(root.into()));
+                direct::respond(&project, &hook.event, &request.surroundings).0
+            })
         };
+        match hook.event.session.as_ref().filter(|_| hook.roots.contains(&self.root)) {
+            Some(id) => self.sessions.with(id, |session| reply(Some(session))),
+            None => Some(reply(None)),
+        }
+    }
+
+    /// The snapshot is taken under the session's lock, so that a session never goes back in time.
+    fn respond(self: &Arc<Self>, event: &Event<'_>, session: Option<&mut Session>) -> Answer {
+        let project = self.index.current();
+        let answer = hook::respond(&project, event, session);
         match event.action {
-            Action::Start(_) => drop(self.current()),
-            Action::BeforeCommand(_) if hook::has_left_unread(project) => self.read_ahead(|_| {}),
+            Action::Start(_) => self.stop_without_specs(&project),
+            Action::BeforeCommand(_) if hook::has_left_unread(&project) => self.read_ahead(|_| {}),
             _ => {}
         }
         tracing::debug!(
@@ -143,7 +165,7 @@ impl Service {
             decision = answer.decision.is_some(),
             "answered a hook"
         );
-        self.tally.lock().counts += answer.counts;
+        self.stats.lock().counts += answer.counts;
         answer
     }
 
@@ -152,7 +174,7 @@ impl Service {
             Query::Ping => Some(b"null".into()),
             Query::Status => {
                 let (project, watching) = (self.index.current(), self.index.watching());
-                let Tally { requests, checks, counts, .. } = *self.tally.lock();
+                let Stats { requests, checks, counts, .. } = *self.stats.lock();
                 let status = Status {
                     running: true,
                     pid: Some(std::process::id()),
@@ -165,11 +187,12 @@ impl Service {
                 serde_json::to_vec(&status).ok()
             }
             Query::Check(scope) => {
-                self.tally.lock().last_use = Instant::now();
+                let _permit = self.slow_permits.try_acquire().ok()?;
+                self.stats.lock().last_use = Instant::now();
                 let project = self.index.current();
                 let report =
-                    self.in_slow_lane(|| check::run_in(&project, &scope, &Progress::default()));
-                self.tally.lock().checks += 1;
+                    self.in_background(|| check::run_in(&project, &scope, &Progress::default()));
+                self.stats.lock().checks += 1;
                 serde_json::to_vec(&report).ok()
             }
             Query::Stop => {
@@ -179,25 +202,22 @@ impl Service {
         }
     }
 
-    /// The project as it is now, and the daemon's end if that has no specs.
-    fn current(&self) -> Arc<Project> {
-        let project = self.index.current();
-        if project.catalog().specs().is_empty() {
+    fn stop_without_specs(&self, project: &Project) {
+        if !hook::has_specs(project) {
             self.stop.send_replace(Some(NO_SPECS));
         }
-        project
     }
 
-    fn in_slow_lane<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
-        let Some(lane) = &self.slow_lane else { return work() };
-        let result = lane.install(work);
-        lane.spawn(crate::heap::release_free_memory);
+    fn in_background<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        let Some(pool) = &self.background_pool else { return work() };
+        let result = pool.install(work);
+        pool.spawn(platform::release_free_memory);
         result
     }
 
     pub fn note_undelivered(&self, session: &str) {
         tracing::warn!("a hook did not wait for its answer");
-        self.sessions.with(session, |session| session.forget_what_was_told());
+        self.sessions.note_undelivered(session);
     }
 
     pub async fn stopped(&self) -> &'static str {
@@ -206,24 +226,43 @@ impl Service {
     }
 
     pub fn idle_for(&self) -> Duration {
-        self.tally.lock().last_use.elapsed()
+        self.stats.lock().last_use.elapsed()
     }
 
-    pub fn tidy(&self) {
+    pub fn take_unused_snapshots(&self) -> Vec<Arc<Project>> {
+        self.index.take_unused()
+    }
+
+    /// Does the periodic chores. Returns false, and gives no sign of life, if hooks are waiting and
+    /// none has been answered since the last heartbeat.
+    pub fn heartbeat(&self) -> bool {
         self.sessions.expire();
-        records::clear_unanswered(&self.station);
-        let mut tally = self.tally.lock();
-        if tally.saved != tally.counts {
-            records::save_counts(&self.station, tally.counts);
-            tally.saved = tally.counts;
+        let mut stats = self.stats.lock();
+        let is_alive = stats.hooks_in_progress == 0 || stats.requests > stats.requests_at_heartbeat;
+        stats.requests_at_heartbeat = stats.requests;
+        let counts = stats.counts;
+        let is_saved = std::mem::replace(&mut stats.saved, counts) == counts;
+        drop(stats);
+        if !is_saved {
+            records::save_counts(&self.runtime_dir, counts);
         }
+        if is_alive {
+            records::clear_unanswered(&self.runtime_dir);
+        }
+        is_alive
     }
 
-    /// A folder that stays tells later hooks that the project is worth a daemon.
+    /// A lock file that stays tells later hooks that the project is worth a daemon.
     pub fn finish(&self, has_root: bool) {
-        self.tidy();
-        if !has_root || *self.stop.borrow() == Some(NO_SPECS) {
-            _ = std::fs::remove_dir_all(&self.station.folder);
+        self.heartbeat();
+        records::clear_unanswered(&self.runtime_dir);
+        let has_no_specs = *self.stop.borrow() == Some(NO_SPECS);
+        if !has_root || has_no_specs {
+            _ = std::fs::remove_dir_all(&self.runtime_dir.path);
+        }
+        // A tree that no hook can walk in time would otherwise never get its record.
+        if has_root && has_no_specs {
+            no_specs::recheck(&self.root);
         }
     }
 }

@@ -1,8 +1,11 @@
 //! The sessions that the daemon remembers.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use dashmap::DashMap;
+use parking_lot::Mutex;
 use wyx_engine::hook::Session;
 use wyx_engine::text;
 
@@ -10,20 +13,43 @@ const MAX_SESSIONS: usize = 128;
 
 const LIFETIME: Duration = Duration::from_secs(4 * 60 * 60);
 
-/// By the digest of the id, since a host may send one of any length.
+/// The key is the digest of the id, since a host may send one of any length.
 #[derive(Default)]
-pub struct Sessions(DashMap<u64, (Instant, Session)>);
+pub struct Sessions(DashMap<u64, (Instant, Arc<Slot>)>);
+
+/// Each session has its own lock, so that the map's is held only for a look-up.
+#[derive(Default)]
+struct Slot {
+    session: Mutex<Session>,
+    /// This stands outside the lock, which the late request may still hold.
+    has_lost_answer: AtomicBool,
+}
 
 impl Sessions {
-    pub fn with<T>(&self, id: &str, work: impl FnOnce(&mut Session) -> T) -> T {
+    /// Returns `None` if the session stays busy for as long as a client waits. Otherwise the hooks
+    /// behind one that is stuck would each keep a thread.
+    pub fn with<T>(&self, id: &str, work: impl FnOnce(&mut Session) -> T) -> Option<T> {
+        let slot = self.slot(id);
+        let mut session = slot.session.try_lock_for(wyx_proto::HOOK_TIMEOUT)?;
+        if slot.has_lost_answer.swap(false, Relaxed) {
+            session.forget_what_was_told();
+        }
+        Some(work(&mut session))
+    }
+
+    pub fn note_undelivered(&self, id: &str) {
+        self.slot(id).has_lost_answer.store(true, Relaxed);
+    }
+
+    fn slot(&self, id: &str) -> Arc<Slot> {
         let key = text::digest(id);
-        if !self.0.contains_key(&key) && self.0.len() >= MAX_SESSIONS {
+        while !self.0.contains_key(&key) && self.0.len() >= MAX_SESSIONS {
             let oldest = self.0.iter().map(|entry| (entry.0, *entry.key())).min();
             oldest.map(|(_, key)| self.0.remove(&key));
         }
-        let mut entry = self.0.entry(key).or_insert_with(|| (Instant::now(), Session::default()));
+        let mut entry = self.0.entry(key).or_insert_with(|| (Instant::now(), Arc::default()));
         entry.0 = Instant::now();
-        work(&mut entry.1)
+        entry.1.clone()
     }
 
     pub fn expire(&self) {

@@ -9,16 +9,16 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use wyx_engine::tree::{EVERYTHING, GITIGNORE};
 use wyx_engine::{config, path};
-use wyx_proto::Station;
+use wyx_proto::RuntimeDir;
 
-use super::anchor::identity;
 use super::cookie::Failure;
 use super::events::{Events, relative};
+use super::liveness::identity;
 use super::poller::Poller;
 use crate::platform;
 
 /// After this many requests in a row have waited for events in vain, polling is quicker.
-const MAX_SILENCES: u8 = 3;
+const MAX_TIMEOUTS: u8 = 3;
 
 /// How long the daemon polls before it tries events again.
 const RETRY_AFTER: Duration = Duration::from_secs(5 * 60);
@@ -35,7 +35,7 @@ pub struct Watching {
 
 pub struct Watcher {
     root: PathBuf,
-    station: Station,
+    runtime_dir: RuntimeDir,
     health: Mutex<Health>,
     source: Mutex<Source>,
     poller: Mutex<Poller>,
@@ -43,7 +43,7 @@ pub struct Watcher {
 
 struct Health {
     root_identity: Option<(u64, u64)>,
-    silences: u8,
+    timeouts: u8,
 }
 
 #[derive(Clone)]
@@ -53,8 +53,9 @@ enum Source {
 }
 
 impl Source {
-    fn start(root: &Path, station: &Station) -> Source {
-        Events::start(root, station).map_or_else(Source::missing, |it| Source::Events(it.into()))
+    fn start(root: &Path, runtime_dir: &RuntimeDir) -> Source {
+        Events::start(root, runtime_dir)
+            .map_or_else(Source::missing, |it| Source::Events(it.into()))
     }
 
     fn missing(cause: impl std::fmt::Display) -> Source {
@@ -64,12 +65,12 @@ impl Source {
 }
 
 impl Watcher {
-    pub fn new(root: &Path, station: &Station) -> Watcher {
+    pub fn new(root: &Path, runtime_dir: &RuntimeDir) -> Watcher {
         Watcher {
             root: root.into(),
-            station: station.clone(),
-            health: Mutex::new(Health { root_identity: identity(root), silences: 0 }),
-            source: Mutex::new(Source::start(root, station)),
+            runtime_dir: runtime_dir.clone(),
+            health: Mutex::new(Health { root_identity: identity(root), timeouts: 0 }),
+            source: Mutex::new(Source::start(root, runtime_dir)),
             poller: Mutex::new(Poller::new(root)),
         }
     }
@@ -100,8 +101,7 @@ impl Watcher {
     }
 
     /// The project paths that may have changed since the last call.
-    /// If it has to wait for events, it runs `meanwhile`.
-    pub fn catch_up(&self, meanwhile: impl FnOnce()) -> Vec<String> {
+    pub fn catch_up(&self) -> Vec<String> {
         let mut changed = self.poller.lock().changes();
         let mut health = self.health.lock();
         // A watch follows its folder, so another one may have taken the root's place unannounced.
@@ -110,20 +110,20 @@ impl Watcher {
             changed.push(EVERYTHING.into());
         }
         match self.source() {
-            Source::Events(events) => match events.take(meanwhile) {
+            Source::Events(events) => match events.take() {
                 Ok(paths) => {
-                    health.silences = 0;
+                    health.timeouts = 0;
                     changed.extend(paths);
                 }
                 Err(failure) => {
                     drop(events);
-                    health.silences += u8::from(matches!(failure, Failure::Silence));
+                    health.timeouts += u8::from(matches!(failure, Failure::Timeout));
                     tracing::warn!("file events were lost or late; reading the project again");
-                    return self.replace_source(health.silences < MAX_SILENCES);
+                    return self.replace_source(health.timeouts < MAX_TIMEOUTS);
                 }
             },
             Source::Missing { since, .. } if since.elapsed() > RETRY_AFTER => {
-                health.silences = MAX_SILENCES - 1;
+                health.timeouts = MAX_TIMEOUTS - 1;
                 return self.replace_source(true);
             }
             Source::Missing { .. } => {}
@@ -144,7 +144,7 @@ impl Watcher {
         let old = std::mem::replace(&mut *self.source.lock(), Source::missing("they stopped"));
         drop(old);
         if tries_events {
-            *self.source.lock() = Source::start(&self.root, &self.station);
+            *self.source.lock() = Source::start(&self.root, &self.runtime_dir);
         }
         self.start_over_in(EVERYTHING);
         vec![EVERYTHING.into()]
@@ -156,7 +156,7 @@ impl Watcher {
         if let Source::Events(events) = self.source() {
             events.unwatch_below(folder);
         }
-        // Before `wyx.toml` is read.
+        // The root must be watched before `wyx.toml` is read.
         if folder == EVERYTHING {
             self.observe(&self.root);
         }

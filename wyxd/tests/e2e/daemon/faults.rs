@@ -5,13 +5,15 @@ use std::io::{Read, Write};
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::time::{Duration, SystemTime};
 
+use rustix::process::Signal;
+
 use super::harness::{SHOP, is_alive, lacks_namespaces, shop, signal, start, timed, wait_for_exit};
 use crate::assert_has;
 use crate::support::{Project, Reply, before_edit, finish, wait_until};
 
 fn kill(project: &Project) {
     let daemon = project.daemon();
-    signal(daemon, libc::SIGKILL);
+    signal(daemon, Signal::KILL);
     wait_for_exit(daemon);
 }
 
@@ -19,7 +21,7 @@ fn kill(project: &Project) {
 fn a_killed_daemon_is_replaced() {
     let project = shop();
     kill(&project);
-    assert!(project.station().join("socket").exists());
+    assert!(project.runtime_dir().join("socket").exists());
     project.expect_fresh("The daemon was killed");
     project.wait_for_daemon();
     project.expect_served("From the next daemon");
@@ -30,9 +32,9 @@ fn a_killed_daemon_is_replaced() {
 fn a_daemon_that_dies_at_any_byte_of_its_answer_costs_nothing() {
     let project = shop();
     project.run(&["stop"]);
-    let lock = fs::File::open(project.station().join("lock")).unwrap();
+    let lock = fs::File::open(project.runtime_dir().join("lock")).unwrap();
     lock.lock().unwrap();
-    let listener = UnixListener::bind(project.station().join("socket")).unwrap();
+    let listener = UnixListener::bind(project.runtime_dir().join("socket")).unwrap();
     let answer = wyx_proto::frame(b"{\"a\":1}");
     for length in 0..answer.len() {
         std::thread::scope(|scope| {
@@ -54,14 +56,16 @@ fn a_daemon_that_dies_at_any_byte_of_its_answer_costs_nothing() {
 fn a_daemon_that_was_frozen_for_a_moment_serves_again() {
     let project = shop();
     let daemon = project.daemon();
-    signal(daemon, libc::SIGSTOP);
+    signal(daemon, Signal::STOP);
     project.expect_fresh("The daemon is frozen");
     // More than the socket's buffer holds.
     let mut large = before_edit("cart/cart.py");
     large["tool_input"]["content"] = "x".repeat(1 << 20).into();
     assert_has!(timed("frozen, 1 MiB payload", || project.send(&large)).context(), "is frozen");
-    signal(daemon, libc::SIGCONT);
-    wait_until("it has given a sign of life", || !project.station().join("unanswered").exists());
+    signal(daemon, Signal::CONT);
+    wait_until("it has given a sign of life", || {
+        !project.runtime_dir().join("unanswered").exists()
+    });
     project.expect_served("Thawed");
     assert_eq!(project.daemon(), daemon);
 }
@@ -70,7 +74,7 @@ fn a_daemon_that_was_frozen_for_a_moment_serves_again() {
 fn a_daemon_that_hangs_for_good_is_replaced() {
     let project = shop();
     let daemon = project.daemon();
-    signal(daemon, libc::SIGSTOP);
+    signal(daemon, Signal::STOP);
     let mut waits = 0;
     while is_alive(daemon) {
         waits += 1;
@@ -89,7 +93,7 @@ fn a_daemon_that_hangs_for_good_is_replaced() {
 fn a_daemon_whose_files_are_deleted_makes_way() {
     for lost in ["socket", "lock", ""] {
         let project = shop();
-        let (daemon, path) = (project.daemon(), project.station().join(lost));
+        let (daemon, path) = (project.daemon(), project.runtime_dir().join(lost));
         fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path)).unwrap();
         project.expect_fresh(&format!("Deleted: ./{lost}"));
         wait_for_exit(daemon);
@@ -112,7 +116,7 @@ fn a_daemon_that_keeps_crashing_is_not_started_on_every_hook() {
     assert_has!(project.send(&start()).context(), "2 specs", "daemon is not running");
     assert_has!(project.problems(), "keeps crashing");
 
-    let record = fs::File::open(project.station().join("starts")).unwrap();
+    let record = fs::File::open(project.runtime_dir().join("starts")).unwrap();
     record.set_modified(SystemTime::now() - Duration::from_secs(301)).unwrap();
     project.start_daemon();
 }
@@ -121,7 +125,7 @@ fn a_daemon_that_keeps_crashing_is_not_started_on_every_hook() {
 fn clients_that_never_finish_or_talk_nonsense_block_nobody() {
     let project = shop();
     let connect = |sent: &[u8]| {
-        let mut client = UnixStream::connect(project.station().join("socket")).unwrap();
+        let mut client = UnixStream::connect(project.runtime_dir().join("socket")).unwrap();
         client.set_read_timeout(Some(Duration::from_secs(20))).unwrap();
         _ = client.write_all(sent);
         client
@@ -137,7 +141,7 @@ fn clients_that_never_finish_or_talk_nonsense_block_nobody() {
     let mut clients: Vec<UnixStream> = openings.map(connect).into();
     project.expect_served("Beside six stuck clients");
     clients.extend((0..200).map(|_| connect(b"")));
-    project.expect_fresh("With every seat taken");
+    project.expect_fresh("With every permit taken");
     for mut client in clients {
         assert_eq!(client.read(&mut [0]).unwrap(), 0, "the daemon hangs up without a word");
     }

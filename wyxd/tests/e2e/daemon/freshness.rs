@@ -3,6 +3,8 @@
 use std::fs;
 use std::os::fd::AsRawFd;
 
+use rustix::process::Signal;
+
 use super::harness::{FEW_WATCHES, SHOP, lacks_linux, lacks_namespaces, shop, signal};
 use crate::assert_has;
 use crate::support::{Project, before_edit, wait_until};
@@ -82,14 +84,14 @@ fn an_overflow_of_the_event_queue_loses_nothing() {
     let room = fs::read_to_string("/proc/sys/fs/inotify/max_queued_events").unwrap();
     let files = ["a", "b"].map(|name| fs::File::create(project.root.join(name)).unwrap());
     let daemon = project.daemon();
-    signal(daemon, libc::SIGSTOP);
+    signal(daemon, Signal::STOP);
     // Two files in turn, since the kernel merges an event with an equal one before it.
     for turn in 0..room.trim().parse::<usize>().unwrap() * 2 {
         files[turn % 2].set_len(0).unwrap();
     }
     project.sh("mv cart basket");
     project.set_purpose("basket", "Lost in the flood");
-    signal(daemon, libc::SIGCONT);
+    signal(daemon, Signal::CONT);
     assert_has!(project.told_in("basket"), "Lost in the flood");
     project.sh("mv basket cart");
     project.expect_served("After the queue overflowed");
@@ -191,7 +193,7 @@ fn a_root_that_is_swapped_under_the_daemon_is_read_afresh() {
 fn losing_the_cookies_slows_one_request_only() {
     let project = shop();
     project.expect_served("Before");
-    fs::remove_dir_all(project.station().join("cookies")).unwrap();
+    fs::remove_dir_all(project.runtime_dir().join("cookies")).unwrap();
     for round in 0..10 {
         project.expect_served(&format!("Without the cookies, round {round}"));
     }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::time::Instant;
 
+use rustix::process::{Pid, Signal, geteuid, kill_process};
 use serde_json::{Value, json};
 
 use crate::assert_has;
@@ -64,10 +65,9 @@ pub fn lacks_namespaces() -> bool {
     lacks("user namespaces", probe.is_ok_and(|probe| probe.status.success()))
 }
 
-pub fn signal(process: i32, signal: i32) {
-    // SAFETY: `kill` has no preconditions.
-    assert_eq!(unsafe { libc::kill(process, signal) }, 0);
-    if signal == libc::SIGSTOP {
+pub fn signal(process: i32, signal: Signal) {
+    kill_process(Pid::from_raw(process).unwrap(), signal).unwrap();
+    if signal == Signal::STOP {
         wait_until("the process has stopped", || state(process) == Some(b'T'));
     }
 }
@@ -126,18 +126,21 @@ impl Project {
         self.status()["problems"].to_string()
     }
 
-    pub fn runtime_folder(&self) -> PathBuf {
-        // SAFETY: `geteuid` has no preconditions.
-        self.sandbox.path().join(format!("wyx-{}", unsafe { libc::geteuid() }))
+    pub fn runtime_parent(&self) -> PathBuf {
+        self.sandbox.path().join(format!("wyx-{}", geteuid().as_raw()))
     }
 
     /// The folder of the socket, the lock and the log.
-    pub fn station(&self) -> PathBuf {
-        fs::read_dir(self.runtime_folder()).unwrap().next().unwrap().unwrap().path()
+    pub fn runtime_dir(&self) -> PathBuf {
+        fs::read_dir(self.runtime_parent()).unwrap().next().unwrap().unwrap().path()
+    }
+
+    pub fn has_no_specs_record(&self) -> bool {
+        self.runtime_dir().join("no-specs/record").exists()
     }
 
     pub fn log(&self) -> String {
-        fs::read_to_string(self.station().join("log")).unwrap_or_default()
+        fs::read_to_string(self.runtime_dir().join("log")).unwrap_or_default()
     }
 
     pub fn set_purpose(&self, folder: &str, purpose: &str) {

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use rustix::process::{Pid, Signal, getsid};
 use serde_json::json;
 
 use super::harness::{SHOP, is_alive, lacks_linux, signal, start, timed, wait_for_exit};
@@ -62,8 +63,7 @@ fn a_daemon_inherits_no_descriptor_and_leaves_the_session() {
     let project = Project::new(SHOP);
     assert_has!(project.sh("echo {} | wyx-client hook SessionStart 3>&1 9>&2 | cat"), "2 specs");
     project.wait_for_daemon();
-    // SAFETY: `getsid` has no preconditions.
-    assert!(unsafe { libc::getsid(project.daemon()) != libc::getsid(0) });
+    assert_ne!(getsid(Pid::from_raw(project.daemon())).unwrap(), getsid(None).unwrap());
 }
 
 #[test]
@@ -72,7 +72,7 @@ fn a_daemon_exits_when_its_root_is_removed() {
     let daemon = project.daemon();
     fs::remove_dir_all(&project.root).unwrap();
     timed("exit after the root's removal", || wait_for_exit(daemon));
-    assert_eq!(fs::read_dir(project.runtime_folder()).unwrap().count(), 0);
+    assert_eq!(fs::read_dir(project.runtime_parent()).unwrap().count(), 0);
 }
 
 #[test]
@@ -88,7 +88,7 @@ fn a_project_without_specs_in_force_never_gets_a_daemon() {
         project.send(&after_edit(&file, None));
         project.send(&tool("PreToolUse", "Bash", json!({"command": format!("cat {file}")})));
     }
-    assert!(!project.runtime_folder().exists());
+    assert!(!project.runtime_dir().join("lock").exists());
 }
 
 #[test]
@@ -98,8 +98,9 @@ fn a_project_that_loses_its_specs_gets_no_further_daemon() {
     project.sh("rm */CONCEPT.md");
     project.send(&start());
     wait_for_exit(daemon);
+    assert!(project.has_no_specs_record());
     project.send(&before_edit("cart/cart.py"));
-    assert_eq!(fs::read_dir(project.runtime_folder()).unwrap().count(), 0);
+    assert!(!project.runtime_dir().join("lock").exists());
 }
 
 #[test]
@@ -113,7 +114,7 @@ fn the_home_folder_and_the_top_folder_get_no_daemon() {
         ));
         Reply::of(finish(project.command(&["hook"]).current_dir("/"), payload.as_bytes()));
     }
-    assert!(!project.runtime_folder().exists());
+    assert!(!project.runtime_parent().exists());
 }
 
 #[test]
@@ -152,7 +153,7 @@ fn an_edit_in_a_worktree_is_judged_by_the_worktrees_specs() {
 fn stop_ends_even_a_frozen_daemon() {
     let project = Project::new(SHOP).with_daemon();
     let daemon = project.daemon();
-    signal(daemon, libc::SIGSTOP);
+    signal(daemon, Signal::STOP);
     assert_has!(project.problems(), "does not answer");
     assert_eq!(project.run(&["stop"]).stdout, "Stopped the daemon.\n");
     wait_for_exit(daemon);

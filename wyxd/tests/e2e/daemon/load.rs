@@ -48,12 +48,12 @@ fn work(project: &Project, client: u64, round: u64) {
         &format!("{folder}/CONCEPT.md"),
         format!("## purpose\n{mark}\n## dependencies\nNone"),
     );
-    project.write(&file, format!("from pay.fee import {mark}"));
     let ask = |mut payload: Value| {
         payload["session_id"] = json!(format!("session {client}"));
         project.send(&payload).context().to_string()
     };
     assert_has!(ask(before_edit(&file)), &format!("> {mark}\n"));
+    project.write(&file, format!("from pay.fee import {mark}"));
     assert_has!(ask(after_edit(&file, None)), "undeclared-dependency", &format!("{file}:1"));
     project.write(&file, "");
     assert!(!ask(after_edit(&file, None)).contains("undeclared-dependency"));
@@ -139,9 +139,9 @@ fn an_idle_daemon_sleeps_and_reads_do_not_wake_it() {
 fn the_log_is_bounded() {
     let project = Project::new(SHOP).with_daemon();
     project.run(&["stop"]);
-    fs::write(project.station().join("log"), "x\n".repeat(256 << 10)).unwrap();
+    fs::write(project.runtime_dir().join("log"), "x\n".repeat(256 << 10)).unwrap();
     project.start_daemon();
-    assert!(project.log().len() < 1_000 && project.station().join("log.old").exists());
+    assert!(project.log().len() < 1_000 && project.runtime_dir().join("log.old").exists());
 }
 
 /// Prints how long hooks take while the daemon is busy with the whole tree.

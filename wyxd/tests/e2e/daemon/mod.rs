@@ -8,4 +8,5 @@ mod harness;
 mod lifecycle;
 mod limits;
 mod load;
+mod no_specs;
 mod privacy;

@@ -13,8 +13,7 @@ use crate::support::{Project, after_edit, before_edit, finish, tool};
 const NOBODY: u32 = 65534;
 
 fn lacks_second_user() -> bool {
-    // SAFETY: `geteuid` has no preconditions.
-    lacks("root, to act as a second user", unsafe { libc::geteuid() } == 0)
+    lacks("root, to act as a second user", rustix::process::geteuid().is_root())
 }
 
 #[test]
@@ -29,13 +28,20 @@ fn the_socket_and_the_log_are_private_whatever_the_umask() {
     fs::set_permissions(project.sandbox.path(), fs::Permissions::from_mode(0o1777)).unwrap();
     let can = |script: &str| {
         let mut shell = project.program("sh");
-        shell.uid(NOBODY).gid(NOBODY).env("STATION", project.station()).args(["-c", script]);
+        shell
+            .uid(NOBODY)
+            .gid(NOBODY)
+            .env("RUNTIME_DIR", project.runtime_dir())
+            .args(["-c", script]);
         finish(&mut shell, b"").code == 0
     };
     assert!(can("touch ../mine"));
-    for attempt in
-        ["ls $STATION/socket", "cat $STATION/log", "touch $STATION/a", "mv ../wyx-* ../a"]
-    {
+    for attempt in [
+        "ls $RUNTIME_DIR/socket",
+        "cat $RUNTIME_DIR/log",
+        "touch $RUNTIME_DIR/a",
+        "mv ../wyx-* ../a",
+    ] {
         assert!(!can(attempt), "{attempt}");
     }
 }
@@ -46,9 +52,9 @@ fn a_planted_folder_is_not_used() {
     plants.extend((!lacks_second_user()).then_some("chown -R 65534 $1"));
     for plant in plants {
         let project = Project::new(SHOP).with_daemon();
-        let (folder, station) = (project.runtime_folder(), project.station());
+        let (folder, runtime_dir) = (project.runtime_parent(), project.runtime_dir());
         project.run(&["stop"]);
-        let planted = std::os::unix::net::UnixListener::bind(station.join("socket")).unwrap();
+        let planted = std::os::unix::net::UnixListener::bind(runtime_dir.join("socket")).unwrap();
         planted.set_nonblocking(true).unwrap();
         project.sh(&plant.replace("$1", folder.to_str().unwrap()));
         assert_has!(project.send(&start()).context(), "2 specs", "only this user can enter");

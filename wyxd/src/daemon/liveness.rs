@@ -4,19 +4,20 @@ use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-/// A file or folder without which the daemon is of no use.
-pub struct Anchor {
+/// Watches over a file or folder without which the daemon is of no use.
+pub struct LivenessCheck {
     path: PathBuf,
     identity: Option<(u64, u64)>,
-    pub loss: &'static str,
+    /// The reason to exit, for the log.
+    pub failure: &'static str,
 }
 
-impl Anchor {
-    pub fn new(path: &Path, loss: &'static str) -> Anchor {
-        Anchor { path: path.into(), identity: identity(path), loss }
+impl LivenessCheck {
+    pub fn new(path: &Path, failure: &'static str) -> LivenessCheck {
+        LivenessCheck { path: path.into(), identity: identity(path), failure }
     }
 
-    pub fn holds(&self) -> bool {
+    pub fn passes(&self) -> bool {
         self.identity.is_some() && identity(&self.path) == self.identity
     }
 }

@@ -1,4 +1,4 @@
-//! The private folder of one project's daemon.
+//! The private directory that holds one project's socket, lock, log and records.
 
 use std::fs::{self, DirBuilder};
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -6,37 +6,38 @@ use std::io;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
-/// Not `TMPDIR` or `XDG_RUNTIME_DIR`: a hook and a terminal must arrive at the same folder, and a
-/// socket's path must be short. The second serves when another user has taken our name in the first.
+/// `TMPDIR` and `XDG_RUNTIME_DIR` are not used, since a hook and a terminal must arrive at the same
+/// folder, and a socket's path must be short. The second folder serves when another user has taken
+/// our name in the first.
 const TEMP_FOLDERS: [&str; 2] = ["/tmp", "/var/tmp"];
 
 #[derive(Debug, Clone)]
-pub struct Station {
-    pub folder: PathBuf,
+pub struct RuntimeDir {
+    pub path: PathBuf,
 }
 
-impl Station {
+impl RuntimeDir {
     /// Names a folder to use in place of the temporary ones, as in a sandbox.
     pub const VARIABLE: &str = "WYX_RUNTIME_DIR";
 
     /// Where the daemon of this project and build would be. Creates nothing.
-    pub fn find(root: &Path, build: &str) -> Option<Station> {
+    pub fn find(root: &Path, build: &str) -> Option<RuntimeDir> {
         candidates()
             .find(|parent| verify(parent).is_ok())
-            .map(|parent| Station::in_parent(&parent, root, build))
+            .map(|parent| RuntimeDir::in_parent(&parent, root, build))
     }
 
-    pub fn create(root: &Path, build: &str) -> io::Result<Station> {
+    pub fn create(root: &Path, build: &str) -> io::Result<RuntimeDir> {
         let mut failure = io::ErrorKind::NotFound.into();
         let create = |folder: &Path| match DirBuilder::new().mode(0o700).create(folder) {
             Err(error) if error.kind() != io::ErrorKind::AlreadyExists => Err(error),
             _ => verify(folder),
         };
         for parent in candidates() {
-            let station = Station::in_parent(&parent, root, build);
+            let runtime_dir = RuntimeDir::in_parent(&parent, root, build);
             match create(&parent) {
                 // `find` stops at this parent, so a daemon in the next would never be reached.
-                Ok(()) => return create(&station.folder).map(|()| station),
+                Ok(()) => return create(&runtime_dir.path).map(|()| runtime_dir),
                 Err(error) => {
                     failure = io::Error::new(error.kind(), format!("{}: {error}", parent.display()))
                 }
@@ -45,26 +46,25 @@ impl Station {
         Err(failure)
     }
 
-    fn in_parent(parent: &Path, root: &Path, build: &str) -> Station {
+    fn in_parent(parent: &Path, root: &Path, build: &str) -> RuntimeDir {
         let mut hasher = DefaultHasher::new();
         (root, build).hash(&mut hasher);
-        Station { folder: parent.join(format!("{:016x}", hasher.finish())) }
+        RuntimeDir { path: parent.join(format!("{:016x}", hasher.finish())) }
     }
 
     pub fn socket(&self) -> PathBuf {
-        self.folder.join("socket")
+        self.path.join("socket")
     }
 }
 
 fn user() -> u32 {
-    // SAFETY: `geteuid` has no preconditions.
-    unsafe { libc::geteuid() }
+    rustix::process::geteuid().as_raw()
 }
 
 fn candidates() -> impl Iterator<Item = PathBuf> {
     // A relative path would mean another folder to each process.
     let chosen =
-        std::env::var_os(Station::VARIABLE).map(PathBuf::from).filter(|path| path.is_absolute());
+        std::env::var_os(RuntimeDir::VARIABLE).map(PathBuf::from).filter(|path| path.is_absolute());
     let defaults =
         TEMP_FOLDERS.into_iter().take(if chosen.is_some() { 0 } else { TEMP_FOLDERS.len() });
     chosen
@@ -75,11 +75,9 @@ fn candidates() -> impl Iterator<Item = PathBuf> {
 
 fn verify(folder: &Path) -> io::Result<()> {
     let metadata = fs::symlink_metadata(folder)?;
-    match metadata.is_dir() && metadata.uid() == user() && metadata.mode() & 0o077 == 0 {
-        true => Ok(()),
-        false => Err(io::Error::new(
-            io::ErrorKind::PermissionDenied,
-            "it is not a folder that only this user can enter",
-        )),
+    if metadata.is_dir() && metadata.uid() == user() && metadata.mode() & 0o077 == 0 {
+        return Ok(());
     }
+    let cause = "it is not a folder that only this user can enter";
+    Err(io::Error::new(io::ErrorKind::PermissionDenied, cause))
 }
