@@ -27,7 +27,7 @@ export const Wyx = async ({ client, directory }) => {
   const send = (hook, session, input, output) => {
     try {
       const mainSessionID = mainSessions.get(session);
-      const { stdout } = spawnSync("wyx-client", ["hook"], {
+      const { stdout } = spawnSync("wyx-client", ["hook", "--host", "opencode"], {
         input: JSON.stringify({ hook, input, output, cwd: directory, mainSessionID }),
         cwd: directory,
         encoding: "utf8",

@@ -81,6 +81,25 @@ def test_an_old_violation_is_not_reported_when_a_file_is_written_whole(host):
     assert "boundary finding" not in session.requests[-1]
 
 
+@hosts([Copilot, OpenCode])
+@pytest.mark.parametrize("no_daemon", ["0", "1"])
+def test_an_edit_whose_new_text_also_stands_above_it_is_told(host, no_daemon):
+    (host.project / "src/payments/repository.ts").write_text("export const save = 1;\n")
+    public = IMPORT.replace("repository", "service")
+    (host.project / FILE).write_text(f'import {{ save }} from "./repository";\n{public}\n')
+    host.sandbox.variables["WYX_NO_DAEMON"] = no_daemon
+    assert ADDED in host.run(host.edit(FILE, '/service";', '/repository";')).requests[-1]
+
+
+@hosts([Copilot])
+def test_a_command_that_outlasts_its_call_is_judged_when_it_is_read(host):
+    script = f"sleep 4; echo '{VIOLATION}' > {FILE}"
+    start = {"command": script, "description": "Run it.", "mode": "async", "shellId": "slow"}
+    session = host.run(call("bash", start), call("read_bash", {"shellId": "slow", "delay": 20}))
+    assert has_violation(host)
+    assert f"{FILE}:1" in session.requests[-1]
+
+
 @hosts(PATCHING)
 def test_a_patch_is_judged_file_by_file(host):
     (host.project / "src/payments/old.ts").write_text(f"{VIOLATION}\n")

@@ -5,6 +5,7 @@ mod commands;
 mod daemon;
 mod direct;
 mod hosts;
+mod interrupts;
 mod no_specs;
 mod platform;
 mod setup;

@@ -8,6 +8,8 @@ use std::path::Path;
 /// The file keeps its permissions and its owner. Missing folders are made.
 pub fn write(file: &Path, text: &str) -> io::Result<()> {
     let folder = file.parent().ok_or(io::ErrorKind::IsADirectory)?;
+    // A signal would leave the temporary file behind.
+    let _deferred = crate::interrupts::defer()?;
     fs::create_dir_all(folder)?;
     let old = file.metadata().ok();
     let mode = Permissions::from_mode(if old.is_some() { 0o600 } else { 0o666 });

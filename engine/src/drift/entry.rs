@@ -22,7 +22,7 @@ struct Line {
     #[serde(default, deserialize_with = "count")]
     specs_remaining: Option<u64>,
     ref_ts: Option<String>,
-    /// Large, and needed only of the checks that still stand.
+    /// The digests are large, so only those of checks that still stand are parsed.
     digests: Option<Box<RawValue>>,
 }
 
@@ -36,11 +36,11 @@ fn count<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<u64>, D::Er
 #[derive(Debug, Serialize)]
 pub struct Check {
     pub ts: String,
-    /// Empty for the whole project.
+    /// A check of the whole project has an empty scope.
     #[serde(rename = "path", serialize_with = "scope_as_written")]
     pub scope: String,
     pub specs_with_drift: u64,
-    /// `None` without a fix.
+    /// This is `None` until a fix is recorded.
     pub specs_remaining: Option<u64>,
     #[serde(skip)]
     pub(super) time: Timestamp,
@@ -57,7 +57,7 @@ impl Check {
         self.specs_remaining.unwrap_or(self.specs_with_drift)
     }
 
-    /// "2026-05-01 (src/orders only): 2 specs with drift".
+    /// Writes, for example, "2026-05-01 (partial: src/orders only): 2 specs with drift".
     pub fn summary(&self, show: impl Fn(&str) -> String) -> String {
         let count = |specs: u64| crate::text::count(specs as usize, "spec");
         let outcome = match (self.specs_with_drift, self.specs_remaining) {
@@ -74,20 +74,14 @@ impl Check {
     }
 }
 
-/// The checks that still stand, newest first. A broken line is skipped.
+/// Returns the checks that still stand, newest first. A broken line is skipped.
 pub fn standing(lines: &str) -> Vec<Check> {
     let mut checks: Vec<Check> = Vec::new();
     let mut scopes = std::collections::HashSet::new();
-    // By the time of the check that they refer to. `None` is the check just before.
+    // A fix's key is the time of its check, or `None` for the check just before it.
     let mut fixes = std::collections::HashMap::new();
     for (age, line) in lines.rsplit(['\n', '\r']).enumerate() {
-        let line = crate::text::without_bom(line).trim();
-        let Some(line) =
-            line.starts_with('{').then(|| serde_json::from_str::<Line>(line).ok()).flatten()
-        else {
-            continue;
-        };
-        let Some(time) = moment(&line.ts) else { continue };
+        let Some((line, time)) = parse(line) else { continue };
         match (line.action.as_deref().unwrap_or("detect"), line.specs_remaining) {
             ("fix", Some(left)) => {
                 fixes.entry(line.ref_ts.as_deref().and_then(moment)).or_insert((age, left));
@@ -117,12 +111,28 @@ pub fn standing(lines: &str) -> Vec<Check> {
     checks
 }
 
+fn parse(line: &str) -> Option<(Line, Timestamp)> {
+    let object = Some(crate::text::without_bom(line).trim()).filter(|it| it.starts_with('{'))?;
+    let line: Line = serde_json::from_str(object).ok()?;
+    let time = moment(&line.ts)?;
+    let is_whole = line.action.as_deref() != Some("fix") || line.specs_remaining.is_some();
+    is_whole.then_some((line, time))
+}
+
+/// A blank line is not broken, and neither is an entry whose `action` a later version may know.
+pub fn is_broken(line: &str) -> bool {
+    !crate::text::without_bom(line).trim().is_empty() && parse(line).is_none()
+}
+
 /// A time without a zone is UTC. A bare date is its end, so that no earlier edit counts as later.
 pub fn moment(ts: &str) -> Option<Timestamp> {
     let ts = ts.trim();
-    let civil = || match ts.contains(':') {
-        true => ts.parse::<DateTime>(),
-        false => ts.parse::<Date>().map(|date| date.at(23, 59, 59, 0)),
+    let civil = || {
+        if ts.contains(':') {
+            ts.parse::<DateTime>()
+        } else {
+            ts.parse::<Date>().map(|date| date.at(23, 59, 59, 0))
+        }
     };
     ts.parse().or_else(|_| Offset::UTC.to_timestamp(civil()?)).ok()
 }

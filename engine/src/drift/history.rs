@@ -1,5 +1,6 @@
 //! The history's file. No watcher covers its folder, so it is read afresh each time.
 
+use std::fmt;
 use std::fs::{self, File, OpenOptions};
 use std::io::{ErrorKind, Write};
 use std::os::unix::fs::{FileExt, OpenOptionsExt};
@@ -16,16 +17,14 @@ pub const MAX_BYTES: u64 = 16 * MIB;
 /// Reading stops at the first of these that holds a check of the whole project.
 const WINDOWS: [u64; 3] = [MIB / 4, 2 * MIB, MAX_BYTES];
 
+const MAX_LISTED_LINES: usize = 5;
+
 const UTF_16_LE: [u8; 2] = [0xff, 0xfe];
 const UTF_16_BE: [u8; 2] = [0xfe, 0xff];
 
-/// The last check, then the earlier ones that no later check has covered in full.
+/// Returns the last check, then the earlier ones that no later check has covered in full.
 pub fn checks(root: &Path) -> Result<Vec<Check>, Unreadable> {
-    let file = match open(root, OpenOptions::new().read(true)) {
-        Err(Unreadable::Io(ErrorKind::NotFound | ErrorKind::NotADirectory)) => return Ok(vec![]),
-        Err(Unreadable::LinksOutside) if !root.join(FILE).exists() => return Ok(vec![]),
-        file => file?,
-    };
+    let Some(file) = open_to_read(root)? else { return Ok(Vec::new()) };
     let length = file.metadata()?.len();
     let mut checks = Vec::new();
     for window in WINDOWS {
@@ -35,6 +34,36 @@ pub fn checks(root: &Path) -> Result<Vec<Check>, Unreadable> {
         }
     }
     Ok(checks)
+}
+
+/// The lines of the history that [`checks`] skips because it cannot read them.
+#[derive(Default)]
+pub struct BrokenLines {
+    /// The first line that was read is number 1.
+    pub numbers: Vec<usize>,
+    /// Whether the file's start was not read, so that the numbers are not the file's.
+    is_cut: bool,
+}
+
+pub fn broken_lines(root: &Path) -> Result<BrokenLines, Unreadable> {
+    let Some(file) = open_to_read(root)? else { return Ok(BrokenLines::default()) };
+    let length = file.metadata()?.len();
+    let (text, is_cut) = (tail(&file, length, MAX_BYTES)?, length > MAX_BYTES);
+    let lines = text.lines().zip(1..).skip(is_cut.into());
+    let broken = lines.filter(|(line, _)| line.split('\r').any(entry::is_broken));
+    Ok(BrokenLines { numbers: broken.map(|(_, number)| number).collect(), is_cut })
+}
+
+impl fmt::Display for BrokenLines {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let count = text::count(self.numbers.len(), "line");
+        write!(f, "skipped {count} of {FILE} that cannot be read")?;
+        if self.is_cut {
+            return write!(f, ", in its last {} MiB", MAX_BYTES / MIB);
+        }
+        let lines = self.numbers.iter().map(|number| format!("line {number}"));
+        write!(f, ": {}", text::list(lines, MAX_LISTED_LINES))
+    }
 }
 
 /// Adds a line of its own, even after a torn one or beside another writer.
@@ -58,6 +87,14 @@ pub fn append(root: &Path, line: &str) -> Result<(), Unreadable> {
     Ok(file.sync_data()?)
 }
 
+fn open_to_read(root: &Path) -> Result<Option<File>, Unreadable> {
+    match open(root, OpenOptions::new().read(true)) {
+        Err(Unreadable::Io(ErrorKind::NotFound | ErrorKind::NotADirectory)) => Ok(None),
+        Err(Unreadable::LinksOutside) if !root.join(FILE).exists() => Ok(None),
+        file => file.map(Some),
+    }
+}
+
 fn open(root: &Path, options: &mut OpenOptions) -> Result<File, Unreadable> {
     let mut path =
         root.join(crate::path::parent(FILE)).canonicalize()?.join(crate::path::name(FILE));
@@ -72,7 +109,7 @@ fn open(root: &Path, options: &mut OpenOptions) -> Result<File, Unreadable> {
     if file.metadata()?.is_file() { Ok(file) } else { Err(Unreadable::NotAFile) }
 }
 
-/// About the last `window` bytes. The line that this cuts counts as broken.
+/// Reads about the last `window` bytes. The line that this cuts counts as broken.
 fn tail(file: &File, length: u64, window: u64) -> Result<String, Unreadable> {
     let start = length.saturating_sub(window) & !1;
     let mut bytes = vec![0; (length - start) as usize];

@@ -8,5 +8,5 @@ mod record;
 
 pub use changes::Changes;
 pub use entry::Check;
-pub use history::{FILE, checks};
+pub use history::{BrokenLines, FILE, broken_lines, checks};
 pub use record::record;

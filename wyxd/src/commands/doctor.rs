@@ -128,14 +128,17 @@ impl Checkup<'_> {
         let mut stale: Vec<&str> = plan.changes.iter().map(|change| &*change.unit).collect();
         stale.retain(|unit| *unit != setup::LEDGER);
         stale.dedup();
-        match stale.is_empty() {
-            true => {
-                self.fine(&format!("{title}: hooks in {}, skills in {}", host.file, host.skills))?
-            }
-            false => self.problem(
-                &format!("{title}: missing or out of date: {}", text::list(stale, 3)),
-                &fix,
-            )?,
+        if setup::loses_payloads(host, root) {
+            let text = format!(
+                "{title}: the hooks in {} have an old form, which its CLI sends nothing to",
+                host.file
+            );
+            self.problem(&text, &fix)?;
+        } else if stale.is_empty() {
+            self.fine(&format!("{title}: hooks in {}, skills in {}", host.file, host.skills))?;
+        } else {
+            let stale = text::list(stale, 3);
+            self.problem(&format!("{title}: missing or out of date: {stale}"), &fix)?;
         }
         plan.warnings.iter().try_for_each(|(warning, fix)| self.problem(warning, fix))?;
         plan.notes.iter().try_for_each(|note| self.note(note))

@@ -1,8 +1,11 @@
+//! `drift` and `drift record`.
+
 use std::collections::BTreeMap;
 use std::io::{self, IsTerminal, Read};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use anstream::eprintln;
 use anyhow::{Result, anyhow, ensure};
 use clap::{Args, Subcommand};
 use serde::Serialize;
@@ -49,9 +52,11 @@ struct Report<'p> {
     /// Findings in files that no spec of the scope describes.
     other_findings: Vec<Finding>,
     unjudged: Vec<Unjudged>,
-    /// Newest first.
+    /// The newest comes first.
     checks: Vec<Check>,
     changed: Changes,
+    /// How many lines of the history were skipped.
+    unreadable_lines: usize,
 }
 
 #[derive(Serialize)]
@@ -78,6 +83,10 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result<ExitCode> {
         eprintln!("warning: {} {cause}", drift::FILE);
         Vec::new()
     });
+    let broken = drift::broken_lines(project.root()).unwrap_or_default();
+    if !broken.numbers.is_empty() {
+        eprintln!("warning: {broken}");
+    }
     let mut changed = Changes::since(&project.tree, &checks, Deadline::NEVER);
     checks.retain(|check| touches(&check.scope));
     changed.specs.retain(|spec| path::is_inside(spec, &named));
@@ -88,10 +97,18 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result<ExitCode> {
     });
 
     let (specs, other_findings) = by_spec(project, &named, judged.findings);
-    let report = Report { specs, other_findings, unjudged: judged.unjudged, checks, changed };
-    match arguments.json {
-        true => write_json(out, &report)?,
-        false => write_text(out, &report)?,
+    let report = Report {
+        specs,
+        other_findings,
+        unjudged: judged.unjudged,
+        checks,
+        changed,
+        unreadable_lines: broken.numbers.len(),
+    };
+    if arguments.json {
+        write_json(out, &report)?;
+    } else {
+        write_text(out, &report)?;
     }
     out.flush()?;
     Ok(check::conclude(fails, &judged.errors))

@@ -2,6 +2,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::atomic::Ordering::Relaxed;
 
+use anstream::eprintln;
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 use rayon::prelude::*;

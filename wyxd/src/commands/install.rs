@@ -24,7 +24,7 @@ pub struct Arguments {
     dry_run: bool,
 }
 
-fn host_names() -> PossibleValuesParser {
+pub fn host_names() -> PossibleValuesParser {
     hosts::setups()
         .into_iter()
         .map(|host| PossibleValue::new(host.name).help(host.title))
@@ -74,9 +74,10 @@ fn list(root: &Path, command: &str, out: &mut Output) -> Result<()> {
     let home: PathBuf = Surroundings::current().home;
     let (mut others, mut has_found) = (Vec::new(), false);
     for host in hosts::setups() {
-        let state = match host.is_installed(root) {
-            true => Some("wyx is set up".into()),
-            false => setup::sign_of(host, root, &home).map(|sign| format!("found, since {sign}")),
+        let state = if host.is_installed(root) {
+            Some("wyx is set up".into())
+        } else {
+            setup::sign_of(host, root, &home).map(|sign| format!("found, since {sign}"))
         };
         match state {
             Some(state) => writeln!(out, "{:<9} {:<12} {state}", host.name, host.title)?,

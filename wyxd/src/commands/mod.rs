@@ -1,5 +1,8 @@
 //! The command line. Each command is one module with its arguments and a `run`.
 
+// The standard macros panic on a closed pipe, and anstream's do not.
+#![deny(clippy::print_stdout, clippy::print_stderr)]
+
 mod audit;
 mod check;
 mod completions;
@@ -13,12 +16,14 @@ mod map;
 mod progress;
 mod rules;
 mod status;
+mod stdout;
 mod stop;
 mod workspace;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
+use anstream::eprintln;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
@@ -67,6 +72,9 @@ enum Command {
     Hook {
         /// The event, if the payload does not name it
         event: Option<String>,
+        /// The host that runs the hook; without it, the payload tells
+        #[arg(long, value_parser = install::host_names())]
+        host: Option<String>,
         /// Where the hook is declared, so that it can leave the answer to a host's own hook
         #[arg(long, value_parser = ["claude", "plugin"])]
         from: Option<String>,
@@ -77,17 +85,11 @@ type Output = dyn Write;
 
 pub fn run() -> ExitCode {
     let command = Cli::parse().command;
-    let mut out = BufWriter::with_capacity(64 << 10, io::stdout().lock());
+    let mut out = BufWriter::with_capacity(64 << 10, stdout::Stdout(io::stdout().lock()));
     let outcome = dispatch(command, &mut out).and_then(|code| Ok(out.flush().map(|()| code)?));
     outcome.unwrap_or_else(|error| {
         _ = out.flush();
-        // The reader has seen enough, as with `| head`.
-        if error
-            .downcast_ref::<io::Error>()
-            .is_none_or(|error| error.kind() != io::ErrorKind::BrokenPipe)
-        {
-            eprintln!("error: {}", wyx_engine::text::inline(&format!("{error:#}")));
-        }
+        eprintln!("error: {}", wyx_engine::text::inline(&format!("{error:#}")));
         ExitCode::from(2)
     })
 }

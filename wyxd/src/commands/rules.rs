@@ -1,5 +1,6 @@
 use std::process::ExitCode;
 
+use anstream::eprintln;
 use anyhow::Result;
 use wyx_engine::spec::{Kind, quote};
 use wyx_engine::surface;

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use anstream::eprintln;
 use anyhow::{Context, Result, bail};
 use wyx_engine::check::Scope;
 use wyx_engine::project::Project;

@@ -12,7 +12,7 @@ use wyx_engine::text::{self, MIB};
 use super::edit::{CellChange, CellMode, LazyChange, Operation, Replacement};
 use super::json::Object;
 use super::setup::{self, Hooks, Settings, Setup};
-use super::{Host, Payload};
+use super::{Host, Payload, Resemblance};
 
 pub struct Claude;
 
@@ -35,7 +35,7 @@ fn settings() -> Settings {
     let mut entries = Vec::new();
     for (event, groups) in plugin["hooks"].as_object_mut().into_iter().flatten() {
         for group in groups.as_array_mut().into_iter().flatten() {
-            group["hooks"][0]["command"] = setup::command(Some(SETUP.name)).into();
+            group["hooks"][0]["command"] = setup::command("--from claude").into();
             entries.push((event.clone(), group.take()));
         }
     }
@@ -64,7 +64,23 @@ impl Host for Claude {
         &SETUP
     }
 
-    fn recognises(&self, _: &Payload<'_>) -> bool {
+    fn resemblance(&self, payload: &Payload<'_>) -> Resemblance {
+        let fields = &payload.fields;
+        let transcript = fields.text("session_id").map(|id| format!("{id}.jsonl"));
+        let has_own_transcript = transcript.is_some() && transcript == payload.transcript_name();
+        let has_own_tool = || match fields.text("tool_name").as_deref() {
+            Some("Write" | "Edit" | "Read") => fields.object("tool_input").has("file_path"),
+            Some("MultiEdit" | "NotebookEdit" | "PowerShell") => true,
+            _ => false,
+        };
+        if has_own_transcript || has_own_tool() {
+            Resemblance::Strong
+        } else {
+            Resemblance::Default
+        }
+    }
+
+    fn runs_claude_hooks(&self) -> bool {
         true
     }
 
@@ -114,6 +130,7 @@ fn tool_action<'a>(payload: &Payload<'a>) -> Option<Action<'a>> {
     let has_failed = payload.event_name == "PostToolUseFailure";
     // A payload that names a file and no tool can only have come through the edit tools' matcher.
     let tool = payload.fields.text("tool_name").unwrap_or_else(|| "Edit".into());
+    let is_shell = matches!(&*tool, "Bash" | "PowerShell");
     Some(match &*tool {
         "Write" | "Edit" | "MultiEdit" | "NotebookEdit" if !has_failed => {
             let edits = vec![edit(payload, input)?];
@@ -121,8 +138,8 @@ fn tool_action<'a>(payload: &Payload<'a>) -> Option<Action<'a>> {
         }
         "Read" if !has_failed => Action::Read(payload.absolute(&input.text("file_path")?)),
         "Agent" | "Task" if is_before => Action::Delegate(input.text("prompt")?),
-        _ if tool == "Bash" || tool.starts_with("mcp__") => {
-            let command = payload.command(input.text("command").filter(|_| tool == "Bash"));
+        _ if is_shell || tool.starts_with("mcp__") => {
+            let command = payload.command(input.text("command").filter(|_| is_shell));
             if is_before { Action::BeforeCommand(command) } else { Action::AfterCommand(command) }
         }
         _ => return None,
@@ -153,7 +170,7 @@ fn operation(input: &Object<'_>) -> Option<Operation> {
     if let Some(content) = input.text("content") {
         return Some(Operation::Write(content));
     }
-    if input.raw("notebook_path").is_some() {
+    if input.has("notebook_path") {
         let mode = match input.text("edit_mode").as_deref() {
             Some("insert") => CellMode::InsertAfter,
             Some("delete") => CellMode::Delete,

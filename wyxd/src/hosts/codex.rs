@@ -6,7 +6,7 @@ use wyx_engine::hook::{Action, Answer, Event};
 use super::claude::Claude;
 use super::setup::{self, Hooks, SHARED_SKILLS, Settings, Setup, TIMEOUT_SECONDS};
 use super::tools::Tool;
-use super::{Host, Payload};
+use super::{Host, Payload, Resemblance};
 
 pub struct Codex;
 
@@ -34,8 +34,8 @@ fn settings() -> Settings {
         ("PostToolUse", tools),
         ("Stop", ""),
     ];
-    let hook =
-        json!({"type": "command", "command": setup::command(None), "timeout": TIMEOUT_SECONDS});
+    // Codex runs a hook in the user's login shell, which may be fish.
+    let hook = json!({"type": "command", "command": setup::command_for_any_shell("--host codex"), "timeout": TIMEOUT_SECONDS});
     Settings::new(false, &events, json!({"hooks": [hook]}))
 }
 
@@ -44,16 +44,21 @@ impl Host for Codex {
         &SETUP
     }
 
-    fn recognises(&self, payload: &Payload<'_>) -> bool {
-        let fields = &payload.fields;
-        let is_rollout =
-            |path: &str| path.rsplit('/').next().is_some_and(|name| name.starts_with("rollout-"));
-        fields.raw("turn_id").is_some()
-            || fields.raw("tool_name") == Some("\"apply_patch\"")
-                && fields.raw("timestamp").is_none()
-            || payload.event_name == "SessionStart"
-                // A session that is not saved has no transcript.
-                && fields.raw("transcript_path").map_or(fields.raw("model").is_some() && fields.raw("permission_mode").is_some(), is_rollout)
+    fn resemblance(&self, payload: &Payload<'_>) -> Resemblance {
+        let (fields, transcript) = (&payload.fields, payload.transcript_name());
+        let is_patch = fields.raw("tool_name") == Some("\"apply_patch\"")
+            && fields.object("tool_input").has("command");
+        let has_own_fields = match &*payload.event_name {
+            "SessionStart" => fields.has("model") && fields.has("permission_mode"),
+            "UserPromptSubmit" | "PreToolUse" | "PostToolUse" | "Stop" => fields.has("turn_id"),
+            _ => false,
+        };
+        // A session that is not saved has no transcript.
+        let is_weak = has_own_fields && transcript.is_none();
+        Resemblance::of(
+            is_patch || transcript.is_some_and(|it| it.starts_with("rollout-")),
+            is_weak,
+        )
     }
 
     fn event<'a>(&self, payload: &Payload<'a>) -> Option<Event<'a>> {
@@ -82,8 +87,8 @@ fn tool(payload: &Payload<'_>) -> Option<Tool> {
     }
     let input = payload.fields.object("tool_input");
     match &*payload.fields.text("tool_name")? {
-        "apply_patch" => input.text("command").map(Tool::Patch),
-        "Bash" => Tool::shell(&input, "workdir"),
+        "apply_patch" => Some(Tool::patch(input.text("command"))),
+        "Bash" => Some(Tool::shell(&input, "workdir")),
         name => name.starts_with("mcp__").then_some(Tool::Other),
     }
 }

@@ -4,10 +4,10 @@
 use serde_json::{Map, Value, json};
 use wyx_engine::hook::{Action, Answer, Event, Ruling};
 
-use super::json::Object;
+use super::json::{self, Object};
 use super::setup::{self, Hooks, SHARED_SKILLS, Settings, Setup, TIMEOUT_SECONDS};
 use super::tools::{EditFields, Tool, context_with_notice};
-use super::{Host, Payload};
+use super::{Host, Payload, Resemblance};
 
 pub struct Copilot;
 
@@ -32,18 +32,18 @@ const EDIT: EditFields = EditFields {
 };
 
 fn settings() -> Settings {
-    // MCP tools are named `SERVER-TOOL`.
+    // MCP tools are named `SERVER-TOOL`. A slow command goes on while `read_bash` waits for it.
+    let commands = "Bash|read_bash|write_bash|.+-.+";
     let events = [
         ("SessionStart", ""),
         ("UserPromptSubmit", ""),
-        ("PreToolUse", "^(Edit|Write|Bash|.+-.+)$"),
-        ("PostToolUse", "^(Edit|Write|Read|Bash|.+-.+)$"),
-        ("PostToolUseFailure", "^(Bash|.+-.+)$"),
+        ("PreToolUse", &*format!("^(Edit|Write|{commands})$")),
+        ("PostToolUse", &*format!("^(Edit|Write|Read|{commands})$")),
+        ("PostToolUseFailure", &*format!("^({commands})$")),
         ("PreCompact", ""),
         ("Stop", ""),
     ];
-    let hook =
-        json!({"type": "command", "bash": setup::command(None), "timeoutSec": TIMEOUT_SECONDS});
+    let hook = json!({"type": "command", "bash": setup::command("--host copilot"), "timeoutSec": TIMEOUT_SECONDS});
     Settings::new(true, &events, hook)
 }
 
@@ -52,8 +52,29 @@ impl Host for Copilot {
         &SETUP
     }
 
-    fn recognises(&self, payload: &Payload<'_>) -> bool {
-        ["timestamp", "tool_result", "toolName"].iter().any(|key| payload.fields.raw(key).is_some())
+    fn resemblance(&self, payload: &Payload<'_>) -> Resemblance {
+        let fields = &payload.fields;
+        let is_stamped = fields.has("timestamp") || fields.has("tool_result");
+        let is_camel_case = !fields.has("hook_event_name")
+            && ["toolName", "sessionId"].iter().any(|key| fields.has(key));
+        let has_own_tool =
+            matches!(fields.text("tool_name").as_deref(), Some("Write" | "Edit" | "Read"))
+                && !fields.object("tool_input").has("file_path")
+                && is_stamped;
+        let has_own_transcript = payload.transcript_name().is_some_and(|it| it == "events.jsonl");
+        let has_claude_fields =
+            ["transcript_path", "permission_mode", "tool_use_id", "tool_response"]
+                .iter()
+                .any(|key| fields.has(key));
+        let has_own_fields = is_stamped
+            && (!has_claude_fields
+                || fields.has("stop_reason")
+                || payload.event_name == "PreCompact");
+        Resemblance::of(is_camel_case || has_own_tool || has_own_transcript, has_own_fields)
+    }
+
+    fn runs_claude_hooks(&self) -> bool {
+        true
     }
 
     fn event<'a>(&self, payload: &Payload<'a>) -> Option<Event<'a>> {
@@ -65,11 +86,7 @@ impl Host for Copilot {
             "userpromptsubmit" | "userpromptsubmitted" => Action::Prompt(fields.text("prompt")?),
             "pretooluse" => payload.tool_action(tool(fields)?, true)?,
             "posttooluse" => payload.tool_action(tool(fields)?, false)?,
-            "posttoolusefailure" => {
-                let may_have_written =
-                    |tool: &Tool| matches!(tool, Tool::Shell { .. } | Tool::Other);
-                payload.tool_action(tool(fields).filter(may_have_written)?, false)?
-            }
+            "posttoolusefailure" => payload.failed_tool_action(tool(fields)?)?,
             "precompact" => Action::Forget,
             "stop" | "agentstop" if parent.is_none() => Action::EndOfTurn,
             _ => return None,
@@ -97,7 +114,7 @@ impl Host for Copilot {
     }
 }
 
-/// In lower case. With no name at all, the fields tell.
+/// Returns the name in lower case. If the payload has none, its fields tell the event.
 fn event_name(payload: &Payload<'_>) -> String {
     if !payload.event_name.is_empty() {
         return payload.event_name.to_lowercase();
@@ -109,22 +126,24 @@ fn event_name(payload: &Payload<'_>) -> String {
         ("source", "sessionstart"),
         ("prompt", "userpromptsubmit"),
     ];
-    let found = telling.iter().find(|(key, _)| payload.fields.raw(key).is_some());
+    let found = telling.iter().find(|(key, _)| payload.fields.has(key));
     found.map(|(_, name)| name.to_string()).unwrap_or_default()
 }
 
 fn tool(fields: &Object<'_>) -> Option<Tool> {
     let name = fields.text("tool_name").or_else(|| fields.text("toolName"))?;
-    let key = if fields.raw("tool_input").is_some() { "tool_input" } else { "toolArgs" };
+    let key = if fields.has("tool_input") { "tool_input" } else { "toolArgs" };
     // A string is a patch, or the arguments encoded once more.
     let text = fields.text(key);
-    let input = text.as_deref().and_then(Object::parse).unwrap_or_else(|| fields.object(key));
+    let encoded = text.as_deref().filter(|text| text.trim_start().starts_with('{'));
+    let encoded = encoded.map(|text| json::escape_control_characters(text.into()));
+    let input = encoded.as_deref().and_then(Object::parse).unwrap_or_else(|| fields.object(key));
     match &*name.to_lowercase() {
-        "edit" | "write" | "create" | "apply_patch" => {
-            Tool::edit(&input, &EDIT).or_else(|| text.clone().map(Tool::Patch))
-        }
+        "edit" | "write" | "create" if input.has(EDIT.path) => Some(Tool::edit(&input, &EDIT)),
+        "edit" | "write" | "create" | "apply_patch" => Some(Tool::patch(text.clone())),
         "read" | "view" => input.text("path").map(Tool::Read),
-        "bash" => Tool::shell(&input, "cwd"),
+        "bash" | "powershell" => Some(Tool::shell(&input, "cwd")),
+        "read_bash" | "write_bash" => Some(Tool::Other),
         name => name.contains('-').then_some(Tool::Other),
     }
 }

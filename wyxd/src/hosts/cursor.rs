@@ -7,11 +7,11 @@ use super::edit::Operation;
 use super::json::Object;
 use super::setup::{self, Hooks, SHARED_SKILLS, Settings, Setup, TIMEOUT_SECONDS};
 use super::tools::{EditFields, Tool, context_with_notice};
-use super::{Host, Payload};
+use super::{Host, Payload, Resemblance};
 
 pub struct Cursor;
 
-const SETUP: Setup = Setup {
+pub const SETUP: Setup = Setup {
     name: "cursor",
     title: "Cursor",
     signs: &[".cursor", ".cursorrules"],
@@ -34,19 +34,20 @@ const EDIT: EditFields = EditFields {
     everywhere: Some("replace_all"),
 };
 
-/// No `stop`: all that it can answer starts another turn.
+/// There is no `stop` hook, since every answer to it starts another turn.
 fn settings() -> Settings {
     let events = [
         ("sessionStart", ""),
         ("beforeSubmitPrompt", ""),
         ("preToolUse", "Write|Delete|Shell|MCP:"),
         ("postToolUse", "Write|Delete|Read|Shell|MCP:"),
+        ("postToolUseFailure", "Shell|MCP:"),
         ("preCompact", ""),
     ];
     Settings::new(
         true,
         &events,
-        json!({"command": setup::command(None), "timeout": TIMEOUT_SECONDS}),
+        json!({"command": setup::command("--host cursor"), "timeout": TIMEOUT_SECONDS}),
     )
 }
 
@@ -55,9 +56,16 @@ impl Host for Cursor {
         &SETUP
     }
 
-    fn recognises(&self, payload: &Payload<'_>) -> bool {
-        let keys = ["cursor_version", "conversation_id", "workspace_roots"];
-        keys.iter().any(|key| payload.fields.raw(key).is_some())
+    fn resemblance(&self, payload: &Payload<'_>) -> Resemblance {
+        let fields = &payload.fields;
+        let own = ["cursor_version", "conversation_id", "workspace_roots"];
+        let own = own.iter().filter(|key| fields.has(key)).count();
+        let has_own_event = payload.event_name.starts_with(|c: char| c.is_ascii_lowercase());
+        Resemblance::of(own + usize::from(has_own_event) > 1, fields.has("cursor_version"))
+    }
+
+    fn runs_claude_hooks(&self) -> bool {
+        true
     }
 
     /// A project's hooks run in its root, but the user's own do not.
@@ -81,6 +89,7 @@ impl Host for Cursor {
             ),
             "pretooluse" => payload.tool_action(tool(fields)?, true)?,
             "posttooluse" => payload.tool_action(tool(fields)?, false)?,
+            "posttoolusefailure" => payload.failed_tool_action(tool(fields)?)?,
             "precompact" => Action::Forget,
             _ => return None,
         };
@@ -108,15 +117,19 @@ impl Host for Cursor {
 fn tool(fields: &Object<'_>) -> Option<Tool> {
     let input = fields.object("tool_input");
     // The documentation does not name the file tools' arguments, and both spellings are reported.
-    let path = if input.raw(EDIT.path).is_some() { EDIT.path } else { "path" };
-    let content = if input.raw(EDIT.content).is_some() { EDIT.content } else { "contents" };
+    let path = if input.has(EDIT.path) { EDIT.path } else { "path" };
+    let content = if input.has(EDIT.content) { EDIT.content } else { "contents" };
     match &*fields.text("tool_name")? {
         "Write" | "Edit" | "StrReplace" => {
-            Tool::edit(&input, &EditFields { path, content, ..EDIT })
+            Some(Tool::edit(&input, &EditFields { path, content, ..EDIT }))
         }
-        "Delete" => Some(Tool::Edit { path: input.text(path)?, operation: Operation::Delete }),
+        "Delete" => Some(
+            input
+                .text(path)
+                .map_or(Tool::Other, |path| Tool::Edit { path, operation: Operation::Delete }),
+        ),
         "Read" => input.text(path).map(Tool::Read),
-        "Shell" => Tool::shell(&input, "working_directory"),
+        "Shell" => Some(Tool::shell(&input, "working_directory")),
         name => name.starts_with("MCP:").then_some(Tool::Other),
     }
 }

@@ -7,7 +7,7 @@ use super::claude::Claude;
 use super::edit::LazyChange;
 use super::setup::{self, Hooks, SHARED_SKILLS, Settings, Setup, TIMEOUT_SECONDS};
 use super::tools::{EditFields, Tool};
-use super::{Host, Payload};
+use super::{Host, Payload, Resemblance};
 
 pub struct Gemini;
 
@@ -44,7 +44,7 @@ fn settings() -> Settings {
         // `auto` fires on every turn, whether or not anything is compressed.
         ("PreCompress", "manual"),
     ];
-    let (command, milliseconds) = (setup::command(None), TIMEOUT_SECONDS * 1000);
+    let (command, milliseconds) = (setup::command("--host gemini"), TIMEOUT_SECONDS * 1000);
     let hook =
         json!({"name": "wyx", "type": "command", "command": command, "timeout": milliseconds});
     Settings::new(false, &events, json!({"hooks": [hook]}))
@@ -55,13 +55,11 @@ impl Host for Gemini {
         &SETUP
     }
 
-    fn recognises(&self, payload: &Payload<'_>) -> bool {
-        let has = |key| payload.fields.raw(key).is_some();
-        match &*payload.event_name {
-            "BeforeAgent" | "BeforeTool" | "AfterTool" | "AfterAgent" | "PreCompress" => true,
-            "SessionStart" => has("timestamp") && has("transcript_path"),
-            _ => false,
-        }
+    fn resemblance(&self, payload: &Payload<'_>) -> Resemblance {
+        let own = ["BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent", "PreCompress"];
+        let is_own_start = payload.event_name == "SessionStart"
+            && ["timestamp", "transcript_path"].iter().all(|key| payload.fields.has(key));
+        Resemblance::of(own.contains(&&*payload.event_name), is_own_start)
     }
 
     fn event<'a>(&self, payload: &Payload<'a>) -> Option<Event<'a>> {
@@ -100,11 +98,11 @@ fn users_words(prompt: &str) -> &str {
 fn tool_action<'a>(payload: &Payload<'a>) -> Option<Action<'a>> {
     let (input, response) =
         (payload.fields.object("tool_input"), payload.fields.object("tool_response"));
-    let has_failed = response.raw("error").is_some();
+    let has_failed = response.has("error");
     let tool = match &*payload.fields.text("tool_name")? {
-        "replace" | "write_file" if !has_failed => Tool::edit(&input, &EDIT)?,
+        "replace" | "write_file" if !has_failed => Tool::edit(&input, &EDIT),
         "read_file" if !has_failed => Tool::Read(input.text("file_path")?),
-        "run_shell_command" => Tool::shell(&input, "dir_path")?,
+        "run_shell_command" => Tool::shell(&input, "dir_path"),
         // A subagent's calls look like the main agent's, and neither has what the other was told.
         "invoke_agent" => return Some(Action::Forget),
         name if name.starts_with("mcp_") => Tool::Other,
@@ -113,7 +111,10 @@ fn tool_action<'a>(payload: &Payload<'a>) -> Option<Action<'a>> {
     let is_before = payload.event_name == "BeforeTool";
     match tool {
         Tool::Edit { path, operation } if !is_before => {
-            let original = move || response.object("returnDisplay").text("originalContent");
+            // Gemini looks for a relative path that does not exist in the whole workspace.
+            let display = response.object("returnDisplay");
+            let path = display.text("filePath").unwrap_or(path);
+            let original = move || display.text("originalContent");
             let edit = payload.edit(&path, LazyChange::new(|| operation, original))?;
             Some(Action::AfterEdit(vec![edit]))
         }

@@ -6,28 +6,29 @@ use std::path::{Path, PathBuf};
 use wyx_engine::hook::{Action, Answer, Event};
 use wyx_proto::Request;
 
-use super::json::Object;
-use super::{HOSTS, Host, Payload, escape_tags, source};
+use super::arguments::Arguments;
+use super::json::{self, Object};
+use super::{Host, Payload, escape_tags};
 
 /// One call of a hook, understood.
 pub struct Hook<'a> {
     host: &'static dyn Host,
     payload: Payload<'a>,
     pub event: Event<'a>,
-    /// The projects that the event bears on. Nearly always one.
+    /// The projects that the event bears on, which is nearly always one.
     pub roots: Vec<PathBuf>,
 }
 
 impl<'a> Hook<'a> {
     pub fn text<'r>(request: &Request<'r>) -> Cow<'r, str> {
-        encoding_rs::UTF_8.decode(request.body).0
+        json::escape_control_characters(encoding_rs::UTF_8.decode(request.body).0)
     }
 
-    /// `None` for an empty, broken or unknown payload.
+    /// Returns `None` for an empty, broken or unknown payload.
     pub fn read(request: &Request<'_>, text: &'a str) -> Option<Hook<'a>> {
         let fields = Object::parse(text)?;
-        let (named_event, source) = source::split_arguments(request.arguments);
-        let event_name = fields.text("hook_event_name").unwrap_or_else(|| named_event.into());
+        let arguments = Arguments::parse(request.arguments);
+        let event_name = fields.text("hook_event_name").unwrap_or_else(|| arguments.event.into());
         let mut payload = Payload {
             fields,
             event_name,
@@ -36,11 +37,11 @@ impl<'a> Hook<'a> {
             skill_prefix: String::new(),
         };
 
-        let host = HOSTS.iter().copied().find(|host| host.recognises(&payload))?;
-        if source::is_answered_elsewhere(host.setup(), source, &request.surroundings) {
+        let host = arguments.host(&payload)?;
+        if arguments.is_answered_elsewhere(host.setup(), &request.surroundings) {
             return None;
         }
-        payload.skill_prefix = source::skill_prefix(host.setup(), source);
+        payload.skill_prefix = arguments.skill_prefix(host.setup());
         let folder = host.folder(&payload);
         payload.surroundings.folder.extend(folder);
         let event = host.event(&payload)?;
@@ -60,7 +61,7 @@ impl<'a> Hook<'a> {
         Some(Hook { host, payload, event, roots })
     }
 
-    /// What to print: one JSON object, or nothing.
+    /// Returns what to print: one JSON object, or nothing.
     pub fn reply(&self, mut answer_in: impl FnMut(&Path) -> Answer) -> Vec<u8> {
         let answer = self.roots.iter().map(|root| answer_in(root)).reduce(Answer::merge);
         let reply = answer.and_then(|mut answer| {

@@ -1,5 +1,6 @@
 //! A payload's fields, decoded only when asked for.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
@@ -19,6 +20,10 @@ impl<'a> Object<'a> {
         Some(value.get()).filter(|json| *json != "null")
     }
 
+    pub fn has(&self, key: &str) -> bool {
+        self.raw(key).is_some()
+    }
+
     pub fn object(&self, key: &str) -> Object<'a> {
         self.raw(key).and_then(Object::parse).unwrap_or_default()
     }
@@ -34,6 +39,29 @@ impl<'a> Object<'a> {
     pub fn flag(&self, key: &str) -> bool {
         self.raw(key) == Some("true")
     }
+}
+
+/// JSON forbids a raw tab, line break or other control character in a string, and so does serde_json.
+/// A payload that went through a shell's `echo` has them.
+pub fn escape_control_characters(json: Cow<'_, str>) -> Cow<'_, str> {
+    // Without an early exit the compiler checks many bytes at once.
+    if json.trim().bytes().min().is_none_or(|least| least >= b' ') {
+        return json;
+    }
+    let mut escaped = String::with_capacity(json.len());
+    let (mut is_in_string, mut follows_backslash) = (false, false);
+    for c in json.chars() {
+        if is_in_string && c < ' ' {
+            // A backslash before it escapes nothing, so it stands for itself.
+            escaped.push_str(if follows_backslash { "\\" } else { "" });
+            escaped.push_str(&format!("\\u{:04x}", c as u32));
+        } else {
+            escaped.push(c);
+        }
+        is_in_string ^= c == '"' && !follows_backslash;
+        follows_backslash = c == '\\' && !follows_backslash;
+    }
+    escaped.into()
 }
 
 impl<'de> Deserialize<'de> for Object<'de> {

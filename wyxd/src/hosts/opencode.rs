@@ -7,7 +7,7 @@ use wyx_engine::hook::{Action, Answer, Event, Start};
 use super::json::Object;
 use super::setup::{Hooks, SHARED_SKILLS, Setup};
 use super::tools::{EditFields, Tool};
-use super::{Host, Payload};
+use super::{Host, Payload, Resemblance};
 
 pub struct OpenCode;
 
@@ -36,8 +36,10 @@ impl Host for OpenCode {
         &SETUP
     }
 
-    fn recognises(&self, payload: &Payload<'_>) -> bool {
-        payload.fields.raw("hook").is_some() && payload.fields.raw("input").is_some()
+    fn resemblance(&self, payload: &Payload<'_>) -> Resemblance {
+        let fields = &payload.fields;
+        let is_own = fields.has("hook") && fields.has("input") && !fields.has("hook_event_name");
+        Resemblance::of(is_own, false)
     }
 
     fn event<'a>(&self, payload: &Payload<'a>) -> Option<Event<'a>> {
@@ -83,10 +85,10 @@ impl Host for OpenCode {
 fn tool(call: &Object<'_>, with_arguments: &Object<'_>) -> Option<Tool> {
     let arguments = with_arguments.object("args");
     match &*call.text("tool")? {
-        "edit" | "write" => Tool::edit(&arguments, &EDIT),
-        "apply_patch" => arguments.text("patchText").map(Tool::Patch),
+        "edit" | "write" => Some(Tool::edit(&arguments, &EDIT)),
+        "apply_patch" => Some(Tool::patch(arguments.text("patchText"))),
         "read" => arguments.text("filePath").map(Tool::Read),
-        "bash" => Tool::shell(&arguments, "workdir"),
+        "bash" => Some(Tool::shell(&arguments, "workdir")),
         // A subagent's own calls are seen.
         "task" | "glob" | "grep" | "list" | "lsp" | "question" | "skill" | "todowrite"
         | "webfetch" | "websearch" => None,

@@ -34,7 +34,10 @@ impl<'a> Payload<'a> {
                 edits.iter().map(|edit| &*edit.path).collect()
             }
             Action::BeforeCommand(command) | Action::AfterCommand(command) => {
-                wyx_engine::text::digest(&command.script).to_string()
+                let input = self.fields.raw("tool_input").or(self.fields.raw("toolArgs"));
+                let script = Some(&*command.script).filter(|script| !script.is_empty());
+                let digest = wyx_engine::text::digest(script.or(input).unwrap_or_default());
+                digest.to_string()
             }
             _ => String::new(),
         });
@@ -51,6 +54,11 @@ impl<'a> Payload<'a> {
                 skill_prefix: self.skill_prefix.clone(),
             },
         }
+    }
+
+    /// Returns the name of the file in which the host keeps the conversation.
+    pub fn transcript_name(&self) -> Option<String> {
+        Some(self.fields.text("transcript_path")?.rsplit(['/', '\\']).next()?.into())
     }
 
     pub fn absolute(&self, path: &str) -> PathBuf {

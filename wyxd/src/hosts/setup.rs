@@ -6,7 +6,7 @@ use serde::de::IgnoredAny;
 use serde_json::{Map, Value, json};
 use wyx_engine::text::{self, MIB};
 
-use super::claude;
+use super::{claude, cursor};
 
 /// Skills are installed as `wyx-NAME`, since a project may have its own `map` or `audit`.
 pub const SKILL_PREFIX: &str = "wyx-";
@@ -68,13 +68,24 @@ impl Settings {
     }
 }
 
-/// `source` marks the hooks that other hosts load too.
-pub(super) fn command(source: Option<&str>) -> String {
-    let source = source.map(|source| format!("--from {source} ")).unwrap_or_default();
-    format!("{COMMAND_START}{source}{COMMAND_END}")
+/// The braces make it one command, since Cursor's CLI appends the payload as a here-document.
+pub(super) fn command(arguments: &str) -> String {
+    format!("{{ {COMMAND_START}{arguments} {COMMAND_END}; }}")
 }
 
+/// Does what [`command`] does in shells that have no braces, at the cost of one more process.
+pub(super) fn command_for_any_shell(arguments: &str) -> String {
+    format!("sh -c '{COMMAND_START}{arguments} {COMMAND_END}'")
+}
+
+/// Whether this version's `install` or an earlier one's wrote the command.
 pub fn is_wyx_command(command: &str) -> bool {
+    let unwrap = |start, end| command.strip_prefix(start)?.strip_suffix(end);
+    is_bare_command(unwrap("{ ", "; }").or(unwrap("sh -c '", "'")).unwrap_or(command))
+}
+
+/// Earlier versions wrote the command like this, and a here-document after it goes to `cat`.
+pub fn is_bare_command(command: &str) -> bool {
     command.starts_with(COMMAND_START) && command.ends_with(COMMAND_END)
 }
 
@@ -98,6 +109,11 @@ impl Setup {
             Hooks::Program(_) => true,
         };
         text::read(&root.join(self.file), 16 * MIB).ok().filter(has_hooks)
+    }
+
+    /// Whether the host may append the payload to a hook's command as a here-document.
+    pub fn appends_payload(&self) -> bool {
+        self.name == cursor::SETUP.name
     }
 
     pub fn has_plugin(&self) -> bool {

@@ -11,13 +11,13 @@ pub enum Tool {
         path: String,
         operation: Operation,
     },
-    Patch(String),
+    Patch(Vec<FileEdit>),
     Read(String),
     Shell {
         script: String,
         folder: Option<String>,
     },
-    /// It may write anywhere, as an MCP tool may.
+    /// It may write anywhere, as an MCP tool may. So may an edit tool whose arguments are not understood.
     Other,
 }
 
@@ -31,7 +31,8 @@ pub struct EditFields {
 }
 
 impl Tool {
-    pub fn edit(input: &Object<'_>, names: &EditFields) -> Option<Tool> {
+    pub fn edit(input: &Object<'_>, names: &EditFields) -> Tool {
+        let Some(path) = input.text(names.path) else { return Tool::Other };
         let replacement = || {
             Some(Operation::Replace(vec![Replacement {
                 old: input.text(names.old)?,
@@ -40,14 +41,17 @@ impl Tool {
             }]))
         };
         let operation = input.text(names.content).map(Operation::Write).or_else(replacement);
-        Some(Tool::Edit {
-            path: input.text(names.path)?,
-            operation: operation.unwrap_or(Operation::Unknown),
-        })
+        Tool::Edit { path, operation: operation.unwrap_or(Operation::Unknown) }
     }
 
-    pub fn shell(input: &Object<'_>, folder_field: &str) -> Option<Tool> {
-        Some(Tool::Shell { script: input.text("command")?, folder: input.text(folder_field) })
+    pub fn patch(text: Option<String>) -> Tool {
+        let files = files_of_patch(&text.unwrap_or_default());
+        if files.is_empty() { Tool::Other } else { Tool::Patch(files) }
+    }
+
+    pub fn shell(input: &Object<'_>, folder_field: &str) -> Tool {
+        let script = input.text("command").unwrap_or_default();
+        Tool::Shell { script, folder: input.text(folder_field) }
     }
 }
 
@@ -63,7 +67,7 @@ impl<'a> Payload<'a> {
             Tool::Edit { path, operation } => {
                 edits(vec![FileEdit { path, moved_from: None, operation }])
             }
-            Tool::Patch(patch) => edits(files_of_patch(&patch)),
+            Tool::Patch(files) => edits(files),
             Tool::Read(path) => (!is_before).then(|| Action::Read(self.absolute(&path))),
             Tool::Shell { script, folder } => {
                 let folder = wyx_proto::resolve(&self.absolute(&folder.unwrap_or_default()));
@@ -71,6 +75,12 @@ impl<'a> Payload<'a> {
             }
             Tool::Other => Some(command(self.command(None))),
         }
+    }
+
+    /// A command that failed may have written files first, and an edit that failed has not.
+    pub(super) fn failed_tool_action(&self, tool: Tool) -> Option<Action<'a>> {
+        let may_have_written = matches!(tool, Tool::Shell { .. } | Tool::Other);
+        may_have_written.then(|| self.tool_action(tool, false))?
     }
 
     fn edit_of(&self, file: FileEdit) -> Option<Edit<'a>> {

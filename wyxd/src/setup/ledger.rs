@@ -17,7 +17,7 @@ pub struct Ledger {
     pub files: BTreeMap<String, String>,
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub empty_folders: BTreeSet<String>,
-    /// For each settings file.
+    /// The key is a settings file.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub empty_settings: BTreeMap<String, Blanks>,
 }
@@ -28,14 +28,14 @@ impl Ledger {
         ledger.with_context(|| format!("{FILE} does not parse; repair or delete it"))
     }
 
-    /// `None` when there is nothing to keep.
+    /// Returns `None` when there is nothing to keep.
     pub fn text(&self) -> Result<Option<String>> {
         let text = serde_json::to_string_pretty(self)? + "\n";
         Ok((*self != Ledger::default()).then_some(text))
     }
 }
 
-/// The same after git has changed the line ends.
+/// The digest stays the same after git has changed the line ends.
 pub fn digest(text: &str) -> String {
     format!("{:016x}", text::digest(&text::unix(text)))
 }

@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use crate::hosts::{self, Hooks, SKILL_PREFIX, Setup};
+use crate::interrupts;
 pub use ledger::FILE as LEDGER;
 use ledger::{Ledger, digest};
 
@@ -74,6 +75,7 @@ impl Plan {
     }
 
     pub fn carry_out(&self) -> Result<()> {
+        let _deferred = interrupts::defer().context("cannot handle Ctrl-C")?;
         // The ledger is written first and removed last, so that a run that fails can be repeated.
         let (written, removed): (Vec<_>, Vec<_>) =
             self.changes.iter().partition(|it| it.text.is_some());
@@ -210,6 +212,13 @@ impl Plan {
             text,
         });
     }
+}
+
+/// Whether the host has hooks in a form that never gets the payload from it.
+pub fn loses_payloads(host: &Setup, root: &Path) -> bool {
+    let text = || files::read(root, host.file).ok().flatten();
+    host.appends_payload()
+        && text().is_some_and(|text| settings::has_bare_commands(&text).unwrap_or(false))
 }
 
 /// Why the host seems to be in use here, if it does.

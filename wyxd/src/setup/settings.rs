@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
 use super::document::{Document, step};
-use crate::hosts::{Settings, is_wyx_command};
+use crate::hosts::{Settings, is_bare_command, is_wyx_command};
 
 /// The text of what was there and empty, by JSON pointer or as [`WHOLE_FILE`]. Only this tells it
 /// from what `install` made.
@@ -24,7 +24,7 @@ struct Handler {
     pointer: String,
 }
 
-/// The file's new text. `old` is `None` if there is no file.
+/// Returns the file's new text. `old` is `None` if there is no file.
 pub fn add(old: Option<&str>, settings: &Settings, blanks: &mut Blanks) -> Result<String> {
     let mut document = open(old.unwrap_or_default())?;
     let mut found = handlers(&document.value()?, is_wyx_command);
@@ -67,7 +67,7 @@ pub fn add(old: Option<&str>, settings: &Settings, blanks: &mut Blanks) -> Resul
     Ok(document.text)
 }
 
-/// The file's text without wyx's hooks. `None` if `install` made all the rest too.
+/// Returns the file's text without wyx's hooks, or `None` if `install` made all the rest too.
 pub fn remove(old: &str, blanks: &Blanks) -> Result<Option<String>> {
     let mut document = open(old)?;
     let mut emptied = Vec::new();
@@ -96,6 +96,10 @@ pub fn added_by_hand(text: &str) -> Result<Vec<String>> {
     };
     let handlers = handlers(&open(text)?.value()?, is_by_hand);
     Ok(handlers.into_iter().map(|handler| handler.event).collect())
+}
+
+pub fn has_bare_commands(text: &str) -> Result<bool> {
+    Ok(!handlers(&open(text)?.value()?, is_bare_command).is_empty())
 }
 
 pub fn disables_hooks(text: &str) -> Result<bool> {

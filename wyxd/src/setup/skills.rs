@@ -23,8 +23,9 @@ pub fn files() -> Vec<(String, String)> {
 /// A plugin gives its skills a namespace. A project's need one in their names.
 fn renamed(path: &str, text: &str) -> String {
     let text = text.replace(PLUGIN_SKILL_PREFIX, &format!("/{SKILL_PREFIX}"));
-    match path.ends_with("/SKILL.md") {
-        true => text.replacen("\nname: ", &format!("\nname: {SKILL_PREFIX}"), 1),
-        false => text,
+    if path.ends_with("/SKILL.md") {
+        text.replacen("\nname: ", &format!("\nname: {SKILL_PREFIX}"), 1)
+    } else {
+        text
     }
 }

@@ -227,3 +227,19 @@ fn the_report_stays_short_with_every_line_at_its_longest() {
     assert!(report.context().len() < 4000, "{}", report.context().len());
     assert_eq!(report.context().lines().count(), 14, "{report:?}");
 }
+
+#[test]
+fn drift_says_which_lines_of_the_history_it_cannot_read() {
+    let project = Project::example();
+    let later = r#"{"ts":"2026-05-04","action":"review"}"#;
+    project.write(HISTORY, format!("\u{feff}{OLD_DETECT}\r\n\r\n{later}\n"));
+    assert_eq!(project.both(&["drift"], b"").stderr, "");
+
+    let broken = "<<<<<<< HEAD\n{\"ts\":\"soon\"}\n{\"ts\":\"2026-05-04\",\"action\":\"fix\"}";
+    project.write(HISTORY, format!("{broken}\n{OLD_DETECT}\n{{\"ts\":"));
+    let run = project.both(&["drift"], b"");
+    assert_has!(run.stderr, "skipped 4 lines", "line 1, line 2, line 3 and line 5");
+    assert_has!(run.stdout, "2 specs with drift");
+    assert_eq!(run.code, 0);
+    assert_eq!(project.run(&["drift", "--json"]).json()["unreadable_lines"], 4);
+}

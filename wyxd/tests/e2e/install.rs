@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::assert_has;
 use crate::support::*;
 
-const HOSTS: [(&str, &str); 6] = [
+pub const HOSTS: [(&str, &str); 6] = [
     ("claude", ".claude/settings.json"),
     ("codex", ".codex/hooks.json"),
     ("copilot", ".github/hooks/wyx.json"),
@@ -16,11 +16,11 @@ const HOSTS: [(&str, &str); 6] = [
 const SKILL: &str = ".agents/skills/wyx-map/SKILL.md";
 
 /// Every folder, link and file, with its mode and its bytes.
-fn state(project: &Project) -> String {
+pub fn state(project: &Project) -> String {
     project.sh("find . -printf '%p %y %m %l\\n' | sort; find . -type f -exec cksum {} + | sort")
 }
 
-fn succeed(project: &Project, arguments: &[&str]) -> String {
+pub fn succeed(project: &Project, arguments: &[&str]) -> String {
     let run = project.run(arguments);
     assert_eq!((run.code, &*run.stderr), (0, ""), "{arguments:?}: {}", run.stdout);
     run.stdout
