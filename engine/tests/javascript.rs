@@ -96,6 +96,10 @@ fn outlines() {
             "exports.a = void 0; exports.a = () => 1; module.exports.b = require('./x').c",
             "a:Function b=./x#c",
         ),
+        (
+            "const a = { b() {}, _c() {} }; module.exports = a",
+            "a:Class a.b:Method -a._c:Method default:Class b:Function",
+        ),
         ("export function a() {}\nconst b = (;\nexport function c() {}", "a:Function c:Function"),
     ] {
         assert_eq!(outline("a.ts", text), expected, "{text}");

@@ -16,7 +16,7 @@ pub use source::{
     MAX_SOURCE_BYTES, Source, are_all_parsed, is_code, is_source, is_test, outline,
     with_parser_stack,
 };
-pub use syntax::{Import, Imports, Outline, Problem, Reexport, Symbol, SymbolKind};
+pub use syntax::{Glob, Import, Imports, Outline, Problem, Reexport, Symbol, SymbolKind};
 
 use crate::path;
 use crate::tree::{Dir, File, Tree};

@@ -1,5 +1,7 @@
 //! What a parser finds in one file, before anything is resolved.
 
+use std::collections::BTreeSet;
+
 use internment::ArcIntern;
 
 use crate::text::{Lines, Span};
@@ -79,6 +81,10 @@ impl Import {
         Import { span, ..self }
     }
 
+    pub fn with_names<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> Import {
+        Import { text: Import::new(self.specifier(), names).text, ..*self }
+    }
+
     pub fn specifier(&self) -> &str {
         &self.text[..memchr::memchr(0, self.text.as_bytes()).unwrap_or(self.text.len())]
     }
@@ -106,6 +112,32 @@ impl std::fmt::Debug for Import {
 pub struct Outline {
     pub symbols: Vec<Symbol>,
     pub reexports: Vec<Reexport>,
+    pub glob: Glob,
+}
+
+/// Which of a file's public names another file gets with `export *` or `import *`.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum Glob {
+    /// Only these, as with Python's `__all__`.
+    Only(BTreeSet<Box<str>>),
+    /// All but these, such as a default export.
+    Except(BTreeSet<Box<str>>),
+}
+
+impl Default for Glob {
+    fn default() -> Self {
+        Glob::Except(BTreeSet::new())
+    }
+}
+
+impl Glob {
+    /// This holds alike for what the file defines and what it re-exports.
+    pub fn includes(&self, name: &str) -> bool {
+        match self {
+            Glob::Only(names) => names.contains(name),
+            Glob::Except(names) => !names.contains(name),
+        }
+    }
 }
 
 impl Outline {
@@ -152,6 +184,6 @@ impl SymbolKind {
 pub struct Reexport {
     /// The name that it offers, or [`Import::ANY_NAME`] for everything that `import` leads to.
     pub name: Box<str>,
-    /// Has one name: the one in the other file.
+    /// It has one name: the one in the other file, or [`Import::ANY_NAME`] for the whole module.
     pub import: Import,
 }

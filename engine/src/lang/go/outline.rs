@@ -43,7 +43,7 @@ pub fn read(text: &str) -> Outline {
             found.active.contains(&**name),
         );
     }
-    Outline { symbols: found.symbols, reexports: Vec::new() }
+    Outline { symbols: found.symbols, ..Outline::default() }
 }
 
 impl<'a> Found<'a> {

@@ -51,7 +51,7 @@ pub fn read(text: &str) -> Outline {
     let tokens = Tokens::read(text, Dialect::Java);
     let mut reader = Reader { tokens: &tokens, symbols: Vec::new() };
     reader.members(tokens.all(), None, false);
-    Outline { symbols: reader.symbols, reexports: Vec::new() }
+    Outline { symbols: reader.symbols, ..Outline::default() }
 }
 
 impl<'a> Reader<'_, 'a> {

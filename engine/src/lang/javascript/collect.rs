@@ -9,8 +9,20 @@ use oxc_span::{GetSpan, Span};
 use super::REQUIRE;
 use crate::lang::Import;
 
-/// An import whose span is not known yet, with its bytes in the script.
-pub type Located = (Range<usize>, Import);
+/// An import whose span is not known yet. All offsets are into the script.
+pub struct Located {
+    pub bytes: Range<usize>,
+    pub import: Import,
+    pub alias: Option<Alias>,
+}
+
+/// The name that an import gives to a whole module, which no other file can reach through it.
+#[derive(Clone)]
+pub struct Alias {
+    pub name: Range<usize>,
+    /// The block or function body that declares it, or else everything.
+    pub scope: Range<usize>,
+}
 
 /// How much of a computed specifier is kept for display.
 const SHOWN_CHARS: usize = 80;
@@ -19,7 +31,8 @@ const ANY: [&str; 1] = [Import::ANY_NAME];
 
 /// The program is of `file` from `offset` on.
 pub fn imports(program: &Program, file: &str, offset: usize, found: &mut Vec<Located>) {
-    Collector { text: &file[offset..], offset, found }.visit_program(program);
+    let (text, scope) = (&file[offset..], 0..file.len());
+    Collector { text, offset, found, scope, exported: Span::default() }.visit_program(program);
 }
 
 /// A call of `require` or `import`.
@@ -83,21 +96,56 @@ pub fn key_name<'a>(key: &PropertyKey<'a>) -> Option<&'a str> {
     }
 }
 
+/// The names that a pattern takes from an object. A computed key or a rest element gives `*`.
+pub fn pattern_keys<'a>(pattern: &ObjectPattern<'a>) -> impl Iterator<Item = &'a str> {
+    let keys = pattern.properties.iter().map(|p| key_name(&p.key).unwrap_or(Import::ANY_NAME));
+    keys.chain(pattern.rest.as_ref().map(|_| Import::ANY_NAME))
+}
+
 struct Collector<'c> {
     text: &'c str,
     offset: usize,
     found: &'c mut Vec<Located>,
+    /// The innermost block or function body.
+    scope: Range<usize>,
+    /// The declaration that is being exported, unless a scope has opened within it.
+    exported: Span,
 }
 
 impl Collector<'_> {
+    fn bytes(&self, span: Span) -> Range<usize> {
+        self.offset + span.start as usize..self.offset + span.end as usize
+    }
+
+    fn in_scope(&mut self, span: Span, walk: impl FnOnce(&mut Self)) {
+        let inner = self.bytes(span);
+        let outer = std::mem::replace(&mut self.scope, inner);
+        let exported = std::mem::take(&mut self.exported);
+        walk(self);
+        (self.scope, self.exported) = (outer, exported);
+    }
+
+    /// Notes that `local` names the module of the latest import.
+    fn add_alias(&mut self, local: &BindingIdentifier) {
+        let alias = Alias { name: self.bytes(local.span), scope: self.scope.clone() };
+        // The search for uses knows only ASCII names that are written without escapes.
+        let is_plain = local.name.is_ascii() && alias.name.len() == local.name.len();
+        if is_plain
+            && !self.exported.contains_inclusive(local.span)
+            && let Some(located) = self.found.last_mut()
+        {
+            located.alias = Some(alias);
+        }
+    }
+
     fn add<'n>(
         &mut self,
         at: Span,
         specifier: &str,
         names: impl IntoIterator<Item = &'n str>,
     ) -> &mut Import {
-        let bytes = self.offset + at.start as usize..self.offset + at.end as usize;
-        &mut self.found.push_mut((bytes, Import::new(specifier, names))).1
+        let (bytes, import) = (self.bytes(at), Import::new(specifier, names));
+        &mut self.found.push_mut(Located { bytes, import, alias: None }).import
     }
 
     fn add_listed<'n>(
@@ -128,6 +176,26 @@ impl<'a> Visit<'a> for Collector<'_> {
     fn visit_import_declaration(&mut self, it: &ImportDeclaration<'a>) {
         let specifiers = it.specifiers.as_ref().map_or(&[][..], |list| list.as_slice());
         self.add_listed(it.span, &it.source, it.import_kind, specifiers.iter().map(imported));
+        if let Some(ImportDeclarationSpecifier::ImportNamespaceSpecifier(all)) = specifiers.last() {
+            self.add_alias(&all.local);
+        }
+    }
+
+    fn visit_export_declaration(&mut self, it: &ExportDeclaration<'a>) {
+        self.exported = it.span;
+        walk::walk_export_declaration(self, it);
+    }
+
+    fn visit_block_statement(&mut self, it: &BlockStatement<'a>) {
+        self.in_scope(it.span, |collector| walk::walk_block_statement(collector, it));
+    }
+
+    fn visit_function_body(&mut self, it: &FunctionBody<'a>) {
+        self.in_scope(it.span, |collector| walk::walk_function_body(collector, it));
+    }
+
+    fn visit_ts_module_block(&mut self, it: &TSModuleBlock<'a>) {
+        self.in_scope(it.span, |collector| walk::walk_ts_module_block(collector, it));
     }
 
     fn visit_export_from_declaration(&mut self, it: &ExportFromDeclaration<'a>) {
@@ -144,6 +212,7 @@ impl<'a> Visit<'a> for Collector<'_> {
         if let TSModuleReference::ExternalModuleReference(module) = &it.module_reference {
             let import = self.add(it.span, &module.expression.value, ANY);
             (import.form, import.is_type_only) = (REQUIRE, it.import_kind.is_type());
+            self.add_alias(&it.id);
         }
     }
 
@@ -186,14 +255,19 @@ impl<'a> Visit<'a> for Collector<'_> {
     }
 
     fn visit_variable_declarator(&mut self, it: &VariableDeclarator<'a>) {
-        let (BindingPattern::ObjectPattern(pattern), Some(load)) =
-            (&it.id, it.init.as_ref().and_then(Load::giving))
-        else {
-            return walk::walk_variable_declarator(self, it);
-        };
-        let keys = pattern.properties.iter().map(|p| key_name(&p.key).unwrap_or(Import::ANY_NAME));
-        self.add_load(&load, keys.chain(pattern.rest.as_ref().map(|_| Import::ANY_NAME)));
-        self.visit_object_pattern(pattern);
+        match (&it.id, it.init.as_ref().and_then(Load::giving)) {
+            (BindingPattern::ObjectPattern(pattern), Some(load)) => {
+                self.add_load(&load, pattern_keys(pattern));
+                self.visit_object_pattern(pattern);
+            }
+            (BindingPattern::BindingIdentifier(local), Some(load))
+                if load.specifier().is_some() =>
+            {
+                self.add_load(&load, ANY);
+                self.add_alias(local);
+            }
+            _ => return walk::walk_variable_declarator(self, it),
+        }
         if let Some(annotation) = &it.type_annotation {
             self.visit_ts_type_annotation(annotation);
         }

@@ -8,6 +8,7 @@ use oxc_allocator::Allocator;
 use oxc_span::SourceType;
 
 use super::collect::{self, Located};
+use super::members;
 use super::script::{self, Fault, Script};
 use super::tokens::{is_member, is_word, word_at};
 use crate::lang::{Import, Imports, Problem};
@@ -16,13 +17,17 @@ use crate::text::Lines;
 /// A script up to this size is parsed whole, so that any syntax error in it is named.
 pub const ALWAYS_PARSED_BYTES: usize = 4096;
 
+/// Vue and Svelte allow two scripts. The rest of the file is searched once for each of them.
+const MAX_NARROWED_SCRIPTS: usize = 2;
+
 /// Every import has one of these words.
 static KEYWORDS: LazyLock<[Finder; 3]> =
     LazyLock::new(|| ["import", "from", "require"].map(Finder::new));
 
 pub fn read(path: &str, text: &str, always_parsed_bytes: usize) -> Imports {
     let (mut imports, mut lines) = (Imports::default(), Lines::new(text));
-    for script in script::scripts(path, text) {
+    let scripts = script::scripts(path, text);
+    for script in &scripts {
         if let Some(link) = script.link {
             // The import counts as standing on the line where the opening tag ends.
             let start = link.as_ptr().addr() - text.as_ptr().addr();
@@ -33,12 +38,16 @@ pub fn read(path: &str, text: &str, always_parsed_bytes: usize) -> Imports {
             && !script.scan.is_doubtful
             && script.scan.too_deep_at.is_none();
         let (mut found, fault) =
-            match may_cut.then(|| short_cut(&script, always_parsed_bytes)).flatten() {
+            match may_cut.then(|| short_cut(script, always_parsed_bytes)).flatten() {
                 Some(found) => (found, None),
-                None => full_parse(&script),
+                None => full_parse(script),
             };
-        found.sort_by_key(|(bytes, _)| bytes.start);
-        for (bytes, import) in found {
+        if scripts.len() <= MAX_NARROWED_SCRIPTS {
+            let markup = [&text[..script.offset], &text[script.offset + script.text.len()..]];
+            members::narrow(script, markup, &mut found);
+        }
+        found.sort_by_key(|located| located.bytes.start);
+        for Located { bytes, import, .. } in found {
             let span = lines.span(script.offset + bytes.start..script.offset + bytes.end);
             imports.list.push(import.at(span));
         }
@@ -87,7 +96,7 @@ fn hollowed(script: &Script, run: &Range<usize>, keywords: &[usize]) -> String {
     let is_idle = |braces: &Range<usize>| {
         let next_keyword = keywords.get(keywords.partition_point(|at| *at < braces.start));
         // These may follow the names that an import takes.
-        let after = &script.text.as_bytes()[next_token(script, braces.end)..];
+        let after = &script.text.as_bytes()[script.next_token(braces.end)..];
         next_keyword.is_none_or(|at| *at >= braces.end)
             && !matches!(after, [b'=' | b':' | 0x0b | 0x80.., ..] | [b'f', b'r', b'o', b'm', ..])
     };
@@ -142,10 +151,10 @@ fn salvage(script: &Script, mut done: usize, keywords: &[usize], found: &mut Vec
     let text = script.text.as_bytes();
     for &keyword in keywords {
         let word = word_at(text, keyword);
-        let mut at = next_token(script, keyword + word.len());
+        let mut at = script.next_token(keyword + word.len());
         let is_call = text.get(at) == Some(&b'(');
         if is_call {
-            at = next_token(script, at + 1);
+            at = script.next_token(at + 1);
         }
         let Some(specifier) = script.scan.literals_from(at).first() else { return };
         if !matches!(text.get(at), Some(b'"' | b'\'' | b'`')) || keyword < done {
@@ -153,7 +162,7 @@ fn salvage(script: &Script, mut done: usize, keywords: &[usize], found: &mut Vec
         }
         let mut end = specifier.range.end;
         if is_call {
-            end = text.len().min(next_token(script, end) + 1);
+            end = text.len().min(script.next_token(end) + 1);
         }
         let last = |word: &'static str| {
             let starts = memmem::rfind_iter(&text[done..keyword], word).map(|at| done + at);
@@ -165,10 +174,8 @@ fn salvage(script: &Script, mut done: usize, keywords: &[usize], found: &mut Vec
             let known = found.len();
             parse(script, start..end, SourceType::ts(), found);
             // Cut from its context, a call looks as if its result were not used.
-            if is_call && let Some((_, import)) = found.get_mut(known) {
-                let (form, is_computed) = (import.form, import.is_computed);
-                *import = Import::new(import.specifier(), [Import::ANY_NAME]);
-                (import.form, import.is_computed) = (form, is_computed);
+            if is_call && let Some(Located { import, .. }) = found.get_mut(known) {
+                *import = import.with_names([Import::ANY_NAME]);
             }
         }
         done = end;
@@ -193,7 +200,7 @@ fn keywords(script: &Script) -> Vec<usize> {
         let word = finder.needle();
         let words = finder.find_iter(text).filter(|at| is_keyword(script, *at, word));
         found.extend(words.filter(|at| {
-            let next = &text[next_token(script, at + word.len())..];
+            let next = &text[script.next_token(at + word.len())..];
             match (word, next) {
                 (_, [0x80.. | 0x0b, ..]) => true,
                 (b"import", _) => !next.starts_with(b".meta"),
@@ -214,18 +221,4 @@ fn is_keyword(script: &Script, at: usize, word: &[u8]) -> bool {
         && !joins(text.get(at + word.len()))
         && !is_member(text, at)
         && script.scan.is_code(at)
-}
-
-fn next_token(script: &Script, mut at: usize) -> usize {
-    let text = script.text.as_bytes();
-    loop {
-        at = text.len() - text[at..].trim_ascii_start().len();
-        if text.get(at) != Some(&b'/') {
-            return at;
-        }
-        match script.scan.literals_from(at).first() {
-            Some(next) if next.is_comment && next.range.start == at => at = next.range.end,
-            _ => return at,
-        }
-    }
 }

@@ -6,6 +6,7 @@ mod collect;
 mod disk;
 mod external;
 mod imports;
+mod members;
 mod outline;
 mod package;
 mod project;

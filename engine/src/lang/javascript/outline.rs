@@ -1,6 +1,6 @@
 //! What a file defines and exports, as an ES module or through CommonJS.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
 use oxc_allocator::Allocator;
@@ -9,7 +9,7 @@ use oxc_ast::ast::*;
 use super::classify::{Locals, Value, names};
 use super::collect::{imported, key_name};
 use super::{REQUIRE, script};
-use crate::lang::{Import, Outline, Reexport, Symbol, SymbolKind};
+use crate::lang::{Glob, Import, Outline, Reexport, Symbol, SymbolKind};
 use crate::path;
 use crate::text::{Lines, Span};
 
@@ -60,8 +60,12 @@ struct Module<'a> {
     listed: HashMap<&'a str, usize>,
     /// The lists of methods that are in the outline, by address: an alias does not repeat them.
     listed_methods: HashMap<usize, Rc<[(&'a str, bool)]>>,
+    /// The same for the lists whose methods are exports of the module itself.
+    exported_methods: HashMap<usize, Rc<[(&'a str, bool)]>>,
     /// The span of the statement that is being read.
     span: Span,
+    /// The own names of default exports, which are listed although no importer can spell them.
+    default_names: BTreeSet<&'a str>,
     outline: Outline,
 }
 
@@ -268,22 +272,37 @@ impl<'a> Module<'a> {
         }
     }
 
+    /// With `module.exports = service`, an importer takes `service.wipe` as `wipe`.
     fn offer_members(&mut self, expression: &Expression<'a>) {
-        if let all @ Value::Imported { name: Import::ANY_NAME, .. } =
-            self.locals.expression("", expression)
-        {
-            self.offer(Import::ANY_NAME, all);
+        match self.locals.expression("", expression) {
+            all @ Value::Imported { name: Import::ANY_NAME, .. } => {
+                self.offer(Import::ANY_NAME, all)
+            }
+            Value::Own(SymbolKind::Class, methods) => {
+                let address = Rc::as_ptr(&methods).addr();
+                if self.exported_methods.insert(address, methods.clone()).is_none() {
+                    for (name, _) in methods.iter().filter(|(_, is_public)| *is_public) {
+                        self.offer(name, SymbolKind::Function.into());
+                    }
+                }
+            }
+            _ => {}
         }
     }
 
     fn offer_default(&mut self, own_name: Option<&'a str>, value: Value<'a>) {
         if let (Some(name), Value::Own(..)) = (own_name, &value) {
-            self.offer(name, value.clone());
+            let is_exported_by_name = self.listed.contains_key(name);
+            self.list(name, value.clone(), true);
+            if !is_exported_by_name {
+                self.default_names.insert(name);
+            }
         }
         self.offer("default", value);
     }
 
     fn offer(&mut self, offered: &'a str, value: Value<'a>) {
+        self.default_names.remove(offered);
         match value {
             Value::Imported { specifier, name, form, is_type } => {
                 let mut import = Import::new(specifier, [name]).at(self.span);
@@ -341,7 +360,8 @@ impl<'a> Module<'a> {
         for name in std::mem::take(&mut self.declared) {
             self.list(name, self.locals.declared(name), false);
         }
-        self.outline
+        let hidden = self.default_names.into_iter().chain(["default"]);
+        Outline { glob: Glob::Except(hidden.map(Box::from).collect()), ..self.outline }
     }
 }
 

@@ -41,6 +41,25 @@ impl Scan {
     pub fn is_code(&self, offset: usize) -> bool {
         self.literals_from(offset).first().is_none_or(|literal| literal.range.start > offset)
     }
+
+    /// The end of the last token before `at`, past any comments.
+    pub fn previous_token_end(&self, text: &[u8], at: usize) -> usize {
+        let mut end = text[..at].trim_ascii_end().len();
+        // A comment ends in a slash or at the end of its line, so most tokens need no search.
+        if !matches!(text[..end], [.., b'/' | 0x80..=0xff])
+            && text[end..at].iter().all(|byte| *byte == b' ')
+        {
+            return end;
+        }
+        let before = self.literals.partition_point(|literal| literal.range.start < at);
+        for literal in self.literals[..before].iter().rev() {
+            if !literal.is_comment || literal.range.end < end {
+                break;
+            }
+            end = text[..literal.range.start].trim_ascii_end().len();
+        }
+        end
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -264,26 +283,13 @@ impl Scanner<'_> {
         !may_be_type && (is_named || after.starts_with(b">"))
     }
 
-    /// The end of the last token before `at`.
-    fn previous(&self, at: usize) -> usize {
-        let mut end = self.text[..at].trim_ascii_end().len();
-        let before = self.scan.literals.partition_point(|literal| literal.range.start < at);
-        for literal in self.scan.literals[..before].iter().rev() {
-            if !literal.is_comment || literal.range.end < end {
-                break;
-            }
-            end = self.text[..literal.range.start].trim_ascii_end().len();
-        }
-        end
-    }
-
     /// Whether the `/` or `<` at `at` starts an operand, and so is no operator.
     fn starts_expression(&mut self, at: usize) -> bool {
-        let (text, end) = (self.text, self.previous(at));
+        let (text, end) = (self.text, self.scan.previous_token_end(self.text, at));
         let ends_operand = |byte: u8| is_word(byte) || matches!(byte, b')' | b']');
         let (verdict, is_certain) = match text[..end] {
             [.., b')'] => {
-                let head = self.previous(self.last_opening);
+                let head = self.scan.previous_token_end(text, self.last_opening);
                 let word = word_before(text, head);
                 let is_head = tokens::leads_head(word) && !is_member(text, head - word.len());
                 (is_head && word != b"await", word != b"await")

@@ -49,6 +49,21 @@ impl<'a> Script<'a> {
         0..self.text.len()
     }
 
+    /// The start of the first token from `at` on, past any comments.
+    pub fn next_token(&self, mut at: usize) -> usize {
+        let text = self.text.as_bytes();
+        loop {
+            at = text.len() - text[at..].trim_ascii_start().len();
+            if text.get(at) != Some(&b'/') {
+                return at;
+            }
+            match self.scan.literals_from(at).first() {
+                Some(next) if next.is_comment && next.range.start == at => at = next.range.end,
+                _ => return at,
+            }
+        }
+    }
+
     pub fn parse(
         &self,
         arena: &'a Allocator,

@@ -3,7 +3,7 @@
 use super::imports::read;
 
 /// Statements that a scanner could misread. `@` stands for an expression.
-const STATEMENTS: [&str; 29] = [
+const STATEMENTS: [&str; 31] = [
     "import a, { b } from './a'",
     "import\n* as c /* from 'no' */\nfrom\n\"./c\"",
     "export { d } from/**/'./d'",
@@ -28,6 +28,8 @@ const STATEMENTS: [&str; 29] = [
     "declare module 'm' {\nimport o from './o'\n}",
     "const { p, q = @ } = require('./p')",
     "(@)",
+    "const all = require('./all')",
+    "const { one, two = @ } = all",
     "function z() { // —\u{2028}@\n}",
     "import { first, second } /* } */ from './w'",
     "const { first, second: { third = 1 } }: T = await import('./x')",
@@ -35,7 +37,7 @@ const STATEMENTS: [&str; 29] = [
     "switch (a) { case 1: { f({ b: @ }) } }",
 ];
 
-const EXPRESSIONS: [&str; 27] = [
+const EXPRESSIONS: [&str; 29] = [
     "require('./r')",
     "require /* c */ (`./s`).t",
     "import('./u')",
@@ -46,6 +48,8 @@ const EXPRESSIONS: [&str; 27] = [
     "(function () { return @ })",
     "`${ first + @ }`",
     "import.meta.url",
+    "c.member",
+    "all?.['key']",
     "Array.from('no')",
     "'it\\'s require(\"no\")'",
     "'a\\\nconst b'",

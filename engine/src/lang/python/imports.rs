@@ -99,21 +99,30 @@ fn convert(code: &mut Code, scan: &Scan, statements: &[Statement]) -> Vec<Import
         Form::From(from) => &from.names,
         _ => &[],
     });
-    // A module that a file passes on may be used for anything.
-    let is_passed_on = |alias: &Alias| code.is_init || alias.asname.as_deref() == Some(&alias.name);
-    let members = Members::of(code.text, scan, aliases.filter(|alias| !is_passed_on(alias)));
+    let mut members = Members::of(code.text, scan, aliases);
+    let is_init = code.is_init;
+    // Other files may do anything with a module that this one re-exports.
+    let reexported_names = |alias: &Alias| {
+        (is_init || alias.asname.as_deref() == Some(&alias.name)).then_some(Import::ANY_NAME)
+    };
     let convert = |statement: &Statement| {
         let mut import = match statement.form {
-            Form::Module(alias) => match members.used(alias) {
-                [] => Import::new(&alias.name, [Import::ANY_NAME]),
-                used => Import::new(&alias.name, used.iter().copied()),
-            },
+            Form::Module(alias) => {
+                let siblings = members.take_siblings(alias).into_iter();
+                let siblings: Vec<String> = siblings.map(|chain| [".", chain].concat()).collect();
+                let used = members.used(alias);
+                let whole = used.map_or(Some(Import::ANY_NAME), |_| reexported_names(alias));
+                let own = whole.into_iter().chain(used.unwrap_or_default().iter().copied());
+                Import::new(&alias.name, own.chain(siblings.iter().map(String::as_str)))
+            }
             Form::From(from) => {
                 let mut names = String::new();
                 for alias in from.names.iter().filter(|alias| !alias.name.is_empty()) {
                     names.extend([&alias.name, "\0"]);
-                    let used = members.used(alias).iter();
-                    names.extend(used.flat_map(|member| [&alias.name, ".", member, "\0"]));
+                    let Some(used) = members.used(alias) else { continue };
+                    for chain in reexported_names(alias).iter().chain(used) {
+                        names.extend([&alias.name, ".", chain, "\0"]);
+                    }
                 }
                 Import::new(&statements::specifier(from), names.split_terminator('\0'))
             }
@@ -128,11 +137,11 @@ fn convert(code: &mut Code, scan: &Scan, statements: &[Statement]) -> Vec<Import
     statements.iter().map(convert).filter(is_complete).collect()
 }
 
-/// Not `from a import` or `import a.`, still being typed.
+/// Whether the import is finished, unlike `from a import` or `import a.`.
 fn is_complete(import: &Import) -> bool {
     let specifier = import.specifier();
     import.is_computed
         || !specifier.is_empty()
             && !specifier.trim_start_matches('.').ends_with('.')
-            && import.names().next().is_some()
+            && (import.form != FROM || import.names().next().is_some())
 }

@@ -1,4 +1,4 @@
-//! Which members a file uses on what it imports: `charge`, in `vault.charge()`.
+//! Which attributes a file uses on what it imports: `vault.charge`, in `pay.vault.charge()`.
 
 use std::cell::OnceCell;
 
@@ -7,20 +7,25 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::scan::{Scan, first_word, word_length};
 
-/// A module with more members in use, or a longer dotted name, counts as used whole.
-const MAX_MEMBERS: usize = 32;
+/// A module with more chains of attributes in use counts as used whole.
+const MAX_CHAINS: usize = 256;
+
+/// A longer dotted name is cut off.
 const MAX_PARTS: usize = 16;
 
-/// Each import of a module repeats its members, so only a few imports of one get them.
+/// Each import of a module repeats its chains, so a module that is imported more often counts as
+/// used whole.
 const MAX_REPEATS: usize = 8;
 
-/// By the dotted name that an import binds.
+/// The uses of each dotted name that an import binds.
 pub struct Members<'a>(FxHashMap<&'a str, Binding<'a>>);
 
 #[derive(Default)]
 struct Binding<'a> {
+    /// This is 0 for the `a` that only `import a.b` binds.
     imports: usize,
-    members: Vec<&'a str>,
+    chains: Vec<&'a str>,
+    is_used: bool,
     is_used_whole: bool,
 }
 
@@ -29,24 +34,29 @@ impl<'a> Members<'a> {
         let could_be_module =
             |name: &&str| name.starts_with(|c: char| c.is_lowercase() || c == '_');
         let mut members = Members(FxHashMap::default());
-        // For each first byte, the lengths that a bound name has: rules out nearly every word.
+        // The lengths of the bound names, by their first byte, rule out nearly every word.
         let (mut lengths, mut initials, mut used_whole) = ([0u32; 256], Vec::new(), Vec::new());
         for name in aliases.map(binding).filter(could_be_module) {
             members.0.entry(name).or_default().imports += 1;
+            if let Some((package, _)) = name.split_once('.') {
+                members.0.entry(package).or_default();
+            }
             let initial = name.as_bytes()[0];
-            initials.extend(Some(initial).filter(|_| lengths[usize::from(initial)] == 0));
+            if lengths[usize::from(initial)] == 0 {
+                initials.push(initial);
+            }
             lengths[usize::from(initial)] |= 1 << (first_word(name).len() % 32);
         }
         if !members.0.is_empty() {
             for start in scan.names(text, &initials) {
                 let rest = &text.as_bytes()[start..];
                 if lengths[usize::from(rest[0])] >> (word_length(rest) % 32) & 1 == 1 {
-                    used_whole.push(members.note_use(&text[start..]));
+                    used_whole.extend(members.note_use(&text[start..]));
                 }
             }
         }
         let indexed = OnceCell::<FxHashSet<&str>>::new();
-        // After `import a.b`, whoever is handed `a` can reach all of `a.b`.
+        // After `import a.b`, code that is handed `a` can reach all of `a.b`.
         for (name, binding) in members.0.iter_mut().filter(|(name, _)| name.contains('.')) {
             let used_whole = indexed.get_or_init(|| used_whole.iter().copied().collect());
             let mut parents = name.match_indices('.').take(MAX_PARTS).map(|(dot, _)| &name[..dot]);
@@ -55,32 +65,45 @@ impl<'a> Members<'a> {
         members
     }
 
-    /// Empty if they are not known.
-    pub fn used(&self, alias: &Alias) -> &[&'a str] {
-        let known = self.0.get(binding(alias));
-        known
-            .filter(|it| !it.is_used_whole && it.imports <= MAX_REPEATS)
-            .map_or(&[], |it| &it.members)
+    /// The chains of attributes that follow the alias, or `None` if they are not known. A local that
+    /// shadows the alias counts as a use of the whole module, so it gives no false chain.
+    pub fn used(&self, alias: &Alias) -> Option<&[&'a str]> {
+        let known = self.0.get(binding(alias))?;
+        let is_known = known.is_used && !known.is_used_whole && known.imports <= MAX_REPEATS;
+        is_known.then_some(&known.chains)
     }
 
-    /// Follows and returns the dotted name that `text` starts with.
-    fn note_use(&mut self, text: &'a str) -> &'a str {
+    /// After `import a.b`, the chains that start at `a` and that no import covers, such as `c.f`. Only
+    /// the first import that asks gets them.
+    pub fn take_siblings(&mut self, alias: &Alias) -> Vec<&'a str> {
+        let package = binding(alias).split_once('.').and_then(|(name, _)| self.0.get_mut(name));
+        let package = package.filter(|package| package.imports == 0 && !package.is_used_whole);
+        package.map(|package| std::mem::take(&mut package.chains)).unwrap_or_default()
+    }
+
+    /// Gives the dotted name that `text` starts with to the longest binding that it starts with.
+    /// Returns the dotted name, if there is such a binding.
+    fn note_use(&mut self, text: &'a str) -> Option<&'a str> {
         let mut end = first_word(text).len();
+        self.0.get_mut(&text[..end])?.is_used = true;
+        let mut bound = end;
         for _ in 0..MAX_PARTS {
-            let member = text[end..].strip_prefix('.').map(first_word).filter(|m| !m.is_empty());
-            if let Some(known) = self.0.get_mut(&text[..end]) {
-                match member {
-                    Some(member) if known.members.contains(&member) => {}
-                    Some(member) if known.members.len() < MAX_MEMBERS => known.members.push(member),
-                    _ => known.is_used_whole = true,
-                }
+            let member = text[end..].strip_prefix('.').map_or("", first_word);
+            if member.is_empty() {
+                break;
             }
-            match member {
-                Some(member) => end += 1 + member.len(),
-                None => break,
+            end += 1 + member.len();
+            if let Some(longer) = self.0.get_mut(&text[..end]) {
+                (longer.is_used, bound) = (true, end);
             }
         }
-        &text[..end]
+        let known = self.0.get_mut(&text[..bound])?;
+        match text[bound..end].strip_prefix('.') {
+            Some(chain) if known.chains.contains(&chain) => {}
+            Some(chain) if known.chains.len() < MAX_CHAINS => known.chains.push(chain),
+            _ => known.is_used_whole = true,
+        }
+        Some(&text[..end])
     }
 }
 

@@ -1,10 +1,12 @@
 //! Python and Jupyter notebooks, on Ruff's parser.
 
 mod depth;
+mod dunder_all;
 mod imports;
 mod kinds;
 mod manifest;
 mod members;
+mod module;
 mod notebook;
 mod outline;
 mod resolve;
@@ -23,7 +25,9 @@ use crate::tree::{Dir, File, Tree};
 use notebook::Notebook;
 use scan::Scan;
 
-/// The [`Import::form`] of `from a import b`. Its names are `b`, then `b.c` for each member used.
+/// The [`Import::form`] of `from a import b`. Its names are `b`, then `b.c.d` for each chain of
+/// attributes in use. The names of `import a.b` are such chains too: `c.d` stands for `a.b.c.d`, and
+/// `.c.d` for `a.c.d`.
 const FROM: u8 = 1;
 
 pub struct Python;

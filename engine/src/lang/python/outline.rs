@@ -7,6 +7,7 @@ use ruff_python_ast::statement_visitor::{StatementVisitor, walk_stmt};
 use ruff_python_ast::{Alias, Expr, Stmt, StmtClassDef};
 use ruff_text_size::Ranged;
 
+use super::dunder_all::DunderAll;
 use super::kinds::{self, Kinds};
 use super::members::binding;
 use super::scan::Scan;
@@ -46,21 +47,19 @@ pub fn read_without(
     text += &code.text[copied..];
     let Some(parsed) = depth::parse(&text) else { return Outline::default() };
     let statements = unconditional(parsed.suite());
-    let listed: FxHashSet<&str> = statements.iter().flat_map(|s| listed_in_all(s)).collect();
-
-    let mut module = Module { listed, ..Module::default() };
+    let mut module = Module::default();
+    statements.iter().for_each(|statement| module.all.add(statement));
     for statement in statements {
         module.define(statement);
         module.pass_on(&mut code, statement);
     }
-    module.outline
+    Outline { glob: module.all.glob(&module.outline), ..module.outline }
 }
 
 #[derive(Default)]
 struct Module<'a> {
     outline: Outline,
-    /// The names in `__all__`.
-    listed: FxHashSet<&'a str>,
+    all: DunderAll<'a>,
     kinds: Kinds<'a>,
     seen: FxHashSet<(Option<&'a str>, &'a str, u8)>,
 }
@@ -121,7 +120,7 @@ impl<'a> Module<'a> {
         }
         if !name.is_empty() && self.seen.insert((parent, name, kind as u8)) {
             let is_public =
-                !name.starts_with('_') || parent.is_none() && self.listed.contains(name);
+                !name.starts_with('_') || parent.is_none() && self.all.names.contains(name);
             let parent = parent.map(Box::from);
             self.outline.symbols.push(Symbol { name: name.into(), kind, parent, is_public });
         }
@@ -142,7 +141,7 @@ impl<'a> Module<'a> {
             code.is_init && !name.starts_with('_') && !name.contains('.')
                 || name == Import::ANY_NAME
                 || alias.asname.as_deref() == Some(&alias.name)
-                || self.listed.contains(name)
+                || self.all.names.contains(name)
         };
         for alias in aliases.iter().filter(|alias| !alias.name.is_empty()).filter(is_passed_on) {
             let mut import = match &from {
@@ -170,37 +169,4 @@ fn unconditional(body: &[Stmt]) -> Vec<&Stmt> {
     let mut flatten = Flatten(Vec::new());
     flatten.visit_body(body);
     flatten.0
-}
-
-/// The names that a statement puts in `__all__`.
-fn listed_in_all(statement: &Stmt) -> Vec<&str> {
-    let is_all = |target: &Expr| target.as_name_expr().is_some_and(|name| name.id == "__all__");
-    let mut pending: Vec<&Expr> = match statement {
-        Stmt::Assign(assign) if assign.targets.iter().any(is_all) => vec![&assign.value],
-        Stmt::AugAssign(assign) if is_all(&assign.target) => vec![&assign.value],
-        Stmt::AnnAssign(assign) if is_all(&assign.target) => {
-            assign.value.as_deref().into_iter().collect()
-        }
-        Stmt::Expr(statement) => {
-            let adds = |func: &Expr| {
-                func.as_attribute_expr().is_some_and(|method| {
-                    is_all(&method.value) && matches!(method.attr.as_str(), "append" | "extend")
-                })
-            };
-            let call = statement.value.as_call_expr().filter(|call| adds(&call.func));
-            call.into_iter().flat_map(|call| &call.arguments.args).collect()
-        }
-        _ => Vec::new(),
-    };
-    let mut names = Vec::new();
-    while let Some(expression) = pending.pop() {
-        match expression {
-            Expr::StringLiteral(name) => names.push(name.value.to_str()),
-            Expr::List(list) => pending.extend(&list.elts),
-            Expr::Tuple(tuple) => pending.extend(&tuple.elts),
-            Expr::BinOp(sum) => pending.extend([&*sum.left, &*sum.right]),
-            _ => {}
-        }
-    }
-    names
 }

@@ -5,11 +5,12 @@ use std::iter::successors;
 
 use ruff_python_stdlib::sys::is_known_standard_library;
 
-use super::roots::{self, INIT_FILES, Root, Scope};
+use super::module::{Module, Submodules};
+use super::roots::{self, Root, Scope};
 use super::{FROM, is_notebook};
 use crate::lang::{self, Import, Resolution, Source, Target};
 use crate::path;
-use crate::tree::{Dir, File, Tree};
+use crate::tree::{File, Tree};
 
 pub fn resolve<'a>(tree: &'a Tree, from: &str, import: &'a Import) -> Resolution<'a> {
     let written = import.specifier();
@@ -47,32 +48,6 @@ pub fn module_name(tree: &Tree, from: &str, target: &File) -> String {
     let seen = names.iter().rfind(|(name, _)| is_in_use(name));
     let best = seen.or_else(|| names.iter().find(|(_, is_certain)| *is_certain));
     best.map_or(&*module, |(name, _)| name).replace('/', ".")
-}
-
-/// A file, a package, or a namespace package, which has no file.
-#[derive(Clone, Copy)]
-struct Module<'a> {
-    file: Option<&'a File>,
-    dir: Option<&'a Dir>,
-}
-
-impl<'a> Module<'a> {
-    fn folder(dir: &'a Dir) -> Self {
-        Module { file: INIT_FILES.iter().find_map(|name| dir.file(name)), dir: Some(dir) }
-    }
-
-    fn child(self, tree: &'a Tree, name: &str) -> Option<Self> {
-        let parent = self.dir.filter(|_| !name.is_empty() && !name.contains('/'))?;
-        // In Python's order: a package, then a file, then a bare folder.
-        let folder = tree.dir_in(parent, name).map(Module::folder);
-        if folder.is_some_and(|folder| folder.file.is_some()) {
-            return folder;
-        }
-        let stub = [name, ".pyi"].concat();
-        let find = |name| tree.file_in(parent, name);
-        let file = find(&stub[..stub.len() - 1]).or_else(|| find(&stub));
-        file.map(|file| Module { file: Some(file), dir: None }).or(folder)
-    }
 }
 
 struct Found<'a> {
@@ -123,7 +98,7 @@ impl<'a> Search<'a, '_> {
         if is_stdlib(head(self.dotted)) {
             return Resolution::External;
         }
-        let parts = self.dotted.split('.').chain(self.import.names());
+        let parts = self.dotted.split('.').chain(self.import.names().map(head));
         let mut answers: Vec<_> =
             scope.neighbours(self.tree, parts).iter().filter_map(ask).collect();
         answers.dedup_by_key(|targets| targets[0].place.path());
@@ -163,7 +138,8 @@ impl<'a> Search<'a, '_> {
         };
         found.is_deep |= !rest.is_empty();
         let is_own_package = || {
-            self.holds_importer(root) && found.targets[0].names == [Import::ANY_NAME] && !is_stdlib
+            let takes_no_name = matches!(found.targets[0].names[..], [] | [Import::ANY_NAME]);
+            self.holds_importer(root) && takes_no_name && !is_stdlib
         };
         match is_certain && !is_stdlib || found.is_deep || is_own_package() || self.offers(&found) {
             true => Answer::Yes(found.targets),
@@ -182,29 +158,51 @@ impl<'a> Search<'a, '_> {
     fn below(&self, start: Module<'a>, dotted: &str) -> Option<Found<'a>> {
         let mut parts = dotted.split('.').filter(|part| !part.is_empty());
         let module = parts.try_fold(start, |module, part| module.child(self.tree, part))?;
+        let (mut targets, mut submodules) = (Vec::new(), Submodules::default());
         if self.import.form != FROM {
-            let targets = vec![Target::file(module.file?, self.import.names())];
-            return Some(Found { targets, is_deep: false });
+            let (siblings, own): (Vec<_>, Vec<_>) =
+                self.import.names().partition(|chain| chain.starts_with('.'));
+            let names = submodules.follow(self.tree, module, own);
+            submodules.follow(self.tree, start, siblings.into_iter().map(|chain| &chain[1..]));
+            let is_deep = !submodules.is_empty();
+            targets.extend(module.file.map(|file| Target::file(file, names)));
+            targets.extend(submodules.into_targets());
+            return (!targets.is_empty()).then_some(Found { targets, is_deep });
         }
-        let (mut targets, mut plain) = (Vec::new(), Vec::new());
+        let mut plain = Vec::new();
         let mut names = self.import.names().peekable();
         while let Some(name) = names.next() {
-            let next_member = || Some(names.next_if(|next| next.contains('.'))?.split_once('.')?.1);
-            let members = std::iter::from_fn(next_member);
-            let Some(file) = module.child(self.tree, name).and_then(|child| child.file) else {
-                members.for_each(drop);
+            let next_chain = || Some(names.next_if(|next| next.contains('.'))?.split_once('.')?.1);
+            let chains = std::iter::from_fn(next_chain);
+            let Some(mut child) = module.child(self.tree, name) else {
+                chains.for_each(drop);
                 plain.push(name);
                 continue;
             };
-            let mut target = Target::file(file, members);
-            if target.names.is_empty() {
-                target.names.push(Import::ANY_NAME);
+            if let Some(file) = child.file
+                && let Some(init) = module.file.filter(|init| self.shadows(init, name))
+            {
+                chains.for_each(drop);
+                targets.push(Target { origin: Some(file), ..Target::file(init, [name]) });
+                continue;
             }
-            if let Some(init) = module.file.filter(|init| self.shadows(init, name)) {
-                target = Target { origin: Some(file), ..Target::file(init, [name]) };
+            let mut chains: Vec<&str> = chains.collect();
+            if chains.is_empty() {
+                chains.push(Import::ANY_NAME);
             }
-            targets.push(target);
+            // The first test spares most imports a parse of the package's `__init__`.
+            if chains.iter().any(|chain| child.child(self.tree, head(chain)).is_some())
+                && module.attribute(self.tree, name).is_none()
+            {
+                child.dir = None;
+            }
+            let members = submodules.follow(self.tree, child, chains);
+            match child.file {
+                Some(file) => targets.push(Target::file(file, members)),
+                None => plain.push(name),
+            }
         }
+        targets.extend(submodules.into_targets());
         let is_deep = !targets.is_empty();
         let own_file = module.file.filter(|_| !plain.is_empty());
         targets.splice(0..0, own_file.map(|file| Target::file(file, plain)));
@@ -245,7 +243,7 @@ impl<'a> Search<'a, '_> {
                 let names = defined.map(|it| &it.name).chain(passed_on.map(|it| &it.name));
                 Offered(names.cloned().collect())
             });
-            target.names.iter().all(|name| offered.contains(*name))
+            !target.names.is_empty() && target.names.iter().all(|name| offered.contains(*name))
         })
     }
 

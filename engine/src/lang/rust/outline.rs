@@ -82,7 +82,8 @@ pub fn read(text: &str) -> Outline {
             });
         Some(symbol(item.name, kind, item.owner.map(|owner| blocks[owner].subject), is_public))
     });
-    Outline { symbols: symbols.collect(), reexports: reexports(text, &tokens, &syntax) }
+    let reexports = reexports(text, &tokens, &syntax);
+    Outline { symbols: symbols.collect(), reexports, ..Outline::default() }
 }
 
 fn block<'a>(tokens: &Tokens<'a>, item: &Item<'a>) -> Block<'a> {
