@@ -16,7 +16,7 @@ pub struct Imports {
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Problem {
     pub line: u32,
-    /// Reads as the end of a sentence that starts with the file's name: "does not parse: …".
+    /// It reads as the end of a sentence that starts with the file's name: "does not parse: …".
     pub reason: Box<str>,
 }
 
@@ -45,13 +45,13 @@ impl Problem {
 /// The daemon holds one of these for every import in the project, so it is packed.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Import {
-    /// The specifier, then each name, each after a NUL. Files that say the same share it.
+    /// The specifier, then each name after a NUL. Equal imports in different files share it.
     text: ArcIntern<str>,
     /// What a person would underline: the statement, the call or the qualified name.
     pub span: Span,
-    /// Gone at run time, as with `import type` or under `TYPE_CHECKING`.
+    /// Whether the import is gone at run time, as with `import type` or under `TYPE_CHECKING`.
     pub is_type_only: bool,
-    /// In test code within a file that is not a test, as under `#[cfg(test)]`.
+    /// Whether it is in test code within a file that is not a test, as under `#[cfg(test)]`.
     pub is_test_only: bool,
     /// The specifier is an expression, so the import cannot be judged.
     pub is_computed: bool,
@@ -60,7 +60,8 @@ pub struct Import {
 }
 
 impl Import {
-    /// Stands for names that cannot be listed: `import *`, or a module that is passed around whole.
+    /// This stands for names that cannot be listed: `import *`, or a module that is passed around
+    /// whole.
     pub const ANY_NAME: &str = "*";
 
     /// Whether `name` says what is taken, as `*` and `default` do not.
@@ -68,7 +69,7 @@ impl Import {
         !matches!(name, Import::ANY_NAME | "default")
     }
 
-    /// `names` are as the provider spells them, and include members used through a module's alias.
+    /// `names` are spelt as in the imported module, and include members used through its alias.
     pub fn new<'a>(specifier: &str, names: impl IntoIterator<Item = &'a str>) -> Import {
         let mut text = specifier.replace('\0', "\u{fffd}");
         text.extend(names.into_iter().flat_map(|name| ["\0", name]));
@@ -89,7 +90,7 @@ impl Import {
         &self.text[..memchr::memchr(0, self.text.as_bytes()).unwrap_or(self.text.len())]
     }
 
-    /// Of the specifier and the names.
+    /// A hash of the specifier and the names.
     pub fn digest(&self) -> u64 {
         crate::text::digest(&self.text)
     }
@@ -149,7 +150,8 @@ impl Outline {
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Symbol {
-    /// As an importer spells it. A default export stands twice: under its own name and `default`.
+    /// The name as an importer spells it. A default export is listed under its own name and
+    /// `default`.
     pub name: Box<str>,
     pub kind: SymbolKind,
     /// The class, object or type that a method belongs to.
@@ -179,10 +181,10 @@ impl SymbolKind {
     }
 }
 
-/// A name that the file takes from another and offers as its own.
+/// A name that the file imports from another and exports again.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Reexport {
-    /// The name that it offers, or [`Import::ANY_NAME`] for everything that `import` leads to.
+    /// The exported name, or [`Import::ANY_NAME`] for everything that `import` leads to.
     pub name: Box<str>,
     /// It has one name: the one in the other file, or [`Import::ANY_NAME`] for the whole module.
     pub import: Import,

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::selectors;
 use crate::lang::reader::kind::WORD;
-use crate::lang::reader::{Dialect, Span, Tokens};
+use crate::lang::reader::{Dialect, TokenRange, Tokens};
 use crate::lang::{Import, Imports};
 use crate::text::Lines;
 
@@ -12,12 +12,12 @@ use crate::text::Lines;
 /// selectors that no other import claims, as `qualifier.Name`.
 pub const QUALIFIED: u8 = 1;
 
-/// The unclaimed selectors are copied for each such import.
+/// The most such imports in a file, since the unclaimed selectors are copied for each of them.
 const MAX_QUALIFIED: usize = 16;
 
 struct Spec<'a> {
     /// The tokens of the alias and the path.
-    tokens: Span,
+    tokens: TokenRange,
     alias: Option<&'a str>,
     path: &'a str,
 }
@@ -87,7 +87,7 @@ fn specs<'a>(tokens: &mut Tokens<'a>) -> Vec<Spec<'a>> {
             let alias = has_alias.then(|| tokens.text(run.start));
             specs.extend(path.map(|path| Spec { tokens: run.start..literal + 1, alias, path }));
             if path.is_none() || literal + 1 != run.end {
-                tokens.complain(run.start, "an import is malformed");
+                tokens.report_problem(run.start, "an import is malformed");
             }
         }
         at = end;

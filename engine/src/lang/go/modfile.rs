@@ -9,7 +9,7 @@ pub struct ModFile {
     /// Each module, with the folder that stands in for it if that is local.
     pub replaces: Vec<(String, Option<String>)>,
     pub uses: Vec<String>,
-    /// The first. The lines that are sound still count.
+    /// The first problem. The valid lines still count.
     pub problem: Option<Problem>,
 }
 
@@ -60,7 +60,7 @@ impl ModFile {
     }
 }
 
-/// Without quotes and the comment. `None` if a string never ends.
+/// The words of a line, without quotes and the comment. Returns `None` if a string never ends.
 fn words(line: &str) -> Option<Vec<&str>> {
     let (mut words, mut rest) = (Vec::new(), line.trim_start());
     while let Some(first) = rest.chars().next().filter(|_| !rest.starts_with("//")) {

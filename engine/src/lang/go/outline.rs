@@ -4,10 +4,10 @@ use rustc_hash::FxHashSet;
 
 use crate::lang::reader::behaviour::{is_behaviour, kind_of, symbol};
 use crate::lang::reader::kind::{LITERAL, STRING, WORD};
-use crate::lang::reader::{Dialect, Span, Tokens, is_capitalised};
+use crate::lang::reader::{Dialect, TokenRange, Tokens, is_capitalised};
 use crate::lang::{Outline, Symbol, SymbolKind};
 
-/// They make errors, or sets of providers for dependency injection.
+/// These packages make errors, or sets of providers for dependency injection.
 const PASSIVE_MAKERS: [&str; 7] = ["errors", "xerrors", "fmt", "status", "wire", "fx", "regexp"];
 
 #[derive(Default)]
@@ -51,7 +51,7 @@ impl<'a> Found<'a> {
         self.symbols.push(symbol(name, kind, parent, is_capitalised(name)));
     }
 
-    fn function(&mut self, tokens: &Tokens<'a>, rest: Span) {
+    fn function(&mut self, tokens: &Tokens<'a>, rest: TokenRange) {
         if let Some(name) = tokens.word(rest.start) {
             return self.add(name, SymbolKind::Function, None);
         }
@@ -70,7 +70,7 @@ impl<'a> Found<'a> {
         }
     }
 
-    fn spec(&mut self, tokens: &Tokens<'a>, keyword: &str, spec: Span) {
+    fn spec(&mut self, tokens: &Tokens<'a>, keyword: &str, spec: TokenRange) {
         let Some(name) = tokens.word(spec.start) else { return };
         if keyword != "type" {
             let kind =
@@ -99,7 +99,7 @@ impl<'a> Found<'a> {
     }
 }
 
-fn variable(tokens: &Tokens, spec: Span) -> SymbolKind {
+fn variable(tokens: &Tokens, spec: TokenRange) -> SymbolKind {
     let value = tokens.find(spec.clone(), b"=") + 1;
     let is_error = tokens.text(spec.start).strip_prefix("Err").is_some_and(is_capitalised);
     match (tokens.kind(value), tokens.text(value)) {

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::lang::reader::kind::{DEFINE, END, WORD};
-use crate::lang::reader::{Span, Tokens, is_capitalised};
+use crate::lang::reader::{TokenRange, Tokens, is_capitalised};
 
 struct Walk<'t, 'a> {
     tokens: &'t Tokens<'a>,
@@ -17,17 +17,17 @@ struct Walk<'t, 'a> {
 /// What the statement under way has declared.
 #[derive(Default)]
 struct Statement<'a> {
-    /// In scope once the statement ends: `pay := pay.New()` still uses the package.
+    /// These come into scope once the statement ends: `pay := pay.New()` still uses the package.
     declared: Vec<&'a str>,
-    /// Set from `func` to its body.
+    /// This is set between `func` and its body.
     parameters: Option<Vec<&'a str>>,
-    /// From `if`, `for` or `switch` to its body.
+    /// Whether this is between `if`, `for` or `switch` and its body.
     is_header: bool,
     /// How many locals there were before that keyword.
     outside: Option<usize>,
 }
 
-/// Each once, in the order of the text.
+/// Returns each selector once, in the order of the text.
 pub fn read<'a>(tokens: &Tokens<'a>) -> Vec<(&'a str, &'a str)> {
     let (locals, counts, seen, found) = Default::default();
     let mut walk = Walk { tokens, locals, counts, seen, found };
@@ -49,11 +49,11 @@ impl<'a> Walk<'_, 'a> {
         }
     }
 
-    fn group(&mut self, span: Span, mut parameters: Vec<&'a str>) {
+    fn group(&mut self, range: TokenRange, mut parameters: Vec<&'a str>) {
         let (tokens, outside) = (self.tokens, self.locals.len());
         self.declare(&mut parameters);
         let mut statement = Statement::default();
-        for at in tokens.level(span) {
+        for at in tokens.level(range) {
             match tokens.kind(at) {
                 WORD if tokens.kind(at + 1) == b'.' => self.selector(at),
                 WORD => match tokens.text(at) {
@@ -103,7 +103,7 @@ impl<'a> Walk<'_, 'a> {
         let mut parameters = None;
         if !matches!(tokens.text_before(at), "struct" | "interface") {
             parameters = statement.parameters.take();
-            // Before a header's body, braces are a literal's and something goes on from them.
+            // Braces in a header belong to a literal if more of the statement follows them.
             let is_last =
                 matches!(tokens.kind(next), b'}' | END) || matches!(tokens.text(next), "" | "else");
             if statement.is_header && is_last {

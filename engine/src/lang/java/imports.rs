@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::lang::reader::kind::{ARROW, DOTS, WORD};
-use crate::lang::reader::{Dialect, Span, Tokens, distinct, is_capitalised};
+use crate::lang::reader::{Dialect, TokenRange, Tokens, distinct, is_capitalised};
 use crate::lang::{Import, Imports};
 use crate::text::Lines;
 
@@ -12,7 +12,8 @@ use crate::text::Lines;
 pub const STATIC: u8 = 1;
 pub const IN_PLACE: u8 = 2;
 
-/// Those names are copied for each wildcard. Past this many bytes, a wildcard is not judged.
+/// A file's simple names are copied for each wildcard. Past this many bytes, a wildcard is not
+/// judged.
 const MAX_WILDCARD_BYTES: usize = 4 << 20;
 
 /// After these, a word is not the name of a variable that is being declared.
@@ -21,8 +22,8 @@ const EXPRESSION_KEYWORDS: [&str; 8] =
 
 #[derive(Default)]
 struct Found<'a> {
-    /// Each with its tokens and its form.
-    imports: Vec<(Span, Vec<&'a str>, u8)>,
+    /// The tokens, the path and the form of each import.
+    imports: Vec<(TokenRange, Vec<&'a str>, u8)>,
     simple_names: Vec<&'a str>,
     /// Types, type parameters, constants and variables of this file, and single imports.
     declared: FxHashSet<&'a str>,
@@ -62,7 +63,7 @@ impl<'a> Found<'a> {
             end += 2;
         }
         if tokens.kind(end) != b';' || path.is_empty() {
-            tokens.complain(keyword, "an import is malformed");
+            tokens.report_problem(keyword, "an import is malformed");
         }
         if path.len() > 1 && tokens.kind(end) != b'.' && modifier != Some("module") {
             self.declared.extend(path.last());
@@ -87,7 +88,8 @@ impl<'a> Found<'a> {
             let is_made = matches!(tokens.text_before(at), "new" | "@");
             let types = tokens.chain(at, b'.').filter(|word| is_capitalised(tokens.text(*word)));
             let types = types.filter(|word| is_made || !is_call(word));
-            // Up to the innermost type, which is the last name that is not a constant's.
+            // The import runs up to the innermost type, which is the last name that is not a
+            // constant's.
             let innermost = types.reduce(|outer, inner| {
                 if inner == outer + 2 && !is_constant(tokens.text(inner)) { inner } else { outer }
             });
@@ -109,13 +111,14 @@ impl<'a> Found<'a> {
         let mut wildcards = 0..MAX_WILDCARD_BYTES / bytes.max(1);
 
         let (mut lines, mut seen) = (Lines::new(text), FxHashSet::default());
-        let list = imports.iter().filter_map(|(written, path, form)| {
+        let mut list = Vec::new();
+        for (written, path, form) in &imports {
             let is_repeat = !seen.insert(path);
             // A variable hides a package of its name, but only where it is in scope.
             let may_be_field =
                 || path.iter().skip(2).all(|name| is_constant(name) || !is_capitalised(name));
             if *form == IN_PLACE && (is_repeat || declared.contains(path[0]) && may_be_field()) {
-                return None;
+                continue;
             }
             let is_wildcard = *form == 0 && path.ends_with(&[Import::ANY_NAME]);
             let is_listed = is_wildcard && wildcards.next().is_some();
@@ -123,9 +126,9 @@ impl<'a> Found<'a> {
             let mut import = Import::new(&path.join("."), names.iter().copied());
             import.span = lines.span(tokens.bytes(written.clone()));
             (import.form, import.is_computed) = (*form, is_wildcard && !is_listed);
-            Some(import)
-        });
-        list.collect()
+            list.push(import);
+        }
+        list
     }
 }
 

@@ -24,7 +24,8 @@ impl Language for Java {
         false
     }
 
-    /// A source set for tests, or outside any source set a name that Surefire or Failsafe runs.
+    /// Test code is in a test source set or, outside any set, has a name that Surefire or Failsafe
+    /// runs.
     fn is_test(&self, path: &str) -> bool {
         let is_test_name = |name: &str| name.ends_with("Test") || name.ends_with("Tests");
         let mut folders = path::parts(path::parent(path)).skip_while(|folder| *folder != "src");

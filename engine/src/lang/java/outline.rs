@@ -1,10 +1,10 @@
 //! The types of a Java file and their members.
 
 use crate::lang::reader::behaviour::{is_behaviour, kind_of, symbol};
-use crate::lang::reader::{Dialect, Span, Tokens};
+use crate::lang::reader::{Dialect, TokenRange, Tokens};
 use crate::lang::{Outline, Symbol, SymbolKind};
 
-/// They mark entities, data classes and dependency-injection configuration.
+/// These mark entities, data classes and dependency-injection configuration.
 const PASSIVE_ANNOTATIONS: [&str; 13] = [
     "Entity",
     "Embeddable",
@@ -56,7 +56,7 @@ pub fn read(text: &str) -> Outline {
 
 impl<'a> Reader<'_, 'a> {
     /// Returns whether any member has behaviour.
-    fn members(&mut self, body: Span, parent: Option<&'a str>, is_interface: bool) -> bool {
+    fn members(&mut self, body: TokenRange, parent: Option<&'a str>, is_interface: bool) -> bool {
         let (tokens, mut at, mut has_behaviour) = (self.tokens, body.start, false);
         while at < body.end {
             let mut modifiers = Modifiers { is_public: is_interface, ..Modifiers::default() };
@@ -102,7 +102,7 @@ impl<'a> Reader<'_, 'a> {
     fn declare_type(
         &mut self,
         name: &'a str,
-        header: Span,
+        header: TokenRange,
         modifiers: &Modifiers,
         parent: Option<&str>,
     ) {

@@ -18,7 +18,7 @@ struct Package<'t, 'a> {
     from: &'a str,
     name: &'a str,
     own: Vec<&'t Dir>,
-    /// Seldom needed, since most imports stay in their module.
+    /// The folders in other modules. They are seldom needed, since most imports stay in their own.
     others: OnceCell<Vec<&'t Dir>>,
 }
 
@@ -38,7 +38,7 @@ pub fn resolve<'a>(tree: &'a Tree, from: &str, import: &'a Import) -> Resolution
     let types = segments.len().saturating_sub(usize::from(is_wildcard || import.form == STATIC));
     // By convention the first capital starts the type, but a package may have one and a type none.
     let first = segments[..types].iter().position(|name| is_capitalised(name));
-    let mut is_ours = false;
+    let mut is_in_project = false;
     for outer in first.unwrap_or(types.saturating_sub(1)).max(1)..types {
         let package = package(outer);
         match package.file(segments[outer]) {
@@ -54,13 +54,13 @@ pub fn resolve<'a>(tree: &'a Tree, from: &str, import: &'a Import) -> Resolution
                     segments[types - 1..].iter().copied(),
                 )]);
             }
-            Ok(None) => is_ours |= first.is_some() && package.has_files(),
+            Ok(None) => is_in_project |= first.is_some() && package.has_files(),
             Err(Ambiguous) => return Resolution::Unknown("several modules have that type".into()),
         }
     }
     match import.form {
         0 if is_wildcard => package(types).used_by(import),
-        form if is_ours && form != IN_PLACE => Resolution::Unknown(
+        form if is_in_project && form != IN_PLACE => Resolution::Unknown(
             "its package has no file for that type, which may be generated".into(),
         ),
         _ => Resolution::External,
@@ -101,7 +101,7 @@ impl<'t, 'a> Package<'t, 'a> {
         self.own.iter().chain(self.others()).filter_map(first).any(|file| self.declares(file))
     }
 
-    /// In the importer's own root, or else in the one module that is nearest to it.
+    /// The type's file in the importer's own root, or else in the one module that is nearest to it.
     fn file(&self, type_name: &str) -> Result<Option<&'t File>, Ambiguous> {
         if self.own.is_empty() && self.others().is_empty() {
             return Ok(None);
@@ -122,7 +122,8 @@ impl<'t, 'a> Package<'t, 'a> {
         }
     }
 
-    /// The public types that a wildcard brings in. One in the importer's own package hides its namesake.
+    /// The public types that a wildcard brings in. A type of the same name in the importer's own
+    /// package hides one.
     fn used_by(&self, import: &'t Import) -> Resolution<'t> {
         let beside = self.tree.dir(path::parent(self.from));
         let is_hidden = |file: &File| {
@@ -143,10 +144,12 @@ impl<'t, 'a> Package<'t, 'a> {
                 Err(Ambiguous) => is_ambiguous = true,
             }
         }
-        match targets.is_empty() {
-            true if is_ambiguous => Resolution::Unknown("several modules have that package".into()),
-            true => Resolution::External,
-            false => Resolution::Found(targets),
+        if !targets.is_empty() {
+            Resolution::Found(targets)
+        } else if is_ambiguous {
+            Resolution::Unknown("several modules have that package".into())
+        } else {
+            Resolution::External
         }
     }
 }

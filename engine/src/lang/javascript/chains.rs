@@ -44,7 +44,7 @@ enum After {
 
 /// Where a chain in `range` grows too long.
 pub fn too_long_at(text: &[u8], range: Range<usize>, scan: &Scan) -> Option<usize> {
-    // Each link and each angle takes a byte.
+    // Each token takes at least one byte, so a short range cannot pass the limit.
     if range.len() <= MAX_LINKS && memchr_iter(b'<', &text[range.clone()]).count() <= MAX_NESTING {
         return None;
     }

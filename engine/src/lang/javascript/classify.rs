@@ -16,13 +16,13 @@ const SERVICE_DECORATORS: [&str; 6] =
     ["Injectable", "injectable", "Controller", "Service", "Resolver", "EntityRepository"];
 const DATA_DECORATORS: [&str; 7] =
     ["Entity", "ViewEntity", "Schema", "Table", "ObjectType", "InputType", "ArgsType"];
-/// How the names of errors and components end, and those of the classes that they extend.
+/// The name endings of errors and components, and of the classes that they extend.
 const PASSIVE_ENDINGS: [&str; 4] = ["Error", "Exception", "Component", "Element"];
 const DATA_ENDINGS: [&str; 12] = [
     "Dto", "DTO", "Entity", "Input", "Args", "Event", "Command", "Query", "Request", "Response",
     "Payload", "Params",
 ];
-/// What starts a call that gives a component, a schema, a token or plain data.
+/// A call that starts with one of these gives a component, a schema, a token or plain data.
 const PASSIVE_MAKERS: [&str; 26] = [
     "memo",
     "forwardRef",
@@ -54,9 +54,9 @@ const PASSIVE_MAKERS: [&str; 26] = [
 
 #[derive(Clone)]
 pub enum Value<'a> {
-    /// Defined here, with its methods and whether each is public.
+    /// A value that is defined here, with its methods and whether each is public.
     Own(SymbolKind, Rc<[(&'a str, bool)]>),
-    /// `name` of the module at `specifier`.
+    /// The export `name` of the module at `specifier`.
     Imported { specifier: &'a str, name: &'a str, form: u8, is_type: bool },
 }
 
@@ -273,7 +273,8 @@ impl<'a> Locals<'a> {
     }
 }
 
-/// The first and last name in a chain of members and calls: `z` and `strict` in `z.object().strict()`.
+/// The first and last name in a chain of members and calls: `z` and `strict` in
+/// `z.object().strict()`.
 pub fn names<'a>(mut expression: &Expression<'a>) -> (&'a str, &'a str) {
     let mut last = None;
     loop {

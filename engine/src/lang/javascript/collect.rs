@@ -29,7 +29,7 @@ const SHOWN_CHARS: usize = 80;
 
 const ANY: [&str; 1] = [Import::ANY_NAME];
 
-/// The program is of `file` from `offset` on.
+/// Adds the imports of `program`, which was parsed from `file` starting at `offset`.
 pub fn imports(program: &Program, file: &str, offset: usize, found: &mut Vec<Located>) {
     let (text, scope) = (&file[offset..], 0..file.len());
     Collector { text, offset, found, scope, exported: Span::default() }.visit_program(program);
@@ -77,7 +77,7 @@ impl<'r, 'a> Load<'r, 'a> {
     }
 }
 
-/// The name in the provider, and whether only its type is taken.
+/// The name in the imported module, and whether only its type is taken.
 pub fn imported<'a>(specifier: &ImportDeclarationSpecifier<'a>) -> (&'a str, bool) {
     match specifier {
         ImportDeclarationSpecifier::ImportSpecifier(named) => {

@@ -34,11 +34,11 @@ pub fn read(path: &str, text: &str, always_parsed_bytes: usize) -> Imports {
             let span = lines.anchored_span(script.offset - 1, start..script.offset);
             imports.list.push(Import::new(link, [Import::ANY_NAME]).at(span));
         }
-        let may_cut = script.text.len() > always_parsed_bytes
+        let may_skip = script.text.len() > always_parsed_bytes
             && !script.scan.is_doubtful
             && script.scan.too_deep_at.is_none();
         let (mut found, fault) =
-            match may_cut.then(|| short_cut(script, always_parsed_bytes)).flatten() {
+            match may_skip.then(|| partial_parse(script, always_parsed_bytes)).flatten() {
                 Some(found) => (found, None),
                 None => full_parse(script),
             };
@@ -64,8 +64,8 @@ pub fn read(path: &str, text: &str, always_parsed_bytes: usize) -> Imports {
     imports
 }
 
-/// Parses only the declarations that hold a keyword. `None` if one of them does not parse.
-fn short_cut(script: &Script, always_parsed_bytes: usize) -> Option<Vec<Located>> {
+/// Parses only the declarations that hold a keyword. Returns `None` if one of them does not parse.
+fn partial_parse(script: &Script, always_parsed_bytes: usize) -> Option<Vec<Located>> {
     let (keywords, mut runs) = (keywords(script), Vec::<Range<usize>>::new());
     for (piece, _) in pieces_with(script, &keywords) {
         match runs.last_mut() {
@@ -75,12 +75,13 @@ fn short_cut(script: &Script, always_parsed_bytes: usize) -> Option<Vec<Located>
     }
     let mut found = Vec::new();
     for run in runs {
-        let hollow = (run.len() > always_parsed_bytes).then(|| hollowed(script, &run, &keywords));
-        let hollow =
-            hollow.as_ref().map(|text| Script::new(text, 0..text.len(), script.dialect, None));
+        let reduced =
+            (run.len() > always_parsed_bytes).then(|| without_bodies(script, &run, &keywords));
+        let reduced =
+            reduced.as_ref().map(|text| Script::new(text, 0..text.len(), script.dialect, None));
         let arena = Allocator::new();
-        let parsed = match &hollow {
-            Some(hollow) => hollow.parse(&arena, hollow.whole(), script.dialect),
+        let parsed = match &reduced {
+            Some(reduced) => reduced.parse(&arena, reduced.whole(), script.dialect),
             None => script.parse(&arena, run.clone(), script.dialect),
         };
         let program = parsed.program.filter(|_| parsed.fault.is_none())?;
@@ -91,11 +92,11 @@ fn short_cut(script: &Script, always_parsed_bytes: usize) -> Option<Vec<Located>
 
 /// The text of `run`, with a comment of the same length in each pair of braces that has no bearing
 /// on an import. A bundle is one declaration, and nearly all of it is such bodies.
-fn hollowed(script: &Script, run: &Range<usize>, keywords: &[usize]) -> String {
+fn without_bodies(script: &Script, run: &Range<usize>, keywords: &[usize]) -> String {
     const EMPTY: &str = "{/**/}";
-    let is_idle = |braces: &Range<usize>| {
+    let is_irrelevant = |braces: &Range<usize>| {
         let next_keyword = keywords.get(keywords.partition_point(|at| *at < braces.start));
-        // These may follow the names that an import takes.
+        // Braces before `=`, `:` or `from` may hold the names that an import takes.
         let after = &script.text.as_bytes()[script.next_token(braces.end)..];
         next_keyword.is_none_or(|at| *at >= braces.end)
             && !matches!(after, [b'=' | b':' | 0x0b | 0x80.., ..] | [b'f', b'r', b'o', b'm', ..])
@@ -105,7 +106,7 @@ fn hollowed(script: &Script, run: &Range<usize>, keywords: &[usize]) -> String {
         [run.start, run.end].map(|at| all.partition_point(|braces| braces.end <= at));
     let mut outermost: Vec<&Range<usize>> = Vec::new();
     for braces in all[first..end].iter().rev().filter(|braces| braces.len() >= EMPTY.len()) {
-        if outermost.last().is_none_or(|later| braces.end <= later.start) && is_idle(braces) {
+        if outermost.last().is_none_or(|later| braces.end <= later.start) && is_irrelevant(braces) {
             outermost.push(braces);
         }
     }
@@ -124,7 +125,7 @@ fn full_parse(script: &Script) -> (Vec<Located>, Option<Fault>) {
     if !has_tree && !matches!(fault, Some(Fault::TooDeep(_))) {
         for (piece, keywords) in pieces_with(script, &keywords(script)) {
             if !parse(script, piece.clone(), script.dialect, &mut found).0 {
-                salvage(script, piece.start, keywords, &mut found);
+                recover_imports(script, piece.start, keywords, &mut found);
             }
         }
     }
@@ -147,7 +148,7 @@ fn parse(
 }
 
 /// In broken code, parses each import by itself, from its first word to its specifier.
-fn salvage(script: &Script, mut done: usize, keywords: &[usize], found: &mut Vec<Located>) {
+fn recover_imports(script: &Script, mut done: usize, keywords: &[usize], found: &mut Vec<Located>) {
     let text = script.text.as_bytes();
     for &keyword in keywords {
         let word = word_at(text, keyword);
@@ -173,7 +174,7 @@ fn salvage(script: &Script, mut done: usize, keywords: &[usize], found: &mut Vec
         if let Some(start) = start.filter(|_| script.text.is_char_boundary(end)) {
             let known = found.len();
             parse(script, start..end, SourceType::ts(), found);
-            // Cut from its context, a call looks as if its result were not used.
+            // A call that is parsed by itself looks as if its result were unused.
             if is_call && let Some(Located { import, .. }) = found.get_mut(known) {
                 *import = import.with_names([Import::ANY_NAME]);
             }
@@ -213,7 +214,7 @@ fn keywords(script: &Script) -> Vec<usize> {
     found
 }
 
-/// A byte beyond ASCII may be a space, so only ASCII rules a word out.
+/// A neighbouring byte beyond ASCII may be a space, so it does not count as part of a longer word.
 fn is_keyword(script: &Script, at: usize, word: &[u8]) -> bool {
     let text = script.text.as_bytes();
     let joins = |byte: Option<&u8>| byte.is_some_and(|b| b.is_ascii() && is_word(*b));

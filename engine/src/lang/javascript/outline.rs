@@ -151,8 +151,9 @@ impl<'a> Module<'a> {
                         .collect(),
                     other => Vec::from_iter(other.id()),
                 };
-                ids.iter()
-                    .for_each(|id| self.offer(id.name.as_str(), self.locals.declared(&id.name)));
+                ids.iter().for_each(|id| {
+                    self.add_export(id.name.as_str(), self.locals.declared(&id.name))
+                });
             }
             Statement::ExportNamedDeclaration(export) => {
                 for specifier in &export.specifiers {
@@ -162,8 +163,8 @@ impl<'a> Module<'a> {
                         value = value.into_type();
                     }
                     match specifier.exported.name().as_str() {
-                        "default" => self.offer_default(Some(local), value),
-                        name => self.offer(name, value),
+                        "default" => self.add_default_export(Some(local), value),
+                        name => self.add_export(name, value),
                     }
                 }
             }
@@ -173,14 +174,14 @@ impl<'a> Module<'a> {
                         (export.source.value.as_str(), named.local.name().as_str());
                     let is_type = export.export_kind.is_type() || named.export_kind.is_type();
                     let value = Value::Imported { specifier, name, form: 0, is_type };
-                    self.offer(named.exported.name().as_str(), value);
+                    self.add_export(named.exported.name().as_str(), value);
                 }
             }
             Statement::ExportAllDeclaration(export) => {
                 let (specifier, name) = (export.source.value.as_str(), Import::ANY_NAME);
                 let is_type = export.export_kind.is_type();
-                let offered = export.exported.as_ref().map_or(name, |alias| alias.name().as_str());
-                self.offer(offered, Value::Imported { specifier, name, form: 0, is_type });
+                let exported = export.exported.as_ref().map_or(name, |alias| alias.name().as_str());
+                self.add_export(exported, Value::Imported { specifier, name, form: 0, is_type });
             }
             Statement::ExportDefaultDeclaration(export) => self.export_default(&export.declaration),
             Statement::TSExportAssignment(export) => self.export_module(&export.expression),
@@ -194,14 +195,17 @@ impl<'a> Module<'a> {
         match declaration {
             ExportDefaultDeclarationKind::FunctionDeclaration(function) => {
                 let name = name_of(&function.id);
-                self.offer_default(name, self.locals.function(name.unwrap_or("default"), function));
+                self.add_default_export(
+                    name,
+                    self.locals.function(name.unwrap_or("default"), function),
+                );
             }
             ExportDefaultDeclarationKind::ClassDeclaration(class) => {
                 let name = name_of(&class.id);
-                self.offer_default(name, self.locals.class(name.unwrap_or("default"), class));
+                self.add_default_export(name, self.locals.class(name.unwrap_or("default"), class));
             }
             ExportDefaultDeclarationKind::TSInterfaceDeclaration(interface) => {
-                self.offer_default(Some(interface.id.name.as_str()), SymbolKind::Type.into());
+                self.add_default_export(Some(interface.id.name.as_str()), SymbolKind::Type.into());
             }
             other => self.default_expression(other.to_expression()),
         }
@@ -211,7 +215,7 @@ impl<'a> Module<'a> {
         let name = match expression.get_inner_expression() {
             Expression::Identifier(local) if self.locals.declared(&local.name).is_type() => {
                 let name = local.name.as_str();
-                return self.offer_default(Some(name), self.locals.declared(name));
+                return self.add_default_export(Some(name), self.locals.declared(name));
             }
             Expression::Identifier(local) => Some(local.name.as_str()),
             Expression::FunctionExpression(function) => {
@@ -220,7 +224,10 @@ impl<'a> Module<'a> {
             Expression::ClassExpression(class) => class.id.as_ref().map(|id| id.name.as_str()),
             _ => None,
         };
-        self.offer_default(name, self.locals.expression(name.unwrap_or("default"), expression));
+        self.add_default_export(
+            name,
+            self.locals.expression(name.unwrap_or("default"), expression),
+        );
     }
 
     /// `module.exports = …` and `exports.name = …`, also as a chain.
@@ -243,7 +250,7 @@ impl<'a> Module<'a> {
                 (("exports" | "module", "exports"), name) => {
                     let value =
                         shared.get_or_insert_with(|| self.locals.expression(name, expression));
-                    self.offer(name, value.clone());
+                    self.add_export(name, value.clone());
                 }
                 _ => {}
             }
@@ -259,30 +266,30 @@ impl<'a> Module<'a> {
                 match property {
                     ObjectPropertyKind::ObjectProperty(property) => {
                         let Some(name) = key_name(&property.key) else { continue };
-                        self.offer(name, self.locals.expression(name, &property.value));
+                        self.add_export(name, self.locals.expression(name, &property.value));
                     }
                     ObjectPropertyKind::SpreadProperty(spread) => {
-                        self.offer_members(&spread.argument)
+                        self.export_members(&spread.argument)
                     }
                 }
             }
         } else {
             self.default_expression(expression);
-            self.offer_members(expression);
+            self.export_members(expression);
         }
     }
 
     /// With `module.exports = service`, an importer takes `service.wipe` as `wipe`.
-    fn offer_members(&mut self, expression: &Expression<'a>) {
+    fn export_members(&mut self, expression: &Expression<'a>) {
         match self.locals.expression("", expression) {
             all @ Value::Imported { name: Import::ANY_NAME, .. } => {
-                self.offer(Import::ANY_NAME, all)
+                self.add_export(Import::ANY_NAME, all)
             }
             Value::Own(SymbolKind::Class, methods) => {
                 let address = Rc::as_ptr(&methods).addr();
                 if self.exported_methods.insert(address, methods.clone()).is_none() {
                     for (name, _) in methods.iter().filter(|(_, is_public)| *is_public) {
-                        self.offer(name, SymbolKind::Function.into());
+                        self.add_export(name, SymbolKind::Function.into());
                     }
                 }
             }
@@ -290,30 +297,30 @@ impl<'a> Module<'a> {
         }
     }
 
-    fn offer_default(&mut self, own_name: Option<&'a str>, value: Value<'a>) {
+    fn add_default_export(&mut self, own_name: Option<&'a str>, value: Value<'a>) {
         if let (Some(name), Value::Own(..)) = (own_name, &value) {
             let is_exported_by_name = self.listed.contains_key(name);
-            self.list(name, value.clone(), true);
+            self.add_symbol(name, value.clone(), true);
             if !is_exported_by_name {
                 self.default_names.insert(name);
             }
         }
-        self.offer("default", value);
+        self.add_export("default", value);
     }
 
-    fn offer(&mut self, offered: &'a str, value: Value<'a>) {
-        self.default_names.remove(offered);
+    fn add_export(&mut self, exported: &'a str, value: Value<'a>) {
+        self.default_names.remove(exported);
         match value {
             Value::Imported { specifier, name, form, is_type } => {
                 let mut import = Import::new(specifier, [name]).at(self.span);
                 (import.form, import.is_type_only) = (form, is_type);
-                self.outline.reexports.push(Reexport { name: offered.into(), import });
+                self.outline.reexports.push(Reexport { name: exported.into(), import });
             }
-            own => self.list(offered, own, true),
+            own => self.add_symbol(exported, own, true),
         }
     }
 
-    fn list(&mut self, name: &'a str, value: Value<'a>, is_public: bool) {
+    fn add_symbol(&mut self, name: &'a str, value: Value<'a>, is_public: bool) {
         let Value::Own(kind, methods) = value else { return };
         let symbols = &mut self.outline.symbols;
         let index = *self.listed.entry(name).or_insert(symbols.len());
@@ -355,10 +362,10 @@ impl<'a> Module<'a> {
                     *listed = index;
                 }
             }
-            self.offer_default(Some(name), SymbolKind::Passive.into());
+            self.add_default_export(Some(name), SymbolKind::Passive.into());
         }
         for name in std::mem::take(&mut self.declared) {
-            self.list(name, self.locals.declared(name), false);
+            self.add_symbol(name, self.locals.declared(name), false);
         }
         let hidden = self.default_names.into_iter().chain(["default"]);
         Outline { glob: Glob::Except(hidden.map(Box::from).collect()), ..self.outline }

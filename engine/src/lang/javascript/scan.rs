@@ -13,7 +13,7 @@ pub struct Scan {
     /// Comments, strings, regular expressions and the text of templates and JSX, in order.
     pub literals: Vec<Literal>,
     /// The lines that start a declaration, each with whether it is outside all brackets.
-    pub cuts: Vec<(usize, bool)>,
+    pub declarations: Vec<(usize, bool)>,
     /// Pairs of braces in code, braces included, in the order of their ends.
     pub braces: Vec<Range<usize>>,
     /// Something is unbalanced, or can be read in two ways: only the parser can tell.
@@ -64,7 +64,7 @@ impl Scan {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Frame {
-    /// Waits for this closing byte.
+    /// A bracket, with the byte that closes it.
     Bracket(u8),
     Template,
     Tag,
@@ -76,7 +76,7 @@ enum Frame {
 struct Scanner<'a> {
     text: &'a [u8],
     has_jsx: bool,
-    /// What is open, and since where.
+    /// The open brackets, templates and elements, each with its offset.
     frames: Vec<(Frame, usize)>,
     /// Where the bracket that closed last was opened.
     last_opening: usize,
@@ -116,7 +116,7 @@ impl Scanner<'_> {
             byte @ (b'[' | b'{') => self.open(Frame::Bracket(byte + 2), at),
             b'}' => {
                 let end = self.close(Frame::Bracket(b'}'), at);
-                // Those of a template or of JSX lead back out of code.
+                // The braces of a template or of JSX are not recorded, since no code surrounds them.
                 if matches!(self.frames.last(), None | Some((Frame::Bracket(_), _))) {
                     self.scan.braces.push(self.last_opening..end);
                 }
@@ -140,7 +140,7 @@ impl Scanner<'_> {
             _ => false,
         };
         if declares {
-            self.scan.cuts.push((at, self.frames.is_empty()));
+            self.scan.declarations.push((at, self.frames.is_empty()));
         }
         at + word.len()
     }
@@ -167,15 +167,15 @@ impl Scanner<'_> {
         end
     }
 
-    /// What is never closed is read on as code, so that the imports after it are found.
+    /// The text after an unclosed literal is read as code, so that the imports in it are found.
     fn unclosed(&mut self, resume: usize) -> usize {
         self.scan.is_doubtful = true;
         resume
     }
 
     fn comment(&mut self, at: usize) -> usize {
-        let is_hopeless = self.has_open_comment && self.text[at + 1] == b'*';
-        if !is_hopeless && let Some(end) = tokens::comment_end(self.text, at) {
+        let cannot_end = self.has_open_comment && self.text[at + 1] == b'*';
+        if !cannot_end && let Some(end) = tokens::comment_end(self.text, at) {
             return self.literal(at..end, true);
         }
         self.has_open_comment = true;
@@ -240,7 +240,7 @@ impl Scanner<'_> {
     fn children(&mut self, start: usize) -> usize {
         let rest = &self.text[start..];
         let length = memchr2(b'<', b'{', rest).unwrap_or(rest.len());
-        // Text cannot hold these, so the element was left open, or was none.
+        // JSX text cannot hold these, so the element was left open or was not an element.
         if length == rest.len() || memchr2(b'}', b'>', &rest[..length]).is_some() {
             return self.abandon_jsx(start);
         }
@@ -287,7 +287,7 @@ impl Scanner<'_> {
     fn starts_expression(&mut self, at: usize) -> bool {
         let (text, end) = (self.text, self.scan.previous_token_end(self.text, at));
         let ends_operand = |byte: u8| is_word(byte) || matches!(byte, b')' | b']');
-        let (verdict, is_certain) = match text[..end] {
+        let (is_operand, is_certain) = match text[..end] {
             [.., b')'] => {
                 let head = self.scan.previous_token_end(text, self.last_opening);
                 let word = word_before(text, head);
@@ -304,16 +304,17 @@ impl Scanner<'_> {
             [.., last] if is_word(last) => {
                 let word = word_before(text, end);
                 let leads = tokens::leads_expression(word);
-                match is_member(text, end - word.len()) {
-                    true => (false, true),
-                    false => (leads != Some(false), leads.is_some() && last.is_ascii()),
+                if is_member(text, end - word.len()) {
+                    (false, true)
+                } else {
+                    (leads != Some(false), leads.is_some() && last.is_ascii())
                 }
             }
             _ => (true, true),
         };
         // After `let a` or an import, a new line starts a new statement.
-        let may_start_statement = !verdict && text[end..at].contains(&b'\n');
+        let may_start_statement = !is_operand && text[end..at].contains(&b'\n');
         self.scan.is_doubtful |= !is_certain || may_start_statement;
-        verdict
+        is_operand
     }
 }

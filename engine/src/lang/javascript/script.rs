@@ -1,4 +1,4 @@
-//! The scripts that a file holds, and the one way into the parser.
+//! The scripts that a file holds, and the only call of the parser.
 
 use std::ops::Range;
 
@@ -22,14 +22,14 @@ pub struct Script<'a> {
     pub scan: Scan,
 }
 
-/// With offsets into the script.
+/// Why a script does not parse, with an offset into the script.
 pub enum Fault {
     Syntax(usize, String),
     TooDeep(usize),
 }
 
 pub struct Parsed<'a> {
-    /// `None` if the parser gave up. Its spans count from the start of the parsed range.
+    /// This is `None` if the parser gave up. Its spans count from the start of the parsed range.
     pub program: Option<Program<'a>>,
     pub fault: Option<Fault>,
 }
@@ -91,8 +91,9 @@ impl<'a> Script<'a> {
     /// The script, cut before each declaration that starts a line. Where brackets may be
     /// unbalanced, those that seem to be inside brackets count too.
     pub fn pieces(&self) -> impl Iterator<Item = Range<usize>> {
-        let cuts = self.scan.cuts.iter().filter(|(_, is_top)| *is_top || self.scan.is_doubtful);
-        let ends = cuts.map(|(at, _)| *at).chain([self.text.len()]);
+        let declarations =
+            self.scan.declarations.iter().filter(|(_, is_top)| *is_top || self.scan.is_doubtful);
+        let ends = declarations.map(|(at, _)| *at).chain([self.text.len()]);
         ends.scan(0, |start, end| Some(std::mem::replace(start, end)..end))
     }
 }
@@ -102,17 +103,11 @@ pub fn is_component(path: &str) -> bool {
 }
 
 pub fn scripts<'a>(path: &str, text: &'a str) -> Vec<Script<'a>> {
-    match is_component(path) {
-        true => Markup::read(text).scripts,
-        false => vec![Script::new(text, 0..text.len(), dialect(path), None)],
-    }
+    Markup::of(path, text).scripts
 }
 
 pub fn comments(path: &str, text: &str) -> Vec<Range<usize>> {
-    let Markup { scripts, mut comments } = match is_component(path) {
-        true => Markup::read(text),
-        false => Markup { scripts: scripts(path, text), comments: Vec::new() },
-    };
+    let Markup { scripts, mut comments } = Markup::of(path, text);
     for Script { offset, scan, .. } in scripts {
         let own = scan.literals.iter().filter(|literal| literal.is_comment);
         comments
@@ -134,6 +129,15 @@ struct Markup<'a> {
 }
 
 impl<'a> Markup<'a> {
+    /// A file that is not a component is one script.
+    fn of(path: &str, text: &'a str) -> Self {
+        if is_component(path) {
+            return Markup::read(text);
+        }
+        let script = Script::new(text, 0..text.len(), dialect(path), None);
+        Markup { scripts: vec![script], comments: Vec::new() }
+    }
+
     fn read(text: &'a str) -> Self {
         let end_of = |at: usize, closer: &str| {
             memmem::find(&text.as_bytes()[at..], closer.as_bytes()).map_or(text.len(), |n| at + n)

@@ -1,4 +1,4 @@
-//! Holds the short cut to the full parser.
+//! Checks that the partial parse agrees with the full one.
 
 use super::imports::read;
 
@@ -91,7 +91,7 @@ fn program(random: &mut fastrand::Rng) -> String {
 }
 
 #[test]
-fn the_short_cut_agrees_with_the_full_parser() {
+fn the_partial_parse_agrees_with_the_full_parser() {
     let (mut random, mut compared) = (fastrand::Rng::with_seed(1), 0);
     for _ in 0..10_000 {
         let (text, path) =
@@ -123,7 +123,7 @@ fn damage_never_costs_the_imports_before_it() {
 
 #[test]
 #[ignore = "needs a folder of real code in WYX_CORPUS"]
-fn the_short_cut_agrees_on_a_corpus() {
+fn the_partial_parse_agrees_on_a_corpus() {
     let (root, mut compared) = (std::env::var("WYX_CORPUS").unwrap(), 0);
     for entry in ignore::WalkBuilder::new(root).standard_filters(false).build().flatten() {
         let path = entry.path().to_string_lossy();

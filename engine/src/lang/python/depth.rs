@@ -1,4 +1,4 @@
-//! Keeps from the parser what would make too deep a tree: walking and dropping one both recurse.
+//! Refuses code whose syntax tree would be too deep, since walking and dropping a tree both recurse.
 
 use ruff_python_ast::token::TokenKind;
 use ruff_python_ast::{ModModule, PySourceType};
@@ -7,7 +7,7 @@ use ruff_python_parser::{Mode, Parsed, lexer, parse_unchecked_source};
 /// The most operators on one path through an expression. CPython gives up before this.
 pub const MAX_CHAIN: usize = 10_000;
 
-/// Parses `text`, mistakes and all, unless it is too deep.
+/// Parses `text`, even with syntax errors, unless it is too deep.
 pub fn parse(text: &str) -> Option<Parsed<ModModule>> {
     (!is_excessive(text)).then(|| parse_unchecked_source(text, PySourceType::Python))
 }

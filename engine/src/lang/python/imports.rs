@@ -1,4 +1,4 @@
-//! A file's imports, from as little parsing as is certain.
+//! Finds a file's imports while parsing as little of it as is certain to hold them all.
 
 use ruff_python_ast::Alias;
 
@@ -32,7 +32,7 @@ pub fn read(mut code: Code) -> Imports {
             Err(mistake) => problem = Some(mistake),
         }
     }
-    // One at a time, so that a broken piece cannot swallow the next.
+    // Each piece is parsed by itself, so that a broken one cannot swallow the next.
     let pieces = scan.pieces.iter().map(std::slice::from_ref);
     let texts: Vec<_> = pieces.map(|piece| (piece, Excerpt::of(code.text, piece))).collect();
     let parsed: Vec<_> = texts.iter().map(|(_, excerpt)| depth::parse(&excerpt.text)).collect();
@@ -54,7 +54,7 @@ pub fn from_whole(code: &mut Code, scan: &Scan) -> Result<Vec<Import>, Problem> 
     Ok(convert(code, scan, &Statements::of(parsed.syntax(), code.text).list))
 }
 
-/// The short cut, and whether it is certain to give what [`from_whole`] would.
+/// The imports in the scanned pieces, and whether that is certain to be what [`from_whole`] gives.
 pub fn from_pieces(code: &mut Code, scan: &Scan) -> (Vec<Import>, bool) {
     let excerpt = Excerpt::of(code.text, &scan.pieces);
     let Some(parsed) = depth::parse(&excerpt.text) else { return (Vec::new(), false) };
@@ -80,7 +80,7 @@ impl Excerpt {
         Excerpt { starts: pieces.iter().map(append).collect(), text }
     }
 
-    /// Gives what was found in the excerpt its place in the file.
+    /// Turns offsets into the excerpt into offsets into the file.
     fn place(&self, pieces: &[Piece], statements: &mut [Statement]) {
         for statement in statements {
             let index = self.starts.partition_point(|&start| start <= statement.offset) - 1;

@@ -45,7 +45,7 @@ const ORM_BASES: [&str; 5] = ["Model", "DeclarativeBase", "Document", "AbstractU
 
 const DATA_DECORATORS: [&str; 6] = ["dataclass", "define", "frozen", "mutable", "attrs", "s"];
 
-/// Methods so decorated describe or check a class's data, declare an interface, or wire it up.
+/// Methods with these decorators describe or check data, declare an interface or wire up a class.
 const PASSIVE_METHOD_ENDINGS: [&str; 9] = [
     "property",
     "setter",
@@ -96,7 +96,7 @@ pub struct Kinds<'a> {
     passive_families: FxHashSet<&'a str>,
 }
 
-/// `c`, of `a.b.c`, `c[int]` or `c()`.
+/// The `c` of `a.b.c`, `c[int]` or `c()`.
 pub fn last_name(expression: &Expr) -> &str {
     match map_subscript(map_callable(expression)) {
         Expr::Name(name) => &name.id,
@@ -119,7 +119,7 @@ impl<'a> Kinds<'a> {
         };
         let is_named_error = class.name.ends_with("Error") || class.name.ends_with("Exception");
         if is_named_error || bases().any(is_passive_family) {
-            // To derive from a protocol is to implement it.
+            // A class that derives from a protocol implements it, so it may have behaviour.
             if !bases().any(|base| base == "Protocol") {
                 self.passive_families.insert(&class.name);
             }
@@ -165,7 +165,7 @@ impl<'a> Kinds<'a> {
         }
     }
 
-    /// Of `name: annotation` with no value, as in a stub.
+    /// The kind of `name: annotation` with no value, as in a stub.
     pub fn of_declared(&self, name: &str, annotation: &Expr) -> SymbolKind {
         let is_scalar = matches!(last_name(annotation), "str" | "int" | "float" | "bool" | "Final");
         let fallback = if is_scalar || is_cased_uppercase(name) { Passive } else { Unknown };

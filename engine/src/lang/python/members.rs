@@ -73,8 +73,8 @@ impl<'a> Members<'a> {
         is_known.then_some(&known.chains)
     }
 
-    /// After `import a.b`, the chains that start at `a` and that no import covers, such as `c.f`. Only
-    /// the first import that asks gets them.
+    /// After `import a.b`, the chains that start at `a` and that no import covers, such as `c.f`.
+    /// Only the first import that asks gets them.
     pub fn take_siblings(&mut self, alias: &Alias) -> Vec<&'a str> {
         let package = binding(alias).split_once('.').and_then(|(name, _)| self.0.get_mut(name));
         let package = package.filter(|package| package.imports == 0 && !package.is_used_whole);

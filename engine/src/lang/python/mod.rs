@@ -56,9 +56,10 @@ impl Language for Python {
     }
 
     fn inert_ranges(&self, path: &str, text: &str) -> Vec<Range<usize>> {
-        match is_notebook(path) {
-            true => Notebook::read(text).map(|book| book.inert_ranges(text)).unwrap_or_default(),
-            false => Scan::of(text).inert,
+        if is_notebook(path) {
+            Notebook::read(text).map(|book| book.inert_ranges(text)).unwrap_or_default()
+        } else {
+            Scan::of(text).inert
         }
     }
 

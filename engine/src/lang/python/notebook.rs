@@ -21,7 +21,7 @@ pub struct Notebook {
     pub code: String,
     /// The offset in the file of each byte of the code.
     offsets: Vec<u32>,
-    /// The parts of the code that are written in the file, less its magics.
+    /// The ranges of the code that come from the file, which leaves out the stand-ins for magics.
     written: Vec<Range<usize>>,
 }
 
@@ -81,7 +81,7 @@ impl Notebook {
         })
     }
 
-    /// All of the file but its running code.
+    /// The ranges of the file that are not running code.
     pub fn inert_ranges(&self, json: &str) -> Vec<Range<usize>> {
         let mut is_running = vec![false; self.code.len()];
         self.written.iter().for_each(|range| is_running[range.clone()].fill(true));
@@ -97,9 +97,10 @@ impl Notebook {
     }
 
     fn add_cell(&mut self, json: &str, source: &RawValue) -> serde_json::Result<()> {
-        let strings: Vec<&RawValue> = match source.get().starts_with('[') {
-            true => serde_json::from_str(source.get())?,
-            false => vec![source],
+        let strings: Vec<&RawValue> = if source.get().starts_with('[') {
+            serde_json::from_str(source.get())?
+        } else {
+            vec![source]
         };
         let (mut cell, start) = (String::new(), self.code.len());
         let mut offset = source.get().as_ptr().addr() - json.as_ptr().addr();

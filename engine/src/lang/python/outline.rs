@@ -1,11 +1,11 @@
-//! What a module defines, and what it passes on.
+//! What a module defines, and what it re-exports.
 
-use rustc_hash::FxHashSet;
 use std::ops::Range;
 
 use ruff_python_ast::statement_visitor::{StatementVisitor, walk_stmt};
 use ruff_python_ast::{Alias, Expr, Stmt, StmtClassDef};
 use ruff_text_size::Ranged;
+use rustc_hash::FxHashSet;
 
 use super::dunder_all::DunderAll;
 use super::kinds::{self, Kinds};
@@ -14,7 +14,7 @@ use super::scan::Scan;
 use super::{Code, FROM, depth, statements};
 use crate::lang::{Import, Outline, Reexport, Symbol, SymbolKind};
 
-/// A class's name is repeated for each method, and a module's for each name taken from it.
+/// Longer names are skipped, since a class's is copied for each method and a module's for each name.
 const MAX_NAME: usize = 255;
 
 pub fn read(code: Code) -> Outline {
@@ -29,7 +29,7 @@ pub fn read(code: Code) -> Outline {
     }
 }
 
-/// Each of `ranges` is overwritten with `start` and then `filler`, so that offsets stay.
+/// Each of `ranges` is overwritten with `start` and then `filler`, which keeps all offsets valid.
 pub fn read_without(
     mut code: Code,
     ranges: &[Range<usize>],
@@ -46,12 +46,12 @@ pub fn read_without(
     }
     text += &code.text[copied..];
     let Some(parsed) = depth::parse(&text) else { return Outline::default() };
-    let statements = unconditional(parsed.suite());
+    let statements = flatten_blocks(parsed.suite());
     let mut module = Module::default();
     statements.iter().for_each(|statement| module.all.add(statement));
     for statement in statements {
         module.define(statement);
-        module.pass_on(&mut code, statement);
+        module.add_reexports(&mut code, statement);
     }
     Outline { glob: module.all.glob(&module.outline), ..module.outline }
 }
@@ -88,7 +88,7 @@ impl<'a> Module<'a> {
     }
 
     fn define_class(&mut self, class: &'a StmtClassDef) {
-        let body = unconditional(&class.body);
+        let body = flatten_blocks(&class.body);
         let kind = self.kinds.of_class(class, &body);
         self.add(None, &class.name, kind);
         for method in body.iter().filter_map(|statement| statement.as_function_def_stmt()) {
@@ -126,7 +126,7 @@ impl<'a> Module<'a> {
         }
     }
 
-    fn pass_on(&mut self, code: &mut Code, statement: &Stmt) {
+    fn add_reexports(&mut self, code: &mut Code, statement: &Stmt) {
         let (aliases, from) = match statement {
             Stmt::Import(import) => (&import.names, None),
             Stmt::ImportFrom(from) => (&from.names, Some(statements::specifier(from))),
@@ -136,14 +136,14 @@ impl<'a> Module<'a> {
             return;
         }
         let span = code.span(statement.start().to_usize(), statement.range().into());
-        let is_passed_on = |alias: &&Alias| {
+        let is_reexported = |alias: &&Alias| {
             let name = binding(alias);
             code.is_init && !name.starts_with('_') && !name.contains('.')
                 || name == Import::ANY_NAME
                 || alias.asname.as_deref() == Some(&alias.name)
                 || self.all.names.contains(name)
         };
-        for alias in aliases.iter().filter(|alias| !alias.name.is_empty()).filter(is_passed_on) {
+        for alias in aliases.iter().filter(|alias| !alias.name.is_empty()).filter(is_reexported) {
             let mut import = match &from {
                 Some(from) => Import::new(from, [alias.name.as_str()]),
                 None => Import::new(&alias.name, [Import::ANY_NAME]),
@@ -156,7 +156,7 @@ impl<'a> Module<'a> {
 }
 
 /// The statements of a scope, with those under its `if`, `try` and the like taken out of them.
-fn unconditional(body: &[Stmt]) -> Vec<&Stmt> {
+fn flatten_blocks(body: &[Stmt]) -> Vec<&Stmt> {
     struct Flatten<'a>(Vec<&'a Stmt>);
     impl<'a> StatementVisitor<'a> for Flatten<'a> {
         fn visit_stmt(&mut self, statement: &'a Stmt) {

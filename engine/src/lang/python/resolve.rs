@@ -1,4 +1,4 @@
-//! From a dotted name to files.
+//! Resolves a dotted name to files.
 
 use std::collections::HashSet;
 use std::iter::successors;
@@ -27,7 +27,7 @@ pub fn resolve<'a>(tree: &'a Tree, from: &str, import: &'a Import) -> Resolution
     }
 }
 
-/// The dotted name of `target`, from the root that the code around it is seen to use.
+/// The dotted name of `target`, starting at the root that nearby imports already use.
 pub fn module_name(tree: &Tree, from: &str, target: &File) -> String {
     let module = match path::stem(target.path()) {
         "__init__" => path::parent(target.path()).into(),
@@ -52,7 +52,8 @@ pub fn module_name(tree: &Tree, from: &str, target: &File) -> String {
 
 struct Found<'a> {
     targets: Vec<Target<'a>>,
-    /// The import names a module inside a package, which a namesake would hardly have.
+    /// The import names a module inside a package, which an unrelated module of the same name
+    /// would hardly have.
     is_deep: bool,
 }
 
@@ -63,12 +64,12 @@ struct Search<'a, 'f> {
     dotted: &'a str,
 }
 
-/// What one root makes of an import.
+/// Whether an import resolves in one root.
 enum Answer<'a> {
     Yes(Vec<Target<'a>>),
-    /// It has such a module, but may be no root.
+    /// The folder has such a module, but it may not be an import root.
     Perhaps,
-    /// It has the top-level package, but not the rest.
+    /// The root has the top-level package, but not the module below it.
     Missing,
     No,
 }
@@ -102,7 +103,7 @@ impl<'a> Search<'a, '_> {
         let mut answers: Vec<_> =
             scope.neighbours(self.tree, parts).iter().filter_map(ask).collect();
         answers.dedup_by_key(|targets| targets[0].place.path());
-        match answers.pop().or_else(|| self.through_top()) {
+        match answers.pop().or_else(|| self.resolve_from_top_package()) {
             Some(targets) if answers.is_empty() => Resolution::Found(targets),
             Some(_) => Resolution::Unknown("several projects have a module of that name".into()),
             None if is_missing => self.missing(),
@@ -120,7 +121,7 @@ impl<'a> Search<'a, '_> {
         let Some(top) = top else { return Answer::No };
         let is_certain = root.is_certain || self.is_notebook_folder(root);
         let is_stdlib = is_stdlib(name);
-        // `celery.py` does not mean itself by `import celery`.
+        // In a file named `celery.py`, `import celery` means the installed package.
         let is_importer = top.dir.is_none() && top.file.is_some_and(|it| it.path() == self.from);
         if is_importer
             || is_stdlib && (!is_certain || top.file.is_none())
@@ -132,23 +133,28 @@ impl<'a> Search<'a, '_> {
             // The rest of a namespace package may be installed, as with `google.protobuf`.
             let mut parts = rest.split('.');
             let mut way = successors(Some(top), |module| module.child(self.tree, parts.next()?));
-            let is_ours = way.any(|module| module.file.is_some())
+            let is_in_project = way.any(|module| module.file.is_some())
                 && (is_certain || self.holds_importer(root));
-            return if is_ours && !scope.requires(name) { Answer::Missing } else { Answer::No };
+            return if is_in_project && !scope.requires(name) {
+                Answer::Missing
+            } else {
+                Answer::No
+            };
         };
         found.is_deep |= !rest.is_empty();
         let is_own_package = || {
             let takes_no_name = matches!(found.targets[0].names[..], [] | [Import::ANY_NAME]);
             self.holds_importer(root) && takes_no_name && !is_stdlib
         };
-        match is_certain && !is_stdlib || found.is_deep || is_own_package() || self.offers(&found) {
-            true => Answer::Yes(found.targets),
-            false => Answer::Perhaps,
+        if is_certain && !is_stdlib || found.is_deep || is_own_package() || self.offers(&found) {
+            Answer::Yes(found.targets)
+        } else {
+            Answer::Perhaps
         }
     }
 
     /// Where the tree's root is itself a package, its imports start with that folder's name.
-    fn through_top(&self) -> Option<Vec<Target<'a>>> {
+    fn resolve_from_top_package(&self) -> Option<Vec<Target<'a>>> {
         let rest = self.dotted.strip_prefix(self.tree.root().file_name()?.to_str()?)?;
         let rest = if rest.is_empty() { rest } else { rest.strip_prefix('.')? };
         let top = Some(self.tree.top()).filter(|top| roots::is_package(top))?;
@@ -227,7 +233,8 @@ impl<'a> Search<'a, '_> {
         init.path() != self.from && init.memo().once(find).0.contains(name)
     }
 
-    /// Whether the file has every name that is taken from it, which a namesake would hardly have.
+    /// Whether the file has every name that is taken from it, which an unrelated module of the same
+    /// name would hardly have.
     fn offers(&self, found: &Found) -> bool {
         struct Offered(HashSet<Box<str>>);
         found.targets.iter().all(|target| {
@@ -266,7 +273,8 @@ fn head(dotted: &str) -> &str {
     dotted.split_once('.').map_or(dotted, |(head, _)| head)
 }
 
-/// In the oldest Python that is still in wide use, or the newest.
+/// Whether the module is in the standard library of the oldest Python that is still in wide use, or
+/// of the newest.
 fn is_stdlib(module: &str) -> bool {
     module == "__future__" || [10, 14].iter().any(|&minor| is_known_standard_library(minor, module))
 }

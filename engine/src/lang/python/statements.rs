@@ -1,4 +1,4 @@
-//! The imports in a syntax tree, be it of a whole file or of the pieces that the scan chose.
+//! The imports in a syntax tree, of a whole file or of the pieces that the scan chose.
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -16,7 +16,7 @@ const TYPE_CHECKING: &str = "TYPE_CHECKING";
 pub struct Statement<'a> {
     /// Where the statement or the call starts.
     pub offset: usize,
-    /// All of it, or the one module of `import a, b`.
+    /// The statement, the call, or the one module of `import a, b`.
     pub bytes: Range<usize>,
     pub is_type_only: bool,
     pub form: Form<'a>,
@@ -34,7 +34,7 @@ pub enum Form<'a> {
 #[derive(Default)]
 pub struct Statements<'a> {
     pub list: Vec<Statement<'a>>,
-    /// What the file has imported `TYPE_CHECKING` as.
+    /// The names under which the file imports `TYPE_CHECKING`.
     pub flag_aliases: HashSet<&'a str>,
     text: &'a str,
     has_import_module: bool,
@@ -48,13 +48,13 @@ pub struct Guard {
     pub otherwise: bool,
 }
 
-/// `None` if `condition` is no expression.
+/// Returns `None` if `condition` does not parse as an expression.
 pub fn guard_of(condition: &str) -> Option<Guard> {
     let parsed = depth::parse(&format!("({condition})")).filter(|p| p.has_valid_syntax())?;
     Some(Statements::default().guard(&parsed.suite().first()?.as_expr_stmt()?.value))
 }
 
-/// `..a.b`, of `from ..a.b import c`.
+/// The `..a.b` of `from ..a.b import c`.
 pub fn specifier(from: &StmtImportFrom) -> String {
     ".".repeat(from.level as usize) + from.module.as_ref().map_or("", |module| module.as_str())
 }
@@ -138,12 +138,12 @@ impl<'a> Statements<'a> {
         let Some(name) = imports.then(|| arguments.find_argument_value("name", 0)).flatten() else {
             return;
         };
-        let is_certain = |literal: &&str| match is_builtin {
-            true => arguments.len() == 1,
-            false if literal.starts_with('.') => arguments
-                .find_argument_value("package", 1)
-                .is_some_and(|package| is_name(package, "__package__")),
-            false => true,
+        let is_certain = |literal: &&str| {
+            if is_builtin {
+                return arguments.len() == 1;
+            }
+            let package = arguments.find_argument_value("package", 1);
+            !literal.starts_with('.') || package.is_some_and(|it| is_name(it, "__package__"))
         };
         let literal = name.as_string_literal_expr().map(|literal| literal.value.to_str());
         let written = &self.text[name.range()];

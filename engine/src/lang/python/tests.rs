@@ -1,4 +1,4 @@
-//! Holds the short cut to the full parser.
+//! Checks that the partial parse agrees with the full one.
 
 use fastrand::Rng;
 
@@ -7,7 +7,7 @@ use super::{imports, outline, with_code};
 use crate::lang::{MAX_SOURCE_BYTES, with_parser_stack};
 use crate::tree::{Excludes, Tree};
 
-/// Panics if they differ. Returns whether `text` is valid and the short cut was sure of it.
+/// Panics if they differ. Returns whether `text` is valid and the partial parse was sure of it.
 fn compare(label: &str, text: &str) -> bool {
     let compare = |mut code: super::Code| {
         let scan = Scan::of(text);
@@ -82,7 +82,7 @@ fn block(rng: &mut Rng, indent: &str, out: &mut String) {
 }
 
 #[test]
-fn short_cut_agrees_with_the_full_parser() {
+fn partial_parse_agrees_with_the_full_parser() {
     let (mut rng, mut certain) = (Rng::with_seed(1), 0);
     for _ in 0..3000 {
         let mut text = String::new();
@@ -96,18 +96,18 @@ fn short_cut_agrees_with_the_full_parser() {
         }
         compare(&text, &text);
     }
-    assert!(certain > 600, "only {certain} programs took the short cut");
+    assert!(certain > 600, "only {certain} programs took the partial parse");
 }
 
 #[test]
 #[ignore = "needs a folder of Python code in WYX_CORPUS"]
-fn short_cut_agrees_on_a_corpus() {
+fn partial_parse_agrees_on_a_corpus() {
     let root = std::fs::canonicalize(std::env::var("WYX_CORPUS").unwrap()).unwrap();
     let tree = Tree::new(root, Excludes::default(), None);
     let files = tree.top().files_below().filter(|file| file.name().ends_with(".py"));
     let texts = files.filter_map(|it| Some((it.path(), tree.read(it, MAX_SOURCE_BYTES).ok()?)));
     let results: Vec<bool> = texts.map(|(path, text)| compare(path, &text)).collect();
     let certain = results.iter().filter(|&&is_certain| is_certain).count();
-    println!("{certain} of {} files took the short cut", results.len());
+    println!("{certain} of {} files took the partial parse", results.len());
     assert!(certain > 0);
 }

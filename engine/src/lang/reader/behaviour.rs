@@ -1,7 +1,7 @@
-//! Tells types that do things from types that hold things. In doubt a type is passive, since a
-//! false finding costs more than a missed one.
+//! Tells types with behaviour from types that only hold data. When in doubt a type is passive, since
+//! a false finding costs more than a missed one.
 
-use super::{Span, Tokens};
+use super::{TokenRange, Tokens};
 use crate::lang::{Symbol, SymbolKind};
 
 const PASSIVE_ENDINGS: [&str; 13] = [
@@ -23,7 +23,7 @@ const PASSIVE_ENDINGS: [&str; 13] = [
 const ACTIVE_ENDINGS: [&str; 9] =
     ["Service", "Repository", "Repo", "Client", "Store", "Gateway", "Dao", "DAO", "Manager"];
 
-/// What every value has: making, printing, comparing and encoding it.
+/// Methods that plain data has too: they construct, print, compare or encode it.
 const VALUE_METHODS: [&str; 19] = [
     "new",
     "of",
@@ -51,7 +51,7 @@ const ACCESSOR_VERBS: [&str; 9] =
 
 /// Whether a method with this body does more than make, show or convert its value, or read or
 /// write one field.
-pub fn is_behaviour(tokens: &Tokens, name: &str, mut body: Span) -> bool {
+pub fn is_behaviour(tokens: &Tokens, name: &str, mut body: TokenRange) -> bool {
     let is_work = |at: usize| match tokens.kind(at) {
         b'(' => tokens.word(at - 1).is_some_and(|callee| !is_value_method(callee)),
         mark => b"+-/%[".contains(&mark),

@@ -1,4 +1,4 @@
-//! Text into tokens. The three languages differ only in their literals and comments.
+//! Splits text into tokens. The three languages differ only in their literals and comments.
 
 use std::ops::Range;
 
@@ -60,7 +60,7 @@ impl<'a> Lexer<'a> {
         memchr(b'\n', &self.text[from..]).map_or(self.text.len(), |length| from + length)
     }
 
-    /// A literal that never ends costs its line. From then on every literal must end on its own
+    /// An unterminated literal ends with its line. From then on every literal must end on its own
     /// line, so that the rest of the text is not searched again and again.
     fn literal(&mut self, from: usize, closer: &[u8], escapes: bool, spans_lines: bool) -> usize {
         let stop = if spans_lines && self.unterminated.is_none() { closer[0] } else { b'\n' };

@@ -10,7 +10,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 pub use lexer::Dialect;
-pub use tokens::{Span, Tokens, kind};
+pub use tokens::{TokenRange, Tokens, kind};
 
 use crate::path;
 use crate::tree::Tree;

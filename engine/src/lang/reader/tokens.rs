@@ -8,7 +8,7 @@ use crate::text::Lines;
 
 /// A token's kind is its own character if it is a single mark, or else one of these.
 pub mod kind {
-    /// Before the first token and after the last.
+    /// The kind of any index before the first token or after the last.
     pub const END: u8 = 0;
     pub const WORD: u8 = 1;
     pub const STRING: u8 = 2;
@@ -27,7 +27,7 @@ pub mod kind {
 }
 
 /// A run of tokens, by index.
-pub type Span = Range<usize>;
+pub type TokenRange = Range<usize>;
 
 struct Token {
     kind: u8,
@@ -44,14 +44,14 @@ pub struct Tokens<'a> {
     pub problem: Option<Problem>,
 }
 
-/// The brackets that are open, and how many of each sort.
+/// The brackets that are open, and how many of each type.
 #[derive(Default)]
 struct Open {
     stack: Vec<usize>,
     counts: [usize; 3],
 }
 
-fn sort_of(bracket: u8) -> usize {
+fn bracket_type(bracket: u8) -> usize {
     match bracket {
         b'(' | b')' => 0,
         b'[' | b']' => 1,
@@ -87,7 +87,7 @@ impl<'a> Tokens<'a> {
                 }
                 b'(' | b'[' | b'{' => {
                     open.stack.push(index);
-                    open.counts[sort_of(kind)] += 1;
+                    open.counts[bracket_type(kind)] += 1;
                 }
                 b')' | b']' | b'}' => tokens.close(&mut open, index),
                 _ if index >= most => break,
@@ -127,15 +127,15 @@ impl<'a> Tokens<'a> {
     }
 
     fn close(&mut self, open: &mut Open, index: usize) {
-        let sort = sort_of(self.kind(index));
-        if open.counts[sort] == 0 {
-            self.complain(index, format_args!("`{}` closes nothing", self.text(index)));
+        let bracket = bracket_type(self.kind(index));
+        if open.counts[bracket] == 0 {
+            self.report_problem(index, format_args!("`{}` closes nothing", self.text(index)));
             self.list[index].kind = kind::STRAY;
             return;
         }
         while let Some(opener) = open.stack.pop() {
-            open.counts[sort_of(self.kind(opener))] -= 1;
-            if sort_of(self.kind(opener)) == sort {
+            open.counts[bracket_type(self.kind(opener))] -= 1;
+            if bracket_type(self.kind(opener)) == bracket {
                 self.list[opener].last = index as u32;
                 return;
             }
@@ -145,11 +145,11 @@ impl<'a> Tokens<'a> {
 
     fn leave_open(&mut self, opener: usize, until: usize) {
         self.list[opener].last = until as u32;
-        self.complain(opener, format_args!("`{}` is never closed", self.text(opener)));
+        self.report_problem(opener, format_args!("`{}` is never closed", self.text(opener)));
     }
 
-    /// Keeps the first complaint.
-    pub fn complain(&mut self, index: usize, cause: impl std::fmt::Display) {
+    /// Only the first problem is kept.
+    pub fn report_problem(&mut self, index: usize, cause: impl std::fmt::Display) {
         if self.problem.is_none() {
             self.problem = Some(Problem::syntax(self.line(index), cause));
         }
@@ -163,7 +163,7 @@ impl<'a> Tokens<'a> {
         self.list.len()
     }
 
-    pub fn all(&self) -> Span {
+    pub fn all(&self) -> TokenRange {
         0..self.len()
     }
 
@@ -204,9 +204,9 @@ impl<'a> Tokens<'a> {
         self.bytes(0..index).end < self.offset(index)
     }
 
-    pub fn bytes(&self, span: Span) -> Range<usize> {
-        let last = self.list.get(span.end.wrapping_sub(1));
-        self.offset(span.start)..last.map_or(self.source.len(), |token| token.end as usize)
+    pub fn bytes(&self, range: TokenRange) -> Range<usize> {
+        let last = self.list.get(range.end.wrapping_sub(1));
+        self.offset(range.start)..last.map_or(self.source.len(), |token| token.end as usize)
     }
 
     /// The next token, past whatever this one opens.
@@ -215,26 +215,26 @@ impl<'a> Tokens<'a> {
     }
 
     /// The tokens between this bracket and the one that closes it.
-    pub fn inside(&self, index: usize) -> Span {
+    pub fn inside(&self, index: usize) -> TokenRange {
         index + 1..(self.after(index) - 1).max(index + 1)
     }
 
-    /// The tokens of `span` that are in no bracket. An opening bracket stands for its group.
-    pub fn level(&self, span: Span) -> impl Iterator<Item = usize> + Clone {
-        std::iter::successors(Some(span.start), |index| Some(self.after(*index)))
-            .take_while(move |index| *index < span.end)
+    /// The tokens of `range` that are in no bracket. An opening bracket stands for its group.
+    pub fn level(&self, range: TokenRange) -> impl Iterator<Item = usize> + Clone {
+        std::iter::successors(Some(range.start), |index| Some(self.after(*index)))
+            .take_while(move |index| *index < range.end)
     }
 
-    /// The first token at this level that is one of `kinds`, or the end of `span`.
-    pub fn find(&self, span: Span, kinds: &[u8]) -> usize {
-        self.level(span.clone()).find(|at| kinds.contains(&self.kind(*at))).unwrap_or(span.end)
+    /// The first token at this level that is one of `kinds`, or the end of `range`.
+    pub fn find(&self, range: TokenRange, kinds: &[u8]) -> usize {
+        self.level(range.clone()).find(|at| kinds.contains(&self.kind(*at))).unwrap_or(range.end)
     }
 
     /// The runs between the `separator`s at this level that are not empty.
-    pub fn split(&self, mut span: Span, separator: u8) -> impl Iterator<Item = Span> {
+    pub fn split(&self, mut range: TokenRange, separator: u8) -> impl Iterator<Item = TokenRange> {
         let runs = std::iter::from_fn(move || {
-            let end = (!span.is_empty()).then(|| self.find(span.clone(), &[separator]))?;
-            Some(std::mem::replace(&mut span.start, end + 1)..end)
+            let end = (!range.is_empty()).then(|| self.find(range.clone(), &[separator]))?;
+            Some(std::mem::replace(&mut range.start, end + 1)..end)
         });
         runs.filter(|run| !run.is_empty())
     }

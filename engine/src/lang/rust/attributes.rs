@@ -1,9 +1,9 @@
 //! What stands before an item: `#[cfg(test)]`, `#[path]`, `#[derive]` and its visibility.
 
 use crate::lang::reader::kind::PATH;
-use crate::lang::reader::{Span, Tokens};
+use crate::lang::reader::{TokenRange, Tokens};
 
-/// Only values are compared, copied, encoded or thrown.
+/// A type that derives one of these is data, since nobody compares or serialises a service.
 const DATA_TRAITS: [&str; 9] = [
     "Serialize",
     "Deserialize",
@@ -41,7 +41,7 @@ impl<'a> Attributes<'a> {
     }
 }
 
-/// `#[test]`, `#[tokio::test]`, `#[bench]` or a `#[cfg(…)]` that holds only in tests.
+/// Whether this is `#[test]`, `#[tokio::test]`, `#[bench]` or a test-only `#[cfg(…)]`.
 pub fn marks_test(tokens: &Tokens, bracket: usize) -> bool {
     match tokens.chain(bracket + 1, PATH).last().map(|last| tokens.text(last)) {
         Some("cfg") => needs_test(tokens, bracket + 3),
@@ -61,7 +61,7 @@ fn needs_test(tokens: &Tokens, predicate: usize) -> bool {
 }
 
 /// Where the item, statement, field or arm that starts `rest` ends.
-pub fn end_of_subject(tokens: &Tokens, rest: Span) -> usize {
+pub fn end_of_subject(tokens: &Tokens, rest: TokenRange) -> usize {
     let is_prefix = |at: &usize| matches!(tokens.text(*at), "#" | "[" | "pub" | "(");
     let first = tokens.level(rest.clone()).find(|at| !is_prefix(at)).unwrap_or(rest.end);
     let ends: &[u8] = match tokens.text(first) {

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::scopes::{Anchored, Scopes};
 use super::syntax::{self, Depth, MAX_SEGMENTS, Path, Syntax};
 use crate::lang::reader::kind::PATH;
-use crate::lang::reader::{Span, Tokens, is_capitalised};
+use crate::lang::reader::{TokenRange, Tokens, is_capitalised};
 use crate::lang::{Import, Imports};
 use crate::text::Lines;
 
@@ -38,7 +38,7 @@ struct Leaf<'a> {
 struct Located {
     /// The token on whose line the import counts as standing.
     at: usize,
-    tokens: Span,
+    tokens: TokenRange,
     import: Import,
 }
 
@@ -63,12 +63,13 @@ pub fn read(text: &str) -> Imports {
     };
     let list = found.into_iter().map(place).collect();
     if let Some(at) = syntax.malformed_use {
-        tokens.complain(at, "a `use` is malformed or too long");
+        tokens.report_problem(at, "a `use` is malformed or too long");
     }
     Imports { list, problem: tokens.problem }
 }
 
-/// Each path once, up to its first type. What a path takes from an imported module goes to `leaves`.
+/// One import for each distinct path that is written in place, cut after its first type. A member of
+/// an imported module is added to its leaf in `leaves` instead.
 fn in_place<'a>(
     tokens: &Tokens<'a>,
     syntax: &Syntax<'a>,

@@ -54,7 +54,7 @@ impl Language for Rust {
 
     fn inert_ranges(&self, _: &str, text: &str) -> Vec<Range<usize>> {
         let (tokens, syntax) = syntax::read(text, syntax::Depth::Everything);
-        let tests = syntax.test_spans.into_iter().map(|span| tokens.bytes(span));
+        let tests = syntax.test_ranges.into_iter().map(|range| tokens.bytes(range));
         let mut ranges: Vec<_> = tests.chain(tokens.comments.iter().cloned()).collect();
         ranges.sort_by_key(|range| range.start);
         ranges.dedup_by(|inner, outer| inner.end <= outer.end);

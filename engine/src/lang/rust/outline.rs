@@ -1,4 +1,4 @@
-//! What a Rust file defines and passes on.
+//! What a Rust file defines and re-exports.
 
 use rustc_hash::FxHashSet;
 
@@ -6,7 +6,7 @@ use super::scopes::Scopes;
 use super::syntax::{self, Depth, Item, Syntax};
 use crate::lang::reader::behaviour::{is_behaviour, kind_of, symbol};
 use crate::lang::reader::kind::ARROW;
-use crate::lang::reader::{Span, Tokens};
+use crate::lang::reader::{TokenRange, Tokens};
 use crate::lang::{Import, Outline, Reexport, SymbolKind};
 use crate::text::Lines;
 
@@ -88,7 +88,7 @@ pub fn read(text: &str) -> Outline {
 
 fn block<'a>(tokens: &Tokens<'a>, item: &Item<'a>) -> Block<'a> {
     let mut block = Block { implemented: None, subject: item.name };
-    let header: Span = item.at + 1..item.body.filter(|_| item.keyword == "impl").unwrap_or(0);
+    let header: TokenRange = item.at + 1..item.body.filter(|_| item.keyword == "impl").unwrap_or(0);
     let mut angles = 0;
     for at in tokens.level(header) {
         match tokens.text(at) {
@@ -103,7 +103,7 @@ fn block<'a>(tokens: &Tokens<'a>, item: &Item<'a>) -> Block<'a> {
     block
 }
 
-/// A struct that shows most of its fields.
+/// Whether most of a struct's fields are public.
 fn is_record(tokens: &Tokens, item: &Item) -> bool {
     let open = tokens.find(item.at..tokens.len(), b"{;");
     let count =
@@ -111,7 +111,7 @@ fn is_record(tokens: &Tokens, item: &Item) -> bool {
     tokens.kind(open) == b'{' && count("pub") * 2 > count(":")
 }
 
-/// Takes no `self` and returns `Self`.
+/// Whether the method takes no `self` and returns `Self`.
 fn is_constructor(tokens: &Tokens, method: &Item) -> bool {
     let end = method.body.unwrap_or(method.at);
     let arrow = tokens.find(method.at..end, &[ARROW]);
@@ -119,7 +119,7 @@ fn is_constructor(tokens: &Tokens, method: &Item) -> bool {
         && (arrow..end).any(|at| tokens.text(at) == "Self")
 }
 
-/// A `static` of a reference, an array or a primitive, and not of a `Mutex` or a lazy client.
+/// Whether a `static` holds a reference, an array or a primitive, rather than a `Mutex` or a client.
 fn holds_literal(tokens: &Tokens, item: &Item) -> bool {
     let first = tokens.text(item.at + 3);
     matches!(first, "&" | "[")

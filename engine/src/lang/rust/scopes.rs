@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::syntax::{MAX_SEGMENTS, Path, Syntax};
 use crate::lang::reader::is_capitalised;
 
-/// Scopes and aliases that one path may pass through.
+/// The most scopes and aliases that one path may pass through.
 const MAX_STEPS: usize = 64;
 const MAX_PATH_BYTES: usize = 400;
 
@@ -20,14 +20,14 @@ pub struct Scopes<'s, 'a> {
     syntax: &'s Syntax<'a>,
     bindings: FxHashMap<(usize, &'a str), Binding>,
     /// The modules with a `use super::*`.
-    heirs: FxHashSet<usize>,
+    super_globs: FxHashSet<usize>,
     items: FxHashSet<(usize, &'a str)>,
 }
 
 /// A path as the top of the file would write it.
 pub struct Anchored<'a> {
     pub path: Path<'a>,
-    /// It names something in this very file.
+    /// Whether the path names something in this file.
     pub is_local: bool,
     /// The `use` that it starts from, and how many segments it adds to that.
     pub through: Option<(usize, usize)>,
@@ -35,10 +35,10 @@ pub struct Anchored<'a> {
 
 impl<'s, 'a> Scopes<'s, 'a> {
     pub fn new(syntax: &'s Syntax<'a>) -> Self {
-        let (mut bindings, mut heirs) = (FxHashMap::default(), FxHashSet::default());
+        let (mut bindings, mut super_globs) = (FxHashMap::default(), FxHashSet::default());
         for (index, leaf) in syntax.uses.iter().enumerate() {
             if leaf.path == ["super", "*"] {
-                heirs.insert(leaf.scope);
+                super_globs.insert(leaf.scope);
             // After `use pay::pay`, a path that starts with `pay` still means the crate.
             } else if leaf.path.first() != Some(&leaf.name) && leaf.name != "*" {
                 bindings.entry((leaf.scope, leaf.name)).or_insert(Binding::Use(index));
@@ -50,10 +50,10 @@ impl<'s, 'a> Scopes<'s, 'a> {
         }
         let items = syntax.items.iter().filter(|item| item.owner.is_none());
         let items = items.map(|item| (item.scope, item.name)).collect();
-        Scopes { syntax, bindings, heirs, items }
+        Scopes { syntax, bindings, super_globs, items }
     }
 
-    /// `None` if the path goes round in a ring, or is longer than any real one.
+    /// Returns `None` if the path leads into a cycle, or is longer than any real one.
     pub fn anchor(&self, scope: usize, path: &[&'a str]) -> Option<Anchored<'a>> {
         let anchored = self.anchor_within(scope, path, &mut { MAX_STEPS })?;
         (anchored.path.iter().map(|name| name.len()).sum::<usize>() <= MAX_PATH_BYTES)
@@ -123,7 +123,7 @@ impl<'s, 'a> Scopes<'s, 'a> {
 
     fn find_in(&self, scope: usize, name: &'a str) -> Option<(usize, Binding)> {
         let inherited = |scope: &usize| {
-            self.heirs
+            self.super_globs
                 .contains(scope)
                 .then(|| self.parent_module(self.syntax.scopes[*scope].module))?
         };
@@ -131,7 +131,7 @@ impl<'s, 'a> Scopes<'s, 'a> {
         holders.find_map(|scope| Some((scope, *self.bindings.get(&(scope, name))?)))
     }
 
-    /// `self`, the inline modules down to `scope`, and `rest`.
+    /// A path of `self`, the inline modules down to `scope`, and `rest`.
     fn spell(&self, scope: usize, rest: &[&'a str]) -> Option<Path<'a>> {
         let module = self.syntax.scopes[scope].module;
         let modules = std::iter::successors(Some(module), |module| self.parent_module(*module));

@@ -22,9 +22,9 @@ pub struct Line {
 #[derive(Clone, Copy)]
 pub struct Block {
     indent: usize,
-    /// Of what is indented under it.
+    /// Whether the lines that are indented under it run only for a type checker.
     is_type_only: bool,
-    /// It follows `if not TYPE_CHECKING`, or is that.
+    /// Whether the line is `if not TYPE_CHECKING` or a later branch of it.
     is_else_type_only: bool,
 }
 
@@ -107,14 +107,14 @@ impl Scanner<'_> {
         let start = std::mem::replace(&mut self.line.statement, end + 1);
         if std::mem::take(&mut self.line.is_import) {
             let start = end - self.text[start..end].trim_start_matches(is_gap).len();
-            while self.found.unused.pop_if(|range| range.start as usize >= start).is_some() {}
-            self.found.unused.push(start as u32..end as u32);
+            while self.found.skipped.pop_if(|range| range.start as usize >= start).is_some() {}
+            self.found.skipped.push(start as u32..end as u32);
             while self.found.pieces.pop_if(|piece| piece.range.start >= start).is_some() {}
             self.add_piece(start..end);
         }
     }
 
-    /// Called at each colon outside brackets.
+    /// Handles a colon outside brackets, which may end the header of an `if`.
     pub(super) fn end_header(&mut self, colon: usize) {
         let is_first = self.line.statement == self.line.start;
         self.end_statement(colon);
@@ -138,7 +138,7 @@ impl Scanner<'_> {
     fn skip_indent(&mut self) -> usize {
         let mut start = self.at;
         loop {
-            // Eight spaces at a time: a fifth of all Python is indentation.
+            // This skips eight spaces at a time, since a fifth of all Python is indentation.
             while let Some(chunk) = self.bytes[self.at..].first_chunk() {
                 let others = u64::from_le_bytes(*chunk) ^ u64::from_le_bytes([b' '; 8]);
                 self.at += others.trailing_zeros() as usize / 8;

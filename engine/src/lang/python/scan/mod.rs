@@ -18,8 +18,8 @@ pub use words::{first_word, is_word, word_length};
 pub struct Scan {
     /// Import statements, and calls that may import.
     pub pieces: Vec<Piece>,
-    /// Strings, comments and import statements, in order. A name in one is no use of it.
-    unused: Vec<Range<u32>>,
+    /// Strings, comments and import statements, in order. A name in them does not count as used.
+    skipped: Vec<Range<u32>>,
     /// Comments and docstrings.
     pub inert: Vec<Range<usize>>,
     /// Statements with a fault, or in a notebook its magics.
@@ -28,7 +28,7 @@ pub struct Scan {
     pub bodies: Vec<Range<usize>>,
     /// The first fault and its offset.
     pub fault: Option<(usize, Fault)>,
-    /// The code is written so oddly that the pieces may not tell the whole story.
+    /// The code is written so oddly that parsing only the pieces may miss an import.
     pub is_doubtful: bool,
 }
 
@@ -70,14 +70,14 @@ impl Scan {
 enum Mode {
     /// Stops at the first fault.
     Strict,
-    /// For text known to be faulty: a line that looks like a new statement ends open brackets.
+    /// In text that has a fault, a line that looks like a new statement closes the open brackets.
     Recovering,
     Magics,
 }
 
 #[derive(Clone, Copy)]
 enum Open {
-    /// Holds the byte that closes it.
+    /// A bracket, with the byte that closes it.
     Bracket(u8),
     /// The expression in an f-string's `{…}`.
     Field(Quote),
@@ -106,7 +106,7 @@ impl<'a> Scanner<'a> {
     fn new(text: &'a str, mode: Mode) -> Self {
         let at = if text.starts_with('\u{feff}') { 3 } else { 0 };
         let (open, blocks, line, call, function) = Default::default();
-        let found = Scan { unused: Vec::with_capacity(text.len() / 64), ..Scan::default() };
+        let found = Scan { skipped: Vec::with_capacity(text.len() / 64), ..Scan::default() };
         Scanner {
             text,
             bytes: text.as_bytes(),
@@ -152,7 +152,7 @@ impl<'a> Scanner<'a> {
         self.found
     }
 
-    /// Where the word starts that reaches up to `end`.
+    /// The start of the word that ends at `end`.
     fn word_start(&self, end: usize) -> usize {
         let before = self.bytes[self.line.start..end].iter().rev();
         end - before.take_while(|byte| is_word(**byte)).count()
@@ -225,16 +225,16 @@ impl<'a> Scanner<'a> {
     fn comment(&mut self, start: usize) {
         self.at = self.end_of_line(start);
         self.found.inert.push(start..self.at);
-        self.passed(start);
+        self.mark_skipped(start);
     }
 
     fn add_piece(&mut self, range: Range<usize>) {
         self.found.pieces.push(Piece { range, is_type_only: self.line.is_type_only });
     }
 
-    /// From `start` to here was a string or a comment.
-    fn passed(&mut self, start: usize) {
-        self.found.unused.push(start as u32..self.at as u32);
+    /// Records that the text from `start` to here is a string or a comment.
+    fn mark_skipped(&mut self, start: usize) {
+        self.found.skipped.push(start as u32..self.at as u32);
     }
 
     fn fault_if_open(&mut self) {

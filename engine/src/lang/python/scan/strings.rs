@@ -17,16 +17,16 @@ fn is_prefix(word: &str) -> bool {
 }
 
 impl Scanner<'_> {
-    /// Goes on from just after the first quote, which is at `opening`.
+    /// Skips the string whose first quote is at `opening`.
     pub(super) fn string(&mut self, opening: usize) {
         let start = Some(self.word_start(opening))
             .filter(|start| *start < opening && is_prefix(&self.text[*start..opening]));
         let start = start.unwrap_or(opening);
         self.quoted(start, opening);
-        self.passed(start);
+        self.mark_skipped(start);
     }
 
-    /// The prefix is at `start`.
+    /// Skips a string whose prefix, such as `rb`, starts at `start`.
     fn quoted(&mut self, start: usize, opening: usize) {
         let (prefix, byte) = (&self.bytes[start..opening], self.bytes[opening]);
         let has = |letter: u8| prefix.iter().any(|found| found.to_ascii_lowercase() == letter);
@@ -38,9 +38,10 @@ impl Scanner<'_> {
         }
         loop {
             let rest = &self.bytes[self.at..];
-            let next = match is_triple {
-                true => memchr::memchr2(byte, b'\\', rest),
-                false => rest.iter().position(|&b| b == byte || matches!(b, b'\\' | b'\n' | b'\r')),
+            let next = if is_triple {
+                memchr::memchr2(byte, b'\\', rest)
+            } else {
+                rest.iter().position(|&b| b == byte || matches!(b, b'\\' | b'\n' | b'\r'))
             };
             self.at += next.unwrap_or(rest.len());
             if self.peek() == b'\\' {
@@ -56,11 +57,11 @@ impl Scanner<'_> {
         }
     }
 
-    /// Goes on in the f-string that began at `start`, after a field or at its format.
+    /// Resumes the f-string that began at `start`, after a field or at its format specifier.
     pub(super) fn template(&mut self, start: usize, quote: Quote) {
         let from = self.at;
         self.template_text(start, quote);
-        self.passed(from);
+        self.mark_skipped(from);
     }
 
     /// Skips the text of an f-string, up to its end or its next field.
@@ -84,10 +85,11 @@ impl Scanner<'_> {
                 b'\n' | b'\r' if !quote.is_triple => break,
                 _ if byte == quote.byte => {
                     let is_cut_short = in_format();
-                    match self.closes(quote) {
-                        true if is_cut_short => break,
-                        true => return,
-                        false => {}
+                    if self.closes(quote) {
+                        if is_cut_short {
+                            break;
+                        }
+                        return;
                     }
                 }
                 _ => self.at += 1,

@@ -15,7 +15,7 @@ fn are_words(bytes: u8x16) -> u8x16 {
     letters | within(bytes, b'0', b'9') | any_of(bytes, *b"_")
 }
 
-/// Sixteen bytes at once, since the end of a word is too irregular for a branch to predict.
+/// Tests sixteen bytes at once, since the end of a word is too irregular for a branch to predict.
 #[inline(always)]
 pub fn word_length(text: &[u8]) -> usize {
     let start = text.first_chunk().map(|bytes| are_words(u8x16::from_array(*bytes)).to_bitmask());
@@ -29,7 +29,8 @@ pub fn first_word(text: &str) -> &str {
 }
 
 impl Scan {
-    /// Where each name with one of `initials` starts, unless it is an attribute or is being imported.
+    /// Where each name with one of `initials` starts, unless it is an attribute or is being
+    /// imported.
     pub fn names(&self, text: &str, initials: &[u8]) -> impl Iterator<Item = usize> {
         let initials: Vec<u8x16> = initials.iter().copied().map(u8x16::splat).collect();
         let is_before_name = move |byte, next: u8x16| {
@@ -37,13 +38,13 @@ impl Scan {
             starts & !(are_words(byte) | any_of(byte, *b"."))
         };
         let (mut stops, mut at) = (Stops::default(), 0);
-        let mut unused = self.unused.iter().peekable();
-        let opens_text = !text.is_empty() && unused.peek().is_none_or(|first| first.start > 0);
+        let mut skipped = self.skipped.iter().peekable();
+        let opens_text = !text.is_empty() && skipped.peek().is_none_or(|first| first.start > 0);
         let later = std::iter::from_fn(move || {
             loop {
                 at = stops.next(text.as_bytes(), at, &is_before_name)? + 1;
-                while unused.next_if(|range| range.end as usize <= at).is_some() {}
-                match unused.peek() {
+                while skipped.next_if(|range| range.end as usize <= at).is_some() {}
+                match skipped.peek() {
                     Some(range) if range.start as usize <= at => at = range.end as usize - 1,
                     _ => return Some(at),
                 }

@@ -4,7 +4,7 @@ use super::{Definition, End, Module, Walk, Want};
 use crate::lang::Import;
 use crate::lang::rust::names::Meaning;
 
-/// What one name may cost, however its re-exports are tangled.
+/// These limits bound the work for one name, however its re-exports are tangled.
 const MAX_LOOKUPS: usize = 2000;
 const MAX_DEPTH: usize = 32;
 
@@ -12,7 +12,7 @@ const MAX_DEPTH: usize = 32;
 pub struct Query<'a> {
     name: &'a str,
     want: Want,
-    /// A glob passes on only what is visible where it stands.
+    /// A glob imports only the names that are visible from its own module.
     sees_private: bool,
 }
 
@@ -46,7 +46,7 @@ impl<'t> Walk<'t, '_> {
     /// With `mod fee; pub use fee::fee;`, a path that ends in `fee` takes the function.
     fn choose(&mut self, module: Module<'t>, query: Query) -> Option<Definition<'t>> {
         let Query { name, want, sees_private } = query;
-        let (mut other, mut is_offered) = (None, false);
+        let (mut other, mut has_public) = (None, false);
         let entries = self.names(module)?.get(module.inline, name).take(MAX_DEPTH);
         for (entry, meaning) in entries.filter(|(entry, _)| sees_private || entry.is_public) {
             let found = match meaning {
@@ -57,15 +57,15 @@ impl<'t> Walk<'t, '_> {
             };
             match (found, want) {
                 (Definition::Module(_), Want::Module) => return Some(found),
-                (Definition::Item(_), Want::Anything) if entry.is_public || !is_offered => {
+                (Definition::Item(_), Want::Anything) if entry.is_public || !has_public => {
                     return Some(found);
                 }
                 _ if matches!(other, None | Some(Definition::Missing)) => other = Some(found),
                 _ => {}
             }
-            is_offered |= entry.is_public;
+            has_public |= entry.is_public;
         }
-        let is_hidden_module = want == Want::Anything && !is_offered;
+        let is_hidden_module = want == Want::Anything && !has_public;
         if other.is_some() && !is_hidden_module {
             return other;
         }
@@ -84,8 +84,8 @@ impl<'t> Walk<'t, '_> {
 
     fn follow(&mut self, module: Module<'t>, path: &str, want: Want) -> Definition<'t> {
         match self.path(module, &path.split("::").collect::<Vec<_>>(), want, true) {
-            Ok(End { door, item: None }) => Definition::Module(door),
-            Ok(End { door, item: Some((_, origin)) }) => Definition::Item(origin.or(door.file)),
+            Ok(End { module, item: None }) => Definition::Module(module),
+            Ok(End { module, item: Some((_, origin)) }) => Definition::Item(origin.or(module.file)),
             Err(_) => Definition::Item(None),
         }
     }

@@ -12,7 +12,7 @@ use lookup::Query;
 
 #[derive(Clone, Copy)]
 struct Module<'t> {
-    /// `None` is the importing file when it is not on disk.
+    /// This is `None` for an importing file that is not on disk.
     file: Option<&'t File>,
     inline: Inline,
     owns_folder: bool,
@@ -21,26 +21,26 @@ struct Module<'t> {
 #[derive(Clone, Copy)]
 enum Definition<'t> {
     Module(Module<'t>),
-    /// With its file, if that is known and in the project.
+    /// An item, with its file if that is known and in the project.
     Item(Option<&'t File>),
     /// A module whose file is not there.
     Missing,
 }
 
-/// Where a path stops: in the last module that it names, at the name that it takes from there.
+/// The last module that a path names, and the item that it takes from there with its defining file.
 struct End<'t, 'p> {
-    door: Module<'t>,
+    module: Module<'t>,
     item: Option<(&'p str, Option<&'t File>)>,
 }
 
 #[derive(Clone, Copy)]
-enum Lost {
+enum Unresolved {
     External,
     NoCrate,
     NoModule,
 }
 
-/// A name may mean both a module and a function, and only a module has a path going on from it.
+/// A name may mean both a module and a function, and a path can continue only from a module.
 #[derive(Clone, Copy, PartialEq)]
 enum Want {
     Module,
@@ -51,7 +51,7 @@ struct Walk<'t, 'f> {
     tree: &'t Tree,
     from: &'f str,
     lookups: usize,
-    /// The look-ups under way. Globs may form rings.
+    /// The look-ups under way. Globs may form cycles.
     pending: Vec<(*const File, Inline, u64)>,
 }
 
@@ -65,7 +65,7 @@ pub fn resolve<'a>(tree: &'a Tree, from: &str, import: &'a Import) -> Resolution
     if specifier.starts_with("self") {
         start.owns_folder = walk.location(start).owns_folder;
     }
-    let (mut targets, mut lost) = (Vec::<Target>::new(), Lost::External);
+    let (mut targets, mut unresolved) = (Vec::<Target>::new(), Unresolved::External);
     let is_bare = import.names().next().is_none();
     for name in import.names().chain(is_bare.then_some("self")) {
         walk.lookups = 0;
@@ -73,29 +73,29 @@ pub fn resolve<'a>(tree: &'a Tree, from: &str, import: &'a Import) -> Resolution
         let path: Vec<&str> = specifier.split("::").chain(rest).collect();
         match walk.path(start, &path, Want::Anything, import.form != IN_PLACE) {
             Ok(end) => add(&mut targets, end),
-            Err(why) => lost = why,
+            Err(why) => unresolved = why,
         }
     }
-    Resolution::Unknown(match lost {
+    Resolution::Unknown(match unresolved {
         _ if !targets.is_empty() => return Resolution::Found(targets),
-        Lost::External => return Resolution::External,
-        Lost::NoCrate => "no crate is known to hold this file".into(),
-        Lost::NoModule => "it names a module that has no file in the project".into(),
+        Unresolved::External => return Resolution::External,
+        Unresolved::NoCrate => "no crate is known to hold this file".into(),
+        Unresolved::NoModule => "it names a module that has no file in the project".into(),
     })
 }
 
-fn add<'a>(targets: &mut Vec<Target<'a>>, End { door, item }: End<'a, 'a>) {
-    let Some(door) = door.file else { return };
-    let origin = item.and_then(|item| item.1).filter(|origin| !std::ptr::eq(*origin, door));
+fn add<'a>(targets: &mut Vec<Target<'a>>, End { module, item }: End<'a, 'a>) {
+    let Some(file) = module.file else { return };
+    let origin = item.and_then(|item| item.1).filter(|origin| !std::ptr::eq(*origin, file));
     let is_same = |target: &&mut Target| {
-        target.place.path() == door.path()
+        target.place.path() == file.path()
             && target.origin.map(File::path) == origin.map(File::path)
     };
     let name = item.map(|item| item.0);
     match targets.iter_mut().find(is_same) {
         Some(target) => target.names.extend(name.filter(|name| target.names.last() != Some(name))),
         None => {
-            targets.push(Target { place: Place::File(door), names: Vec::from_iter(name), origin })
+            targets.push(Target { place: Place::File(file), names: Vec::from_iter(name), origin })
         }
     }
 }
@@ -107,20 +107,20 @@ impl<'t> Walk<'t, '_> {
         here: Module<'t>,
         path: &'s [&'p str],
         is_use: bool,
-    ) -> Result<(Module<'t>, &'s [&'p str]), Lost> {
+    ) -> Result<(Module<'t>, &'s [&'p str]), Unresolved> {
         let top = Module { inline: 0, ..here };
         let (is_global, path) = path.strip_prefix(&[""]).map_or((false, path), |path| (true, path));
-        let (&head, rest) = path.split_first().ok_or(Lost::External)?;
+        let (&head, rest) = path.split_first().ok_or(Unresolved::External)?;
         match head {
             "crate" => return Ok((self.crate_root(here)?, rest)),
             "self" => return Ok((top, rest)),
             "super" => return Ok((top, path)),
-            _ if is_standard(head) => return Err(Lost::External),
+            _ if is_standard(head) => return Err(Unresolved::External),
             _ => {}
         }
         let package = self.package(here);
         if let Some(root) = package.crates.get(head) {
-            return Ok((self.root(root.as_ref().ok_or(Lost::External)?)?, rest));
+            return Ok((self.root(root.as_ref().ok_or(Unresolved::External)?)?, rest));
         }
         // A glob may have brought the name in, or the root may have renamed a crate to it.
         let root = self.crate_root(here).ok();
@@ -138,7 +138,7 @@ impl<'t> Walk<'t, '_> {
         }
         match found {
             Some(Definition::Module(module)) => Ok((module, rest)),
-            _ => Err(Lost::External),
+            _ => Err(Unresolved::External),
         }
     }
 
@@ -148,30 +148,30 @@ impl<'t> Walk<'t, '_> {
         path: &[&'p str],
         want: Want,
         is_use: bool,
-    ) -> Result<End<'t, 'p>, Lost> {
-        let (mut door, path) = self.start(here, path, is_use)?;
+    ) -> Result<End<'t, 'p>, Unresolved> {
+        let (mut module, path) = self.start(here, path, is_use)?;
         for (index, &name) in path.iter().enumerate() {
             let goes_on = index + 1 < path.len();
             let want = if goes_on { Want::Module } else { want };
             let found = match name {
-                "super" => Some(Definition::Module(self.parent(door)?)),
+                "super" => Some(Definition::Module(self.parent(module)?)),
                 Import::ANY_NAME => Some(Definition::Item(None)),
                 _ => self
-                    .lookup(door, Query::new(name, want))
-                    .or_else(|| self.conventional(door, name).map(Definition::Module)),
+                    .lookup(module, Query::new(name, want))
+                    .or_else(|| self.by_file_name(module, name).map(Definition::Module)),
             };
             let origin = match found {
-                Some(Definition::Module(module)) => {
-                    door = module;
+                Some(Definition::Module(inner)) => {
+                    module = inner;
                     continue;
                 }
                 Some(Definition::Item(origin)) => origin,
                 // A macro may define it.
                 None if !goes_on || is_capitalised(name) => None,
-                None | Some(Definition::Missing) => return Err(Lost::NoModule),
+                None | Some(Definition::Missing) => return Err(Unresolved::NoModule),
             };
-            return Ok(End { door, item: Some((name, origin)) });
+            return Ok(End { module, item: Some((name, origin)) });
         }
-        Ok(End { door, item: None })
+        Ok(End { module, item: None })
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use internment::ArcIntern;
 
-use super::{Definition, Lost, Module, Walk};
+use super::{Definition, Module, Unresolved, Walk};
 use crate::lang::rust::cargo::Package;
 use crate::lang::rust::location::Location;
 use crate::lang::rust::names::{Declaration, Names};
@@ -28,24 +28,26 @@ impl<'t> Walk<'t, '_> {
         module.file.map(|file| Names::of(self.tree, file))
     }
 
-    pub(super) fn root(&self, root: &str) -> Result<Module<'t>, Lost> {
+    pub(super) fn root(&self, root: &str) -> Result<Module<'t>, Unresolved> {
         let file = self.tree.file(root);
         let is_there = file.is_some() || root == self.from;
-        is_there.then_some(Module { file, inline: 0, owns_folder: true }).ok_or(Lost::NoModule)
+        is_there
+            .then_some(Module { file, inline: 0, owns_folder: true })
+            .ok_or(Unresolved::NoModule)
     }
 
-    pub(super) fn crate_root(&self, module: Module<'t>) -> Result<Module<'t>, Lost> {
-        self.root(self.location(module).root.as_ref().ok_or(Lost::NoCrate)?)
+    pub(super) fn crate_root(&self, module: Module<'t>) -> Result<Module<'t>, Unresolved> {
+        self.root(self.location(module).root.as_ref().ok_or(Unresolved::NoCrate)?)
     }
 
-    pub(super) fn parent(&self, module: Module<'t>) -> Result<Module<'t>, Lost> {
+    pub(super) fn parent(&self, module: Module<'t>) -> Result<Module<'t>, Unresolved> {
         if let Some(inline) =
             self.names(module).and_then(|names| names.around(module.inline).next())
         {
             return Ok(Module { inline: inline.holder, ..module });
         }
         let location = self.location(module);
-        let (file, inline) = location.parent.as_ref().ok_or(Lost::NoCrate)?;
+        let (file, inline) = location.parent.as_ref().ok_or(Unresolved::NoCrate)?;
         let parent = Module { inline: *inline, ..self.root(file)? };
         Ok(Module { owns_folder: self.location(parent).owns_folder, ..parent })
     }
@@ -59,13 +61,13 @@ impl<'t> Walk<'t, '_> {
         });
         let module = match named {
             Some(file) => self.root(&file).ok(),
-            None => self.conventional(holder, &declaration.name),
+            None => self.by_file_name(holder, &declaration.name),
         };
         module.map_or(Definition::Missing, Definition::Module)
     }
 
-    /// `name.rs` or `name/mod.rs`.
-    pub(super) fn conventional(&self, holder: Module<'t>, name: &str) -> Option<Module<'t>> {
+    /// The child module in `name.rs` or `name/mod.rs`.
+    pub(super) fn by_file_name(&self, holder: Module<'t>, name: &str) -> Option<Module<'t>> {
         let none = Names::default();
         let names = self.names(holder).unwrap_or(&none);
         let folder = names.folder(self.path_of(holder), holder.owns_folder, holder.inline);

@@ -2,13 +2,13 @@
 
 use super::paths::is_keyword;
 use super::{Context, Depth, Item, QUOTING_MACROS, Reader, Scope, name};
-use crate::lang::reader::Span;
+use crate::lang::reader::TokenRange;
 use crate::lang::reader::kind::{PATH, WORD};
 use crate::lang::rust::attributes::{self, Attributes};
 
 impl<'a> Reader<'_, 'a> {
     pub(super) fn is_test(&self, at: usize) -> bool {
-        self.syntax.test_spans.last().is_some_and(|span| span.contains(&at))
+        self.syntax.test_ranges.last().is_some_and(|range| range.contains(&at))
     }
 
     fn open_scope(&mut self, parent: usize, module: Option<&'a str>) -> usize {
@@ -18,19 +18,19 @@ impl<'a> Reader<'_, 'a> {
         scopes.len() - 1
     }
 
-    pub(super) fn group(&mut self, span: Span, context: Context) {
+    pub(super) fn group(&mut self, range: TokenRange, context: Context) {
         let tokens = self.tokens;
         let mut attributes = Attributes::default();
         // The item whose header is being read.
         let mut header: Option<usize> = None;
-        let mut at = span.start;
-        while at < span.end {
+        let mut at = range.start;
+        while at < range.end {
             let mut next = tokens.after(at);
             match tokens.kind(at) {
-                b'#' => next = self.attribute(at, &span, &mut attributes, context),
+                b'#' => next = self.attribute(at, &range, &mut attributes, context),
                 b';' => (header, attributes) = (None, Attributes::default()),
                 b'{' => {
-                    // A value goes on to its semicolon.
+                    // A `const` or a `static` ends at its semicolon, not at a brace.
                     let is_value = |item: &mut usize| {
                         matches!(self.syntax.items[*item].keyword, "const" | "static")
                     };
@@ -59,8 +59,8 @@ impl<'a> Reader<'_, 'a> {
         }
     }
 
-    /// Braces among a module's items that belong to none of them are a macro's, such as `cfg_if!`,
-    /// and what they hold is taken to be the module's.
+    /// Braces at module level that belong to no item are those of a macro such as `cfg_if!`. The
+    /// items inside count as the module's own.
     fn braces(&mut self, at: usize, item: Option<usize>, mut context: Context) {
         let header = item.map(|item| &mut self.syntax.items[item]).map(|item| {
             item.body = Some(at);
@@ -84,7 +84,7 @@ impl<'a> Reader<'_, 'a> {
     fn attribute(
         &mut self,
         at: usize,
-        span: &Span,
+        range: &TokenRange,
         attributes: &mut Attributes<'a>,
         context: Context,
     ) -> usize {
@@ -96,18 +96,19 @@ impl<'a> Reader<'_, 'a> {
         }
         let next = tokens.after(bracket);
         if !self.is_test(at) && attributes::marks_test(tokens, bracket) {
-            let end = match is_inner {
-                true => span.end,
-                false => attributes::end_of_subject(tokens, next..span.end),
+            let end = if is_inner {
+                range.end
+            } else {
+                attributes::end_of_subject(tokens, next..range.end)
             };
-            self.syntax.test_spans.push(at..end);
+            self.syntax.test_ranges.push(at..end);
         }
         attributes.add(tokens, bracket);
         self.descend(bracket, Context { is_local: true, ..context });
         next
     }
 
-    /// Returns where to go on.
+    /// Returns the next token to read.
     fn word(
         &mut self,
         at: usize,

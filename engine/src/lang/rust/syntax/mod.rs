@@ -4,13 +4,14 @@ mod items;
 mod paths;
 
 use super::attributes::Attributes;
-use crate::lang::reader::{Dialect, Span, Tokens};
+use crate::lang::reader::{Dialect, TokenRange, Tokens};
 
-/// No real path or name is longer, and a prefix is copied for every leaf below it.
+/// These limits bound memory, since a prefix is copied for every leaf below it. No real path or
+/// name is longer.
 pub const MAX_SEGMENTS: usize = 24;
 const MAX_NAME_BYTES: usize = 256;
 
-/// Their input is text, or code for another crate.
+/// The input of these macros is text, or code for another crate.
 const QUOTING_MACROS: [&str; 5] =
     ["stringify", "quote", "quote_spanned", "parse_quote", "parse_quote_spanned"];
 
@@ -19,13 +20,13 @@ pub type Path<'a> = Vec<&'a str>;
 
 #[derive(Default)]
 pub struct Syntax<'a> {
-    /// The file's own is the first.
+    /// The first scope is the file's own.
     pub scopes: Vec<Scope<'a>>,
     pub items: Vec<Item<'a>>,
     pub uses: Vec<Use<'a>>,
     pub mentions: Vec<Mention>,
-    /// In order, and none within another.
-    pub test_spans: Vec<Span>,
+    /// The test-only code, in order. No range lies within another.
+    pub test_ranges: Vec<TokenRange>,
     pub malformed_use: Option<usize>,
 }
 
@@ -62,7 +63,7 @@ pub struct Use<'a> {
     /// The token of the last segment.
     pub at: usize,
     /// The tokens of the leaf, from the brace or comma before it to the end of its alias.
-    pub tokens: Span,
+    pub tokens: TokenRange,
     pub scope: usize,
     pub is_public: bool,
     pub is_test: bool,
@@ -85,9 +86,9 @@ pub enum Depth {
 struct Context {
     scope: usize,
     owner: Option<usize>,
-    /// In a function, a type or a value, not among a module's items.
+    /// Whether this is in a function, a type or a value, and so not among a module's items.
     is_local: bool,
-    /// In a macro's definition, whose paths mean what they mean where it is called.
+    /// Whether this is in a macro's definition, whose paths are resolved where it is called.
     is_template: bool,
 }
 

@@ -4,7 +4,7 @@ use super::{Context, Depth, MAX_SEGMENTS, Mention, Path, QUOTING_MACROS, Reader,
 use crate::lang::reader::is_capitalised;
 use crate::lang::reader::kind::{PATH, WORD};
 
-/// A leaf may be two bytes long and still holds its whole path.
+/// This bounds memory: a leaf may be two bytes long and still holds a copy of its whole path.
 const MAX_LEAVES: usize = 100_000;
 
 /// The keywords that may stand before a path that starts with `::`.
@@ -71,11 +71,10 @@ impl<'a> Reader<'_, 'a> {
             is_test,
         };
         let is_extern = tree > statement + 1;
-        let mut prefix = match is_extern {
-            true if self.tokens.text(tree) == "self" => vec!["crate"],
-            true => vec![""],
-            false => Path::new(),
-        };
+        let mut prefix = Path::new();
+        if is_extern {
+            prefix.push(if self.tokens.text(tree) == "self" { "crate" } else { "" });
+        }
         let end = self.use_tree(tree, &mut prefix, &leaf);
         if !end.is_ok_and(|end| self.tokens.kind(end) == b';') {
             self.syntax.malformed_use.get_or_insert(statement);
@@ -83,12 +82,12 @@ impl<'a> Reader<'_, 'a> {
         end.unwrap_or_else(|end| end)
     }
 
-    /// Either way, returns the first token that was not read.
+    /// Returns the first token that was not read, as an error if the tree is malformed.
     fn use_tree(
         &mut self,
         mut at: usize,
         path: &mut Path<'a>,
-        like: &Use<'a>,
+        template: &Use<'a>,
     ) -> Result<usize, usize> {
         let (tokens, first) = (self.tokens, at);
         if tokens.kind(at) == PATH {
@@ -100,7 +99,7 @@ impl<'a> Reader<'_, 'a> {
                 _ if path.len() >= MAX_SEGMENTS || self.syntax.uses.len() >= MAX_LEAVES => {
                     return Err(at);
                 }
-                b'{' => return self.use_list(at, path, like),
+                b'{' => return self.use_list(at, path, template),
                 b'*' => path.push("*"),
                 // The statement was left unfinished, and this is the next one.
                 WORD if matches!(tokens.text(at), "use" | "pub" | "fn" | "mod") => return Err(at),
@@ -115,7 +114,13 @@ impl<'a> Reader<'_, 'a> {
         let alias = name(tokens, at + 2).filter(|_| tokens.text(at + 1) == "as");
         let name = alias.or(path.last().copied()).unwrap_or("");
         let end = at + if alias.is_some() { 3 } else { 1 };
-        self.syntax.uses.push(Use { path: path.clone(), name, at, tokens: first..end, ..*like });
+        self.syntax.uses.push(Use {
+            path: path.clone(),
+            name,
+            at,
+            tokens: first..end,
+            ..*template
+        });
         Ok(end)
     }
 
@@ -123,12 +128,12 @@ impl<'a> Reader<'_, 'a> {
         &mut self,
         brace: usize,
         path: &mut Path<'a>,
-        like: &Use<'a>,
+        template: &Use<'a>,
     ) -> Result<usize, usize> {
         let (tokens, length) = (self.tokens, path.len());
         let mut is_whole = true;
         for tree in tokens.split(tokens.inside(brace), b',') {
-            match self.use_tree(tree.start, path, like) {
+            match self.use_tree(tree.start, path, template) {
                 Ok(end) if end == tree.end => {}
                 // An unclosed list holds the rest of the file.
                 Ok(end) | Err(end) if tokens.kind(tokens.after(brace) - 1) != b'}' => {
