@@ -11,7 +11,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         let mut quoted = String::new();
         quote::boundaries(&mut quoted, &spec, "");
         assert!(!quoted.contains(|c: char| c.is_control() && !"\n\t".contains(c)));
-        // A blank line, the path, and at most three headings.
-        assert!(quoted.lines().filter(|line| !line.starts_with('>')).count() <= 5);
+        // A blank line, the path, and at most four headings.
+        assert!(quoted.lines().filter(|line| !line.starts_with('>')).count() <= 6);
     }
 });

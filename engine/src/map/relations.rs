@@ -1,11 +1,14 @@
 //! The graph as the specs alone describe it.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use itertools::Itertools;
 
 use super::graph::{Basis, Flow, Graph, Id, Shape};
 use crate::path;
 use crate::project::Project;
-use crate::spec::{Catalog, Kind, Part, Reference, Spec};
+use crate::spec::{Catalog, Kind, Reference, Spec};
 
 pub fn declared<'p>(project: &'p Project, folder: &'p str) -> Graph<'p> {
     let catalog = project.catalog();
@@ -31,7 +34,10 @@ fn add_dependencies<'p>(graph: &mut Graph<'p>, catalog: &'p Catalog, spec: &'p S
         let named = catalog.named_by(entry, &spec.path);
         let is_declared = basis == Basis::Declared;
         let label = if is_declared { unbracketed(entry.remark()) } else { "known coupling" };
-        for concept in named.concepts.into_iter().filter(|concept| concept.path != spec.path) {
+        let is_in_force = |concept: &&Arc<Spec>| {
+            concept.path != spec.path && (!is_declared || catalog.declares(&spec.path, concept))
+        };
+        for concept in named.concepts.into_iter().filter(is_in_force) {
             let provider = graph.concept(concept);
             let is_nested = concept.surrounds(spec) || spec.surrounds(concept);
             graph.connect(provider, consumer, basis, label).can_cycle |= is_declared && !is_nested;
@@ -52,15 +58,16 @@ fn add_pipeline<'p>(graph: &mut Graph<'p>, catalog: &'p Catalog, spec: &'p Spec)
     let through = graph.node(Shape::Pipeline, &spec.name, Some(spec));
     // For each concept, whether the pipeline reads from it and whether it writes to it.
     let mut roles: BTreeMap<Id, (bool, bool)> = BTreeMap::new();
-    for line in spec.lines(Part::DataBoundary) {
-        let lower = line.to_lowercase();
+    for statement in &spec.data_boundary {
+        let lower = statement.text.to_lowercase();
         let says = |stems: &[&str]| {
             lower
                 .split(|c: char| !c.is_alphabetic())
                 .any(|word| stems.iter().any(|stem| word.starts_with(stem)))
         };
         let writes = says(&["writ", "output"]);
-        for concept in catalog.used_in(line, &spec.path) {
+        let used = catalog.used_in(statement, &spec.path).into_iter();
+        for concept in used.filter(|concept| catalog.declares(&spec.path, concept)) {
             let role = roles.entry(graph.concept(concept)).or_default();
             *role = (
                 role.0 || !writes || says(&["read", "input"]),
@@ -70,10 +77,9 @@ fn add_pipeline<'p>(graph: &mut Graph<'p>, catalog: &'p Catalog, spec: &'p Spec)
     }
     let mut calls: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
     for call in &spec.calls {
-        let concept = catalog.concept(&call.concept, &spec.path);
-        concept
-            .into_iter()
-            .for_each(|concept| calls.entry(&concept.path).or_default().push(&call.action));
+        if let Some(concept) = catalog.concept(&call.concept, &spec.path) {
+            calls.entry(&concept.path).or_default().push(&call.action);
+        }
     }
     let mut flow = Flow { through, sources: Vec::new(), targets: Vec::new() };
     for (id, (reads, writes)) in roles {
@@ -129,8 +135,7 @@ fn add_syncs<'p>(graph: &mut Graph<'p>, catalog: &'p Catalog, spec: &'p Spec) {
 
 fn add_flow(graph: &mut Graph<'_>, mut flow: Flow) {
     for side in [&mut flow.sources, &mut flow.targets] {
-        let mut seen = std::collections::HashSet::new();
-        side.retain(|end| seen.insert(end.clone()));
+        *side = side.drain(..).unique().collect();
     }
     for (source, label) in &flow.sources {
         graph.connect(*source, flow.through, Basis::Declared, label);

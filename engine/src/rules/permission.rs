@@ -1,9 +1,10 @@
 //! Whether a file may depend on a concept, and why.
 
 use std::fmt;
+use std::sync::Arc;
 
 use crate::project::Project;
-use crate::spec::Spec;
+use crate::spec::{Ruling, Spec};
 
 pub enum Permission<'a> {
     NoOwner,
@@ -14,23 +15,28 @@ pub enum Permission<'a> {
     DeclaredBy(&'a Spec),
 }
 
-/// `None` if the file at `path` has to declare `concept` first.
+/// Why the file at `path` may use `concept`. It is `None` if the concept is undeclared or banned.
 pub fn permission<'a>(project: &'a Project, path: &str, concept: &Spec) -> Option<Permission<'a>> {
     let Some(owner) = project.owner(path) else { return Some(Permission::NoOwner) };
+    // The catalog walks the tree, so it is asked only where it decides.
+    let ruling = |spec: &Spec| project.catalog().ruling(&spec.path, concept);
+    let is_banned = !owner.bans.is_empty() && matches!(ruling(owner), Some(Ruling::Banned(_)));
+    let declares = |spec: &&Arc<Spec>| match ruling(spec) {
+        Some(Ruling::Declared(declared)) => !declared.surrounds(owner),
+        Some(Ruling::Banned(_)) | None => false,
+    };
     Some(match () {
         _ if concept.surrounds(owner) => Permission::Around,
+        // The owner's ban leaves only what a pipeline or a sync declares for its own files.
+        _ if is_banned => Permission::DeclaredBy(project.declaring_specs(path).find(declares)?),
         _ if owner.surrounds(concept) => Permission::Inside,
         _ if concept.is_shared => Permission::Shared,
         _ if owner.dependencies.is_none() => Permission::NoSection,
-        _ => Permission::DeclaredBy(
-            project
-                .declaring_specs(path)
-                .find(|spec| project.catalog().declares(&spec.path, concept))?,
-        ),
+        _ => Permission::DeclaredBy(project.declaring_specs(path).find(declares)?),
     })
 }
 
-/// Reads on from "because".
+/// The text follows the word "because".
 impl fmt::Display for Permission<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

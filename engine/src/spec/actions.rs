@@ -15,7 +15,7 @@ pub fn read(body: &[Block<'_>]) -> Vec<Item> {
             run.iter().skip(usize::from(heading.is_some())).filter(|block| match block.shape {
                 Shape::Item(1) | Shape::Row => heading.is_none() || has_signature(&block.plain),
                 Shape::Line => has_signature(&block.plain),
-                Shape::Item(_) | Shape::Heading(_) => false,
+                Shape::Item(_) | Shape::Heading(_) | Shape::Header => false,
             });
         // A heading such as "Reads" groups the signatures under it. Under an action, all is prose.
         let is_group = |heading: &&Block<'_>| {

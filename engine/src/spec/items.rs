@@ -1,7 +1,10 @@
 //! The literal lists: `public files` and `owns`.
 
 use super::Item;
-use super::markdown::{Block, Shape};
+use super::entries::Entry;
+use super::markdown::Shape;
+use super::stance::{Stance, Topic, Wording};
+use super::words::{self, Class, TICK, Word};
 
 const REMARK_STARTS: [&str; 8] = [" —", " –", " - ", " -- ", " (", ": ", " #", " // "];
 
@@ -15,65 +18,161 @@ pub fn says_none(text: &str) -> bool {
         || head.starts_with("none. ")
 }
 
-pub fn strings(body: &[Block<'_>]) -> Vec<Item> {
-    read(body, |bare| bare)
-}
-
-pub fn globs(body: &[Block<'_>]) -> Vec<Item> {
-    let mut globs = read(body, |bare| match bare.split_once(' ') {
-        Some((first, _)) if first.contains(['/', '.', '*']) => first,
-        _ => bare,
-    });
-    for glob in &mut globs {
-        // Formatters escape `*` and `_` in bare text, and Windows writes the other slash.
-        let text = glob.text.replace("\\*", "*").replace("\\_", "_");
-        let text = if text.contains(['[', '{']) { text } else { text.replace('\\', "/") };
-        let (negation, text) = text.split_at(usize::from(text.starts_with('!')));
-        glob.text = match text.trim_start_matches("./").trim_matches('/') {
-            "" | "." => format!("{negation}*"),
-            text => format!("{negation}{text}"),
-        };
-    }
-    globs
-}
-
-fn read(body: &[Block<'_>], shorten: fn(&str) -> &str) -> Vec<Item> {
-    // Beside a list, a paragraph is a remark on it.
-    let has_list = body.iter().any(|block| matches!(block.shape, Shape::Item(_) | Shape::Row));
+/// Every glob or string that the entries name, each with what they say of it.
+pub fn read(entries: &[Entry<'_>], wording: &Wording) -> Vec<(Item, Stance)> {
+    let is_listed = |entry: &Entry<'_>| matches!(entry.block.shape, Shape::Item(_) | Shape::Row);
+    // Beside a list, a paragraph is a remark on it, unless a label makes it an entry.
+    let has_list = entries.iter().any(is_listed);
+    let is_label = |entry: &Entry<'_>| entry.is_bare_label || is_words_and_colon(&entry.text);
     let mut items = Vec::new();
-    let mut is_under_label = false;
-    for (index, block) in body.iter().enumerate() {
-        let is_entry = match block.shape {
-            Shape::Item(1) => {
-                is_under_label = is_label(block.plain.trim())
-                    && body.get(index + 1).is_some_and(|next| next.shape == Shape::Item(2));
-                !is_under_label || block.source.starts_with('`')
-            }
-            Shape::Item(depth) => is_under_label && depth == 2 || block.source.starts_with('`'),
-            Shape::Row => true,
-            Shape::Line => !has_list,
-            Shape::Heading(_) => false,
+    for (index, entry) in entries.iter().enumerate().filter(|(_, entry)| !entry.is_bare_label) {
+        let has_children = entries.get(index + 1).is_some_and(|next| next.parent == Some(index));
+        let is_code = entry.source.starts_with('`');
+        let is_entry = match (entry.block.shape, entry.parent) {
+            (Shape::Item(_), _) if has_children && is_label(entry) => is_code,
+            (Shape::Item(_), Some(parent)) => is_code || is_label(&entries[parent]),
+            (Shape::Item(_) | Shape::Row, _) => true,
+            (Shape::Line, _) => !has_list && !is_label(entry),
+            (Shape::Heading(_) | Shape::Header, _) => false,
         };
-        let source = block.source;
-        if !is_entry || says_none(source) && !source.starts_with('`') {
-            continue;
-        }
-        let is_marked = !block.links.is_empty() && source.starts_with('[')
-            || source.starts_with("**") && !source.starts_with("**/");
-        let texts = match &block.lead {
-            _ if source.starts_with('`') => leading_code(source),
-            _ if !introduced_code(source).is_empty() => introduced_code(source),
-            Some(lead) if is_marked => vec![lead.as_str()],
-            _ => before_remark(source).split(", ").map(shorten).map(unquoted).collect(),
-        };
-        let texts = texts.into_iter().filter(|text| !text.is_empty());
-        items.extend(texts.map(|text| Item { text: text.into(), line: block.line }));
+        let found = read_entry(entry, wording).into_iter();
+        // A remark on the list may still take things out of it.
+        let found = found.filter(|(_, stance)| is_entry || *stance == Stance::Bans);
+        items.extend(found.map(|(text, stance)| {
+            let text = if wording.topic == Topic::PublicFiles { as_glob(&text) } else { text };
+            (Item { text, line: entry.block.line }, stance)
+        }));
     }
     items
 }
 
-/// Words and a colon, as in "Tables:".
-fn is_label(text: &str) -> bool {
+fn read_entry(entry: &Entry<'_>, wording: &Wording) -> Vec<(String, Stance)> {
+    let mut source = entry.source.trim_start_matches(TICK).trim_start();
+    let mut above = entry.stance;
+    if entry.text.starts_with("~~") {
+        let tags = ["~~", "~", "<s>", "<del>", "<strike>"];
+        source = tags.iter().find_map(|tag| source.strip_prefix(tag)).unwrap_or(source);
+        source = source.split(['~', '<']).next().unwrap_or_default();
+        above = Some(Stance::Bans);
+    }
+    let mut found = Vec::new();
+    let words = wording.words(source);
+    if let Some((stance, start)) = opening_label(source, &words, wording) {
+        let is_all =
+            words[0].is(&["all", "everything", "anything"]) && words::has(&words, Class::Except);
+        if is_all && wording.topic == Topic::PublicFiles {
+            found.push(("**".into(), above.unwrap_or(Stance::Allows)));
+        }
+        (source, above) = (&source[start..], Some(stance));
+    } else if says_none(source) && !source.starts_with('`') {
+        return found;
+    }
+
+    let names = names(entry, source, wording);
+    let end = names.last().and_then(|last| Some(source.find(last)? + last.len())).unwrap_or(0);
+    let rest = &source[end..];
+    let rest = rest.strip_prefix("](").and_then(|it| it.split_once(')')).map_or(rest, |it| it.1);
+    let next_lines = entry.text.split_once('\n').map_or("", |(_, lines)| lines);
+    let remark = format!("{} {next_lines}{}", rest.trim_start_matches(['`', '*']), entry.details);
+    let stance = above.max(wording.remark(&remark, "")).unwrap_or(Stance::Allows);
+    found.extend(names.into_iter().map(|name| (name.into(), stance)));
+    if stance == Stance::Allows {
+        found.extend(exceptions(&remark, wording).into_iter().map(|name| (name, Stance::Bans)));
+    }
+    found
+}
+
+/// The stance of the words before the names, as in "Internal: `a`" or "Not `a`", and where the names start.
+fn opening_label(source: &str, words: &[Word], wording: &Wording) -> Option<(Stance, usize)> {
+    let first_code = words.iter().position(|word| word.class == Class::Code);
+    let in_words = |at: &usize| {
+        let label =
+            source[..words[*at].start].trim_end_matches([':', '*', ' ', '—', '–', '-', '(']);
+        before_remark(label).len() == label.len()
+    };
+    let at = first_code.filter(in_words).or_else(|| words.iter().position(Word::is_content));
+    let start = words[at.filter(|at| *at > 0)?].start;
+    let label = &source[..start];
+    // In "internal — for plugins" and "[internal](x)", the first word is the name.
+    let is_name = label.starts_with('[')
+        || label.starts_with(char::is_lowercase)
+            && first_code != at
+            && before_remark(label).len() < label.trim_end().len();
+    Some((wording.label(label).filter(|_| !is_name)?, start))
+}
+
+fn names<'a>(entry: &'a Entry<'_>, source: &'a str, wording: &Wording) -> Vec<&'a str> {
+    let is_marked = !entry.block.links.is_empty() && source.starts_with('[')
+        || source.starts_with("**") && !source.starts_with("**/");
+    let introduced = introduced_code(source);
+    let names = match &entry.block.lead {
+        _ if source.starts_with('`') => leading_code(source),
+        _ if !introduced.is_empty() => introduced,
+        Some(lead) if is_marked => vec![lead.as_str()],
+        _ => {
+            let names = before_remark(source);
+            let words = wording.words(names);
+            let end =
+                words::predicate_start(&words, false).map_or(names.len(), |at| words[at].start);
+            let shorten = |name: &'a str| match name.split_once(' ') {
+                Some((first, _))
+                    if wording.topic == Topic::PublicFiles && first.contains(['/', '.', '*']) =>
+                {
+                    first
+                }
+                _ => name,
+            };
+            names[..end]
+                .trim_end_matches([',', ' '])
+                .split(", ")
+                .map(shorten)
+                .map(unquoted)
+                .collect()
+        }
+    };
+    names.into_iter().filter(|name| !name.is_empty()).collect()
+}
+
+/// What a remark takes out again, as in "except `a` and `b`" or "`c` is internal".
+fn exceptions(remark: &str, wording: &Wording) -> Vec<String> {
+    let words = wording.words(remark);
+    let mut found = Vec::new();
+    let mut is_denied = false;
+    for (gap, clause) in words::clauses(remark, &words) {
+        is_denied &= gap == ",";
+        for (at, word) in clause.iter().enumerate() {
+            if word.class != Class::Code {
+                let is_exception =
+                    word.denies() || word.class == Class::Except || word.text == "without";
+                is_denied = is_exception || is_denied && !word.is_content();
+                continue;
+            }
+            let predicate = clause.last().map_or("", |last| &remark[word.end..last.end]);
+            if is_denied || at == 0 && wording.remark(predicate, "") == Some(Stance::Bans) {
+                let name = remark[word.start..word.end].trim_matches('`').trim_end_matches('.');
+                // A bare file name may lie anywhere under the glob that it follows.
+                let is_anywhere = wording.topic == Topic::PublicFiles
+                    && !name.trim_end_matches('/').contains('/');
+                found.push(if is_anywhere { format!("**/{name}") } else { name.into() });
+            }
+        }
+    }
+    found
+}
+
+fn as_glob(written: &str) -> String {
+    // Formatters escape `*` and `_` in bare text, and Windows writes the other slash.
+    let text = written.replace("\\*", "*").replace("\\_", "_");
+    let text = if text.contains(['[', '{']) { text } else { text.replace('\\', "/") };
+    let (negation, text) = text.split_at(usize::from(text.starts_with('!')));
+    match text.trim_start_matches("./").trim_matches('/') {
+        "" | "." => format!("{negation}*"),
+        text => format!("{negation}{text}"),
+    }
+}
+
+/// Whether the text is a label such as "Tables:".
+fn is_words_and_colon(text: &str) -> bool {
     let is_words = |text: &str| text.chars().all(|c| c.is_alphabetic() || c == ' ');
     text.strip_suffix(':').is_some_and(is_words)
 }
@@ -82,9 +181,10 @@ fn is_label(text: &str) -> bool {
 fn introduced_code(source: &str) -> Vec<&str> {
     let (words, code) = source.split_at(source.find('`').unwrap_or(0));
     let words = words.trim_matches(['*', ' ']);
-    let introduces = match words.ends_with(':') {
-        true => is_label(words) && words.starts_with(char::is_uppercase) && code.ends_with('`'),
-        false => is_label(&format!("{words}:")),
+    let introduces = if words.ends_with(':') {
+        is_words_and_colon(words) && words.starts_with(char::is_uppercase) && code.ends_with('`')
+    } else {
+        is_words_and_colon(&format!("{words}:"))
     };
     if introduces { leading_code(code) } else { Vec::new() }
 }
@@ -92,7 +192,8 @@ fn introduced_code(source: &str) -> Vec<&str> {
 /// The code spans of "`a`, `b` and `c`: a remark on `d`", up to the remark.
 fn leading_code(source: &str) -> Vec<&str> {
     let pieces: Vec<&str> = source.split('`').collect();
-    let is_separator = |text: &str| matches!(text.trim(), "" | "," | "and" | ", and");
+    let is_separator =
+        |text: &str| matches!(text.trim(), "" | "," | "and" | ", and" | "or" | "nor");
     pieces
         .chunks_exact(2)
         .take_while(|pair| is_separator(pair[0]))

@@ -1,32 +1,48 @@
 //! The three kinds of spec, read from Markdown as people write it.
 
 mod actions;
+mod boundary;
 mod catalog;
 mod dependencies;
+mod entries;
+mod fault;
+mod headings;
 mod items;
 mod markdown;
+mod paths;
 mod public;
 pub mod quote;
 mod references;
 mod sections;
+mod stance;
+mod status;
 mod syncs;
+mod words;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
-pub use catalog::Catalog;
+pub use boundary::Statement;
+pub use catalog::{Catalog, Ruling};
 pub use dependencies::Dependency;
+pub use fault::{Fault, FaultKind};
+pub use headings::Part;
+pub use paths::linked_folder;
 pub use references::{Brackets, Reference, module_as_path, unaliased};
-pub use sections::{Part, Section};
+pub use sections::Section;
+pub use status::Status;
 pub use syncs::{Route, Sync};
 
 use crate::path;
 use crate::text::{self, MIB, Unreadable};
 use crate::tree::{Dir, File, Tree};
 use markdown::{Block, Document};
+use stance::{Stance, Topic, Wording};
 
 pub const MAX_SPEC_BYTES: u64 = MIB;
 
-/// Actions, owned strings, public files or known couplings. Each import is held against them all.
+/// The limit on a list of actions, owned strings, files or known couplings, since each import is
+/// compared with all of them.
 const MAX_ENTRIES: usize = 1_000;
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -73,25 +89,29 @@ pub struct Item {
 pub struct Spec {
     pub path: String,
     pub kind: Kind,
-    /// From the title, or else the folder.
+    /// The name in the title, or else the folder's.
     pub name: String,
-    /// Of the text without its comments and line-end style.
+    /// A hash of the text without its comments and line-end style.
     pub digest: u64,
     /// Why the file has no text. Such a spec still marks its folder, but is part of no rule.
     pub problem: Option<Unreadable>,
     pub sections: Vec<Section>,
-    /// Headings at the level of a section that name none.
-    pub other_headings: Vec<Item>,
+    pub faults: Vec<Fault>,
     pub actions: Vec<Item>,
     /// `None` without that section, and then the concept's dependencies are not judged.
     pub dependencies: Option<Vec<Dependency>>,
+    /// What the spec forbids its code to use, whatever else it says.
+    pub bans: Vec<Dependency>,
     /// `None` without that section, and then the surface is inferred or there is none.
     pub public_files: Option<Vec<Item>>,
+    /// The globs that the spec calls internal, which `public_files` therefore does not cover.
+    pub internal_files: Vec<Item>,
     public: public::Index,
     pub owns: Vec<Item>,
     pub couplings: Vec<Dependency>,
     pub is_shared: bool,
     pub stages: Vec<Item>,
+    pub data_boundary: Vec<Statement>,
     pub syncs: Vec<Sync>,
     pub routes: Vec<Route>,
     /// Each `Name.member(…)` that the text writes.
@@ -122,34 +142,28 @@ impl Spec {
         let document = Document::new(text);
         let blocks = document.blocks();
         let outline = sections::split(&document, &blocks, kind);
-        let bodies = |part: Part| -> Vec<&[Block<'_>]> {
-            let sections = outline.sections.iter().filter(|(section, _)| section.part == part);
-            sections.map(|(_, body)| *body).collect()
-        };
-        fn each<T>(bodies: Vec<&[Block<'_>]>, read: fn(&[Block<'_>]) -> Vec<T>) -> Option<Vec<T>> {
-            (!bodies.is_empty()).then(|| bodies.into_iter().flat_map(read).collect())
-        }
         let folder = Some(path::name(path::parent(path))).filter(|name| !name.is_empty());
         let mut spec = Spec {
             path: path.into(),
             kind,
-            name: outline.title.clone().unwrap_or_else(|| folder.unwrap_or("root").into()),
+            name: outline.title.unwrap_or_else(|| folder.unwrap_or("root").into()),
             digest: text::digest(document.text()),
-            actions: each(bodies(Part::Actions), actions::read).unwrap_or_default(),
-            dependencies: each(bodies(Part::Dependencies), dependencies::read),
-            public_files: each(bodies(Part::PublicFiles), items::globs),
-            owns: each(bodies(Part::Owns), items::strings).unwrap_or_default(),
-            couplings: each(bodies(Part::KnownCoupling), dependencies::read).unwrap_or_default(),
-            stages: each(bodies(Part::Stages), actions::read).unwrap_or_default(),
-            other_headings: outline.other_headings,
-            sections: outline.sections.into_iter().map(|(section, _)| section).collect(),
+            faults: outline.faults,
             ..Spec::default()
         };
-        spec.public = public::Index::of(spec.public_files.as_deref().unwrap_or_default());
-        let mut seen = std::collections::HashSet::new();
+        for (section, body) in outline.sections {
+            spec.read_section(&section, body);
+            spec.sections.push(section);
+        }
+        spec.faults.sort_by_key(|fault| fault.line);
+        if let Some(globs) = &mut spec.public_files {
+            let internal: HashSet<&str> =
+                spec.internal_files.iter().map(|it| it.text.trim_start_matches("**/")).collect();
+            globs.retain(|glob| !internal.contains(&*glob.text));
+            spec.public = public::Index::of(globs);
+        }
+        let mut seen = HashSet::new();
         spec.actions.retain(|action| seen.insert(text::fold(&action.text)));
-        let is_shared = spec.sections(Part::Shared).any(|section| !items::says_none(&section.text));
-        spec.is_shared = is_shared;
         spec.syncs = spec.sections(Part::Sync).map(syncs::read_block).collect();
         spec.routes = spec.sections(Part::Graph).flat_map(syncs::read_graph).collect();
         spec.calls = references::calls(&spec.sections);
@@ -160,11 +174,97 @@ impl Spec {
         spec
     }
 
+    /// Adds what one section lists.
+    fn read_section(&mut self, section: &Section, body: &[Block<'_>]) {
+        let (topic, base) = match section.part {
+            Part::Actions => return self.actions.extend(actions::read(body)),
+            Part::Stages => return self.stages.extend(actions::read(body)),
+            Part::Dependencies | Part::DataBoundary => (Topic::Dependencies, None),
+            Part::Forbidden => (Topic::Dependencies, Some(Stance::Bans)),
+            Part::KnownCoupling => (Topic::Couplings, None),
+            Part::PublicFiles => (Topic::PublicFiles, None),
+            Part::InternalFiles => (Topic::PublicFiles, Some(Stance::Bans)),
+            Part::Owns => (Topic::OwnedData, None),
+            Part::Shared => (Topic::Sharing, None),
+            _ => return,
+        };
+        let wording = Wording::new(topic, &[&self.name, path::name(self.folder())]);
+        let entries = entries::read(body, &wording, base);
+        match section.part {
+            Part::Dependencies => _ = self.dependencies.get_or_insert_default(),
+            Part::PublicFiles => _ = self.public_files.get_or_insert_default(),
+            Part::DataBoundary => self.data_boundary.extend(boundary::read(&entries, &wording)),
+            _ => {}
+        }
+        match topic {
+            Topic::Dependencies | Topic::Couplings => {
+                self.add_dependencies(section.part, dependencies::read(&entries, &wording))
+            }
+            Topic::PublicFiles | Topic::OwnedData => {
+                self.add_items(section.part, items::read(&entries, &wording))
+            }
+            Topic::Sharing => match wording.sharing(entries.first().map_or("", |it| &it.text)) {
+                _ if items::says_none(&section.text) => {}
+                Stance::Allows => self.is_shared = true,
+                Stance::Unclear => self.faults.push(Fault {
+                    line: section.line,
+                    subject: section.text.lines().next().unwrap_or_default().into(),
+                    kind: FaultKind::UnclearEntry(Part::Shared),
+                }),
+                Stance::Bans | Stance::Unrelated => {}
+            },
+        }
+    }
+
+    fn add_dependencies(&mut self, part: Part, entries: Vec<(Dependency, Stance)>) {
+        for (entry, stance) in entries {
+            match (part, stance) {
+                (Part::KnownCoupling, Stance::Allows) => self.couplings.push(entry),
+                (Part::KnownCoupling, _) => {}
+                (_, Stance::Bans) => self.bans.push(entry),
+                (Part::Dependencies, Stance::Allows) => {
+                    self.dependencies.get_or_insert_default().push(entry)
+                }
+                (Part::Dependencies, Stance::Unclear) => self.faults.push(Fault {
+                    line: entry.line,
+                    subject: entry.head.clone(),
+                    kind: FaultKind::UnclearDependency(entry),
+                }),
+                _ => {}
+            }
+        }
+    }
+
+    fn add_items(&mut self, part: Part, items: Vec<(Item, Stance)>) {
+        let banned = items.iter().filter(|(_, stance)| *stance == Stance::Bans);
+        let banned: HashSet<String> = banned.map(|(item, _)| item.text.clone()).collect();
+        for (item, stance) in items {
+            match (part, stance) {
+                (Part::Owns, Stance::Allows) if !banned.contains(&item.text) => {
+                    self.owns.push(item)
+                }
+                (Part::PublicFiles, Stance::Allows) => {
+                    self.public_files.get_or_insert_default().push(item)
+                }
+                (Part::PublicFiles | Part::InternalFiles, Stance::Bans) => {
+                    self.internal_files.push(item)
+                }
+                (_, Stance::Unclear) => self.faults.push(Fault {
+                    line: item.line,
+                    subject: item.text,
+                    kind: FaultKind::UnclearEntry(part),
+                }),
+                _ => {}
+            }
+        }
+    }
+
     fn longest_list(&self) -> usize {
         let lengths = [
             self.actions.len(),
             self.owns.len(),
             self.public_files.as_ref().map_or(0, Vec::len),
+            self.internal_files.len(),
             self.couplings.len(),
         ];
         lengths.into_iter().max().unwrap_or_default()
@@ -186,7 +286,7 @@ impl Spec {
     /// The sections that tell an agent what it may do here.
     pub fn boundary_parts(&self) -> &'static [Part] {
         match self.kind {
-            Kind::Concept => &[Part::Interactions, Part::Dependencies],
+            Kind::Concept => &[Part::Interactions, Part::Dependencies, Part::Forbidden],
             Kind::Pipeline => &[Part::DataBoundary],
             Kind::Syncs => &[],
         }

@@ -16,9 +16,10 @@ impl Index {
     pub fn of(globs: &[Item]) -> Index {
         let mut index = Index::default();
         for (position, Item { text, .. }) in globs.iter().enumerate() {
-            match text.contains(['*', '?', '[', '{', '\\', '!']) || text.contains("..") {
-                true => index.patterns.push(position),
-                false => _ = index.plain.insert(text.as_str().into(), position),
+            if text.contains(['*', '?', '[', '{', '\\', '!']) || text.contains("..") {
+                index.patterns.push(position);
+            } else {
+                index.plain.insert(text.as_str().into(), position);
             }
         }
         index
@@ -27,7 +28,7 @@ impl Index {
 
 impl Spec {
     /// Whether `public files` covers the file at `path`. A later `!glob` takes files out again.
-    /// The folder's head, which lies outside it, is always public.
+    /// A file such as Rust's `pay.rs`, which stands beside the folder `pay/`, is always public.
     pub fn lists_as_public(&self, path: &str) -> bool {
         let (globs, Index { plain, patterns }) =
             (self.public_files.as_deref().unwrap_or_default(), &self.public);
@@ -36,8 +37,15 @@ impl Spec {
         let candidates = places.filter_map(|place| plain.get(place)).chain(patterns);
         let covers = |at: &&usize| self.glob_covers(globs[**at].text.trim_start_matches('!'), path);
         let last = candidates.filter(covers).max().map(|at| &globs[*at]);
-        last.is_some_and(|glob| !glob.text.starts_with('!'))
+        last.is_some_and(|glob| !glob.text.starts_with('!')) && !self.calls_internal(path)
             || lang::headed_folder(path) == Some(self.folder())
+    }
+
+    /// A file that is listed by its own path stays public under "Internal: `*`".
+    fn calls_internal(&self, path: &str) -> bool {
+        let own_path = path::inside(path, self.folder()).unwrap_or(path);
+        let is_named = self.public.plain.contains_key(own_path);
+        !is_named && self.internal_files.iter().any(|glob| self.glob_covers(&glob.text, path))
     }
 
     /// A glob names files, or a folder and all below it. One written from the root is understood.

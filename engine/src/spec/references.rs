@@ -27,7 +27,14 @@ pub enum Brackets {
 
 /// The calls in all sections but the literal lists and those that describe what is not so yet.
 pub fn calls(sections: &[Section]) -> Vec<Reference> {
-    let skipped = [Part::KnownCoupling, Part::KnownGaps, Part::PublicFiles, Part::Owns];
+    let skipped = [
+        Part::KnownCoupling,
+        Part::KnownGaps,
+        Part::Forbidden,
+        Part::PublicFiles,
+        Part::InternalFiles,
+        Part::Owns,
+    ];
     let sections = sections.iter().filter(|section| !skipped.contains(&section.part));
     let clauses = sections.flat_map(Section::numbered_lines).flat_map(|(text, line)| {
         text.split([';', ',']).flat_map(|text| text.split(". ")).map(move |text| (text, line))
@@ -36,14 +43,8 @@ pub fn calls(sections: &[Section]) -> Vec<Reference> {
     references.filter(|reference| reference.brackets != Brackets::None).collect()
 }
 
-/// The clauses of a line, less what they forbid. "Never reads Orders directly" still uses Orders.
-pub fn without_bans(line: &str) -> impl Iterator<Item = &str> {
-    let clauses = line.split([';', ',', ':', '—', '(', ')']).flat_map(|clause| clause.split(". "));
-    clauses.map(|clause| if clause.contains("direct") { clause } else { before_ban(clause) })
-}
-
-/// "Never call Orders.purge()" is right to name what is no action.
-fn before_ban(clause: &str) -> &str {
+/// The clause up to a ban such as "never call Orders.purge()", which may name what is no action.
+pub fn before_ban(clause: &str) -> &str {
     let lower = clause.to_ascii_lowercase();
     let bans =
         ["never ", "not call", "not use", "n't call", "n't use", "instead of", "rather than"];

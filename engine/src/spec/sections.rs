@@ -1,80 +1,12 @@
 //! Which heading is the title, and which start sections.
 
+use super::headings::{Part, after_word, undecorated};
 use super::markdown::{Block, Document, Shape};
-use super::{Item, Kind};
-use crate::text;
+use super::{Fault, FaultKind, Kind, items};
+use crate::lang;
 
 /// Longer titles are cut: a name is repeated in wyx's own sentences.
 const MAX_NAME_CHARS: usize = 100;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Part {
-    Purpose,
-    State,
-    Actions,
-    Principle,
-    Interactions,
-    Dependencies,
-    KnownCoupling,
-    KnownGaps,
-    PublicFiles,
-    Owns,
-    Shared,
-    Sources,
-    Stages,
-    Outputs,
-    Invariants,
-    Triggers,
-    DataBoundary,
-    Graph,
-    Dispatching,
-    /// One `sync: Name` block.
-    Sync,
-}
-
-/// Each part's heading, then the other spellings that mean it.
-const HEADINGS: [(Part, &[&str]); 19] = [
-    (Part::Purpose, &["purpose"]),
-    (Part::State, &["state"]),
-    (Part::Actions, &["actions", "action", "queries", "query", "actions and queries"]),
-    (Part::Principle, &["operational principle", "operational principles"]),
-    (Part::Interactions, &["interactions", "interaction"]),
-    (Part::Dependencies, &["dependencies", "dependency"]),
-    (Part::KnownCoupling, &["known coupling", "known couplings"]),
-    (Part::KnownGaps, &["known gaps", "known gap"]),
-    (Part::PublicFiles, &["public files", "public file"]),
-    (Part::Owns, &["owns", "own"]),
-    (Part::Shared, &["shared"]),
-    (Part::Sources, &["sources", "source"]),
-    (Part::Stages, &["stages", "stage"]),
-    (Part::Outputs, &["outputs", "output"]),
-    (Part::Invariants, &["invariants", "invariant"]),
-    (Part::Triggers, &["triggers", "trigger"]),
-    (Part::DataBoundary, &["data boundary", "data boundaries"]),
-    (Part::Graph, &["coordination graph"]),
-    (Part::Dispatching, &["dispatching"]),
-];
-
-impl Part {
-    pub fn heading(self) -> &'static str {
-        HEADINGS.iter().find(|(part, _)| *part == self).map_or("sync", |(_, names)| names[0])
-    }
-
-    /// The part that `heading` is probably a misspelling of.
-    pub fn nearest(heading: &str) -> Option<Part> {
-        let is_near = |name: &str| text::is_near_miss(bare(heading), name);
-        HEADINGS.iter().find(|(_, names)| is_near(names[0])).map(|(part, _)| *part)
-    }
-
-    fn of(heading: &str, kind: Kind) -> Option<Part> {
-        if kind == Kind::Syncs && after_word(undecorated(heading), "sync").is_some() {
-            return Some(Part::Sync);
-        }
-        let heading = text::fold(&bare(heading).replace('&', "and"));
-        let is_named = |names: &[&str]| names.iter().any(|name| text::same_name(name, &heading));
-        HEADINGS.iter().find(|(_, names)| is_named(names)).map(|(part, _)| *part)
-    }
-}
 
 #[derive(Debug)]
 pub struct Section {
@@ -97,7 +29,7 @@ impl Section {
 pub struct Outline<'b, 'a> {
     pub title: Option<String>,
     pub sections: Vec<(Section, &'b [Block<'a>])>,
-    pub other_headings: Vec<Item>,
+    pub faults: Vec<Fault>,
 }
 
 pub fn split<'b, 'a>(document: &Document, blocks: &'b [Block<'a>], kind: Kind) -> Outline<'b, 'a> {
@@ -119,13 +51,23 @@ pub fn split<'b, 'a>(document: &Document, blocks: &'b [Block<'a>], kind: Kind) -
     let mut outline = Outline {
         title: title.and_then(|(index, ..)| title_name(&blocks[*index].plain, kind)),
         sections: Vec::new(),
-        other_headings: Vec::new(),
+        faults: Vec::new(),
     };
+    let mut unread: Vec<(&Block<'_>, Part)> = Vec::new();
+    let mut named: Vec<Part> = headings.iter().filter_map(|(.., part)| *part).collect();
+    named.sort();
+    named.dedup();
     let mut rest = headings.iter().skip(usize::from(title.is_some())).peekable();
     while let Some(&(index, level, part)) = rest.next() {
         let heading = &blocks[index];
-        let Some(part) = part else {
-            outline.other_headings.push(Item { text: heading.plain.clone(), line: heading.line });
+        let by_content = || {
+            let end = rest.peek().map_or(blocks.len(), |(next, ..)| *next);
+            Part::possibly(&heading.plain, kind).filter(|part| {
+                !named.contains(part) && holds_entries_of(*part, &blocks[index + 1..end])
+            })
+        };
+        let Some(part) = part.or_else(by_content) else {
+            unread.extend(Part::resembled_by(&heading.plain, kind).map(|part| (heading, part)));
             continue;
         };
         let is_inside = |(next, next_level, next_part): &&(usize, u8, Option<Part>)| match next_part
@@ -142,7 +84,79 @@ pub fn split<'b, 'a>(document: &Document, blocks: &'b [Block<'a>], kind: Kind) -
         let section = section(document, part, heading, blocks.get(end));
         outline.sections.push((section, &blocks[index + 1..end]));
     }
+    outline.faults = faults(&outline.sections, blocks, unread, kind);
     outline
+}
+
+/// Whether a section called "Uses" or "Exports" lists what `part` does, rather than use cases or functions.
+fn holds_entries_of(part: Part, body: &[Block<'_>]) -> bool {
+    let fits = |block: &Block<'_>| {
+        let head = block.plain.split([':', '—', '–', '(', ',']).next().unwrap_or_default();
+        let first = head.split_whitespace().next().unwrap_or_default();
+        let is_one_word = first == head.trim();
+        items::says_none(&block.plain)
+            || match part {
+                Part::PublicFiles => {
+                    lang::is_source(first) || first.contains('*') || first.ends_with('/')
+                }
+                Part::Owns => block.source.starts_with('`') && !first.starts_with('@'),
+                _ => is_one_word,
+            }
+    };
+    !body.is_empty() && body.iter().all(|block| block.shape == Shape::Header || fits(block))
+}
+
+/// The headings that are not read, so that none of them switches a rule off in silence.
+fn faults<'b, 'a>(
+    sections: &[(Section, &'b [Block<'a>])],
+    blocks: &'b [Block<'a>],
+    mut unread: Vec<(&'b Block<'a>, Part)>,
+    kind: Kind,
+) -> Vec<Fault> {
+    let is_missing = |part: &Part| sections.iter().all(|(section, _)| section.part != *part);
+    let missing: Vec<Part> = Part::enforced_in(kind).iter().copied().filter(is_missing).collect();
+    let opening = blocks
+        .iter()
+        .take_while(|block| sections.first().is_none_or(|(first, _)| block.line < first.line));
+    // Under an action or a list of entries, such a line is about that action or those entries.
+    let is_prose = |part: Part| {
+        !matches!(part, Part::Actions | Part::Stages) && !Part::enforced_in(kind).contains(&part)
+    };
+    let prose =
+        sections.iter().filter(|(section, _)| is_prose(section.part)).flat_map(|(_, body)| *body);
+    let deeper =
+        sections.iter().filter(|(section, _)| !is_prose(section.part)).flat_map(|(_, body)| *body);
+    let is_label = |block: &&Block<'_>| {
+        block.shape == Shape::Line
+            && (block.source.starts_with(['#', '*']) || block.plain.ends_with(':'))
+    };
+    let is_heading = |block: &&Block<'_>| matches!(block.shape, Shape::Heading(_));
+    let nested = prose.filter(|block| is_label(block) || is_heading(block));
+    let mistyped =
+        deeper.filter(|block| block.shape == Shape::Line && block.source.starts_with('#'));
+    for block in opening.filter(is_label).chain(nested).chain(mistyped) {
+        let part = Part::of(&block.plain, kind).filter(|part| missing.contains(part));
+        unread.extend(part.map(|part| (block, part)));
+    }
+    let fault = |(block, part): (&Block<'_>, Part)| Fault {
+        line: block.line,
+        subject: block.plain.clone(),
+        kind: if missing.contains(&part) {
+            FaultKind::UnenforcedSection(part)
+        } else {
+            FaultKind::UnreadHeading(part)
+        },
+    };
+    let mut faults: Vec<Fault> = unread.into_iter().map(fault).collect();
+    let hiding = sections.iter().filter(|(section, _)| section.part == Part::InternalFiles);
+    faults.extend(hiding.filter(|_| missing.contains(&Part::PublicFiles)).map(|(section, _)| {
+        Fault {
+            line: section.line,
+            subject: Part::InternalFiles.heading().into(),
+            kind: FaultKind::UnenforcedSection(Part::PublicFiles),
+        }
+    }));
+    faults
 }
 
 fn section(
@@ -183,23 +197,4 @@ fn title_name(heading: &str, kind: Kind) -> Option<String> {
     };
     let is_name = !name.is_empty() && !name.eq_ignore_ascii_case(kind.word());
     is_name.then(|| name.replace('\n', " ").chars().take(MAX_NAME_CHARS).collect())
-}
-
-/// What follows `word` in "word: Name", "word — Name" or "Word Name".
-fn after_word<'a>(heading: &'a str, word: &str) -> Option<&'a str> {
-    let (first, rest) = heading.split_at_checked(word.len())?;
-    let name = rest.trim_start_matches([' ', '\t', ':', '—', '–', '-']);
-    let is_match = first.eq_ignore_ascii_case(word) && rest.starts_with([' ', '\t', ':']);
-    (is_match && !name.is_empty()).then_some(name)
-}
-
-/// Without a leading number or emoji.
-fn undecorated(heading: &str) -> &str {
-    heading.trim_start_matches(|c: char| !c.is_alphabetic() || c == 'ℹ')
-}
-
-/// Without a remark or punctuation after it, too.
-fn bare(heading: &str) -> &str {
-    let name = undecorated(heading).split(['(', '[']).next().unwrap_or_default();
-    name.trim_end_matches(|c: char| !c.is_alphanumeric())
 }

@@ -7,7 +7,7 @@ use super::filter::{FOREIGN_MARKERS, GITIGNORE};
 use super::listing::Entry;
 use super::{Dir, Layout, Tree};
 use crate::lang;
-use crate::spec::Kind;
+use crate::spec::{Catalog, Kind};
 
 /// As a changed path: the whole project.
 pub const EVERYTHING: &str = "";
@@ -40,12 +40,16 @@ impl Tree {
 
     /// Without a new `top`, the files stay as they are.
     pub(super) fn successor(&self, top: Option<Arc<Dir>>, reach: &Reach) -> Tree {
+        // A catalog that is not there yet may be under way on another thread.
+        let keeps_specs = !reach.specs
+            && (!reach.layout
+                || self.specs.peek::<Catalog>().is_some_and(|it| !it.depends_on_layout()));
         Tree {
             top: top.unwrap_or_else(|| self.top.clone()),
             disk: self.disk.clone(),
             overlay: self.overlay.clone(),
             layout: if reach.layout { Layout::new() } else { self.layout.clone() },
-            specs: if reach.specs { Arc::default() } else { self.specs.clone() },
+            specs: if keeps_specs { self.specs.clone() } else { Arc::default() },
         }
     }
 }

@@ -213,3 +213,15 @@ fn public_files_and_owned_strings_in_every_form() {
         );
     }
 }
+
+#[test]
+fn a_package_name_declares_its_concept_only_while_the_manifest_says_so() {
+    let project = Project::new(CODE).with_daemon();
+    project.write("cart/CONCEPT.md", "## dependencies\n- @shop/pay\n- Users\n- Stock\n");
+    let is_declared = || !project.findings().iter().any(|it| it.contains("undeclared-dependency"));
+    assert!(!is_declared());
+    project.write("pay/package.json", r#"{"name": "@shop/pay"}"#);
+    assert!(is_declared());
+    project.write("pay/package.json", r#"{"name": "@shop/till"}"#);
+    assert!(!is_declared());
+}

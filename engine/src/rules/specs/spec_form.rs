@@ -2,7 +2,7 @@ use super::Survey;
 use crate::project::Project;
 use crate::rules::{Finding, Rule, Severity};
 use crate::spec::quote;
-use crate::spec::{Kind, Part, Spec};
+use crate::spec::{Catalog, Fault, FaultKind, Kind, Part, Spec};
 use crate::tree::Dir;
 use crate::{lang, path, text};
 
@@ -16,33 +16,74 @@ pub fn judge(survey: &Survey<'_>) -> Vec<Finding> {
     let project = survey.project;
     let readable = project.catalog().specs().iter().filter(|spec| spec.problem.is_none());
     let in_specs = readable.flat_map(|spec| {
-        let faults = faults(project, spec).into_iter();
-        faults.map(|(line, target, what)| {
+        let minor = minor_faults(project, spec).into_iter().map(|(line, target, what)| {
             Finding::in_spec(RULE, Severity::Low, spec, line, &what).about(None, target)
-        })
+        });
+        minor.chain(spec.faults.iter().filter_map(|fault| finding(project.catalog(), spec, fault)))
     });
     in_specs.chain(project.tree.top().walk(|_| true).flat_map(misnamed_files)).collect()
 }
 
-fn faults<'a>(project: &Project, spec: &'a Spec) -> Vec<(u32, &'a str, String)> {
+fn finding(catalog: &Catalog, spec: &Spec, fault: &Fault) -> Option<Finding> {
+    let Fault { line, subject, kind } = fault;
+    let (severity, what, advice) = match kind {
+        FaultKind::UnenforcedSection(part) => (
+            Severity::High,
+            format!(
+                "has `{subject}` and no `## {}` section, so nothing under it is enforced.",
+                part.heading()
+            ),
+            format!(
+                "Add that section, or make this heading `## {}`. If it means something else, rename it.",
+                part.heading()
+            ),
+        ),
+        FaultKind::UnreadHeading(part) => (
+            Severity::Low,
+            format!("has the heading `{subject}`, which is not read."),
+            format!("Did you mean `{}`?", part.heading()),
+        ),
+        FaultKind::UnclearDependency(entry) => {
+            let mut named = catalog.named_by(entry, &spec.path).concepts.into_iter();
+            // Another entry may settle it.
+            let name = &named
+                .find(|it| it.path != spec.path && catalog.ruling(&spec.path, it).is_none())?
+                .name;
+            (
+                Severity::Medium,
+                format!(
+                    "could mean that {name} is allowed or that it is forbidden, so it permits nothing."
+                ),
+                format!(
+                    "Write `- {name}: what for` to allow it, or `- {name}: never import it` to forbid it."
+                ),
+            )
+        }
+        FaultKind::UnclearEntry(part) => (
+            Severity::Medium,
+            format!(
+                "has `{subject}` under `## {}` in words that could mean yes or no, so it permits nothing.",
+                part.heading()
+            ),
+            "Take the doubtful words out, or remove the entry.".into(),
+        ),
+    };
+    Some(
+        Finding::in_spec(RULE, severity, spec, *line, &what).about(None, subject).advising(&advice),
+    )
+}
+
+/// The line, the subject and the words of each fault that changes no verdict.
+fn minor_faults<'a>(project: &Project, spec: &'a Spec) -> Vec<(u32, &'a str, String)> {
     let mut faults = Vec::new();
     if !spec.has_boundaries() {
-        let headings = spec.boundary_parts().iter().map(|part| format!("`## {}`", part.heading()));
+        let parts = spec.boundary_parts().iter().filter(|part| **part != Part::Forbidden);
+        let headings = parts.map(|part| format!("`## {}`", part.heading()));
         let what = format!(
             "has no {}, so an agent is told no boundaries here.",
             headings.collect::<Vec<_>>().join(" or ")
         );
         faults.push((1, "boundaries", what));
-    }
-    for heading in &spec.other_headings {
-        if let Some(part) = Part::nearest(&heading.text) {
-            let what = format!(
-                "has the heading `{}`, which is not read. Did you mean `{}`?",
-                heading.text,
-                part.heading()
-            );
-            faults.push((heading.line, &*heading.text, what));
-        }
     }
     for glob in spec.public_files.iter().flatten() {
         let covers = |path| spec.glob_covers(glob.text.trim_start_matches('!'), path);

@@ -2,7 +2,8 @@ use std::collections::HashSet;
 
 use super::Survey;
 use crate::rules::{Finding, Rule, Severity};
-use crate::spec::{Catalog, Kind, Spec};
+use crate::spec::{Catalog, Dependency, Kind, Spec, linked_folder};
+use crate::tree::Tree;
 use crate::{path, text};
 
 pub const RULE: Rule =
@@ -35,12 +36,13 @@ pub fn judge(survey: &Survey<'_>) -> Vec<Finding> {
     known.extend(catalog.of_kind(Kind::Pipeline).map(|spec| text::fold(&spec.name)));
     for spec in catalog.of_kind(Kind::Concept) {
         for entry in spec.dependencies.iter().flatten() {
+            findings.extend(dead_links(&survey.project.tree, spec, entry));
+            let has_links = entry.names.iter().any(|name| name.link.is_some());
             for name in catalog.named_by(entry, &spec.path).outside_systems {
-                // A folder that has no spec yet is no slip of the fingers.
+                // The name of a folder that has no spec yet is not a typo.
                 let is_folder = || {
                     let mut folders = survey.project.tree.top().walk(|_| true);
-                    entry.links_to_folders()
-                        || folders.any(|dir| text::same_name(path::name(dir.path()), name))
+                    has_links || folders.any(|dir| text::same_name(path::name(dir.path()), name))
                 };
                 match near_miss(catalog, spec, name).filter(|_| !is_folder()) {
                     Some(meant) => findings.push(finding(spec, entry.line, name, Some(meant))),
@@ -61,6 +63,27 @@ pub fn judge(survey: &Survey<'_>) -> Vec<Finding> {
             {
                 findings.push(finding(spec, line, name, near_miss(catalog, spec, name)));
             }
+        }
+    }
+    findings
+}
+
+/// The links of an entry that lead to no folder. An ignored folder may exist unseen.
+fn dead_links(tree: &Tree, spec: &Spec, entry: &Dependency) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for name in &entry.names {
+        let Some(link) = &name.link else { continue };
+        let Some(folder) = linked_folder(link, &spec.path) else { continue };
+        let is_from_root =
+            || !link.starts_with('.') && linked_folder(link, "").is_some_and(|it| tree.holds(&it));
+        let is_seen = !folder.starts_with("..")
+            && tree.admits(&path::join(&folder, Kind::Concept.file_name()));
+        if is_seen && !tree.holds(&folder) && !is_from_root() {
+            let what = format!("links {} to {folder}/, and there is no such folder.", name.text);
+            let finding = Finding::in_spec(RULE, Severity::Medium, spec, entry.line, &what);
+            findings.push(
+                finding.about(None, &name.text).advising("Correct the link, or remove the entry."),
+            );
         }
     }
     findings

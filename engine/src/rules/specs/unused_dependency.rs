@@ -3,15 +3,18 @@ use std::collections::HashSet;
 use super::Survey;
 use crate::lang;
 use crate::rules::{Finding, Rule, Severity};
-use crate::spec::{Kind, Spec};
+use crate::spec::{Kind, Ruling, Spec};
 
 pub const RULE: Rule =
     Rule { name: "unused-dependency", summary: "A declared concept is never imported." };
 
 pub fn judge(survey: &Survey<'_>) -> Vec<Finding> {
     let (project, catalog) = (survey.project, survey.project.catalog());
+    // To import a nested concept is to use the declaration of the one around it.
     let pairs = survey.crossings().filter_map(|crossing| {
-        Some((std::ptr::from_ref(crossing.from?), std::ptr::from_ref(crossing.to)))
+        let from = crossing.from?;
+        let Ruling::Declared(to) = catalog.ruling(&from.path, crossing.to)? else { return None };
+        Some((std::ptr::from_ref(from), std::ptr::from_ref(to)))
     });
     let imported: HashSet<(*const Spec, *const Spec)> = pairs.collect();
     // What could not be judged, such as a computed import, may be the use.
@@ -29,7 +32,7 @@ pub fn judge(survey: &Survey<'_>) -> Vec<Finding> {
     for spec in catalog.of_kind(Kind::Concept).filter(|spec| !in_doubt.contains(&*spec.path)) {
         for entry in spec.dependencies.iter().flatten() {
             for to in catalog.named_by(entry, &spec.path).concepts {
-                if to.path != spec.path
+                if catalog.declares(&spec.path, to)
                     && !imported.contains(&(&**spec, &**to))
                     && could_import(spec, to)
                 {
