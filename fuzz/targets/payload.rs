@@ -28,9 +28,12 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         let request = Request { kind: Kind::Hook, surroundings, arguments: "", body };
         let text = Hook::text(&request);
         let Some(hook) = Hook::read(&request, &text) else { continue };
-        let reply = hook.reply(|root| match root == PROJECT.root() {
-            true => hook::respond(&PROJECT, &hook.event, Some(&mut session)),
-            false => Answer::default(),
+        let reply = hook.reply(|root| {
+            if root == PROJECT.root() {
+                hook::respond(&PROJECT, &hook.event, Some(&mut session))
+            } else {
+                Answer::default()
+            }
         });
         let parse = serde_json::from_slice::<serde_json::Value>;
         assert!(reply.is_empty() || parse(&reply).unwrap().is_object());
