@@ -2,7 +2,8 @@
 
 use serde_json::json;
 
-use super::harness::{FEW_WATCHES, NO_EVENTS, lacks_namespaces, setting, start};
+use super::harness::{FEW_WATCHES, NO_EVENTS, SHOP, lacks_namespaces, setting, start};
+use crate::assert_has;
 use crate::churn::Churn;
 use crate::support::{Project, after_edit, before_edit, finish, tool};
 
@@ -13,56 +14,123 @@ const QUICK: u64 = 200;
 
 #[test]
 fn with_events() {
-    run((1, QUICK), Project::start_daemon, |watched, polled| watched > 0 && polled == 0);
+    run(1, Project::start_daemon, |watched, polled| watched > 0 && polled == 0);
 }
 
 #[test]
 fn past_the_limit_on_watches() {
     if !lacks_namespaces() {
-        run(
-            (1_000, QUICK),
-            |project| project.start_daemon_after(FEW_WATCHES),
-            |_, polled| polled > 0,
-        );
+        run(1_000, |project| project.start_daemon_after(FEW_WATCHES), |_, polled| polled > 0);
     }
 }
 
 #[test]
 fn with_no_events_at_all() {
     if !lacks_namespaces() {
-        run(
-            (2_000, QUICK),
-            |project| project.start_daemon_after(NO_EVENTS),
-            |watched, _| watched == 0,
-        );
+        run(2_000, |project| project.start_daemon_after(NO_EVENTS), |watched, _| watched == 0);
     }
 }
 
-/// A Rust file's place in its crate once depended on what had been asked before, and outlived
-/// a change to its manifest.
+/// `fee.rs` reaches into Pay, which is a finding unless the file is only compiled for tests.
+const RUST_PACKAGE: &str = "
+--- app/Cargo.toml
+[package]
+name = 'app'
+edition = '2021'
+--- app/src/lib.rs
+mod cart;
+mod pay;
+--- app/src/cart/CONCEPT.md
+## interactions
+None
+## dependencies
+None
+--- app/src/cart/fee.rs
+use crate::pay::charge;
+--- app/src/pay/CONCEPT.md
+## interactions
+None
+## dependencies
+None
+--- app/src/pay/mod.rs
+pub fn charge() {}
+";
+
+fn reports_breach(project: &Project) -> bool {
+    project.findings().iter().any(|finding| finding.contains("fee.rs:1 undeclared-dependency"))
+}
+
+/// What is known of a package is kept on its folder, which a change behind the link does not touch.
 #[test]
-fn where_rust_files_are_links() {
-    for (seed, operations) in [(201, QUICK), (300, QUICK), (900, 500)] {
-        run((seed, operations), Project::start_daemon, |_, _| true);
+fn where_a_rust_module_links_out_of_its_package() {
+    let project = Project::new(RUST_PACKAGE);
+    project.write("shared/cart.rs", "#[cfg(test)]\nmod fee;");
+    project.sh("ln -s ../../../shared/cart.rs app/src/cart/mod.rs");
+    project.check();
+    project.write("shared/cart.rs", "mod fee;");
+    assert!(reports_breach(&project));
+}
+
+#[test]
+fn where_a_crates_root_lies_outside_its_package() {
+    let project = Project::new(RUST_PACKAGE);
+    let modules = "#[path = \"../app/src/cart/fee.rs\"]\nmod fee;\n\
+        #[path = \"../app/src/pay/mod.rs\"]\nmod pay;";
+    project.sh("rm app/src/lib.rs; printf \"[lib]\\npath = '../shared/lib.rs'\" >> app/Cargo.toml");
+    project.write("shared/lib.rs", modules);
+    assert!(reports_breach(&project));
+    project.write("shared/lib.rs", format!("#[cfg(test)]\n{modules}"));
+    assert!(!reports_breach(&project));
+}
+
+#[test]
+fn where_a_packages_manifest_is_a_link() {
+    let project = Project::new(RUST_PACKAGE);
+    project.write("app/src/cart/mod.rs", "mod fee;");
+    project.write("app/src/other.rs", "#[cfg(test)]\nmod cart;\nmod pay;");
+    project.sh("mkdir shared; mv app/Cargo.toml shared; ln -s ../shared/Cargo.toml app");
+    assert!(reports_breach(&project));
+    project.sh("printf \"[lib]\\npath = 'src/other.rs'\" >> shared/Cargo.toml");
+    assert!(!reports_breach(&project));
+}
+
+/// The daemon has been asked about the cycle's other file before, and the direct path has not.
+#[test]
+fn where_rust_modules_declare_each_other() {
+    for order in [["fee", "tax"], ["tax", "fee"]] {
+        let project = Project::new(RUST_PACKAGE);
+        let declaring = |attribute: &str, name: &str| {
+            format!("use crate::pay::charge;\n{attribute}\n#[path = \"{name}.rs\"]\nmod other;")
+        };
+        project.write("app/src/cart/fee.rs", declaring("", "tax"));
+        project.write("app/src/cart/tax.rs", declaring("#[cfg(test)]", "fee"));
+        let told = order.map(|name| {
+            project.hook(&after_edit(&format!("app/src/cart/{name}.rs"), None)).context().to_owned()
+        });
+        assert_has!(told.concat(), "undeclared-dependency");
+        project.check();
     }
 }
 
 #[test]
 fn where_a_dangling_link_becomes_a_loop() {
-    run((1020, QUICK), Project::start_daemon, |_, _| true);
+    let project = Project::new(SHOP);
+    project.sh("mkdir docs; ln -sf ../docs/cart.md cart/CONCEPT.md");
+    let dangling = project.check()["errors"].to_string();
+    project.sh("ln -s ../cart/CONCEPT.md docs/cart.md");
+    let looping = project.check()["errors"].to_string();
+    assert_has!(dangling, "cart/CONCEPT.md");
+    assert_has!(looping, "cart/CONCEPT.md");
+    assert_ne!(dangling, looping);
 }
 
-fn run(
-    (first_seed, operations): (u64, u64),
-    start_daemon: fn(&Project),
-    is_the_mode: fn(u64, u64) -> bool,
-) {
-    let operations = setting("WYX_TEST_OPERATIONS", operations);
+fn run(first_seed: u64, start_daemon: fn(&Project), is_the_mode: fn(u64, u64) -> bool) {
+    let operations = setting("WYX_TEST_OPERATIONS", QUICK);
     let seeds = setting("WYX_TEST_SEED", first_seed)..;
     let mut with_findings = 0;
     for (seed, done) in seeds.zip((0..operations).step_by(OPERATIONS_PER_SEED as usize)) {
-        // Out of the changes' reach, since a daemon without specs exits.
-        let project = Project::new("--- anchor/CONCEPT.md");
+        // No change reaches this spec, since a daemon without specs exits.
+        let project = Project::new("--- fixed/CONCEPT.md");
         project.commit();
         project.sh("git tag c0");
         let mut churn =

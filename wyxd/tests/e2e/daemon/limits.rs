@@ -3,19 +3,19 @@
 
 use serde_json::json;
 
-use super::harness::{SHOP, setting, start, timed};
+use super::harness::{SHOP, start, timed};
 use crate::assert_has;
 use crate::support::{Project, Reply, Run, after_edit, before_edit, finish};
 
 const MIB: usize = 1 << 20;
 
-/// With 1 GiB of address space and a minute of CPU time. Linear work needs a few seconds at most.
+/// Runs with 1 GiB of address space and a minute of CPU time. Linear work needs a few seconds at most.
 fn capped(project: &Project, command: &str, input: &str) -> Run {
     let script = format!("ulimit -v 1048576 2>/dev/null; ulimit -t 60; exec wyx-client {command}");
     finish(project.program("sh").env("WYX_NO_DAEMON", "1").args(["-c", &script]), input.as_bytes())
 }
 
-/// `start`, then `item` with each `@` counting up, to just under `bytes`.
+/// `start`, then `item` with each `@` counting up, then blank lines up to exactly `bytes`.
 fn filled(start: &str, item: &str, bytes: usize) -> String {
     let mut text = start.to_string();
     for number in 0.. {
@@ -25,64 +25,95 @@ fn filled(start: &str, item: &str, bytes: usize) -> String {
         }
         text += &next;
     }
-    text
+    let padding = "\n".repeat(bytes - text.len());
+    text + &padding
 }
 
-fn expect_checked(cases: &[(&str, &str, &str)], bytes: usize, prepare: impl Fn(&Project)) {
-    let bytes = bytes / 100 * setting("WYX_TEST_PERCENT", 10) as usize;
-    let mut failures = Vec::new();
-    for (path, start, item) in cases {
+/// The exit code of `check`, the end of its summary, and a passage of what else it prints.
+type Outcome = (i32, &'static str, &'static str);
+
+fn expect_checked(cases: &[(&str, &str, &str, Outcome)], bytes: usize, prepare: impl Fn(&Project)) {
+    for (path, start, item, (code, summary, passage)) in cases {
         let project = Project::new(SHOP);
         project.add("--- pay/fee.ts\n--- pay/fee.go\npackage pay\n--- go.mod\nmodule shop");
         prepare(&project);
         project.write(path, filled(start, item, bytes));
         let case = format!("{path}: {start:?} {item:?}");
         let run = timed(&case, || capped(&project, "check", ""));
-        let is_refused = run.code == 2 && run.stderr.contains("the limit of 1000 entries");
-        failures.extend(
-            (!matches!(run.code, 0 | 1) && !is_refused).then_some((case, run.code, run.stderr)),
-        );
+        let counts = run.stdout.lines().last().and_then(|line| line.split_once("concepts: "));
+        let counts = counts.map(|(_, counts)| counts);
+        assert_eq!((run.code, counts), (*code, Some(*summary)), "{case}: {}", run.stderr);
+        let output = run.stderr + &run.stdout;
+        assert!(output.contains(passage), "{case}: no {passage:?} in {output:.2000}");
     }
-    assert!(failures.is_empty(), "{failures:#?}");
 }
 
 #[test]
 fn a_spec_at_the_limit_is_read_or_refused() {
     let concept = "pay/CONCEPT.md";
+    let breach = "cart/cart.py:1 imports pay/fee.py";
+    let refused = (2, "no findings, 1 unjudged.", "a list longer than the limit of 1000 entries");
+    let read = (1, "2 findings (1 high, 1 low).", breach);
+    let read_with_action = (1, "3 findings (1 high, 2 low).", breach);
     let cases = [
-        (concept, "## actions\n", "### act@\n"),
-        (concept, "## dependencies\n", "- Thing@\n"),
-        (concept, "## dependencies\n- ", "Cart@, "),
-        (concept, "## owns\n", "- `db.table@`\n"),
-        (concept, "## public files\n", "- `**/*a@*`\n"),
-        (concept, "## known coupling\n", "- Cart: `file@.py`\n"),
-        (concept, "## interactions\n", "- Cart.act@()\n"),
-        (concept, "## dependencies\n", "- "),
-        (concept, "## dependencies\n", "> "),
-        (concept, "## actions\n", "*a[`<("),
-        (concept, "", "## purpose@\n"),
-        (concept, "", "## dependencies\nCart\n"),
-        (concept, "", "<!--"),
-        (concept, "## owns\n- ", "word@"),
-        (concept, "## actions\n### ", "word@"),
-        ("pay/PIPELINE.md", "## data boundary\n", "Cart word@ "),
-        ("SYNCS.md", "## coordination graph\n", "Cart.a@ -> Pay.b@\n"),
-        ("SYNCS.md", "", "## sync: S@\ntrigger: Cart.a@()\nflow:\n1. Pay.b@()\n"),
+        (concept, "## actions\n", "### act@\n", refused),
+        (concept, "## dependencies\n", "- Thing@\n", read),
+        (concept, "## dependencies\n- ", "Cart@, ", read),
+        (concept, "## owns\n", "- `db.table@`\n", refused),
+        (concept, "## public files\n", "- `**/*a@*`\n", refused),
+        (concept, "## known coupling\n", "- Cart: `file@.py`\n", refused),
+        (concept, "## interactions\n", "- Cart.act@()\n", read),
+        (concept, "## dependencies\n", "- ", read),
+        (concept, "## dependencies\n", "> ", read),
+        (concept, "## actions\n", "*a[`<(", read_with_action),
+        (concept, "", "## purpose@\n", read),
+        (concept, "", "## dependencies\nCart\n", read),
+        (concept, "", "<!--", read),
+        (concept, "## owns\n- ", "word@", read),
+        (concept, "## actions\n### ", "word@", read_with_action),
+        ("pay/PIPELINE.md", "## data boundary\n", "Cart word@ ", read),
+        (
+            "SYNCS.md",
+            "## coordination graph\n",
+            "Cart.a@ -> Pay.b@\n",
+            (1, "1 finding (1 high).", breach),
+        ),
+        // These syncs declare both concepts for the files below them.
+        (
+            "SYNCS.md",
+            "",
+            "## sync: S@\ntrigger: Cart.a@()\nflow:\n1. Pay.b@()\n",
+            (0, "no findings.", "against 2 concepts"),
+        ),
     ];
     expect_checked(&cases, MIB, |project| project.write("cart/cart.py", "from pay import fee"));
 }
 
 #[test]
 fn a_source_file_at_the_limit_is_read() {
+    let too_many = "more than the limit of 50000 imports";
+    let breaches = (1, "50001 findings (50000 high, 1 low), 1 unjudged.", too_many);
+    let unresolved = (0, "1 finding (1 low), 50001 unjudged.", too_many);
+    let data = "uses `db.fees`";
     let cases = [
-        ("cart/a.ts", "", "import {a@} from '../pay/fee';\n"),
-        ("cart/a.ts", "", "import './missing@';"),
-        ("cart/a.ts", "", "db.fees;"),
-        ("cart/a.py", "", "from pay.fee import a@\n"),
-        ("cart/a.py", "import pay.fee\n", "pay.fee.a@(db.fees)\n"),
-        ("cart/a.go", "package cart\n", "import a@ \"shop/pay\"\n"),
-        ("cart/a.rs", "", "use crate::pay::a@;\n"),
-        ("cart/A.java", "package cart;\n", "import pay.A@;\n"),
+        ("cart/a.ts", "", "import {a@} from '../pay/fee';\n", breaches),
+        ("cart/a.ts", "", "import './missing@';", unresolved),
+        ("cart/a.ts", "", "db.fees;", (1, "2 findings (1 critical, 1 low).", data)),
+        ("cart/a.py", "", "from pay.fee import a@\n", breaches),
+        (
+            "cart/a.py",
+            "import pay.fee\n",
+            "pay.fee.a@(db.fees)\n",
+            (1, "172217 findings (172215 critical, 1 high, 1 low).", data),
+        ),
+        ("cart/a.go", "package cart\n", "import a@ \"shop/pay\"\n", breaches),
+        ("cart/a.rs", "", "use crate::pay::a@;\n", unresolved),
+        (
+            "cart/A.java",
+            "package cart;\n",
+            "import pay.A@;\n",
+            (0, "1 finding (1 low), 1 unjudged.", too_many),
+        ),
     ];
     let owned = filled("## owns\n- `db.fees`\n", "- `db.table@`\n", 15_000);
     expect_checked(&cases, 4 * MIB, |project| project.write("pay/CONCEPT.md", &owned));
@@ -117,7 +148,7 @@ fn deep_nesting_and_long_chains_overflow_no_stack() {
     wait_for_check(&project);
 }
 
-/// A daemon that is too slow for the command's patience still has to finish.
+/// A daemon that is too slow for the command's timeout still has to finish.
 fn wait_for_check(project: &Project) {
     let daemon = project.daemon();
     project.run(&["check"]);

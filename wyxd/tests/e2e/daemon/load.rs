@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use super::harness::{SHOP, lacks_linux, setting, timed};
+use super::harness::{SHOP, lacks_linux, setting, start, timed};
 use crate::assert_has;
-use crate::support::{Project, after_edit, before_edit, tool, wait_until};
+use crate::support::{Project, Reply, after_edit, before_edit, finish, tool, wait_until};
 
 const CLIENTS: u64 = 64;
 
@@ -18,6 +18,27 @@ struct Footprint {
     descriptors: usize,
     watches: usize,
     log_bytes: usize,
+}
+
+/// Beside the copy of the client that [`served`] runs, a stand-in for `wyxd` shows every fallback.
+fn shop_without_fallback() -> Project {
+    let project = Project::new(SHOP);
+    project.sh(r#"cp "$(command -v wyx-client)" ..
+        printf '#!/bin/sh\ncat > /dev/null; echo not served' > ../wyxd; chmod +x ../wyxd"#);
+    project
+}
+
+/// Fails unless the daemon itself gave the reply.
+fn served(project: &Project, session: Option<&str>, mut payload: Value) -> Reply {
+    payload["session_id"] = json!(session);
+    let mut client = project.program(project.sandbox.path().join("wyx-client"));
+    let run = finish(client.arg("hook"), payload.to_string().as_bytes());
+    assert_ne!(run.stdout, "not served\n", "{payload}");
+    Reply::of(run)
+}
+
+fn shell(event: &str) -> Value {
+    tool(event, "Bash", json!({"command": "make"}))
 }
 
 fn proc_number(file: &str, field: &str) -> u64 {
@@ -48,16 +69,14 @@ fn work(project: &Project, client: u64, round: u64) {
         &format!("{folder}/CONCEPT.md"),
         format!("## purpose\n{mark}\n## dependencies\nNone"),
     );
-    let ask = |mut payload: Value| {
-        payload["session_id"] = json!(format!("session {client}"));
-        project.send(&payload).context().to_string()
-    };
+    let session = format!("session {client}");
+    let ask = |payload| served(project, Some(&session), payload).context().to_string();
     assert_has!(ask(before_edit(&file)), &format!("> {mark}\n"));
     project.write(&file, format!("from pay.fee import {mark}"));
     assert_has!(ask(after_edit(&file, None)), "undeclared-dependency", &format!("{file}:1"));
     project.write(&file, "");
     assert!(!ask(after_edit(&file, None)).contains("undeclared-dependency"));
-    ask(tool("PreToolUse", "Bash", json!({"command": "make"})));
+    ask(shell("PreToolUse"));
 }
 
 fn run_hooks(project: &Project, rounds: std::ops::Range<u64>) {
@@ -67,7 +86,7 @@ fn run_hooks(project: &Project, rounds: std::ops::Range<u64>) {
             for turn in (0..).take_while(|_| !is_done.load(Relaxed)) {
                 project.write(&format!("build/{turn}/deep/a.py"), "import pay");
                 fs::rename(project.root.join("build"), project.root.join("built")).unwrap();
-                project.told_in("built");
+                served(project, None, before_edit("built/file.py"));
                 fs::remove_dir_all(project.root.join("built")).unwrap();
             }
         });
@@ -91,15 +110,14 @@ fn many_clients_get_right_answers_and_leave_nothing_behind() {
     if lacks_linux() {
         return;
     }
-    let project = Project::new(SHOP).with_daemon();
+    let project = shop_without_fallback().with_daemon();
     let (daemon, rounds) = (project.daemon(), setting("WYX_TEST_HOOKS", 1_600) / 4);
     (0..CLIENTS).for_each(|client| project.set_purpose(&format!("module{client}"), ""));
     let halves = [0..rounds / 2, rounds / 2..rounds].map(|half| {
         timed("half of the hooks", || run_hooks(&project, half));
         footprint(&project)
     });
-    let late = project.log().matches("did not wait").count();
-    println!("{} hooks served, {late} late: {halves:#?}", project.count("requests"));
+    println!("{} hooks served: {halves:#?}", project.count("requests"));
     assert_eq!(project.daemon(), daemon);
     assert!(project.count("requests") >= rounds * 4);
     assert!(!project.log().contains("ERROR"), "{}", project.log());
@@ -107,8 +125,7 @@ fn many_clients_get_right_answers_and_leave_nothing_behind() {
     assert_eq!(end.watches, half.watches);
     assert!(end.descriptors <= half.descriptors + 2);
     assert!(end.memory_kib <= half.memory_kib * 5 / 4 + 8192);
-    // On a machine that is busy enough, a late answer is worth a line.
-    assert!(end.log_bytes <= half.log_bytes + 200 * (late + 10));
+    assert!(end.log_bytes <= half.log_bytes + 2_000);
 }
 
 #[test]
@@ -144,20 +161,65 @@ fn the_log_is_bounded() {
     assert!(project.log().len() < 1_000 && project.runtime_dir().join("log.old").exists());
 }
 
+#[test]
+fn a_hook_is_served_while_other_conversations_are_stuck() {
+    const STUCK: usize = 20;
+    let project = shop_without_fallback();
+    project.commit();
+    project.sh(r#"cd ..; mkdir bin waiting; mkfifo fifo; cat > bin/git <<END
+#!/bin/sh
+[ ! -p "$PWD/fifo" ] || { touch "$PWD/waiting/\$\$"; cat; } < "$PWD/fifo"
+exec "$(command -v git)" "\$@"
+END
+chmod +x bin/git"#);
+    let fifo = project.sandbox.path().join("fifo");
+    // Each git waits until this is closed, which a failed assertion does too.
+    let writer = fs::File::options().read(true).write(true).open(&fifo).unwrap();
+    project.sh(r#"echo {} | PATH="$PWD/../bin:$PATH" wyx-client hook SessionStart"#);
+    project.wait_for_daemon();
+
+    // After a command that used git and added a finding, the daemon asks git where that came from.
+    let sessions: Vec<String> = (0..STUCK).map(|number| format!("stuck {number}")).collect();
+    for session in &sessions {
+        served(&project, Some(session), shell("PreToolUse"));
+    }
+    project.sh("echo 'import pay.fee' > cart/cart.py; git add -A");
+    let requests = project.count("requests");
+    std::thread::scope(|scope| {
+        for session in &sessions {
+            let (project, mut payload) = (&project, shell("PostToolUse"));
+            payload["session_id"] = json!(session);
+            scope.spawn(move || project.send(&payload));
+        }
+    });
+    let waiting = || fs::read_dir(project.sandbox.path().join("waiting")).unwrap().count();
+    wait_until("all those hooks wait for git", || waiting() == STUCK);
+
+    for number in 0..STUCK {
+        let purpose = format!("Written for conversation {number}");
+        project.set_purpose("pay", &purpose);
+        let reply = served(&project, Some(&purpose), before_edit("pay/fee.py"));
+        assert_has!(reply.context(), &purpose);
+    }
+    assert_has!(project.run(&["check"]).stdout, "undeclared-dependency");
+    assert_eq!((project.count("requests"), project.count("checks")), (requests + STUCK as u64, 1));
+
+    fs::remove_file(fifo).unwrap();
+    drop(writer);
+    wait_until("the stuck hooks end", || project.count("requests") == requests + 2 * STUCK as u64);
+    assert_has!(served(&project, Some("stuck 0"), before_edit("cart/a.py")).context(), "Hold what");
+}
+
 /// Prints how long hooks take while the daemon is busy with the whole tree.
 #[test]
 fn hooks_are_answered_during_warm_up_and_a_check() {
-    let (project, files) = (Project::new(SHOP), setting("WYX_TEST_FILES", 0).max(3_000));
+    let (project, files) = (shop_without_fallback(), setting("WYX_TEST_FILES", 0).max(3_000));
     let source = "import {a} from './f1';\n".to_string()
         + &"export function f(a: number) { return a + 1; }\n".repeat(40);
     (0..files)
         .for_each(|n| project.write(&format!("m{}/d{}/f{}.ts", n / 1000, n / 20, n % 20), &source));
     (0..files / 1000).for_each(|module| project.set_purpose(&format!("m{module}"), "Many files"));
-    let shell = |event: &str| {
-        let mut payload = tool(event, "Bash", json!({"command": "make"}));
-        payload["session_id"] = json!("one");
-        project.send(&payload)
-    };
+    let shell = |event| served(&project, Some("one"), shell(event));
     let hooks_during = |what: &str, is_over: &dyn Fn() -> bool| {
         let mut times: Vec<Duration> = Vec::new();
         let deadline = Instant::now() + Duration::from_secs(60 + files / 100);
@@ -165,7 +227,10 @@ fn hooks_are_answered_during_warm_up_and_a_check() {
             assert!(Instant::now() < deadline, "{what} does not end");
             let began = Instant::now();
             match times.len() % 3 {
-                0 => assert_has!(project.told_in("cart"), "Hold what"),
+                0 => assert_has!(
+                    served(&project, None, before_edit("cart/a.py")).context(),
+                    "Hold what"
+                ),
                 1 => assert!(shell("PreToolUse").is_silent()),
                 _ => assert!(shell("PostToolUse").is_silent()),
             }
@@ -179,7 +244,7 @@ fn hooks_are_answered_during_warm_up_and_a_check() {
             times[count - 1]
         );
     };
-    timed("SessionStart", || project.send(&super::harness::start()));
+    timed("SessionStart", || project.send(&start()));
     project.wait_for_daemon();
     hooks_during("warm-up", &|| project.log().contains("read the project"));
     std::thread::scope(|scope| {
