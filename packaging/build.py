@@ -41,8 +41,8 @@ def main() -> None:
     try:
         folder = (options.binaries or build()).absolute()
         binaries = {name: (folder / name).read_bytes() for name in PROGRAMS}
-        platform, other = map(platform_of, binaries.values())
-        if platform is None or platform != other:
+        platform = platform_of(*binaries.values())
+        if platform is None:
             sys.exit(f"error: {folder} has no pair of binaries for one Linux or macOS platform")
         version = subprocess.check_output([folder / "wyx-client", "--version"], text=True).split()
         if PACKAGE["version"] not in version:

@@ -1,11 +1,15 @@
 """Where a binary runs, read from the binary itself, in the words of pip and of npm."""
 
+import re
 import struct
 from dataclasses import dataclass
 
 ELF_64_LITTLE_ENDIAN = b"\x7fELF\x02\x01"
 ELF_MACHINES = {62: ("x86_64", "x64"), 183: ("aarch64", "arm64")}
 PT_INTERP = 3
+# A binary names the version of each symbol that it needs. Rust itself needs 2.17.
+GLIBC_VERSION = re.compile(rb"\0GLIBC_2\.(\d+)(?:\.\d+)?(?=\0)")
+OLDEST_GLIBC = 17
 
 MACH_O_64 = b"\xcf\xfa\xed\xfe"
 MACH_O_PROCESSORS = {0x01000007: ("x86_64", "x64"), 0x0100000C: ("arm64", "arm64")}
@@ -22,24 +26,32 @@ class Platform:
     libc: str | None = None
 
 
-def platform_of(binary: bytes) -> Platform | None:
+def platform_of(*binaries: bytes) -> Platform | None:
+    """Where all of them run, or None unless they were built for one platform."""
+    minors = [int(minor) for binary in binaries for minor in GLIBC_VERSION.findall(binary)]
+    platforms = {read_platform(binary, max([OLDEST_GLIBC, *minors])) for binary in binaries}
+    return platforms.pop() if len(platforms) == 1 else None
+
+
+def read_platform(binary: bytes, glibc_minor: int) -> Platform | None:
     try:
         if binary.startswith(ELF_64_LITTLE_ENDIAN):
-            return linux(binary)
+            return linux(binary, glibc_minor)
         return macos(binary) if binary.startswith(MACH_O_64) else None
     except (KeyError, struct.error):
         return None
 
 
-def linux(binary: bytes) -> Platform:
+def linux(binary: bytes, glibc_minor: int) -> Platform:
     number, table, entry_size, entries = struct.unpack_from("<18xH12xQ14xHH", binary)
     machine, cpu = ELF_MACHINES[number]
     for index in range(entries):
         kind, start, size = struct.unpack_from("<I4xQ16xQ", binary, table + index * entry_size)
         if kind == PT_INTERP:
-            # It needs this machine's libraries, which is all that the bare tag promises.
-            libc = "musl" if b"musl" in binary[start : start + size] else "glibc"
-            return Platform((f"linux_{machine}",), "linux", cpu, libc)
+            if b"musl" in binary[start : start + size]:
+                # musl has no symbol versions, so only the bare tag can be promised.
+                return Platform((f"linux_{machine}",), "linux", cpu, "musl")
+            return Platform((f"manylinux_2_{glibc_minor}_{machine}",), "linux", cpu, "glibc")
     families = ("manylinux2014", "manylinux_2_17", "musllinux_1_1")
     return Platform(tuple(f"{family}_{machine}" for family in families), "linux", cpu)
 

@@ -98,9 +98,14 @@ def test_what_is_not_a_binary_is_not_packed(tmp_path):
     assert not (tmp_path / "dist").exists()
 
 
+def test_dynamic_binaries_are_tagged_with_the_newest_glibc_that_either_needs():
+    shell = Path("/bin/sh").read_bytes()
+    platform = platform_of(shell, shell + b"\0GLIBC_2.101\0GLIBC_2.9\0")
+    assert platform.wheel_tags == (f"manylinux_2_101_{os.uname().machine}",)
+    assert platform.libc == "glibc"
+
+
 def test_only_a_static_binary_is_tagged_for_every_linux():
-    machine = os.uname().machine
-    assert platform_of(Path("/bin/sh").read_bytes()).wheel_tags == (f"linux_{machine}",)
     arm = struct.pack("<6s12xH12xQ14xHH6xI52x", b"\x7fELF\x02\x01", 183, 64, 56, 1, 1)
     tags = ("manylinux2014_aarch64", "manylinux_2_17_aarch64", "musllinux_1_1_aarch64")
     assert platform_of(arm) == Platform(tags, "linux", "arm64")
