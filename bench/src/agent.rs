@@ -2,9 +2,10 @@
 
 use std::fs;
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::{Value, json};
 
 use crate::daemon::{self, Daemon};
@@ -54,6 +55,25 @@ pub struct Call {
     pub after: Outcome,
 }
 
+impl Call {
+    /// The time of both hooks, if the one after the tool holds `text`.
+    pub fn ends_with(self, text: &str) -> Result<Duration> {
+        Ok(self.before.time + self.after.says(text)?)
+    }
+}
+
+/// One hook of another conversation, which can be sent again and again from any thread.
+pub struct Bystander {
+    hook: Program,
+    payload: String,
+}
+
+impl Bystander {
+    fn send(&self) -> Result<Duration> {
+        self.hook.feed(&self.payload)?.exits(0)?.says(REMINDER)
+    }
+}
+
 pub struct Agent {
     pub site: Site,
     hook: Program,
@@ -75,7 +95,7 @@ impl Agent {
     pub fn with_client(client: Program, site: Site, mode: Mode) -> Result<Agent> {
         let client = client.env("CLAUDE_PROJECT_DIR", &site.root);
         let file = Scratch::write(site.root.join(&site.file), &site.clean)?;
-        let hook = client.clone().arg("hook");
+        let hook = client.clone().arg("hook").through_shell();
         daemon::stop(&client)?;
         Ok(Agent {
             hook: if mode == Mode::NoDaemon { hook.without_daemon() } else { hook },
@@ -92,12 +112,7 @@ impl Agent {
 
     /// Races `play` against the empty program.
     pub fn against_empty(&mut self, bench: &Bench, play: Play) -> Result<Figures> {
-        self.against_idle(bench, play, &bench.empty)
-    }
-
-    /// Races `play` against a program that does nothing.
-    pub fn against_idle(&mut self, bench: &Bench, play: Play, program: &Path) -> Result<Figures> {
-        let empty = bench.program(program, &self.site.root).arg("hook");
+        let empty = bench.program(&bench.empty, &self.site.root).arg("hook").through_shell();
         let payload = self.payload("Stop", json!({}));
         self.against(bench, play, || empty.feed(&payload)?.exits(0)?.says(SILENCE))
     }
@@ -109,7 +124,7 @@ impl Agent {
         baseline: impl FnMut() -> Result<Duration>,
     ) -> Result<Figures> {
         self.accounted(|agent| {
-            // Also shows that a silent answer later is not a broken hook's.
+            // This also shows that a silent answer later is not a broken hook's.
             let expected = if agent.mode == Mode::NoSpecs { SILENCE } else { BOUNDARIES };
             agent.new_session().edit(Change::Clean)?.before.says(expected)?;
             bench.table.race(|| play(agent), baseline)
@@ -185,12 +200,65 @@ impl Agent {
 
     /// Writes the file where there was none, so that the project's layout changes.
     pub fn create(&mut self) -> Result<Call> {
-        fs::remove_file(&self.file.path)?;
+        if self.file.path.exists() {
+            self.delete()?;
+        }
         let text = self.site.text(Change::Clean, self.sent);
         let input = json!({"file_path": self.file.path, "content": text});
         let response = json!({"type": "create", "filePath": self.file.path, "content": text,
             "structuredPatch": [], "originalFile": null});
         self.call("Write", input, response, Some(text))
+    }
+
+    pub fn delete(&mut self) -> Result<()> {
+        Ok(fs::remove_file(&self.file.path)?)
+    }
+
+    /// Edits any file of the project. The caller puts it back.
+    pub fn replace(&mut self, path: &Path, old: &str, new: &str) -> Result<Call> {
+        let original = fs::read_to_string(path)?;
+        ensure!(original.contains(old), "{} has no {old:?}", path.display());
+        let (input, response) = edit_fields(path, &original, old, new);
+        self.around("Edit", input, response, || fs::write(path, original.replacen(old, new, 1)))
+    }
+
+    /// Another conversation's hook after an edit of this agent's file.
+    pub fn bystander(&mut self) -> Bystander {
+        let (input, response, _) = self.planned_edit(Change::Nothing);
+        let fields = json!({"tool_name": "Edit", "tool_input": input, "tool_response": response});
+        let own = self.session.replace(u64::MAX);
+        let payload = self.payload("PostToolUse", fields);
+        self.session = own;
+        Bystander { hook: self.hook.clone(), payload }
+    }
+
+    pub fn send_for(&mut self, bystander: &Bystander) -> Result<Duration> {
+        self.sent += 1;
+        bystander.send()
+    }
+
+    /// Sends the bystander's hook back to back while `work` runs, and returns how long each took.
+    pub fn beside(
+        &mut self,
+        bystander: &Bystander,
+        work: impl FnOnce(&mut Agent) -> Result<Duration>,
+    ) -> Result<Vec<Duration>> {
+        let is_done = AtomicBool::new(false);
+        let keep_sending = || {
+            let mut times = vec![bystander.send()?];
+            while !is_done.load(Relaxed) {
+                times.push(bystander.send()?);
+            }
+            anyhow::Ok(times)
+        };
+        let times = std::thread::scope(|scope| {
+            let sender = scope.spawn(keep_sending);
+            let worked = work(self);
+            is_done.store(true, Relaxed);
+            worked.and(sender.join().map_err(|_| anyhow!("the other conversation panicked"))?)
+        })?;
+        self.sent += times.len() as u64;
+        Ok(times)
     }
 
     pub fn shell(&mut self, change: Change) -> Result<Call> {
@@ -224,11 +292,7 @@ impl Agent {
     fn planned_edit(&self, change: Change) -> (Value, Value, String) {
         let text = self.site.text(change, self.sent);
         let (old, new) = differing_lines(&self.text, &text);
-        let path = &self.file.path;
-        let input =
-            json!({"file_path": path, "old_string": old, "new_string": new, "replace_all": false});
-        let response = json!({"filePath": path, "oldString": old, "newString": new,
-            "originalFile": self.text, "structuredPatch": [{"lines": [old, new]}], "userModified": false});
+        let (input, response) = edit_fields(&self.file.path, &self.text, &old, &new);
         (input, response, text)
     }
 
@@ -239,14 +303,28 @@ impl Agent {
         response: Value,
         text: Option<String>,
     ) -> Result<Call> {
+        let path = self.file.path.clone();
+        let write = || text.as_ref().map_or(Ok(()), |text| fs::write(path, text));
+        let call = self.around(tool, input, response, write)?;
+        if let Some(text) = text {
+            self.text = text;
+        }
+        Ok(call)
+    }
+
+    /// The two hooks, with the tool's `effect` between them.
+    fn around(
+        &mut self,
+        tool: &str,
+        input: Value,
+        response: Value,
+        effect: impl FnOnce() -> std::io::Result<()>,
+    ) -> Result<Call> {
         let id = format!("toolu_{:032}", self.sent);
         let mut fields = json!({"tool_name": tool, "tool_input": input, "tool_use_id": id});
         let before = self.send("PreToolUse", fields.clone())?;
         fields["tool_response"] = response;
-        if let Some(text) = text {
-            fs::write(&self.file.path, &text)?;
-            self.text = text;
-        }
+        effect()?;
         Ok(Call { before, after: self.send("PostToolUse", fields)? })
     }
 
@@ -260,6 +338,15 @@ impl Agent {
         fields["hook_event_name"] = event.into();
         fields.to_string()
     }
+}
+
+/// The Edit tool's input and response.
+fn edit_fields(path: &Path, original: &str, old: &str, new: &str) -> (Value, Value) {
+    let input =
+        json!({"file_path": path, "old_string": old, "new_string": new, "replace_all": false});
+    let response = json!({"filePath": path, "oldString": old, "newString": new,
+        "originalFile": original, "structuredPatch": [{"lines": [old, new]}], "userModified": false});
+    (input, response)
 }
 
 /// What is left of each text without the lines that both begin and end with.

@@ -51,6 +51,13 @@ impl Program {
         self
     }
 
+    /// The same call behind `sh -c`, as hosts run a hook.
+    pub fn through_shell(mut self) -> Program {
+        let path = std::mem::replace(&mut self.path, "/bin/sh".into());
+        self.arguments.splice(..0, ["-c".into(), r#""$0" "$@""#.into(), path.into()]);
+        self
+    }
+
     pub fn without_daemon(self) -> Program {
         self.env("WYX_NO_DAEMON", "1")
     }

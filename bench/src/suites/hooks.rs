@@ -4,37 +4,41 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::commands::{DRIFT_ENTRY, written_files};
-use super::{EMPTY, FIND, HAS_SPECS, Row, cold_start, find, hook_rows};
+use super::{EMPTY, FIND, HAS_SPECS, Row, WARM_TARGET, cold_start, find, hook_rows};
 use crate::Bench;
 use crate::agent::Change::{Clean, Nothing, Violation};
 use crate::agent::{Agent, BOUNDARIES, FINDING, Mode, REMINDER, SILENCE};
-use crate::table::Figures;
+use crate::table::{Figures, Target};
 use crate::trees::{Generated, LANGUAGES, LARGE, MEDIUM, REAL, SMALL, Scratch, Tree};
+
+const NO_SPECS_TARGET: Target = Some(3.0);
 
 /// The targets are for a warm daemon.
 pub const EDITS: [Row; 5] = [
-    ("PreToolUse, first in its module", Some(1.3), |agent| {
+    ("PreToolUse, first in its module", WARM_TARGET, |agent| {
         agent.new_session().edit(Nothing)?.before.says(BOUNDARIES)
     }),
-    ("PostToolUse, nothing to parse", Some(1.3), |agent| agent.edit(Nothing)?.after.says(REMINDER)),
-    ("PreToolUse, told before", Some(1.3), |agent| {
+    ("PostToolUse, nothing to parse", WARM_TARGET, |agent| {
+        agent.edit(Nothing)?.after.says(REMINDER)
+    }),
+    ("PreToolUse, told before", WARM_TARGET, |agent| {
         agent.edit(Nothing)?.before.says(agent.either(SILENCE, BOUNDARIES))
     }),
-    ("PreToolUse, no session id", Some(1.3), |agent| {
+    ("PreToolUse, no session id", WARM_TARGET, |agent| {
         agent.no_session().edit(Nothing)?.before.says(BOUNDARIES)
     }),
-    ("PostToolUse, no session id", Some(1.3), |agent| {
+    ("PostToolUse, no session id", WARM_TARGET, |agent| {
         agent.no_session().edit(Nothing)?.after.says(REMINDER)
     }),
 ];
 
 const OTHERS: [Row; 9] = [
-    ("Read, first in its module", Some(1.5), |agent| {
+    ("Read, first in its module", WARM_TARGET, |agent| {
         agent.new_session().read()?.says(agent.either(BOUNDARIES, SILENCE))
     }),
-    ("Read, told before", Some(1.5), |agent| agent.read()?.says(SILENCE)),
-    ("before a shell command", Some(1.5), |agent| agent.shell(Nothing)?.before.says(SILENCE)),
-    ("after a shell command that wrote nothing", Some(1.5), |agent| {
+    ("Read, told before", WARM_TARGET, |agent| agent.read()?.says(SILENCE)),
+    ("before a shell command", WARM_TARGET, |agent| agent.shell(Nothing)?.before.says(SILENCE)),
+    ("after a shell command that wrote nothing", WARM_TARGET, |agent| {
         agent.shell(Nothing)?.after.says(SILENCE)
     }),
     ("after a shell command that wrote a violation", None, |agent| {
@@ -47,12 +51,12 @@ const OTHERS: [Row; 9] = [
         let outcome = agent.new_session().send("UserPromptSubmit", prompt)?;
         outcome.says(agent.either(BOUNDARIES, SILENCE))
     }),
-    ("prompt that names none", Some(1.3), |agent| {
+    ("prompt that names none", WARM_TARGET, |agent| {
         agent
             .send("UserPromptSubmit", json!({"prompt": "Yes, go on and run the tests."}))?
             .says(SILENCE)
     }),
-    ("Stop, nothing left", Some(1.3), |agent| agent.send("Stop", json!({}))?.says(SILENCE)),
+    ("Stop, nothing left", WARM_TARGET, |agent| agent.send("Stop", json!({}))?.says(SILENCE)),
     ("Stop, a finding left", None, |agent| {
         agent.new_session().edit(Clean)?;
         agent.edit(Violation)?;
@@ -77,16 +81,16 @@ const GUARDED: [Row; 2] = [
 ];
 
 const WITHOUT_SPECS: [Row; 7] = [
-    ("PreToolUse", Some(4.0), |agent| agent.edit(Clean)?.before.says(SILENCE)),
-    ("PostToolUse", Some(4.0), |agent| agent.edit(Clean)?.after.says(SILENCE)),
-    ("PostToolUse, new import", Some(4.0), |agent| {
+    ("PreToolUse", NO_SPECS_TARGET, |agent| agent.edit(Clean)?.before.says(SILENCE)),
+    ("PostToolUse", NO_SPECS_TARGET, |agent| agent.edit(Clean)?.after.says(SILENCE)),
+    ("PostToolUse, new import", NO_SPECS_TARGET, |agent| {
         agent.edit(Clean)?;
         agent.edit(Violation)?.after.says(SILENCE)
     }),
-    ("PostToolUse, new file", Some(4.0), |agent| agent.create()?.after.says(SILENCE)),
-    ("Read", Some(4.0), |agent| agent.read()?.says(SILENCE)),
-    ("before a shell command", Some(4.0), |agent| agent.shell(Nothing)?.before.says(SILENCE)),
-    ("after a shell command", Some(4.0), |agent| agent.shell(Nothing)?.after.says(SILENCE)),
+    ("PostToolUse, new file", NO_SPECS_TARGET, |agent| agent.create()?.after.says(SILENCE)),
+    ("Read", NO_SPECS_TARGET, |agent| agent.read()?.says(SILENCE)),
+    ("before a shell command", NO_SPECS_TARGET, |agent| agent.shell(Nothing)?.before.says(SILENCE)),
+    ("after a shell command", NO_SPECS_TARGET, |agent| agent.shell(Nothing)?.after.says(SILENCE)),
 ];
 
 pub fn run(bench: &Bench) {
@@ -107,7 +111,7 @@ pub fn run(bench: &Bench) {
         }
     }
     for (name, _, play) in &EDITS[..2] {
-        let name = format!("warm {name}, the plugin's line through sh, example");
+        let name = format!("warm {name}, the plugin's line, example");
         bench.table.row(&name, EMPTY, None, || {
             let mut agent = Agent::new(bench, Tree::Example.open(bench)?, Mode::Warm)?;
             agent.through_plugin(bench)?;

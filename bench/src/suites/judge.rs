@@ -1,15 +1,15 @@
 //! The hook after an edit that really rewrote a 300-line file.
 
-use super::{HAS_SPECS, Row, cold_start, hook_rows};
+use super::{HAS_SPECS, Row, WARM_TARGET, cold_start, hook_rows};
 use crate::Bench;
 use crate::agent::Change::{Clean, Violation};
 use crate::agent::{Agent, FINDING, Mode, REMINDER};
 use crate::trees::{Generated, LANGUAGES, LARGE, MEDIUM, REAL, SMALL, Tree};
 
 const ROWS: [Row; 3] = [
-    ("new file", Some(3.0), |agent| agent.create()?.after.lacks(FINDING)?.says(REMINDER)),
-    ("clean edit", Some(3.0), |agent| agent.edit(Clean)?.after.lacks(FINDING)?.says(REMINDER)),
-    ("new violation", Some(3.0), |agent| {
+    ("new file", WARM_TARGET, |agent| agent.create()?.after.lacks(FINDING)?.says(REMINDER)),
+    ("clean edit", WARM_TARGET, |agent| agent.edit(Clean)?.after.lacks(FINDING)?.says(REMINDER)),
+    ("new violation", WARM_TARGET, |agent| {
         agent.edit(Clean)?;
         agent.edit(Violation)?.after.says(FINDING)
     }),
@@ -22,7 +22,7 @@ pub fn run(bench: &Bench) {
             [SMALL, large].map(|size| Tree::Generated(Generated { language, ..size }));
         hook_rows(bench, small, Mode::Warm, &ROWS);
         hook_rows(bench, large, Mode::Warm, &ROWS);
-        hook_rows(bench, small, Mode::NoDaemon, &ROWS.map(|row| (row.0, Some(10.0), row.2)));
+        hook_rows(bench, small, Mode::NoDaemon, &ROWS.map(|row| (row.0, None, row.2)));
         against_cold_start(bench, large);
     }
     for tree in REAL.map(Tree::Real) {

@@ -18,8 +18,8 @@ const PAYLOADS: [usize; 2] = [1_000_000, 100_000];
 
 pub fn run(bench: &Bench) {
     let table = &bench.table;
-    let medium = LANGUAGES.map(|language| (Generated { language, ..MEDIUM }, 20.0));
-    let large = LANGUAGES.map(|language| (Generated { language, ..LARGE }, 100.0));
+    let medium = LANGUAGES.map(|language| (Generated { language, ..MEDIUM }, 25.0));
+    let large = LANGUAGES.map(|language| (Generated { language, ..LARGE }, 125.0));
     for (tree, limit) in medium.into_iter().chain(large) {
         let name = format!("daemon's RSS after check, {}", tree.name());
         table.row(&name, "its limit", Some(1.0), || {

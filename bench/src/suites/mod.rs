@@ -1,5 +1,6 @@
 //! One file a suite.
 
+mod changes;
 mod check;
 mod commands;
 mod hooks;
@@ -21,9 +22,10 @@ use crate::trees::{Site, Tree};
 
 type Suite = (&'static str, fn(&Bench));
 
-pub const ALL: [Suite; 7] = [
+pub const ALL: [Suite; 8] = [
     ("hooks", hooks::run),
     ("judge", judge::run),
+    ("changes", changes::run),
     ("check", check::run),
     ("commands", commands::run),
     ("memory", memory::run),
@@ -31,9 +33,11 @@ pub const ALL: [Suite; 7] = [
     ("installs", installs::run),
 ];
 
-const EMPTY: &str = "empty program";
+const EMPTY: &str = "empty program behind `sh -c`";
 const FIND: &str = "`find . -type f`";
 const HAS_SPECS: &str = "this project has";
+
+const WARM_TARGET: Target = Some(1.25);
 
 type Row = (&'static str, Target, Play);
 
