@@ -4,7 +4,7 @@ use super::Item;
 use super::items::says_none;
 use super::markdown::{Block, Shape};
 
-/// More words than this are a sentence.
+/// A text with more words than this is a sentence, not a name.
 const MAX_NAME_WORDS: usize = 4;
 
 pub fn read(body: &[Block<'_>]) -> Vec<Item> {
@@ -34,7 +34,7 @@ pub fn read(body: &[Block<'_>]) -> Vec<Item> {
     actions
 }
 
-/// `f(…)`, or `f [a: T] => R`.
+/// Whether the text starts with `f(…)` or `f [a: T] => R`.
 fn has_signature(text: &str) -> bool {
     let (name, rest) = split_name(text);
     let is_one_word = !name.is_empty() && !name.trim_end().contains(' ');

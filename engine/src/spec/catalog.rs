@@ -27,7 +27,7 @@ const NOUNS: [&str; 8] =
 const PARALLEL_FROM: usize = 16;
 
 pub struct Catalog {
-    /// Sorted by path.
+    /// They are sorted by path.
     specs: Vec<Arc<Spec>>,
     /// For each spec, what has been worked out from it and the others.
     memos: Vec<Memo>,

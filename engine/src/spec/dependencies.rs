@@ -26,7 +26,7 @@ pub struct Dependency {
     pub line: u32,
     /// The heads that it is listed under, as in "Internal:". Under a concept, it is only a remark.
     pub groups: Vec<String>,
-    /// A sentence or a label, not a list item, so what it names may be nothing at all.
+    /// It is a sentence or a label rather than a list item, so what it names may be nothing at all.
     pub is_prose: bool,
     /// What an entry of `known coupling` says is to become of it.
     pub status: Option<Status>,

@@ -9,7 +9,7 @@ const LINE_RANK: usize = 10;
 
 pub struct Entry<'b> {
     pub block: &'b Block<'b>,
-    /// Without markup or a bullet. Of a table's row, it is the cell with the name.
+    /// The text without markup or a bullet. Of a table's row, it is the cell with the name.
     pub text: String,
     /// The first line of the same, as typed.
     pub source: String,
@@ -212,8 +212,9 @@ impl<'b> Reader<'b, '_> {
             _ if is_marked => !is_statement || text.ends_with(':'),
             _ if is_statement => false,
             Shape::Line => next.is_some(),
-            // One word may be the name of a concept or a folder, or a remark on the item above.
+            // An item without a colon may be a remark, or the name of a concept or a folder.
             Shape::Item(2..) => false,
+            _ if stance == Stance::Unclear => false,
             _ => {
                 words.len() > 1
                     || words[0].is(&["forbidden", "prohibited", "disallowed", "never", "allowed"])

@@ -29,7 +29,7 @@ pub enum Shape {
 #[derive(Debug)]
 pub struct Block<'a> {
     pub shape: Shape,
-    /// Without markup, but for the `~~` around struck text. A row's cells are joined by ": ".
+    /// The text without markup, but for the `~~` around struck text. A row's cells are joined by ": ".
     pub plain: String,
     /// The first line or cell as typed, for text in which `*` and `_` are not markup.
     pub source: &'a str,

@@ -169,7 +169,7 @@ impl Wording {
             let is_described = previous.is_some();
             let is_one_word = clause.len() == 1;
             // These are "writes (forbidden)", and the last of "active, blocked" or "Gone, Forbidden".
-            let is_about_previous = gap == "("
+            let is_about_previous = (gap == "(" || clause[0].text == "which")
                 && previous.and_then(<[Word]>::last).is_some_and(|last| {
                     matches!(last.class, Class::Part | Class::Code | Class::Call)
                 });
@@ -179,6 +179,7 @@ impl Wording {
                     || text[clause[0].start..].starts_with("Forbidden"));
             previous = Some(clause);
             let stance = match self.denial(clause) {
+                Some(_) if is_described && is_about_us(clause) && !says(clause, &["by"]) => None,
                 _ if is_about_previous || is_listed && is_described => None,
                 Some(Denial::Whole) => Some(Stance::Bans),
                 Some(Denial::Calls) if is_limited && !is_by_message => None,

@@ -70,7 +70,7 @@ const VOCABULARY: [(Class, &str); 18] = [
         "ban bans banned blocked denied deny excluded exclude excludes exclusions illegal",
     ),
     (Class::Avoid, "avoid avoided avoids removed dropped former formerly unwanted rejected"),
-    (Class::Doubt, "discouraged restricted maybe tbd undecided previously"),
+    (Class::Doubt, "discouraged restricted maybe tbd undecided previously n/a"),
     (Class::Except, "except excepting exception exceptions excluding besides beyond"),
     (
         Class::Permit,
@@ -84,7 +84,8 @@ const VOCABULARY: [(Class, &str); 18] = [
     ),
     (
         Class::Use,
-        "use uses used using usage touch touches touched reference references referenced access accessed accesses",
+        "use uses used using usage touch touches touched reference references referenced access accessed accesses \
+         need needs needed",
     ),
     (Class::Call, "call calls called calling read reads talk talks"),
     (
@@ -99,7 +100,7 @@ const VOCABULARY: [(Class, &str); 18] = [
          packages service services things list strictly explicitly absolutely deliberately \
          intentionally longer anymore more again also even please always under circumstances \
          whatsoever anywhere either both limits bounds status rule rules note notes why reason \
-         remark remarks comment policy verdict important warning",
+         remark remarks comment policy verdict important warning stay stays remain remains",
     ),
     (Class::Direct, "direct directly"),
     (Class::Reason, "because since as per so due see until instead"),
@@ -112,7 +113,7 @@ const VOCABULARY: [(Class, &str); 18] = [
         Class::Part,
         "its their internal internals private repository repositories table tables write writes \
          writing written mutate mutates mutations modify modifies else others unlisted optional \
-         required",
+         required add adding edit extend",
     ),
 ];
 
@@ -189,6 +190,9 @@ pub fn split(text: &str) -> Vec<Word> {
             words.push(Word { class: class_of(&text), text, start, end });
         }
     }
+    if let Some(first) = words.first_mut().filter(|first| first.text == "without") {
+        first.class = Class::Not;
+    }
     for at in 1..words.len() {
         if let Some((first, second)) = classes_of_phrase(&words[at - 1].text, &words[at].text) {
             (words[at - 1].class, words[at].class) = (first, second);
@@ -213,13 +217,20 @@ fn classes_of_phrase(first: &str, second: &str) -> Option<(Class, Class)> {
         ("off", "limits") | ("keep" | "stay" | "hands", "away" | "out" | "off") => {
             (Forbidden, Filler)
         }
-        ("out", "of") => (Doubt, Filler),
+        ("independent", "of" | "from") | ("decoupled" | "isolated", "from") => (Forbidden, Filler),
+        ("out", "of") | ("not", "yet") => (Doubt, Filler),
+        ("to", "keep" | "avoid" | "prevent" | "preserve" | "ensure" | "break") => (Reason, Other),
+        ("its" | "their", "code" | "files" | "modules") => (Filler, Filler),
+        ("internal", "modules" | "concepts" | "packages" | "services") => (Filler, Filler),
+        ("nothing" | "no", "more") => (Not, Part),
         ("other", "than") | ("apart" | "aside", "from") => (Except, Filler),
         ("outside", "these" | "those") => (Except, Pronoun),
         ("all" | "anything" | "everything", "but") => (Filler, Except),
         ("nothing" | "none", "but") => (Not, Except),
         ("no" | "without", "exception" | "exceptions") => (Filler, Filler),
-        ("not", "listed" | "mentioned" | "named" | "declared" | "only" | "just") => (Not, Part),
+        ("not", "listed" | "mentioned" | "named" | "declared" | "only" | "just" | "always") => {
+            (Not, Part)
+        }
         ("import" | "imports" | "read" | "reads" | "away", "from") => (class_of(first), Filler),
         _ => return None,
     })
@@ -232,6 +243,7 @@ pub fn clauses<'t, 'w>(text: &'t str, words: &'w [Word]) -> Vec<(&'t str, &'w [W
         !(gap.contains([',', ';', '.', '!', '(', ')', '[', ']', '—', '–', '-', '→', '|'])
             || text[..a.end].ends_with('.')
             || b.class == Class::Filler && b.text == "but"
+            || a.text == "and" && matches!(b.class, Class::Modal | Class::Not)
             || gap.contains('\n')
                 && text[b.start..].starts_with(char::is_uppercase)
                 && a.is_content())
@@ -254,7 +266,7 @@ pub fn predicate_start(words: &[Word], is_banned: bool) -> Option<usize> {
             is_banned && word.is(&["here", "anywhere", "ever", "again", "under"])
         }
         Class::Permit | Class::Except => true,
-        _ => word.denies(),
+        _ => word.denies() || word.text == "only",
     };
     let at = words.iter().skip(1).position(ends_names)? + 1;
     let is_lead_in = |word: &&Word| {

@@ -113,7 +113,7 @@ fn minor_faults<'a>(project: &Project, spec: &'a Spec) -> Vec<(u32, &'a str, Str
     faults
 }
 
-/// `concept.md` or `SYNC.md` beside code. Among documents such a name is only a document.
+/// Finds a `concept.md` or `SYNC.md` beside code. Among documents such a name is only a document.
 fn misnamed_files(dir: &Dir) -> impl Iterator<Item = Finding> {
     dir.files().filter(|file| file.name().len() <= "PIPELINES.markdown".len()).filter_map(|file| {
         let is_markdown = ["md", "markdown"]

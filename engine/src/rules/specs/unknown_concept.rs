@@ -9,7 +9,7 @@ use crate::{path, text};
 pub const RULE: Rule =
     Rule { name: "unknown-concept", summary: "A spec names a concept that has no spec." };
 
-/// What starts a sync or stands in its steps without being a concept.
+/// These names may start a sync or stand in its steps, though they are not concepts.
 const NOT_CONCEPTS: [&str; 16] = [
     "array",
     "clock",
