@@ -59,21 +59,38 @@ impl<'a> Git<'a> {
     pub fn merge_base(&self, reference: &str) -> Result<String, Error> {
         self.output(&["rev-parse", "--git-dir"])?;
         let explain = |cause: &str| Error::Refused(format!("`{}` {cause}", inline(reference)));
-        let commit = self.output(&[
-            "rev-parse",
-            "--verify",
-            "--quiet",
-            "--end-of-options",
-            &format!("{reference}^{{commit}}"),
-        ]);
-        let commit = commit.map_err(|_| {
+        let commit = self.commit_named(reference).map_err(|_| {
             explain("is not a branch, tag or commit of this repository; in CI, fetch it first")
         })?;
-        let base = self.output(&["merge-base", "HEAD", commit.trim()]);
+        let base = self.output(&["merge-base", "HEAD", &commit]);
         let base = base.map_err(|_| {
             explain("has no commit in common with HEAD; a shallow clone needs more history")
         })?;
         Ok(base.trim().into())
+    }
+
+    pub fn commit_named(&self, name: &str) -> Result<String, Error> {
+        let name = format!("{name}^{{commit}}");
+        Ok(self
+            .output(&["rev-parse", "--verify", "--quiet", "--end-of-options", &name])?
+            .trim()
+            .into())
+    }
+
+    /// The number of entries in the reflog of `name`.
+    pub fn reflog_length(&self, name: &str) -> u64 {
+        let count = self.output(&["rev-list", "--walk-reflogs", "--count", name, "--"]);
+        count.ok().and_then(|count| count.trim().parse().ok()).unwrap_or_default()
+    }
+
+    /// The last entries in the reflog of `name`, in order: each a commit and git's message.
+    pub fn reflog(&self, name: &str, count: u64) -> Vec<(String, String)> {
+        let count = format!("--max-count={count}");
+        let options =
+            ["--walk-reflogs", "--no-show-signature", "--format=%H %gs", &count, name, "--"];
+        let log = self.output(&[&["log"], &options[..]].concat()).unwrap_or_default();
+        let entries = log.lines().rev().filter_map(|line| line.split_once(' '));
+        entries.map(|(commit, message)| (commit.into(), message.into())).collect()
     }
 
     /// The commits at the tips of the other branches and of the stash, latest first.
@@ -156,6 +173,14 @@ impl<'a> Git<'a> {
             .args(arguments)
             .current_dir(self.folder)
             .stdin(Stdio::null());
+        // Git sets these for its hooks. They would make it take this folder for the work tree's top.
+        if self.directory().is_some() {
+            for name in
+                ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"]
+            {
+                command.env_remove(name);
+            }
+        }
         if self.is_offline {
             command.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "none");
         }
@@ -164,12 +189,13 @@ impl<'a> Git<'a> {
 
     fn output(&self, arguments: &[&str]) -> Result<String, Error> {
         let output = self.command(arguments).output().map_err(Error::Missing)?;
-        match output.status.success() {
-            true => Ok(text::decode(output.stdout)),
-            false => {
-                Err(Error::Refused(format!("git: {}", inline(text::decode(output.stderr).trim()))))
-            }
+        if !output.status.success() {
+            return Err(Error::Refused(format!(
+                "git: {}",
+                inline(text::decode(output.stderr).trim())
+            )));
         }
+        Ok(text::decode(output.stdout))
     }
 }
 

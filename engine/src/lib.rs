@@ -1,16 +1,17 @@
 //! Specs, ownership, imports and findings. Knows nothing of sockets, watchers or hosts.
 
+#![forbid(unsafe_code)]
+
 pub mod audit;
 pub mod check;
-pub mod config;
 pub mod deadline;
 pub mod draft;
 pub mod drift;
 pub mod git;
+pub mod graph;
 pub mod hook;
 pub mod lang;
 pub mod map;
-pub mod memo;
 mod modules;
 pub mod path;
 pub mod progress;

@@ -28,9 +28,7 @@ pub fn stem(path: &str) -> &str {
 }
 
 pub fn parts(path: &str) -> impl DoubleEndedIterator<Item = &str> + Clone {
-    let parts = path.as_bytes().split(|byte| *byte == b'/').filter(|part| !part.is_empty());
-    // SAFETY: UTF-8 that is cut at an ASCII byte stays UTF-8.
-    parts.map(|part| unsafe { str::from_utf8_unchecked(part) })
+    path.split(['/']).filter(|part| !part.is_empty())
 }
 
 /// `folder`, then each folder above it, ending with the root.

@@ -3,7 +3,7 @@
 mod support;
 
 use support::project;
-use wyx_engine::lang::{self, Import, Language, Resolution, Source, with_parser_stack};
+use wyx_engine::lang::{self, Import, Language, Resolution, with_parser_stack};
 use wyx_engine::tree::Tree;
 
 fn javascript() -> &'static dyn Language {
@@ -216,7 +216,7 @@ fn deep_code_is_read_or_refused() {
         for depth in [490, 990, 3900, 5300, 7900, 15_900, 100_000] {
             let (open, close) = (open.repeat(depth), close.repeat(depth));
             let text = format!("{start}{open}a{close} || require('./a')");
-            let problem = Source::parse("a.tsx", &text).imports.problem;
+            let problem = lang::parse_imports("a.tsx", &text).problem;
             let is_refused =
                 problem.is_some_and(|problem| problem.reason.contains("nested deeper"));
             assert!(is_refused || depth < 100_000, "{}", &text[..30]);
@@ -240,7 +240,7 @@ fn long_flat_code_is_not_refused() {
         ("// ", "[", ""),
     ] {
         let text = format!("require('./a'); {start}{}{end}", item.repeat(20_000));
-        let imports = Source::parse("a.tsx", &text).imports;
+        let imports = lang::parse_imports("a.tsx", &text);
         assert_eq!((imports.list.len(), imports.problem), (1, None), "{item}");
     }
 }
@@ -248,6 +248,6 @@ fn long_flat_code_is_not_refused() {
 #[test]
 fn an_open_bracket_is_named_in_a_large_file() {
     let text = format!("import './a';\n{}f(;\nimport './b';", "const a = 1;\n".repeat(1000));
-    let imports = Source::parse("a.ts", &text).imports;
+    let imports = lang::parse_imports("a.ts", &text);
     assert_eq!((imports.list.len(), imports.problem.unwrap().line), (2, 1002));
 }

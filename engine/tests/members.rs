@@ -1,11 +1,11 @@
 //! The names that an import of a whole module takes, and those that `*` passes on.
 
-use wyx_engine::lang::{self, Source, with_parser_stack};
+use wyx_engine::lang::{self, with_parser_stack};
 
 /// The names of the first import, which must not depend on how much of the file is parsed.
 fn names(path: &str, text: &str) -> String {
     let read = |text: &str| {
-        let imports = Source::parse(path, text).imports;
+        let imports = lang::parse_imports(path, text);
         imports.list[0].names().collect::<Vec<_>>().join(" ")
     };
     let padding = "\nfunction pad() { return 1 }".repeat(200);

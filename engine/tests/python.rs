@@ -3,7 +3,7 @@
 mod support;
 
 use support::project;
-use wyx_engine::lang::{self, Language, Source, SymbolKind, with_parser_stack};
+use wyx_engine::lang::{self, Language, SymbolKind, with_parser_stack};
 
 fn python() -> &'static dyn Language {
     lang::of("a.py").unwrap()
@@ -23,7 +23,7 @@ fn read_every_way(path: &str, text: &str) -> Option<Box<str>> {
     with_parser_stack(|| python().outline(path, text));
     let inert = with_parser_stack(|| python().inert_ranges(path, text));
     assert!(inert.into_iter().all(|range| text.get(range).is_some()));
-    Source::parse(path, text).imports.problem.map(|problem| problem.reason)
+    lang::parse_imports(path, text).problem.map(|problem| problem.reason)
 }
 
 #[test]
@@ -127,8 +127,7 @@ fn a_project_is_entered_through_its_package() {
 fn large_files_name_their_faults() {
     let padding = "x = 1\n".repeat(1000);
     for fault in ["f(\n", "]\n", "'a\n", "'''\n", "f'{a\n", "from a import\n"] {
-        let imports =
-            Source::parse("a.py", &format!("import a\n{padding}{fault}{padding}")).imports;
+        let imports = lang::parse_imports("a.py", &format!("import a\n{padding}{fault}{padding}"));
         assert_eq!((imports.list.len(), imports.problem.unwrap().line), (1, 1002), "{fault}");
     }
 }

@@ -1,7 +1,7 @@
 //! Where an import stands in its file, and which outside package it names.
 
 use fastrand::Rng;
-use wyx_engine::lang::{self, Source};
+use wyx_engine::lang::{self};
 use wyx_engine::text::{self, Span};
 
 /// `«` and `»` mark what is underlined, and `§` stands for a name that is new each time.
@@ -124,7 +124,7 @@ fn each_span_is_the_marked_text_and_holds_the_specifier() {
         };
         let (text, expected) =
             unmark(&[random.choice(["", "\u{feff}"]).unwrap(), &marked].concat());
-        let imports = Source::parse(path, &text).imports;
+        let imports = lang::parse_imports(path, &text);
         let spans: Vec<Span> = imports.list.iter().map(|import| import.span).collect();
         assert_eq!(spans, expected, "{path}\n{marked}");
         for import in imports.list {
@@ -145,7 +145,7 @@ fn a_span_starts_on_the_line_that_findings_name() {
         ("a.vue", "<script\n  src='./a'\n«>»</script>"),
     ] {
         let (text, expected) = unmark(marked);
-        let imports = Source::parse(path, &text).imports.list;
+        let imports = lang::parse_imports(path, &text).list;
         assert_eq!(imports.last().unwrap().span, expected[0], "{marked}");
     }
 }
@@ -153,7 +153,7 @@ fn a_span_starts_on_the_line_that_findings_name() {
 #[test]
 fn a_minified_line_has_columns_throughout() {
     let call = format!("require('./a'),'{}',", "é".repeat(40));
-    let imports = Source::parse("a.js", &format!("f({})", call.repeat(40_000))).imports.list;
+    let imports = lang::parse_imports("a.js", &format!("f({})", call.repeat(40_000))).list;
     let column = 3 + 39_999 * call.chars().count() as u32;
     let expected = Span { line: 1, column, end_line: 1, end_column: column + 14 };
     assert_eq!(imports.last().unwrap().span, expected);
@@ -184,7 +184,7 @@ fn an_outside_import_names_its_package() {
         ("a.rs", "extern crate libc;", Some("libc")),
         ("a.rs", "use super::a;", None),
     ] {
-        let import = &Source::parse(path, code).imports.list[0];
+        let import = &lang::parse_imports(path, code).list[0];
         assert_eq!(lang::of(path).unwrap().package(import).as_deref(), expected, "{code}");
     }
 }

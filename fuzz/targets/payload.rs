@@ -9,7 +9,7 @@ use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 use hosts::Hook;
-use wyx_engine::config::Guard;
+use wyx_engine::project::config::Guard;
 use wyx_engine::hook::{self, Answer, Session};
 use wyx_engine::project::Project;
 use wyx_proto::{Kind, Request, Surroundings};
@@ -22,7 +22,7 @@ static PROJECT: LazyLock<Arc<Project>> = LazyLock::new(|| {
 });
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let mut session = Session::default();
+    let (shared, mut session) = (hook::Shared::default(), Session::default());
     for body in bytes.split(|byte| *byte == b'\n') {
         let surroundings = Surroundings { folder: PROJECT.root().into(), ..Default::default() };
         let request = Request { kind: Kind::Hook, surroundings, arguments: "", body };
@@ -30,7 +30,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         let Some(hook) = Hook::read(&request, &text) else { continue };
         let reply = hook.reply(|root| {
             if root == PROJECT.root() {
-                hook::respond(&PROJECT, &hook.event, Some(&mut session))
+                hook::respond(&PROJECT, &hook.event, Some(&shared), Some(&mut session))
             } else {
                 Answer::default()
             }

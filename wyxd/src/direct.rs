@@ -5,11 +5,11 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use wyx_engine::config::Guard;
 use wyx_engine::git::Git;
 use wyx_engine::hook::{self, Action, Answer, Event};
 use wyx_engine::lang::with_parser_stack;
 use wyx_engine::project::Project;
+use wyx_engine::project::config::Guard;
 use wyx_proto::{Request, Surroundings};
 
 use crate::daemon::{self, launch};
@@ -97,7 +97,7 @@ pub fn respond(
     surroundings: &Surroundings,
 ) -> (Answer, bool) {
     let (root, action) = (project.root(), &event.action);
-    let in_full = || with_parser_stack(|| hook::respond(project, event, None));
+    let in_full = || with_parser_stack(|| hook::respond(project, event, None, None));
     let is_near_specs = hook::is_near_specs(project, action);
     if surroundings.is_too_wide(root) {
         let is_wanted = is_near_specs || project.config.guard != Guard::Off;

@@ -10,7 +10,7 @@ use heck::ToSnakeCase;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::lang::{MAX_SOURCE_BYTES, Source};
+use crate::lang::{self, MAX_SOURCE_BYTES};
 use crate::modules::layout::{Layout, is_support};
 use crate::modules::uses::{self, Use};
 use crate::path;
@@ -131,7 +131,7 @@ fn gather<'a>(
 }
 
 fn library(project: &Project, file: &File, libraries: &str) -> Option<(u32, String)> {
-    Source::of(&project.tree, file).imports.list.iter().find_map(|import| {
+    lang::imports(&project.tree, file).list.iter().find_map(|import| {
         let is_imported = |library: &&str| {
             let rest = import.specifier().strip_prefix(library);
             rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '/', ':']))

@@ -6,13 +6,13 @@ use std::io;
 use std::os::unix::ffi::OsStrExt;
 
 use crate::git::{self, Git};
-use crate::lang::{self, Source};
-use crate::project::Project;
+use crate::lang::{self, MAX_SOURCE_BYTES};
+use crate::project::{Project, config};
 use crate::spec::{Kind, MAX_SPEC_BYTES, Spec};
-use crate::tree::{Content, Dir, File, Overlay};
+use crate::tree::{Content, Dir, File, GITIGNORE, Overlay};
 use crate::{path, text};
 
-/// Today's settings say what belongs to it.
+/// The project as `commit` has it, with its own `wyx.toml` and ignore rules.
 pub fn at(project: &Project, git: &Git<'_>, commit: &str) -> Result<Project, git::Error> {
     let (entries, touched) = rayon::join(|| git.files(commit), || git.touched_since(commit));
     let (entries, touched) = (entries?, touched?);
@@ -29,7 +29,7 @@ pub fn at(project: &Project, git: &Git<'_>, commit: &str) -> Result<Project, git
     let is_read = |entry: &&git::Entry| {
         let name = path::name(&entry.path);
         let is_manifest = lang::is_manifest(name) || lang::is_json(name);
-        entry.is_link || is_spec(entry) || lang::is_source(name) || is_manifest
+        entry.is_link || is_spec(entry) || lang::is_source(name) || is_manifest || is_setting(name)
     };
     let changed = entries.iter().filter(|it| touched.contains(&it.path) || is_followed(it));
     let (read, unread): (Vec<_>, Vec<_>) = changed.partition(is_read);
@@ -61,6 +61,20 @@ fn lacking(path: &str) -> io::Error {
     io::Error::other(format!(
         "git lacks the base's version of `{path}`; in a partial clone, let it fetch"
     ))
+}
+
+fn is_setting(name: &str) -> bool {
+    [config::FILE_NAME, GITIGNORE].contains(&name)
+}
+
+/// `base` under today's `wyx.toml` and ignore rules, so that the same files count in both.
+pub fn with_settings_of(project: &Project, base: &Project) -> Project {
+    let mut overlay = base.tree.overlay().clone();
+    overlay.retain(|path, _| !is_setting(path::name(path)));
+    if overlay.len() == base.tree.overlay().len() {
+        return base.clone();
+    }
+    project.overlaid(&overlay)
 }
 
 /// `base` with today's specs in place of its own. One whose folder has moved goes where it was.
@@ -111,10 +125,11 @@ fn former_folder<'b>(
     let likeness = |dir: &&'b Dir| {
         let pairs = files.iter().filter_map(|file| {
             let then = path::join(dir.path(), path::inside(file.path(), spec.folder())?);
-            Some((Source::of(&project.tree, file), Source::of(&base.tree, base.tree.file(&then)?)))
+            let then = base.tree.digest(base.tree.file(&then)?, MAX_SOURCE_BYTES);
+            Some((project.tree.digest(file, MAX_SOURCE_BYTES), then))
         });
         let pairs: Vec<_> = pairs.collect();
-        let unchanged = pairs.iter().filter(|(now, then)| now.digest == then.digest).count();
+        let unchanged = pairs.iter().filter(|(now, then)| now == then).count();
         (pairs.len() * 2 > files.len()).then_some((unchanged, pairs.len(), dir.path()))
     };
     gone.iter().filter_map(likeness).max().map(|(.., folder)| folder)

@@ -1,6 +1,12 @@
 //! Every rule on every file.
 
-mod base;
+mod affected;
+pub mod base;
+mod compare;
+mod difference;
+mod index;
+pub mod loosened;
+mod pairing;
 mod since;
 
 use std::collections::BTreeSet;
@@ -9,16 +15,23 @@ use std::sync::atomic::Ordering::Relaxed;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+pub use compare::Difference;
+pub use difference::{difference, findings_near};
+pub use index::Index;
+pub use pairing::Overlap;
 pub use since::run_since;
 
 use crate::progress::Progress;
 use crate::project::Project;
-use crate::rules::specs::{Basis, Survey};
-use crate::rules::{self, Finding, Unjudged, Verdict};
+use crate::rules::specs::ProjectContext;
+use crate::rules::{self, Diagnostic, Finding, Rule, Unjudged, UnjudgedKind};
 use crate::spec::Kind;
 use crate::surface::{self, Surface};
 use crate::tree::{Dir, File, Tree};
 use crate::{lang, path};
+
+/// Fewer files are judged sooner than other threads wake.
+const PARALLEL_FROM: usize = 32;
 
 /// Left to itself, rayon would keep a quarter of the files on one core, however large they are.
 const JOBS_PER_CORE: usize = 16;
@@ -28,7 +41,7 @@ pub struct Report {
     /// Source files judged.
     pub files: usize,
     pub concepts: Vec<Concept>,
-    pub findings: Vec<Finding>,
+    pub findings: Vec<Diagnostic>,
     pub unjudged: Vec<Unjudged>,
     /// Specs and manifests that could not be used, so that a pass would mean too little.
     /// They are under `unjudged` too.
@@ -56,9 +69,10 @@ impl Scope {
         let below = |named: &String| {
             tree.dir(named).into_iter().flat_map(Dir::files_below).chain(tree.file(named))
         };
-        let mut files: Vec<&File> = match self.0.is_empty() {
-            true => tree.top().files_below().collect(),
-            false => self.0.iter().flat_map(below).collect(),
+        let mut files: Vec<&File> = if self.0.is_empty() {
+            tree.top().files_below().collect()
+        } else {
+            self.0.iter().flat_map(below).collect()
         };
         files.sort_by_key(|file| file.path());
         files.dedup_by_key(|file| file.path());
@@ -66,61 +80,62 @@ impl Scope {
     }
 }
 
-/// The verdicts on `files`, in their order. Neighbours share one, since a small list for each file
-/// would leave the daemon's heap full of holes.
-pub fn verdicts<'a>(
-    project: &'a Project,
-    files: &[&'a File],
-    progress: &Progress,
-) -> Vec<Verdict<'a>> {
-    // Built here because it uses all cores itself.
-    project.catalog();
-    progress.total.fetch_add(files.len(), Relaxed);
-    let judge = |file: &&'a File| {
-        progress.done.fetch_add(1, Relaxed);
-        rules::judge_file(project, file)
-    };
-    let files_per_job = files.len().div_ceil(JOBS_PER_CORE * rayon::current_num_threads());
-    files
-        .par_iter()
-        .with_max_len(files_per_job)
-        .map(judge)
-        .fold(Verdict::default, Verdict::merge)
-        .collect()
+/// Every rule that a report may name.
+pub fn rules() -> impl Iterator<Item = Rule> {
+    rules::all().chain([loosened::RULE])
 }
 
-/// Takes the findings out of `verdicts`, and adds those of the rules on specs.
-fn findings(project: &Project, verdicts: &mut [Verdict<'_>], bases: &[Basis]) -> Vec<Finding> {
-    let on_code = verdicts.iter_mut().flat_map(|verdict| std::mem::take(&mut verdict.findings));
-    let mut findings: Vec<Finding> = on_code.collect();
-    findings.extend(Survey { project, verdicts }.findings(bases));
-    findings.sort();
-    findings.dedup_by(|a, b| a.message == b.message);
-    findings
+/// The code and the specs. Walks the tree on all cores.
+fn judged_files(project: &Project) -> Vec<&File> {
+    project.tree.top().specs_below();
+    let files =
+        || project.tree.top().files_below().filter(|it| rules::is_judged(it.path())).collect();
+    // The catalog is built here because it uses all cores itself.
+    rayon::join(files, || project.catalog()).0
+}
+
+/// Maps the files in their order, on all cores if there are many.
+fn map_files<'f, T: Send>(files: &[&'f File], map: impl Fn(&'f File) -> T + Sync) -> Vec<T> {
+    if files.len() < PARALLEL_FROM {
+        return files.iter().map(|file| map(file)).collect();
+    }
+    let files_per_job = files.len().div_ceil(JOBS_PER_CORE * rayon::current_num_threads());
+    files.par_iter().with_max_len(files_per_job).map(|file| map(file)).collect()
+}
+
+/// What every rule says of every file, before it is put into words.
+pub struct Judgement<'p> {
+    code_files: Vec<&'p File>,
+    pub findings: Vec<Finding>,
+    unjudged: Vec<Unjudged>,
+}
+
+impl<'p> Judgement<'p> {
+    pub fn of(project: &'p Project, progress: &Progress) -> Judgement<'p> {
+        let mut files = judged_files(project);
+        progress.total.fetch_add(files.len(), Relaxed);
+        let judge = |file| {
+            progress.done.fetch_add(1, Relaxed);
+            rules::judge_file(project, file)
+        };
+        // One concept's search runs on one core, so it must not be left to the end.
+        let specs = project.catalog().specs();
+        let search = || specs.par_iter().for_each(|spec| _ = surface::statuses(project, spec));
+        let (_, verdicts) = rayon::join(search, || map_files(&files, judge));
+        let mut findings = ProjectContext { project, verdicts: &verdicts }.findings();
+        let mut unjudged = Vec::new();
+        for mut verdict in verdicts {
+            findings.append(&mut verdict.findings);
+            unjudged.append(&mut verdict.unjudged);
+        }
+        rules::sort(&mut findings);
+        files.retain(|file| Kind::of(file.name()).is_none());
+        Judgement { code_files: files, findings, unjudged }
+    }
 }
 
 pub fn run(project: &Project, progress: &Progress) -> Report {
-    project.tree.top().specs_below();
-    let (files, _) = rayon::join(|| project.code_files(), || project.catalog());
-    // One concept's search runs on one core, so it must not be left to the end.
-    let search =
-        || project.catalog().specs().par_iter().for_each(|it| _ = surface::presences(project, it));
-    let (_, mut verdicts) = rayon::join(search, || verdicts(project, &files, progress));
-    let findings = findings(project, &mut verdicts, &[Basis::Specs, Basis::Code]);
-    let errors = errors(project, &files);
-    let mut unjudged: Vec<Unjudged> =
-        verdicts.into_iter().flat_map(|verdict| verdict.unjudged).collect();
-    unjudged.extend(errors.iter().cloned());
-    unjudged.extend(project.tree.top().walk(|_| true).filter_map(unlisted));
-    unjudged.sort();
-    unjudged.dedup();
-
-    let concepts = project.catalog().of_kind(Kind::Concept).map(|spec| Concept {
-        name: spec.name.clone(),
-        path: spec.path.clone(),
-        surface: Surface::of(project, spec),
-    });
-    Report { files: files.len(), concepts: concepts.collect(), findings, unjudged, errors }
+    Report::of(project, Judgement::of(project, progress))
 }
 
 /// The whole project is judged all the same, since a rule on a spec draws on all of its users.
@@ -131,6 +146,23 @@ pub fn run_in(project: &Project, scope: &Scope, progress: &Progress) -> Report {
 }
 
 impl Report {
+    fn of(project: &Project, judgement: Judgement<'_>) -> Report {
+        let Judgement { code_files, findings, mut unjudged } = judgement;
+        let errors = errors(project, &code_files);
+        unjudged.extend(errors.iter().cloned());
+        unjudged.extend(project.tree.top().walk(|_| true).filter_map(unlisted));
+        unjudged.sort();
+        unjudged.dedup();
+        let concepts = project.catalog().of_kind(Kind::Concept).map(|spec| Concept {
+            name: spec.name.clone(),
+            path: spec.path.clone(),
+            surface: Surface::of(project, spec),
+        });
+        let findings =
+            findings.par_iter().map(|finding| Diagnostic::of(project, finding)).collect();
+        Report { files: code_files.len(), concepts: concepts.collect(), findings, unjudged, errors }
+    }
+
     pub fn narrow(&mut self, project: &Project, scope: &Scope) {
         if scope.0.is_empty() {
             return;
@@ -149,6 +181,7 @@ fn errors(project: &Project, files: &[&File]) -> Vec<Unjudged> {
         file: path.into(),
         line: 1,
         reason: format!("the spec {cause}"),
+        kind: UnjudgedKind::File,
     });
     specs.chain(broken_manifests(project, files)).collect()
 }
@@ -173,5 +206,6 @@ fn unlisted(dir: &Dir) -> Option<Unjudged> {
         file: dir.path().into(),
         line: 1,
         reason: format!("the folder cannot be listed: {}", dir.error()?),
+        kind: UnjudgedKind::Folder,
     })
 }

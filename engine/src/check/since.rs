@@ -1,17 +1,14 @@
 //! `--since`: what is new since the merge base, with the base's code judged by today's specs.
 
-use std::collections::HashSet;
-
 use itertools::Itertools;
 
-use super::{Report, base};
+use super::{Difference, Judgement, Overlap, Report, base, loosened};
 use crate::git::{self, Git};
-use crate::lang::{self, Resolution, Source};
+use crate::graph::{self, Target};
 use crate::path;
 use crate::progress::Progress;
 use crate::project::Project;
-use crate::rules::specs::{Basis, Survey};
-use crate::rules::{self, Finding, Verdict};
+use crate::rules::{self, Finding, Unjudged};
 
 pub fn run_since(
     project: &Project,
@@ -20,43 +17,44 @@ pub fn run_since(
 ) -> Result<Report, git::Error> {
     let git = Git::at(project.root());
     let commit = git.merge_base(reference)?;
-    let mut report = super::run(project, progress);
-    if report.findings.is_empty() {
-        return Ok(report);
+    let (mut judgement, as_it_was) =
+        rayon::join(|| Judgement::of(project, progress), || base::at(project, &git, &commit));
+    let as_it_was = as_it_was?;
+    if !judgement.findings.is_empty() {
+        let under_todays_settings = base::with_settings_of(project, &as_it_was);
+        let base = base::with_specs_of(project, &under_todays_settings);
+        let old = Judgement::of(&base, progress);
+        // A fault within a spec is new unless the base's own specs had it.
+        let mut old_findings = Overlap::of(&faults_in_specs(&base), &old.findings).only_second;
+        old_findings.extend(faults_in_specs(&under_todays_settings));
+        let new = (project, &judgement.findings[..]);
+        judgement.findings = Difference::between((&base, &old_findings), new).added;
+        drop_formerly_unresolved(&mut judgement.findings, project, &base, &old.unjudged);
     }
-    let as_it_was = base::at(project, &git, &commit)?;
-    let mut old = Survey { project: &as_it_was, verdicts: &[] }.findings(&[Basis::Specs]);
-    let base = base::with_specs_of(project, &as_it_was);
-    let mut verdicts = super::verdicts(&base, &base.code_files(), progress);
-    old.extend(super::findings(&base, &mut verdicts, &[Basis::Code]));
+    judgement.findings.extend(loosened::between(&as_it_was, project).iter().map(loosened::finding));
+    rules::sort(&mut judgement.findings);
+    Ok(Report::of(project, judgement))
+}
 
-    rules::cancel_unchanged((&project.tree, &mut report.findings), (&base.tree, &mut old));
-    cancel_unresolved(&mut report.findings, project, &base, &verdicts);
-    // Untying a part of a knot leaves a smaller one, which is not new.
-    let knots: Vec<HashSet<&str>> = old.iter().filter_map(Finding::knot).collect();
-    let is_remnant = |knot: HashSet<&str>| knots.iter().any(|old| knot.is_subset(old));
-    report.findings.retain(|finding| !finding.knot().is_some_and(is_remnant));
-    Ok(report)
+fn faults_in_specs(project: &Project) -> Vec<Finding> {
+    let specs = project.tree.top().specs_below().iter();
+    specs.flat_map(|file| rules::judge_file(project, file).findings).collect()
 }
 
 /// An import is not new if `base` has it in the same file, and its target, but cannot resolve it:
 /// what resolved it then, such as a generated tsconfig, is not in git.
-fn cancel_unresolved(
+fn drop_formerly_unresolved(
     findings: &mut Vec<Finding>,
     project: &Project,
     base: &Project,
-    verdicts: &[Verdict<'_>],
+    unjudged: &[Unjudged],
 ) {
-    let paths = verdicts.iter().flat_map(|verdict| &verdict.unjudged).map(|it| &*it.file).dedup();
-    let files = paths.filter_map(|path| Some((base.tree.file(path)?, lang::of(path)?)));
-    let unresolved = files.flat_map(|(file, language)| {
-        let place = place_of(base, file.path());
-        Source::of(&base.tree, file).imports.list.iter().filter_map(move |import| {
-            let resolution = lang::resolve(language, &base.tree, file.path(), import);
-            matches!(resolution, Resolution::Unknown(_)).then(|| (place.clone(), import.digest()))
-        })
-    });
-    let mut waiting = unresolved.counts();
+    let files = unjudged.iter().map(|it| &*it.file).dedup().filter_map(|it| base.tree.file(it));
+    let unresolved = files
+        .flat_map(|file| graph::edges(&base.tree, file))
+        .filter(|edge| matches!(edge.target, Target::Unknown(_)));
+    let mut waiting =
+        unresolved.map(|it| (place_of(base, it.file.path()), it.import.digest())).counts();
     let had_target = |finding: &Finding| {
         let target = finding.target.as_deref()?;
         let now = project.owner(target)?;
@@ -64,11 +62,12 @@ fn cancel_unresolved(
         let moved = path::inside(target, now.folder()).map(|rest| path::join(then.folder(), rest));
         base.tree.file(moved.as_deref().unwrap_or(target))
     };
-    findings.retain(|finding| {
-        let count = waiting.get_mut(&(place_of(project, &finding.file), finding.evidence));
-        let count = count.filter(|count| **count > 0 && had_target(finding).is_some());
-        count.map(|count| *count -= 1).is_none()
-    });
+    for finding in std::mem::take(findings) {
+        match waiting.get_mut(&(place_of(project, &finding.file), finding.fingerprint)) {
+            Some(count @ 1..) if had_target(&finding).is_some() => *count -= 1,
+            _ => findings.push(finding),
+        }
+    }
 }
 
 /// A file's concept and its path there, which stay the same when the concept moves.

@@ -63,15 +63,17 @@ pub fn couplings(subject: &Subject<'_>) -> Vec<String> {
     let Subject { project, folder, spec, .. } = subject;
     let found = subject.files.par_iter().flat_map_iter(|file| {
         let findings = rules::judge_file(project, file).findings.into_iter();
-        let targets = findings.filter(|finding| finding.rule == REACH_IN.name);
+        let targets = findings.filter(|finding| finding.rule == REACH_IN);
         let reach_ins = targets.filter_map(|finding| {
             let target = finding.target?;
             let owner = project.owner_of_folder(&target)?;
             (!spec.surrounds(owner)).then(|| (owner.folder(), target))
         });
-        let data = rules::foreign_strings(project, spec, file).into_iter().filter_map(
-            |(owner, string)| Some((project.catalog().at(&owner)?.folder(), string.into())),
-        );
+        let data = rules::owns::uses_if_owned_by(project, spec, file).unwrap_or_default();
+        let data = data.iter().filter_map(|used| {
+            Some((project.spec_at(&used.owner)?.folder(), used.string.to_string()))
+        });
+        let data = Vec::from_iter(data);
         reach_ins.chain(data).map(|coupling| (coupling, file.path()))
     });
     let mut users: BTreeMap<(&str, String), BTreeSet<String>> = BTreeMap::new();

@@ -121,7 +121,7 @@ impl<'a> Subject<'a> {
                 .into()
         });
         let unread = self.files.iter().filter_map(|file| {
-            let problem = lang::Source::of(&self.project.tree, file).imports.problem.as_ref()?;
+            let problem = lang::imports(&self.project.tree, file).problem.as_ref()?;
             Some(format!("{} {}, so dependencies may be missing.", file.path(), problem.reason))
         });
         catch_all.into_iter().chain(opaque).chain(unread.take(markdown::MAX_NAMED))

@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::Subject;
 use super::markdown::{MAX_NAMED, comment, glob, is_plain_name};
+use crate::graph;
 use crate::lang::{self, Import, MAX_SOURCE_BYTES, Place, Symbol, SymbolKind};
 use crate::modules::uses::{self, Use};
-use crate::surface::{Call, calls, symbols};
+use crate::surface::{self, Call, calls};
 use crate::tree::{File, Tree};
 use crate::{path, text};
 
@@ -37,7 +38,7 @@ pub fn actions(subject: &Subject<'_>) -> Vec<String> {
             let names = [&*subject.spec.name, path::name(subject.folder)];
             let mut symbols = subject.files.iter().flat_map(|it| &lang::outline(tree, it).symbols);
             if names.iter().any(|name| text::same_name(name, &step.concept))
-                && symbols.any(|symbol| symbols::implements(symbol, &step.action))
+                && symbols.any(|symbol| surface::implements(symbol, &step.action))
             {
                 add(&step.action, &spec.path);
             }
@@ -73,9 +74,9 @@ fn behaviour<'a>(
     };
     let mut found = Vec::new();
     for name in &used.names {
-        let definition = symbols::definition(tree, used.place, name);
+        let definition = graph::trace(tree, used.place, name).definition();
         if !Import::is_specific(name) {
-            found.extend(symbols::files_of(used.place).into_iter().flat_map(called_in));
+            found.extend(graph::files_of(used.place).into_iter().flat_map(called_in));
         } else if let Some((file, symbol)) = definition {
             if symbol.kind == SymbolKind::Function || is_called(symbol) {
                 found.push((file, symbol));
@@ -102,7 +103,7 @@ pub fn public_files(subject: &Subject<'_>) -> Vec<String> {
     }
     let mut files: Used<'_> = BTreeMap::new();
     for used in &subject.incoming {
-        for file in doors(&subject.project.tree, used) {
+        for file in files_used(&subject.project.tree, used) {
             let relative = path::relative(subject.folder, file.path());
             files.entry(relative).or_default().insert(subject.user(used));
         }
@@ -126,11 +127,13 @@ pub fn public_files(subject: &Subject<'_>) -> Vec<String> {
 }
 
 /// Of a package, the files that define what is taken from it.
-fn doors<'a>(tree: &'a Tree, used: &Use<'a>) -> Vec<&'a File> {
-    let all = symbols::files_of(used.place);
+fn files_used<'a>(tree: &'a Tree, used: &Use<'a>) -> Vec<&'a File> {
+    let all = graph::files_of(used.place);
     let Place::Folder(_) = used.place else { return all };
     let defines = |file: &&File| {
-        used.names.iter().any(|name| symbols::definition(tree, Place::File(file), name).is_some())
+        used.names
+            .iter()
+            .any(|name| graph::trace(tree, Place::File(file), name).definition().is_some())
     };
     let defining: Vec<&File> = all.iter().copied().filter(defines).collect();
     if defining.is_empty() { all } else { defining }

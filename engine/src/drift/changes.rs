@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::digests::{self, Digests, Module, Stamp, hex};
 use super::entry::{self, Check};
 use crate::deadline::Deadline;
-use crate::tree::{File, Tree};
+use crate::tree::{File, FolderSlot, Tree};
 use crate::{path, text};
 
 /// Each list holds what was edited, added or deleted.
@@ -38,7 +38,8 @@ impl Changes {
             [&*check.ts, &check.scope, digests].map(text::digest)
         });
         let key: Vec<u64> = key.collect();
-        let last = tree.top().memo().slot::<Mutex<(Vec<u64>, Changes)>>();
+        static LAST: FolderSlot<Mutex<(Vec<u64>, Changes)>> = FolderSlot::new();
+        let last = LAST.get(tree.top(), Mutex::default);
         if let Some(last) = Some(last.lock()).filter(|last| last.0 == key && !last.1.is_incomplete)
         {
             return last.1.clone();

@@ -12,7 +12,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::entry;
 use crate::deadline::Deadline;
 use crate::text::{self, MIB};
-use crate::tree::{Dir, File, Tree};
+use crate::tree::{Dir, File, FileSlot, FolderSlot, Tree};
 use crate::{lang, path};
 
 pub const VERSION: u32 = 1;
@@ -42,10 +42,10 @@ impl Digests {
             // Taken first, so that a write in between spoils the stamp and not the content.
             let stamp = module.stamp(tree, Deadline::NEVER)?;
             let content = hex(module.content(tree, Deadline::NEVER)?);
-            Some(match stamp.changed < settled {
-                true => (module.name().into(), format!("{content}:{}", hex(stamp.digest))),
-                false => (module.name().into(), content),
-            })
+            let is_settled = stamp.changed < settled;
+            let digests =
+                if is_settled { format!("{content}:{}", hex(stamp.digest)) } else { content };
+            Some((module.name().into(), digests))
         };
         let modules = modules(tree, scope, specs.keys().map(String::as_str));
         Digests { version: VERSION, code: modules.par_iter().filter_map(digest).collect(), specs }
@@ -63,13 +63,13 @@ pub fn specs<'t>(tree: &'t Tree, scope: &str) -> Vec<&'t File> {
 
 /// Of the path and the text, whatever its encoding and line ends.
 pub fn file_digest(tree: &Tree, file: &File) -> u64 {
-    struct Digest(u64);
+    static DIGEST: FileSlot<u64> = FileSlot::new();
     let read = || {
         let text = tree.read(file, MAX_FILE_BYTES).unwrap_or_default();
         let text = if text.contains('\r') { text.replace('\r', "") } else { text };
-        Digest(xxh3_64_with_seed(text.as_bytes(), text::digest(file.path())))
+        xxh3_64_with_seed(text.as_bytes(), text::digest(file.path()))
     };
-    file.memo().once(read).0
+    *DIGEST.get(file, read)
 }
 
 /// Code with one digest: what a spec describes, or a branch of the tree without any spec.
@@ -90,10 +90,8 @@ pub fn modules<'t, 's>(
     let mut pending: Vec<&Dir> = tree.dir(entry::folder(scope)).into_iter().collect();
     while let Some(top) = pending.pop() {
         let is_own = |dir: &Dir| !described.contains(dir.path());
-        let dirs: Vec<&Dir> = match is_own(top) && on_the_way.contains(top.path()) {
-            true => vec![top],
-            false => top.walk(is_own).collect(),
-        };
+        let only_leads_on = is_own(top) && on_the_way.contains(top.path());
+        let dirs: Vec<&Dir> = if only_leads_on { vec![top] } else { top.walk(is_own).collect() };
         match dirs.len() {
             1 => pending.extend(top.dirs()),
             _ => pending.extend(dirs.iter().flat_map(|dir| dir.dirs()).filter(|dir| !is_own(dir))),
@@ -119,7 +117,7 @@ pub struct Stamp {
 
 impl Stamp {
     pub fn of(tree: &Tree, file: &File) -> Stamp {
-        let Ok(on_disk) = tree.root().join(file.path()).metadata() else {
+        let Ok(on_disk) = tree.metadata(file) else {
             return Stamp { changed: i64::MAX, ..Stamp::default() };
         };
         let facts =
@@ -144,28 +142,26 @@ impl Module<'_> {
     }
 
     pub fn stamp(&self, tree: &Tree, deadline: Deadline) -> Option<Stamp> {
-        self.sum(deadline, |file| Stamp::of(tree, file), Stamp::and)
+        static STAMP: FolderSlot<Stamp> = FolderSlot::new();
+        self.sum(&STAMP, deadline, |file| Stamp::of(tree, file), Stamp::and)
     }
 
     pub fn content(&self, tree: &Tree, deadline: Deadline) -> Option<u64> {
-        self.sum(deadline, |file| file_digest(tree, file), u64::wrapping_add)
+        static CONTENT: FolderSlot<u64> = FolderSlot::new();
+        self.sum(&CONTENT, deadline, |file| file_digest(tree, file), u64::wrapping_add)
     }
 
     /// Each folder's share is kept until something in the folder changes.
     fn sum<T: Copy + Default + Send + Sync + 'static>(
         &self,
+        slot: &'static FolderSlot<T>,
         deadline: Deadline,
         measure: impl Fn(&File) -> T + Sync,
         add: fn(T, T) -> T,
     ) -> Option<T> {
-        struct Share<T>(T);
         let share = |dir: &&Dir| {
-            if let Some(Share(share)) = dir.memo().peek::<Share<T>>() {
-                return Some(*share);
-            }
             let step = |sum, file| deadline.check().map(|()| add(sum, measure(file)));
-            let share = code(dir).try_fold(T::default(), step)?;
-            Some(dir.memo().once(|| Share(share)).0)
+            slot.try_get(dir, || code(dir).try_fold(T::default(), step)).copied()
         };
         self.dirs.par_iter().map(share).try_reduce(T::default, |a, b| Some(add(a, b)))
     }

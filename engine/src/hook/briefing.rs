@@ -76,7 +76,9 @@ impl<'p> Briefing<'p> {
                     .chain(concept.public_files.iter().flatten())
                     .map(|item| &*item.text),
             );
-            facts.extend(surface::doors(self.project, concept).iter().filter_map(Option::as_deref));
+            facts.extend(
+                surface::action_exports(self.project, concept).iter().filter_map(Option::as_deref),
+            );
         }
         text::digest(&facts)
     }

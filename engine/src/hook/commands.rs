@@ -1,14 +1,22 @@
 //! Before and after a tool that may write anywhere.
 
 use std::sync::Arc;
+use std::time::Duration;
 
-use super::brought::{Brought, GitMark};
-use super::memory::Call;
-use super::{Command, Turn, baseline, is_policy, mentions, reportable_in, wording};
-use crate::lang::{self, Source};
+use super::activity::{self, Intent, Text};
+use super::memory::{Before, Call};
+use super::reflog::{GitMark, GitMoves};
+use super::{Command, Shared, Turn, mentions, wording};
+use crate::check::{self, Difference, Overlap, loosened};
+use crate::git::Git;
+use crate::lang::MAX_SOURCE_BYTES;
 use crate::project::Project;
-use crate::rules::{self, Finding};
-use crate::tree::Difference;
+use crate::rules::Finding;
+use crate::text;
+use crate::tree::{Content, Overlay};
+
+/// How long a command waits for a daemon that is still reading the project.
+const PATIENCE: Duration = Duration::from_millis(500);
 
 impl Turn<'_, '_> {
     pub(super) fn before_command(&mut self, command: &Command) {
@@ -16,82 +24,120 @@ impl Turn<'_, '_> {
         if self.event.host.hears_before_tools {
             self.brief_ahead(&mentions::files_of_command(project, command));
         }
-        baseline::read_for_hook(project);
-        let (id, git) = (self.event.call.clone(), GitMark::now(project.root()));
-        if let Some(session) = &mut self.session {
-            session.begin_call(Call {
-                id,
-                before: project.clone(),
-                git,
-                briefed: Vec::new(),
-                asked: Vec::new(),
-                originals: Default::default(),
-            });
-        }
+        let Some(shared) = self.shared else { return };
+        // A folder that was not listed is not watched.
+        project.tree.top().specs_below();
+        let is_preserved = shared.index.preserve(project, PATIENCE);
+        let git = shared.reflogs.mark(project.root());
+        let intent = Intent::Command(mentions::paths_of_command(project, command));
+        self.begin_call(intent, Default::default(), Before::Command { git, is_preserved });
     }
 
     pub(super) fn after_command(&mut self, command: &Command) {
-        let Some(session) = &mut self.session else { return };
-        let call = session.end_call(&self.event.call);
-        if let Some(call) = call.as_ref().filter(|call| !Arc::ptr_eq(&call.before, self.project)) {
-            self.judge_changes(call);
+        let call = self.session.as_mut().and_then(|session| session.end_call(&self.event.call));
+        if let Some((call, shared)) = call.as_ref().zip(self.shared) {
+            self.judge_changes(call, shared);
         }
-        if self.project.config.enabled && (call.is_none() || !self.event.host.hears_before_tools) {
+        let was_briefed = call.is_some() && self.event.host.hears_before_tools;
+        if self.project.config.enabled && self.session.is_some() && !was_briefed {
             self.brief_ahead(&mentions::files_of_command(self.project, command));
         }
     }
 
-    fn judge_changes(&mut self, call: &Call) {
-        let (before, project) = (&*call.before, &**self.project);
-        let mut differences = project.tree.differences(&before.tree);
-        differences
-            .retain(|difference| is_policy(difference.path) || has_other_code(project, difference));
-        let mut new: Vec<Finding> = differences
-            .iter()
-            .flat_map(|difference| reportable_in(project, difference.after))
-            .collect();
-        let mut old: Vec<Finding> = differences
-            .iter()
-            .flat_map(|difference| reportable_in(before, difference.before))
-            .collect();
-        rules::cancel_unchanged((&project.tree, &mut new), (&before.tree, &mut old));
-        if let Some((session, earlier)) = self.session.as_mut().zip(call.git.as_ref())
-            && let Some(now) = GitMark::now(project.root()).filter(|now| now != earlier)
-        {
-            match now.has_stashed_since(earlier) {
-                true => session.stash(&old),
-                false => session.unstash(&mut new),
+    fn judge_changes(&mut self, call: &Call, shared: &Shared) {
+        let (after, Before::Command { git, is_preserved }) = (&**self.project, &call.before) else {
+            return shared.activity.lock().abandon(call.tick);
+        };
+        if Arc::ptr_eq(&call.project, self.project) {
+            return shared.activity.lock().end(call.tick, &[], &[]);
+        }
+        let changes = after.tree.changes_since(&call.project.tree).files;
+        let paths = changes.iter().map(|change| change.path);
+        let substitute = (!is_preserved).then(|| as_committed(after, paths.clone()));
+        let before = substitute.as_ref().unwrap_or(&call.project);
+
+        let changed =
+            paths.filter(|path| super::is_read(path)).map(|it| (it, activity::text_of(after, it)));
+        let mut changed: Vec<(&str, Text)> = changed.collect();
+        let others = shared.activity.lock().others(call.tick, &changed);
+        changed.retain(|(path, _)| !others.files.iter().any(|theirs| theirs == path));
+        let with_theirs =
+            (!others.files.is_empty()).then(|| before.overlaid(&files_of(after, &others.files)));
+        let before = with_theirs.as_ref().unwrap_or(before);
+
+        let mut difference = self.difference(before, after);
+        difference.added = Overlap::of(&others.added, &difference.added).only_second;
+        let mut loosenings = loosened::between(before, after);
+        let is_news = difference != Difference::default() || !loosenings.is_empty();
+        let moves = git.as_ref().filter(|_| is_news).and_then(|mark| self.git_moves(mark, shared));
+        if let Some(moves) = moves {
+            self.leave_out_what_git_did(&moves, &mut difference, &mut loosenings);
+        }
+        shared.activity.lock().end(call.tick, &changed, &difference.added);
+        self.report(before, &difference, &loosenings, wording::appeared_during_call);
+    }
+
+    fn git_moves(&self, earlier: &GitMark, shared: &Shared) -> Option<GitMoves> {
+        let root = self.project.root();
+        shared.reflogs.mark(root)?.moves_since(earlier, root)
+    }
+
+    /// What a checkout, a pull, a merge or a stash brought or took was not written in this call.
+    fn leave_out_what_git_did(
+        &mut self,
+        moves: &GitMoves,
+        difference: &mut Difference,
+        loosenings: &mut Vec<loosened::Loosening>,
+    ) {
+        let after = &**self.project;
+        let git = Git::at(after.root()).offline();
+        if let Some(session) = &mut self.session {
+            if moves.has_stashed {
+                session.stash(&difference.removed);
+            } else {
+                difference.added = session.unstash(&difference.added);
             }
         }
-
-        let policies =
-            differences.iter().map(|difference| difference.path).filter(|path| is_policy(path));
-        let in_question = new.iter().chain(&old).map(|finding| &*finding.file).chain(policies);
-        let brought = call
-            .git
-            .as_ref()
-            .map(|mark| Brought::since(mark, project, in_question))
-            .unwrap_or_default();
-        let new = brought.left_out_of(project, new);
-        old.retain(|finding| !brought.is_whole(&finding.file));
-        differences.retain(|difference| !brought.is_whole(difference.path));
-
-        // Another agent's edit during this call has been reported to that agent.
-        let open = self.session.as_ref().map(|session| session.open.clone()).unwrap_or_default();
-        let new: Vec<Finding> = new.into_iter().filter(|finding| !open.contains(finding)).collect();
-        self.review_changes(before, &differences, old, &new);
-        if project.config.enabled {
-            self.raise(&new, wording::appeared_during_call);
+        for commit in &moves.commits {
+            let Ok(theirs) = check::base::at(after, &git, commit) else { continue };
+            let own = self.difference(&theirs, after);
+            let keep_own = |own: &[Finding], all: &[Finding]| Overlap::of(own, all).shared;
+            difference.added = keep_own(&own.added, &difference.added);
+            difference.removed = keep_own(&own.removed, &difference.removed);
+            difference.moved.retain(|moved| own.moved.contains(moved));
+            let own = loosened::between(&theirs, after);
+            loosenings.retain(|loosening| own.contains(loosening));
         }
+        let files = difference
+            .added
+            .iter()
+            .map(|it| &*it.file)
+            .chain(loosenings.iter().map(|it| &*it.file));
+        let restored = moves.restored_among(after, &git, files);
+        difference.added.retain(|finding| !restored.contains(&finding.file));
+        loosenings.retain(|loosening| !restored.contains(&loosening.file));
     }
 }
 
-/// False too when the old text was never read, since then nothing can be called new.
-fn has_other_code(project: &Project, difference: &Difference<'_>) -> bool {
-    lang::is_source(difference.path)
-        && match (difference.before.map(|file| file.memo().peek::<Source>()), difference.after) {
-            (Some(None), _) => false,
-            (Some(Some(old)), Some(file)) => old.digest != rules::load(project, file).0.digest,
-            _ => true,
-        }
+/// An overlay with these files as `project` has them.
+fn files_of(project: &Project, paths: &[String]) -> Overlay {
+    let text = |path: &str| project.tree.read_path(path, MAX_SOURCE_BYTES).ok();
+    paths.iter().map(|path| (path.clone(), text(path).as_deref().map(Content::from))).collect()
+}
+
+/// Stands in for a snapshot whose files were rewritten before they had been read: the changed files
+/// are as the last commit has them, or else new.
+fn as_committed<'p>(after: &Project, changed: impl Iterator<Item = &'p str>) -> Project {
+    let paths = Vec::from_iter(changed.filter(|path| super::is_read(path)));
+    let mut overlay: Overlay = paths.iter().map(|path| (path.to_string(), None)).collect();
+    let names = Vec::from_iter(paths.iter().map(|path| format!("HEAD:./{path}")));
+    _ = Git::at(after.root()).offline().each_blob(
+        names.iter().map(String::as_str),
+        |index, bytes| {
+            let text = bytes.map(|bytes| text::decode(bytes.to_vec()));
+            overlay.insert(paths[index].into(), text.as_deref().map(Content::from));
+            Ok(())
+        },
+    );
+    after.overlaid(&overlay)
 }

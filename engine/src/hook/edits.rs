@@ -2,58 +2,73 @@
 
 use std::collections::HashMap;
 
-use super::memory::Call;
-use super::{
-    Briefing, Edit, Turn, baseline, briefing, is_policy, reportable, reportable_in, wording,
-};
-use crate::lang::{self, MAX_SOURCE_BYTES};
+use super::activity::{self, Intent};
+use super::memory::Before;
+use super::outcome::reportable;
+use super::{Briefing, Edit, Turn, briefing, is_read, wording};
+use crate::check::{Difference, loosened};
+use crate::lang::MAX_SOURCE_BYTES;
 use crate::project::Project;
-use crate::rules::{self, Finding};
+use crate::rules;
+use crate::tree::{self, Content, Overlay};
+
+/// The texts of the edited files before the edit, by path. `None` stands for no file.
+pub(super) type Originals = HashMap<String, Option<String>>;
 
 impl Turn<'_, '_> {
     pub(super) fn before_edits(&mut self, edits: &[Edit<'_>]) {
         let project = self.project;
         let edits = in_project(project, edits);
-        let asked = self.guard(&edits);
+        let is_foreseen = self.session.is_some() || self.has_guard();
+        let originals = if is_foreseen { originals(project, &edits) } else { Originals::new() };
+        let foreseen = foreseen(&edits, &originals);
+        let asked = self.guard(&foreseen);
         let briefed = if self.event.host.hears_before_tools {
             self.brief_for_edits(&edits)
         } else {
             Vec::new()
         };
-        if let Some(session) = &mut self.session {
-            if edits.iter().any(|edit| is_policy(&edit.path)) {
-                baseline::read_for_hook(project);
-            }
-            session.begin_call(Call {
-                id: self.event.call.clone(),
-                before: project.clone(),
-                git: None,
-                briefed,
-                asked,
-                originals: originals(project, &edits),
-            });
-        }
+        let writes = foreseen
+            .iter()
+            .map(|(path, text)| (path.clone(), text.as_deref().map(tree::text_digest)));
+        let intent =
+            Intent::Edit(edits.iter().flat_map(|edit| edit.paths()).map(String::from).collect());
+        self.begin_call(intent, writes.collect(), Before::Edit { originals, briefed, asked });
     }
 
     pub(super) fn after_edits(&mut self, edits: &[Edit<'_>]) {
         let project = self.project;
         let edits = in_project(project, edits);
-        let mut call = self.session.as_mut().and_then(|session| session.end_call(&self.event.call));
-        if let Some((conversation, call)) = self.conversation().zip(call.as_mut()) {
-            conversation.approve(std::mem::take(&mut call.asked));
+        let call = self.session.as_mut().and_then(|session| session.end_call(&self.event.call));
+        let tick = call.as_ref().map(|call| call.tick);
+        let (originals, mut briefed, asked) = match call.map(|call| call.before) {
+            Some(Before::Edit { originals, briefed, asked }) => (originals, briefed, asked),
+            _ => Default::default(),
+        };
+        if let Some(conversation) = self.conversation() {
+            conversation.approve(asked);
         }
-        let mut added: Vec<Finding> = Vec::new();
-        if project.config.enabled {
-            added.extend(edits.iter().flat_map(|edit| added_by(project, edit, call.as_ref())));
+        let (undone, unknown) = undone(project, &edits, &originals);
+        let before = project.overlaid(&undone);
+        let mut difference = self.difference(&before, project);
+        // If nothing says what a file held before, all of its findings count.
+        let files = unknown.iter().filter_map(|path| project.tree.file(path));
+        let added = files.flat_map(|file| rules::judge_file(project, file).findings).collect();
+        difference.added.extend(reportable(Difference { added, ..Difference::default() }).added);
+        rules::sort(&mut difference.added);
+        if let Some((shared, tick)) = self.shared.zip(tick) {
+            let paths = edits.iter().flat_map(|edit| edit.paths());
+            let writes = Vec::from_iter(paths.map(|path| (path, activity::text_of(project, path))));
+            shared.activity.lock().end(tick, &writes, &difference.added);
         }
-        self.review_edits(&edits, call.as_ref().map(|call| &*call.before), &added);
+        let loosenings =
+            if self.session.is_some() { loosened::between(&before, project) } else { Vec::new() };
+        self.report(&before, &difference, &loosenings, wording::added_by_edit);
         if !project.config.enabled {
             return;
         }
-        self.raise(&added, wording::added_by_edit);
 
         // The two hooks' texts arrive together, so one edit gets only one of them.
-        let mut briefed = call.map(|call| call.briefed).unwrap_or_default();
         if !self.event.host.hears_before_tools {
             briefed.extend(self.brief_for_edits(&edits));
         }
@@ -88,45 +103,89 @@ impl Turn<'_, '_> {
     }
 }
 
-pub(super) fn in_project<'a, 'e>(project: &Project, edits: &'a [Edit<'e>]) -> Vec<&'a Edit<'e>> {
+fn in_project<'a, 'e>(project: &Project, edits: &'a [Edit<'e>]) -> Vec<&'a Edit<'e>> {
     edits.iter().filter(|edit| edit.root == project.root()).collect()
 }
 
 /// A whole new text cannot be undone, and a host may have matched a passage more loosely than wyx.
-fn originals(project: &Project, edits: &[&Edit<'_>]) -> HashMap<String, String> {
-    let read = |edit: &&Edit<'_>| {
-        lang::is_code(&edit.path).then_some(())?;
-        let text = crate::text::read(&project.root().join(edit.old_path()), MAX_SOURCE_BYTES);
-        Some((edit.path.clone(), text.ok()?))
+fn originals(project: &Project, edits: &[&Edit<'_>]) -> Originals {
+    let original = |path: &str| {
+        if !project.tree.exists(path) {
+            return Some((path.into(), None));
+        }
+        // Of any other file it only matters that it is there.
+        let text = if is_read(path) {
+            project.tree.read_path(path, MAX_SOURCE_BYTES).ok()?
+        } else {
+            String::new()
+        };
+        Some((path.into(), Some(text)))
     };
-    edits.iter().filter_map(read).collect()
+    edits.iter().flat_map(|edit| edit.paths()).filter_map(original).collect()
 }
 
-/// The findings of the file on disk, less those of its text before the edit.
-fn added_by(project: &Project, edit: &Edit<'_>, call: Option<&Call>) -> Vec<Finding> {
-    let new = reportable_in(project, project.tree.file(&edit.path));
-    if new.is_empty() {
-        return new;
+/// The texts that the edits would leave, as far as that can be told. `None` stands for no file.
+fn foreseen(edits: &[&Edit<'_>], originals: &Originals) -> Vec<(String, Option<String>)> {
+    let mut texts = Vec::new();
+    for edit in edits {
+        let Some(old) = originals.get(edit.old_path()) else { continue };
+        let new = edit.change.apply(old.as_deref().unwrap_or_default());
+        if new.is_some() || edit.change.deletes_file() {
+            texts.extend(edit.moved_from.clone().map(|path| (path, None)));
+            texts.push((edit.path.clone(), new.map(|text| crate::text::without_bom(&text).into())));
+        }
     }
-    let old = original_text(project, edit, call.and_then(|call| call.originals.get(&edit.path)));
-    let old = old.map(|text| rules::judge_text(project, edit.old_path(), &text));
-    rules::added(new, reportable(old.unwrap_or_default()))
+    texts
 }
 
-/// The text that the host sent beats the one that was saved before the edit, and that beats a guess.
-pub(super) fn original_text(
+/// What takes the edits back, and the files whose earlier text is not known.
+fn undone<'e>(
     project: &Project,
-    edit: &Edit<'_>,
-    saved: Option<&String>,
-) -> Option<String> {
-    edit.change.sent_original().map(String::from).or_else(|| saved.cloned()).or_else(|| {
-        let text = crate::text::read(&project.root().join(&edit.path), MAX_SOURCE_BYTES).ok()?;
-        edit.change.guess_original(&text)
+    edits: &[&'e Edit<'_>],
+    saved: &Originals,
+) -> (Overlay, Vec<&'e str>) {
+    let (mut overlay, mut unknown) = (Overlay::new(), Vec::new());
+    for edit in edits {
+        let Some(original) = original(project, edit, saved) else {
+            unknown.push(&*edit.path);
+            continue;
+        };
+        if !is_read(edit.old_path())
+            && original.is_some()
+            && edit.moved_from.is_none()
+            && project.tree.exists(&edit.path)
+        {
+            continue;
+        }
+        if edit.moved_from.is_some() {
+            let replaced = saved.get(&edit.path).and_then(Option::as_deref);
+            overlay.insert(edit.path.clone(), replaced.map(Content::from));
+        }
+        overlay.insert(edit.old_path().into(), original.as_deref().map(Content::from));
+    }
+    (overlay, unknown)
+}
+
+/// What the host sent beats the text that was saved before the edit, and that beats a guess. The
+/// inner `None` stands for no file.
+fn original(project: &Project, edit: &Edit<'_>, saved: &Originals) -> Option<Option<String>> {
+    let saved = saved.get(edit.old_path());
+    let sent = edit.change.sent_original().filter(|_| saved != Some(&None));
+    sent.map(|text| Some(text.into())).or_else(|| saved.cloned()).or_else(|| {
+        if edit.change.creates_file() {
+            return Some(None);
+        }
+        let text = project.tree.read_path(&edit.path, MAX_SOURCE_BYTES).ok()?;
+        edit.change.guess_original(&text).map(Some)
     })
 }
 
 impl Edit<'_> {
-    pub(super) fn old_path(&self) -> &str {
+    fn old_path(&self) -> &str {
         self.moved_from.as_deref().unwrap_or(&self.path)
+    }
+
+    pub(super) fn paths(&self) -> impl Iterator<Item = &str> {
+        self.moved_from.as_deref().into_iter().chain([&*self.path])
     }
 }

@@ -76,6 +76,9 @@ pub trait Change {
 
     fn deletes_file(&self) -> bool;
 
+    /// Whether the host says that there was no such file before.
+    fn creates_file(&self) -> bool;
+
     /// Returns the text before the edit if the host sent it afterwards. That text is certain.
     fn sent_original(&self) -> Option<&str>;
 

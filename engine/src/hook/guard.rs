@@ -1,38 +1,45 @@
 //! The opt-in guard: judging an edit before it is made.
 
-use super::{Decision, Edit, Ruling, Turn, approval, is_setting, loosened, wording};
-use crate::config::{self, Guard};
-use crate::lang::MAX_SOURCE_BYTES;
-use crate::project::Project;
-use crate::rules::{self, Finding, Severity};
-
-use crate::{lang, path, text};
+use super::{Decision, Ruling, Turn, approval, wording};
+use crate::check::loosened::{self, Loosening};
+use crate::project::config::Guard;
+use crate::rules::{Finding, Severity};
+use crate::tree::Content;
 
 /// On this try a person decides, so that a wrong spec cannot keep an agent in a loop.
 const TRY_THAT_ASKS: u8 = 3;
 
 impl Turn<'_, '_> {
-    /// Returns what the user is asked to approve.
-    pub(super) fn guard(&mut self, edits: &[&Edit<'_>]) -> Vec<String> {
+    pub(super) fn has_guard(&self) -> bool {
+        self.project.config.guard != Guard::Off
+    }
+
+    /// Judges the `texts` that an edit would leave, and returns what the user is asked to approve.
+    pub(super) fn guard(&mut self, texts: &[(String, Option<String>)]) -> Vec<String> {
         let project = self.project;
-        if project.config.guard == Guard::Off {
+        if !self.has_guard() {
             return Vec::new();
         }
-        let (mut findings, mut loosenings) = (Vec::new(), Vec::new());
-        edits.iter().for_each(|edit| foresee(project, edit, &mut findings, &mut loosenings));
+        let overlay =
+            texts.iter().map(|(path, text)| (path.clone(), text.as_deref().map(Content::from)));
+        let after = project.overlaid(&overlay.collect());
+        let mut findings = self.difference(project, &after).added;
+        findings.retain(|finding| finding.severity >= Severity::High);
+        let mut loosenings =
+            Vec::from_iter(loosened::between(project, &after).iter().map(Loosening::to_string));
         if let Some(conversation) = self.conversation() {
-            findings.retain(|finding| !conversation.is_approved(&finding.key_text()));
+            findings.retain(|finding| !conversation.is_approved(&finding.key()));
             loosenings.retain(|loosening| !conversation.is_approved(loosening));
         }
         if let Some(session) = &self.session {
-            findings.retain(|finding| !session.approvals.has(&finding.key_text()));
+            findings.retain(|finding| !session.approvals.has(&finding.key()));
             loosenings.retain(|loosening| !session.approvals.has(loosening));
         }
         if findings.is_empty() && loosenings.is_empty() {
             return Vec::new();
         }
 
-        let mut keys: Vec<String> = findings.iter().map(Finding::key_text).collect();
+        let mut keys: Vec<String> = findings.iter().map(Finding::key).collect();
         keys.sort();
         keys.dedup();
         // With no memory the tries cannot be counted, so each goes to a person.
@@ -46,7 +53,7 @@ impl Turn<'_, '_> {
         };
 
         let mut reasons = Vec::new();
-        reasons.extend((!findings.is_empty()).then(|| wording::would_add(&findings)));
+        reasons.extend((!findings.is_empty()).then(|| wording::would_add(&after, &findings)));
         reasons.extend(
             (!loosenings.is_empty())
                 .then(|| wording::loosened("this edit would allow more", &loosenings)),
@@ -70,44 +77,5 @@ impl Turn<'_, '_> {
         self.answer.decision = Some(Decision { ruling, reason: reasons.join("\n\n") });
         self.answer.counts.edits_stopped += 1;
         asked
-    }
-}
-
-fn foresee(
-    project: &Project,
-    edit: &Edit<'_>,
-    findings: &mut Vec<Finding>,
-    loosenings: &mut Vec<String>,
-) {
-    let old_path = edit.old_path();
-    let is_setting = is_setting(project, old_path);
-    if path::name(&edit.path) == config::FILE_NAME && !is_setting {
-        return loosenings.extend(loosened::by_nested_project(project, path::parent(&edit.path)));
-    }
-    if !is_setting && !lang::is_code(&edit.path) {
-        return;
-    }
-    let old = text::read(&project.root().join(old_path), MAX_SOURCE_BYTES).ok();
-    let new = edit.change.apply(old.as_deref().unwrap_or_default());
-    if is_setting && (new.is_some() || edit.change.deletes_file()) {
-        let new = new.filter(|_| edit.moved_from.is_none());
-        loosenings.extend(loosened::between_texts(
-            project,
-            old_path,
-            old.as_deref(),
-            new.as_deref(),
-        ));
-    } else if let Some(new) = new {
-        let serious = |mut findings: Vec<Finding>| {
-            findings.retain(|finding| finding.severity >= Severity::High);
-            findings
-        };
-        let new = serious(rules::judge_text(project, &edit.path, text::without_bom(&new)));
-        let old = project
-            .tree
-            .file(old_path)
-            .filter(|_| !new.is_empty())
-            .map(|file| rules::judge_file(project, file).findings);
-        findings.extend(rules::added(new, serious(old.unwrap_or_default())));
     }
 }

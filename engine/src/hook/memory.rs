@@ -1,19 +1,22 @@
 //! What is remembered of a session. All of it is bounded, and losing it only makes wyx repeat itself.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::activity::Tick;
 use super::approval::Approvals;
-use super::brought::GitMark;
+use super::edits::Originals;
+use super::reflog::GitMark;
+use crate::check::Overlap;
 use crate::project::Project;
 use crate::rules::Finding;
 
 const MAX_AGENTS: usize = 64;
 const MAX_CALLS: usize = 16;
 const MAX_TASKS: usize = 8;
-const MAX_OPEN_FINDINGS: usize = 500;
+const MAX_STASHED: usize = 500;
 const MAX_ENTRIES: usize = 2_000;
 
 /// What wyx did. Counts only.
@@ -41,12 +44,12 @@ pub struct Session {
     conversations: VecDeque<(String, Conversation)>,
     calls: VecDeque<Call>,
     tasks: VecDeque<String>,
-    /// What the main agent and its subagents added and have not fixed. They share one user.
-    pub(super) open: Vec<Finding>,
-    /// What went away when a command stashed it, and whether it was open.
-    stashed: VecDeque<(Finding, bool)>,
+    /// The findings that went away when a command stashed them.
+    stashed: Vec<Finding>,
     /// What the user was last told is open.
     pub(super) summarised: Vec<String>,
+    /// What had been fixed by then outside any tool call, and so has been counted.
+    pub(super) fixed_by_others: BTreeSet<String>,
     pub(super) approvals: Approvals,
 }
 
@@ -62,14 +65,27 @@ pub(super) struct Conversation {
 /// A tool call that has begun.
 pub(super) struct Call {
     pub id: String,
-    pub before: Arc<Project>,
-    pub git: Option<GitMark>,
-    /// The modules whose boundaries went out with it.
-    pub briefed: Vec<String>,
-    /// What the user was asked about. If the call goes on, they agreed.
-    pub asked: Vec<String>,
-    /// The edited files' texts, by path.
-    pub originals: HashMap<String, String>,
+    pub agent: String,
+    pub tick: Tick,
+    /// The snapshot in which it began.
+    pub project: Arc<Project>,
+    pub before: Before,
+}
+
+/// What the hook after a call needs to know of the time before it.
+pub(super) enum Before {
+    Edit {
+        originals: Originals,
+        /// The modules whose boundaries went out with it.
+        briefed: Vec<String>,
+        /// What the user was asked about. If the call goes on, they agreed.
+        asked: Vec<String>,
+    },
+    Command {
+        git: Option<GitMark>,
+        /// Whether the snapshot can be judged after its files have changed.
+        is_preserved: bool,
+    },
 }
 
 impl Session {
@@ -78,7 +94,11 @@ impl Session {
         self.conversations
             .iter_mut()
             .for_each(|(_, conversation)| conversation.forget_boundaries());
-        self.calls.iter_mut().for_each(|call| call.briefed.clear());
+        for call in &mut self.calls {
+            if let Before::Edit { briefed, .. } = &mut call.before {
+                briefed.clear();
+            }
+        }
         self.summarised.clear();
     }
 
@@ -95,12 +115,19 @@ impl Session {
     }
 
     pub(super) fn begin_call(&mut self, call: Call) {
-        self.end_call(&call.id);
         push_bounded(&mut self.calls, call, MAX_CALLS);
     }
 
     pub(super) fn end_call(&mut self, id: &str) -> Option<Call> {
         self.calls.remove(self.calls.iter().position(|call| call.id == id)?)
+    }
+
+    /// The calls of an agent whose turn is over, which were refused or lost.
+    pub(super) fn take_calls_of(&mut self, agent: &str) -> Vec<Call> {
+        let (lost, running): (Vec<_>, Vec<_>) =
+            self.calls.drain(..).partition(|call| call.agent == agent);
+        self.calls = running.into();
+        lost
     }
 
     pub(super) fn delegate(&mut self, task: &str) {
@@ -117,27 +144,15 @@ impl Session {
     }
 
     pub(super) fn stash(&mut self, gone: &[Finding]) {
-        for finding in gone.iter().take(MAX_OPEN_FINDINGS) {
-            let open = self.open.iter().position(|open| is_same(open, finding));
-            let was_open = open.map(|index| self.open.remove(index)).is_some();
-            push_bounded(&mut self.stashed, (finding.clone(), was_open), MAX_OPEN_FINDINGS);
-        }
+        self.stashed.extend(gone.iter().take(MAX_STASHED).cloned());
+        self.stashed.drain(..self.stashed.len().saturating_sub(MAX_STASHED));
     }
 
-    /// Takes out of `new` what has only come back from the stash.
-    pub(super) fn unstash(&mut self, new: &mut Vec<Finding>) {
-        new.retain(|finding| {
-            let index = self.stashed.iter().position(|(stashed, _)| is_same(stashed, finding));
-            if let Some((_, true)) = index.and_then(|index| self.stashed.remove(index)) {
-                self.raise(std::slice::from_ref(finding));
-            }
-            index.is_none()
-        });
-    }
-
-    pub(super) fn raise(&mut self, findings: &[Finding]) {
-        let room = MAX_OPEN_FINDINGS.saturating_sub(self.open.len());
-        self.open.extend(findings.iter().take(room).cloned());
+    /// Returns those of `added` that have not just come back from the stash.
+    pub(super) fn unstash(&mut self, added: &[Finding]) -> Vec<Finding> {
+        let overlap = Overlap::of(&self.stashed, added);
+        self.stashed = overlap.only_first;
+        overlap.only_second
     }
 }
 
@@ -175,10 +190,6 @@ impl Conversation {
         self.approved
             .extend(keys.into_iter().take(MAX_ENTRIES.saturating_sub(self.approved.len())));
     }
-}
-
-fn is_same(one: &Finding, other: &Finding) -> bool {
-    one.evidence == other.evidence && one.file == other.file
 }
 
 fn push_bounded<T>(queue: &mut VecDeque<T>, item: T, most: usize) {

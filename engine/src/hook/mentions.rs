@@ -73,6 +73,14 @@ pub fn files_of_command(project: &Project, command: &Command) -> Vec<String> {
     named.iter().filter_map(|absolute| file_at(project, absolute)).collect()
 }
 
+/// The files and folders that the command names, as project paths. They need not exist.
+pub fn paths_of_command(project: &Project, command: &Command) -> Vec<String> {
+    let named = files_in_script(&command.script, &command.folder);
+    let inside =
+        named.iter().filter_map(|absolute| absolute.strip_prefix(project.root()).ok()?.to_str());
+    inside.map(|relative| path::join("", relative)).collect()
+}
+
 /// Each word of the script that could name a file, as an absolute path. Nothing is expanded or run.
 pub fn files_in_script(script: &str, folder: &Path) -> Vec<std::path::PathBuf> {
     let (mut folder, mut outer_folders, mut files) = (folder.to_path_buf(), Vec::new(), Vec::new());

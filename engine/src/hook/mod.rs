@@ -1,27 +1,29 @@
 //! What the agent and the user are told, and when.
 
+mod activity;
 mod approval;
-mod baseline;
 mod briefing;
-mod brought;
 mod commands;
 mod edits;
 mod event;
 mod guard;
-mod loosened;
+mod ledger;
 mod memory;
 mod mentions;
-mod open;
-mod review;
+mod outcome;
+mod reflog;
 mod screen;
 mod shell;
 mod start;
 mod wording;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
+use itertools::Itertools;
+use parking_lot::Mutex;
+
 pub use approval::{APPROVAL, is_approval};
-pub use baseline::{has_left_unread, read_ahead};
 pub use briefing::Briefing;
 pub use event::{
     Action, Answer, Capabilities, Change, Command, Decision, Edit, Event, Ruling, Start,
@@ -30,18 +32,42 @@ pub use memory::{Counts, Session};
 pub use mentions::{files_in_script, some_file_in};
 pub use screen::{has_specs, is_near_specs, names_spec_or_config};
 
-use crate::project::Project;
-use crate::rules::{self, Finding, Severity};
+use crate::check::Index;
+use crate::project::{Project, config};
 use crate::spec::Kind;
-use crate::tree::{File, GITIGNORE};
-use crate::{config, lang, path};
+use crate::tree::{GITIGNORE, digest_of};
+use crate::{lang, path, text};
+use activity::{Activity, Intent, Text};
+use memory::{Before, Call};
 
 /// Boundaries that go out ahead of an edit, in one answer.
 const MAX_MODULES_AHEAD: usize = 3;
 
-/// Without a session, only the start and the edits get an answer.
-pub fn respond(project: &Arc<Project>, event: &Event<'_>, session: Option<&mut Session>) -> Answer {
-    let mut turn = Turn { project, event, session, answer: Answer::default() };
+/// What a daemon keeps of one project for all of its sessions.
+#[derive(Default)]
+pub struct Shared {
+    pub index: Arc<Index>,
+    activity: Mutex<Activity>,
+    ledger: Mutex<ledger::Ledger>,
+    reflogs: reflog::Reflogs,
+}
+
+impl Shared {
+    /// Does the slow work for a new project ahead of its hooks, for a background thread.
+    pub fn prepare(&self, project: &Arc<Project>) {
+        self.index.update(project);
+        start::prepare(project);
+    }
+}
+
+/// Without a session, only the start and the edits get an answer. A session needs `shared`.
+pub fn respond(
+    project: &Arc<Project>,
+    event: &Event<'_>,
+    shared: Option<&Shared>,
+    session: Option<&mut Session>,
+) -> Answer {
+    let mut turn = Turn { project, event, shared, session, answer: Answer::default() };
     match &event.action {
         // These may have just switched wyx off, which the user is still told.
         Action::AfterEdit(edits) => turn.after_edits(edits),
@@ -71,6 +97,7 @@ pub fn respond(project: &Arc<Project>, event: &Event<'_>, session: Option<&mut S
 struct Turn<'a, 'e> {
     project: &'a Arc<Project>,
     event: &'a Event<'e>,
+    shared: Option<&'a Shared>,
     session: Option<&'a mut Session>,
     answer: Answer,
 }
@@ -78,6 +105,24 @@ struct Turn<'a, 'e> {
 impl Turn<'_, '_> {
     fn conversation(&mut self) -> Option<&mut memory::Conversation> {
         Some(self.session.as_mut()?.conversation(&self.event.agent))
+    }
+
+    fn session_key(&self) -> Option<u64> {
+        self.session.as_ref().and(self.event.session.as_deref()).map(text::digest)
+    }
+
+    fn begin_call(&mut self, intent: Intent, writes: HashMap<String, Text>, before: Before) {
+        let Some((shared, session)) = self.shared.zip(self.session.as_mut()) else { return };
+        let Event { call, agent, .. } = self.event;
+        let conversation = digest_of((&self.event.session, agent));
+        let mut activity = shared.activity.lock();
+        if let Some(repeated) = session.end_call(call) {
+            activity.abandon(repeated.tick);
+        }
+        let tick = activity.begin(conversation, intent, self.project, writes);
+        drop(activity);
+        let (id, agent, project) = (call.clone(), agent.clone(), self.project.clone());
+        session.begin_call(Call { id, agent, tick, project, before });
     }
 
     fn start(&mut self, start: Start) {
@@ -96,7 +141,7 @@ impl Turn<'_, '_> {
     }
 
     /// Gives the boundaries, unless the agent has them as they now stand. True if they went out.
-    fn brief(&mut self, briefing: &Briefing<'_>, room: usize) -> bool {
+    fn brief(&mut self, briefing: &Briefing<'_>, budget: usize) -> bool {
         let digest = if self.session.is_some() { briefing.digest() } else { 0 };
         if self
             .conversation()
@@ -105,7 +150,7 @@ impl Turn<'_, '_> {
             return false;
         }
         let text = briefing.text();
-        if !self.answer.context.is_empty() && self.answer.context.len() + text.len() > room {
+        if !self.answer.context.is_empty() && self.answer.context.len() + text.len() > budget {
             return false;
         }
         if let Some(conversation) = self.conversation() {
@@ -118,52 +163,27 @@ impl Turn<'_, '_> {
 
     /// Gives the boundaries of the modules that the agent is looking at, before it edits there.
     fn brief_ahead(&mut self, files: &[String]) {
-        let mut seen = std::collections::HashSet::new();
         let project = self.project;
         // Whoever reads a spec is there for the module, not to change the spec.
         let files: Vec<String> =
             files.iter().map(|file| mentions::as_module_file(project, file)).collect();
         let briefings = files.iter().filter_map(|file| Briefing::for_file(project, file));
-        let fresh = briefings.filter(|briefing| seen.insert(briefing.module()));
-        fresh
-            .filter(|briefing| self.brief(briefing, self.event.host.max_context_bytes))
-            .take(MAX_MODULES_AHEAD)
-            .for_each(drop);
-    }
-
-    /// Tells the agent of new findings, and remembers them as its own.
-    fn raise(&mut self, findings: &[Finding], word: fn(&[Finding]) -> String) {
-        if findings.is_empty() {
-            return;
-        }
-        self.answer.tell(&word(findings));
-        self.answer.counts.findings_raised += findings.len() as u64;
-        if let Some(session) = &mut self.session {
-            session.raise(findings);
+        let mut sent = 0;
+        for briefing in briefings.unique_by(Briefing::module) {
+            sent += usize::from(self.brief(&briefing, self.event.host.max_context_bytes));
+            if sent == MAX_MODULES_AHEAD {
+                break;
+            }
         }
     }
 }
 
-/// Hooks keep low findings to themselves.
-fn reportable(mut findings: Vec<Finding>) -> Vec<Finding> {
-    findings.retain(|finding| finding.severity >= Severity::Medium);
-    findings
-}
-
-/// The reportable findings of a file as the snapshot has it. A missing file has none.
-fn reportable_in(project: &Project, file: Option<&File>) -> Vec<Finding> {
-    reportable(file.map(|file| rules::judge_file(project, file).findings).unwrap_or_default())
-}
-
-/// Whether the file is `wyx.toml`, or a spec that would be in force.
-fn is_setting(project: &Project, path: &str) -> bool {
-    path == config::FILE_NAME || Kind::of(path::name(path)).is_some() && project.tree.admits(path)
-}
-
-/// Whether a change to this file can change the findings in others.
-fn is_policy(path: &str) -> bool {
+/// Whether the text of the file can bear on a finding.
+fn is_read(path: &str) -> bool {
     let name = path::name(path);
-    Kind::of(name).is_some()
+    lang::is_source(path)
+        || Kind::of(name).is_some()
         || lang::is_manifest(name)
+        || lang::is_json(name)
         || [GITIGNORE, config::FILE_NAME].contains(&name)
 }

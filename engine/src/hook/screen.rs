@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::{Action, mentions};
-use crate::project::Project;
+use crate::project::{Project, config};
 use crate::spec::Kind;
 use crate::tree::GITIGNORE;
-use crate::{config, lang, path};
+use crate::{lang, path};
 
 /// Whether the project gives hooks anything to enforce. This walks the whole tree.
 pub fn has_specs(project: &Project) -> bool {
@@ -42,9 +42,7 @@ pub fn is_near_specs(project: &Project, action: &Action<'_>) -> bool {
 fn named_files(action: &Action<'_>) -> Vec<PathBuf> {
     match action {
         Action::BeforeEdit(edits) | Action::AfterEdit(edits) => {
-            let paths = edits.iter().flat_map(|edit| {
-                std::iter::once(&edit.path).chain(&edit.moved_from).map(|path| edit.root.join(path))
-            });
+            let paths = edits.iter().flat_map(|edit| edit.paths().map(|path| edit.root.join(path)));
             paths.collect()
         }
         Action::Read(file) => vec![file.clone()],

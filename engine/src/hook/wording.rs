@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use crate::rules::Finding;
+use crate::project::Project;
+use crate::rules::{self, Diagnostic, Finding};
 use crate::text::{self, inline};
 
 const MAX_LISTED_FINDINGS: usize = 10;
@@ -12,27 +13,31 @@ const MAX_FINDINGS_BYTES: usize = 5_000;
 
 const MAX_LISTED_TO_USER: usize = 5;
 
-pub fn added_by_edit(findings: &[Finding]) -> String {
+pub fn added_by_edit(project: &Project, findings: &[Finding]) -> String {
     format!(
         "wyx: this edit added {}.\n{}\nChange what the edit added before you go on, since it crosses a boundary that the team set. \
          If the user asked for exactly this, keep it and tell them.",
         counted(findings),
-        listed(findings)
+        listed(project, findings)
     )
 }
 
 /// The user's editor writes too, so nobody is named.
-pub fn appeared_during_call(findings: &[Finding]) -> String {
+pub fn appeared_during_call(project: &Project, findings: &[Finding]) -> String {
     format!(
         "wyx: {} appeared while this tool ran.\n{}\nIf your change brought this, change it before you go on, since it crosses a \
          boundary that the team set. If the user asked for exactly this, keep it and tell them.",
         counted(findings),
-        listed(findings)
+        listed(project, findings)
     )
 }
 
-pub fn would_add(findings: &[Finding]) -> String {
-    format!("wyx: this edit would add {}.\n{}", counted(findings), listed(findings).trim_end())
+pub fn would_add(project: &Project, findings: &[Finding]) -> String {
+    format!(
+        "wyx: this edit would add {}.\n{}",
+        counted(findings),
+        listed(project, findings).trim_end()
+    )
 }
 
 pub fn left_open(findings: &[Finding]) -> String {
@@ -42,7 +47,7 @@ pub fn left_open(findings: &[Finding]) -> String {
         if findings.len() == 1 { "it" } else { "them" }
     );
     for finding in findings.iter().take(MAX_LISTED_TO_USER) {
-        text.extend(["\n", finding.headline()]);
+        text.extend(["\n", &rules::headline(finding)]);
     }
     if let Some(rest @ 1..) = findings.len().checked_sub(MAX_LISTED_TO_USER) {
         text.extend(["\n", &more(rest)]);
@@ -65,7 +70,7 @@ fn counted(findings: &[Finding]) -> String {
     text::count(findings.len(), "boundary finding")
 }
 
-fn listed(findings: &[Finding]) -> String {
+fn listed(project: &Project, findings: &[Finding]) -> String {
     let mut ordered: Vec<&Finding> = findings.iter().collect();
     ordered.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
     let (mut text, mut advised) = (String::new(), HashSet::new());
@@ -74,20 +79,14 @@ fn listed(findings: &[Finding]) -> String {
             text.extend(["\n", &more(findings.len() - index), "\n"]);
             break;
         }
-        text.push_str(&format!(
-            "\n{} ({}):\n{}\n",
-            finding.rule,
-            finding.severity.name(),
-            finding.headline()
-        ));
-        text.extend(
-            finding
-                .message
-                .lines()
-                .skip(1)
-                .filter(|advice| advised.insert(*advice))
-                .flat_map(|advice| [advice, "\n"]),
-        );
+        let diagnostic = Diagnostic::of(project, finding);
+        let (rule, severity) = (finding.rule.name, finding.severity.name());
+        text.push_str(&format!("\n{rule} ({severity}):\n{}\n", diagnostic.headline()));
+        for advice in diagnostic.help() {
+            if advised.insert(advice.to_string()) {
+                text.extend([advice, "\n"]);
+            }
+        }
     }
     text
 }

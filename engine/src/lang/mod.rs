@@ -13,8 +13,8 @@ mod syntax;
 use std::ops::Range;
 
 pub use source::{
-    MAX_SOURCE_BYTES, Source, are_all_parsed, is_code, is_source, is_test, outline,
-    with_parser_stack,
+    MAX_SOURCE_BYTES, are_all_parsed, imports, imports_in, interface, is_code, is_readable,
+    is_source, is_test, outline, parse_imports, with_parser_stack,
 };
 pub use syntax::{Glob, Import, Imports, Outline, Problem, Reexport, Symbol, SymbolKind};
 
@@ -49,6 +49,11 @@ pub trait Language: Sync {
         false
     }
 
+    /// Whether an import of types alone vanishes from this file, even without the word `type`.
+    fn erases_types(&self, _path: &str) -> bool {
+        false
+    }
+
     /// The folder beside this file that it is the head of, as `pay.rs` is of `pay/`.
     fn headed_folder<'p>(&self, _path: &'p str) -> Option<&'p str> {
         None
@@ -59,6 +64,11 @@ pub trait Language: Sync {
 
     /// What the file defines and passes on.
     fn outline(&self, path: &str, text: &str) -> Outline;
+
+    /// A digest of what the resolver reads in a file besides its outline, such as its `package`.
+    fn declarations(&self, _tree: &Tree, _file: &File) -> u64 {
+        0
+    }
 
     /// The bytes that are not running code: comments, docstrings and test-only items.
     fn inert_ranges(&self, path: &str, text: &str) -> Vec<Range<usize>>;
@@ -128,18 +138,6 @@ impl<'a> Place<'a> {
 pub fn of(path: &str) -> Option<&'static dyn Language> {
     let extension = path::extension(path);
     LANGUAGES.iter().copied().find(|language| language.extensions().contains(&extension))
-}
-
-pub fn resolve<'a>(
-    language: &dyn Language,
-    tree: &'a Tree,
-    from: &str,
-    import: &'a Import,
-) -> Resolution<'a> {
-    match import.is_computed {
-        true => Resolution::Unknown("what it imports is computed at run time".into()),
-        false => language.resolve(tree, from, import),
-    }
 }
 
 pub fn headed_folder(path: &str) -> Option<&str> {

@@ -1,11 +1,11 @@
 //! The way into the parsers: limits, a stack that is large enough, and one parse for each file.
 
-use std::sync::atomic::AtomicU64;
+use std::sync::LazyLock;
 
 use super::{Imports, Outline, PARSER_STACK, Problem};
 use crate::path;
-use crate::text::{self, MIB, Unreadable};
-use crate::tree::{File, Tree};
+use crate::text::{MIB, Unreadable};
+use crate::tree::{File, FileSlot, Tree, digest_of};
 
 pub const MAX_SOURCE_BYTES: u64 = 4 * MIB;
 
@@ -23,58 +23,62 @@ const OTHER_SOURCE_EXTENSIONS: [&str; 49] = [
 const TEST_FOLDERS: [&str; 7] =
     ["test", "tests", "__tests__", "__mocks__", "e2e", "cypress", "testdata"];
 
-/// One version of a source file, as far as the rules need it.
-#[derive(Debug, Default)]
-pub struct Source {
-    pub digest: u64,
-    pub imports: Imports,
-    /// The key of a search that found nothing in the text, or 0. Nearly every file has one, and an
-    /// entry of its own in the memo would take eight times the room.
-    pub lacks: AtomicU64,
+static IMPORTS: FileSlot<Imports> = FileSlot::new();
+/// `None` if the file could not be read.
+static OUTLINE: FileSlot<Option<Outline>> = FileSlot::new();
+
+pub fn parse_imports(path: &str, text: &str) -> Imports {
+    let parse = |language: &dyn super::Language| with_parser_stack(|| language.imports(path, text));
+    let mut imports = super::of(path).map(parse).unwrap_or_default();
+    if let Some(first_excess) = imports.list.get(MAX_IMPORTS) {
+        let reason = format_args!("has more than the limit of {MAX_IMPORTS} imports");
+        imports.problem = Some(Problem::new(first_excess.span.line, reason));
+        imports.list.truncate(MAX_IMPORTS);
+    }
+    // Shrinking the parser's buffer in place would leave a hole in the heap for each file.
+    Imports { list: imports.list.to_vec(), ..imports }
 }
 
-impl Source {
-    pub fn parse(path: &str, text: &str) -> Source {
-        if text.len() as u64 > MAX_SOURCE_BYTES {
-            return Source::unreadable(&Unreadable::TooLarge(MAX_SOURCE_BYTES));
-        }
-        let parse =
-            |language: &dyn super::Language| with_parser_stack(|| language.imports(path, text));
-        let mut imports = super::of(path).map(parse).unwrap_or_default();
-        if let Some(first_excess) = imports.list.get(MAX_IMPORTS) {
-            let reason = format_args!("has more than the limit of {MAX_IMPORTS} imports");
-            imports.problem = Some(Problem::new(first_excess.span.line, reason));
-            imports.list.truncate(MAX_IMPORTS);
-        }
-        imports.list.shrink_to_fit();
-        Source { digest: text::digest(text), imports, ..Source::default() }
-    }
+/// The file's imports as they are written. [`crate::graph::edges`] says where they lead.
+pub fn imports<'t>(tree: &Tree, file: &'t File) -> &'t Imports {
+    IMPORTS.get(file, || imports_or_problem(file, &tree.read(file, MAX_SOURCE_BYTES)))
+}
 
-    fn unreadable(cause: &Unreadable) -> Source {
-        let problem = Some(Problem::new(1, cause));
-        Source { imports: Imports { list: Vec::new(), problem }, ..Source::default() }
-    }
+/// The same for a caller that has just read the file, so that it is not read again.
+pub fn imports_in<'t>(file: &'t File, text: &Result<String, Unreadable>) -> &'t Imports {
+    IMPORTS.get(file, || imports_or_problem(file, text))
+}
 
-    /// The file as it is on disk.
-    pub fn of<'t>(tree: &Tree, file: &'t File) -> &'t Source {
-        file.memo().once(|| Source::of_read(file.path(), &tree.read(file, MAX_SOURCE_BYTES)))
-    }
-
-    pub fn of_read(path: &str, text: &Result<String, Unreadable>) -> Source {
-        text.as_ref().map_or_else(Source::unreadable, |text| Source::parse(path, text))
+fn imports_or_problem(file: &File, text: &Result<String, Unreadable>) -> Imports {
+    match text {
+        Ok(text) => parse_imports(file.path(), text),
+        Err(cause) => Imports { list: Vec::new(), problem: Some(Problem::new(1, cause)) },
     }
 }
 
-/// What the file on disk defines. Empty if it cannot be read.
+/// What the file defines. It is empty if the file cannot be read.
 pub fn outline<'t>(tree: &Tree, file: &'t File) -> &'t Outline {
-    file.memo().once(|| {
-        let parse = || {
-            let language = super::of(file.path())?;
-            let text = tree.read(file, MAX_SOURCE_BYTES).ok()?;
-            Some(with_parser_stack(|| language.outline(file.path(), &text)))
-        };
-        parse().unwrap_or_default()
-    })
+    static EMPTY: LazyLock<Outline> = LazyLock::new(Outline::default);
+    read_outline(tree, file).unwrap_or(&EMPTY)
+}
+
+fn read_outline<'t>(tree: &Tree, file: &'t File) -> Option<&'t Outline> {
+    let parse = || {
+        let Some(language) = super::of(file.path()) else { return Some(Outline::default()) };
+        let text = tree.read(file, MAX_SOURCE_BYTES).ok()?;
+        Some(with_parser_stack(|| language.outline(file.path(), &text)))
+    };
+    OUTLINE.get(file, parse).as_ref()
+}
+
+/// A digest of all in a source file that bears on the imports of other files. It stays the same
+/// when only a function's body changes. `None` if the file cannot be read.
+pub fn interface(tree: &Tree, file: &File) -> Option<u64> {
+    let Outline { symbols, reexports, glob } = read_outline(tree, file)?;
+    let reexports: Vec<_> =
+        reexports.iter().map(|it| (&it.name, it.import.clone().at(Default::default()))).collect();
+    let declarations = super::of(file.path()).map(|language| language.declarations(tree, file));
+    Some(digest_of((symbols, reexports, glob, declarations)))
 }
 
 /// Free within another call, and on a thread that was started with more than [`PARSER_STACK`].
@@ -93,10 +97,17 @@ pub fn is_code(path: &str) -> bool {
 
 /// Whether there is code among `files`, and all that matters of it is in languages that we parse.
 pub fn are_all_parsed<'t>(files: impl Iterator<Item = &'t File>) -> bool {
-    let is_helper =
-        |file: &&File| matches!(path::extension(file.path()), "sql" | "sh" | "bash" | "ps1");
-    let mut files = files.filter(|file| !is_helper(file)).peekable();
+    let mut files = files.filter(|file| !is_script(file.path())).peekable();
     files.peek().is_some() && files.all(|file| super::of(file.path()).is_some())
+}
+
+/// Whether wyx reads the file's imports, or it is of a kind that has none.
+pub fn is_readable(path: &str) -> bool {
+    super::of(path).is_some() || is_script(path)
+}
+
+fn is_script(path: &str) -> bool {
+    matches!(path::extension(path), "sql" | "sh" | "bash" | "ps1")
 }
 
 pub fn is_test(path: &str) -> bool {

@@ -13,7 +13,7 @@ pub struct Imports {
     pub problem: Option<Problem>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Problem {
     pub line: u32,
     /// It reads as the end of a sentence that starts with the file's name: "does not parse: …".

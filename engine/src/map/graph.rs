@@ -2,9 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use petgraph::algo::kosaraju_scc;
-use petgraph::graphmap::DiGraphMap;
-
 use crate::spec::Spec;
 use crate::{path, text};
 
@@ -112,10 +109,7 @@ impl<'p> Graph<'p> {
 
     pub fn mark_cycles(&mut self) {
         let needs = self.edges.iter().filter(|(_, edge)| edge.can_cycle).map(|(ends, _)| *ends);
-        self.cycles = kosaraju_scc(&DiGraphMap::<Id, ()>::from_edges(needs));
-        self.cycles.retain(|members| members.len() > 1);
-        self.cycles.iter_mut().for_each(|members| members.sort_unstable());
-        self.cycles.sort();
+        self.cycles = crate::graph::cycles(needs);
         let cycle_of: HashMap<Id, usize> = (self.cycles.iter().enumerate())
             .flat_map(|(cycle, members)| members.iter().map(move |id| (*id, cycle)))
             .collect();

@@ -4,10 +4,11 @@ use rayon::prelude::*;
 
 use super::graph::{Basis, Graph};
 use crate::deadline::Deadline;
-use crate::lang::{self, Source};
+use crate::graph::Crossing;
+use crate::lang;
 use crate::path;
 use crate::project::Project;
-use crate::rules::{self, Crossing, Links, Permission};
+use crate::rules::{self, Permission, coupling, specs::cycle};
 use crate::spec::Kind;
 use crate::tree::File;
 
@@ -28,19 +29,19 @@ pub fn add<'p>(
 ) -> Option<()> {
     let read = |file: &&'p File| {
         deadline.check()?;
-        let links = Links::of(project, file.path(), Source::of(&project.tree, file));
         let arrow = |crossing: &Crossing<'p>| {
             let basis = match rules::permission(project, crossing.file, crossing.to) {
-                None | Some(Permission::NoSection) if !crossing.is_known_coupling(project) => {
+                None | Some(Permission::NoSection)
+                    if coupling::excuse_of(project, crossing).is_none() =>
+                {
                     Basis::Undeclared
                 }
                 _ => Basis::Allowed,
             };
-            Some((crossing.to, crossing.from?, basis, !crossing.import.is_type_only))
+            Some((crossing.to, crossing.from?, basis, cycle::can_close(project, crossing)))
         };
         Some(
-            links
-                .crossings
+            rules::crossings_of(project, file)
                 .iter()
                 .filter(|crossing| !crossing.is_nested())
                 .filter_map(arrow)

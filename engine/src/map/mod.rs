@@ -8,14 +8,14 @@ mod imports;
 mod page;
 mod relations;
 
-use std::sync::Arc;
+use parking_lot::Mutex;
 
 use crate::deadline::Deadline;
-use crate::memo::Cache;
 use crate::modules::coverage;
 use crate::path;
 use crate::project::Project;
 use crate::text::{self, MIB};
+use crate::tree::{FolderSlot, Version};
 use graph::Graph;
 
 pub const FILE_NAME: &str = "ARCHITECTURE.md";
@@ -65,34 +65,35 @@ pub fn is_same(on_disk: &str, drawn: &str) -> bool {
 
 /// The generated maps that are certainly out of date.
 pub fn stale(project: &Project, deadline: Deadline) -> Vec<String> {
-    struct Folders(Vec<String>);
+    static WITH_MAPS: FolderSlot<Vec<String>> = FolderSlot::new();
+    static VERDICTS: FolderSlot<Mutex<Verdicts>> = FolderSlot::new();
     let top = project.tree.top();
     top.specs_below();
     // The root's map may be ignored by git, and then it is not in the tree.
-    let below = top.memo().once(|| {
+    let below = WITH_MAPS.get(top, || {
         let dirs = top.walk(|dir| !dir.specs_below().is_empty()).skip(1);
-        Folders(
-            dirs.filter(|dir| dir.file(FILE_NAME).is_some()).map(|dir| dir.path().into()).collect(),
-        )
+        dirs.filter(|dir| dir.file(FILE_NAME).is_some()).map(|dir| dir.path().into()).collect()
     });
-    let verdicts = top.memo().keyed(project.tree.layout_id(), Arc::<Verdicts>::default);
+    let verdicts = VERDICTS.get(top, Mutex::default);
     let is_stale = |folder: &&str| {
-        let read = || text::read(&project.root().join(folder).join(FILE_NAME), MAX_BYTES).ok();
+        let read = || project.tree.read_path(&path::join(folder, FILE_NAME), MAX_BYTES).ok();
         let Some(on_disk) =
             deadline.check().and_then(|()| read()).filter(|text| is_generated(text))
         else {
             return false;
         };
-        let key = (folder.to_string(), text::digest(&on_disk));
-        let judge =
-            || Some(verdicts.keep(key.clone(), differs(project, folder, &on_disk, deadline)?));
-        verdicts.get(&key).or_else(judge).unwrap_or(false)
+        let key = (project.tree.version(), folder.to_string(), text::digest(&on_disk));
+        let known = verdicts.lock().get(&key).copied();
+        let verdict = known.or_else(|| differs(project, folder, &on_disk, deadline));
+        verdicts.lock().extend(verdict.map(|verdict| (key, verdict)));
+        verdict.unwrap_or(false)
     };
-    let folders = std::iter::once("").chain(below.0.iter().map(String::as_str));
+    let folders = std::iter::once("").chain(below.iter().map(String::as_str));
     folders.filter(is_stale).map(|folder| path::join(folder, FILE_NAME)).collect()
 }
 
-type Verdicts = Cache<(String, u64), bool>;
+/// By snapshot, folder and the digest of the map on the disk.
+type Verdicts = std::collections::HashMap<(Version, String, u64), bool>;
 
 /// Whether the map is known to differ. `None` if the deadline came first.
 fn differs(project: &Project, folder: &str, on_disk: &str, deadline: Deadline) -> Option<bool> {

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::layout::{Layout, MIN_MODULE_FILES, is_support, source_count};
 use crate::project::Project;
 use crate::spec::{Kind, Spec};
-use crate::tree::Dir;
+use crate::tree::{Dir, LayoutSlot};
 
 pub struct Uncovered<'p> {
     pub dir: &'p Dir,
@@ -31,9 +31,9 @@ pub fn uncovered(project: &Project) -> Vec<Uncovered<'_>> {
 }
 
 fn is_source_root(project: &Project, folder: &str) -> bool {
-    struct SourceRoots(Vec<String>);
+    static SOURCE_ROOTS: LayoutSlot<Vec<String>> = LayoutSlot::new();
     let find = || Layout::of(&project.tree).source_roots.into_iter().map(String::from).collect();
-    project.tree.layout_memo().once(|| SourceRoots(find())).0.iter().any(|root| root == folder)
+    SOURCE_ROOTS.get(&project.tree, find).iter().any(|root| root == folder)
 }
 
 fn has_spec(dir: &Dir) -> bool {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::lang;
 use crate::path;
-use crate::tree::{Dir, Tree};
+use crate::tree::{Dir, FolderSlot, Tree};
 
 pub const MIN_MODULE_FILES: usize = 3;
 
@@ -114,10 +114,8 @@ pub fn is_support(dir: &Dir) -> bool {
 
 /// The source files directly in `dir`.
 pub fn source_count(dir: &Dir) -> usize {
-    struct SourceCount(usize);
-    dir.memo()
-        .once(|| SourceCount(dir.files().filter(|file| lang::is_source(file.name())).count()))
-        .0
+    static COUNT: FolderSlot<usize> = FolderSlot::new();
+    *COUNT.get(dir, || dir.files().filter(|file| lang::is_source(file.name())).count())
 }
 
 fn is_among(names: &str, dir: &Dir) -> bool {
@@ -134,9 +132,10 @@ impl<'t> Layout<'t> {
 
     fn add_below(&mut self, parent: &Folder<'t>, whole: usize, is_in_module: bool) {
         for folder in parent.children.iter().filter(|child| !is_support(child.dir)) {
-            let is_root = match is_in_module {
-                true => folder.dir.name() == "src",
-                false => folder.is_source_root(whole),
+            let is_root = if is_in_module {
+                folder.dir.name() == "src"
+            } else {
+                folder.is_source_root(whole)
             };
             let is_module =
                 !is_root && (folder.is_full || !is_in_module && folder.is_spread_module());

@@ -4,7 +4,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
 
-use crate::lang::{self, Place, Resolution, Source};
+use crate::graph::{self, Target};
+use crate::lang::{self, Place};
 use crate::path;
 use crate::progress::Progress;
 use crate::project::Project;
@@ -28,14 +29,14 @@ pub fn home<'a>(project: &Project, file: &'a File) -> &'a str {
 
 /// In the order of `files`.
 pub fn all<'a>(project: &'a Project, files: &[&'a File], progress: &Progress) -> Vec<Use<'a>> {
+    // The catalog is built here because it uses all cores itself.
+    project.catalog();
     progress.total.fetch_add(files.len(), Relaxed);
     let counted = files.par_iter().inspect(|_| _ = progress.done.fetch_add(1, Relaxed));
     counted.flat_map_iter(|file| of(project, file)).collect()
 }
 
 fn of<'a>(project: &'a Project, file: &'a File) -> Vec<Use<'a>> {
-    let Some(language) = lang::of(file.path()) else { return Vec::new() };
-    let imports = Source::of(&project.tree, file).imports.list.iter();
     let from = home(project, file);
     let used = |place: Place<'a>, names| {
         let to = match place {
@@ -45,23 +46,20 @@ fn of<'a>(project: &'a Project, file: &'a File) -> Vec<Use<'a>> {
         Use { file, place, names, from, to }
     };
     let mut uses = Vec::new();
-    for import in imports.filter(|import| !import.is_test_only) {
-        let Resolution::Found(targets) =
-            lang::resolve(language, &project.tree, file.path(), import)
-        else {
-            continue;
-        };
-        for target in targets {
-            let door = used(target.place, target.names);
-            // The rules look through a file that has no owner, to where its names come from.
-            let origin = target.origin.filter(|_| project.owner_of_folder(door.to).is_none());
-            uses.extend(origin.map(|origin| used(Place::File(origin), door.names.clone())));
-            uses.push(door);
+    let has_concepts = !project.catalog().specs().is_empty();
+    for edge in graph::production_edges(&project.tree, file) {
+        let Target::Project { entered, origin } = edge.target else { continue };
+        // The rules look through a file that has no owner, to where its names come from.
+        if project.owner_of_place(entered).is_none() {
+            uses.extend(origin.map(|origin| used(Place::File(origin), edge.names.clone())));
+            let passed_on =
+                has_concepts.then(|| graph::first_owned(project, &edge)).into_iter().flatten();
+            let passed_on =
+                passed_on.filter(|(_, file, _)| origin.is_none_or(|it| it.path() != file.path()));
+            uses.extend(passed_on.map(|(name, file, _)| used(Place::File(file), vec![name])));
         }
+        uses.push(used(entered, edge.names));
     }
     uses.retain(|used| used.to != from);
-    if !uses.is_empty() && language.is_declared_test(&project.tree, file.path()) {
-        uses.clear();
-    }
     uses
 }

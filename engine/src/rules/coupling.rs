@@ -1,11 +1,10 @@
 //! What a concept's `known coupling` excuses.
 
-use std::sync::Arc;
-
-use crate::memo::Cache;
+use super::Excuse;
+use crate::graph::Crossing;
 use crate::project::Project;
-use crate::spec::{Dependency, Spec, module_as_path, unaliased};
-use crate::tree::Dir;
+use crate::spec::{Dependency, Spec, Status, module_as_path, unaliased};
+use crate::tree::{Dir, TreeSlot, digest_of};
 use crate::{lang, path, text};
 
 #[derive(Clone, Copy)]
@@ -16,51 +15,114 @@ pub enum Subject<'a> {
     Data(&'a str),
 }
 
-/// An entry excuses the files, folders and strings of `to` that it names. If it names none of
-/// them, but the concept, it excuses all.
-pub fn covers(project: &Project, from: &Spec, to: &Spec, subject: Subject<'_>) -> bool {
-    from.couplings.iter().any(|entry| {
-        let is_about_concept = project
-            .catalog()
-            .named_by(entry, &from.path)
-            .concepts
-            .iter()
-            .any(|named| named.path == to.path);
-        let things: Vec<&str> = things(entry, to).collect();
-        let is_named =
-            |subject| things.iter().any(|thing| names(thing, from, to, subject, is_about_concept));
-        let places = project.module_files(to.folder()).filter(|file| file.path() != to.path);
-        let mut subjects = (to.owns.iter().map(|owned| Subject::Data(&owned.text)))
-            .chain(places.map(|file| Subject::Place(file.path())));
-        // A package is imported whole, so to name one of its files is to name it.
-        let package = match subject {
-            Subject::Place(place) => project.tree.dir(place).filter(|dir| dir.path() == place),
-            Subject::Data(_) => None,
-        };
-        let mut in_package = package.into_iter().flat_map(Dir::files);
-        is_named(subject)
-            || in_package.any(|file| is_named(Subject::Place(file.path())))
-            || is_about_concept
-                && !Narrow::remembered(project, from, entry, to, || subjects.any(is_named))
+pub fn excuse_of(project: &Project, crossing: &Crossing<'_>) -> Option<Excuse> {
+    excuse(project, crossing.from?, crossing.to, Subject::Place(crossing.place.path()))
+}
+
+pub fn excuse(project: &Project, from: &Spec, to: &Spec, subject: Subject<'_>) -> Option<Excuse> {
+    let excuse = |entry: &Dependency| match entry.status {
+        Some(Status::Keep) => Excuse::KeptCoupling,
+        _ => Excuse::KnownCoupling,
+    };
+    covering(project, from, to, subject).map(excuse).max()
+}
+
+pub fn covering<'a>(
+    project: &'a Project,
+    from: &'a Spec,
+    to: &'a Spec,
+    subject: Subject<'a>,
+) -> impl Iterator<Item = &'a Dependency> {
+    from.couplings.iter().filter(move |entry| covers(project, from, entry, to, subject))
+}
+
+/// The file or folder of another concept that the entry names, as it is written, with that concept.
+/// It need not exist any more. An entry in plain prose names none.
+pub fn named_path<'a>(
+    project: &'a Project,
+    from: &Spec,
+    entry: &'a Dependency,
+) -> Option<(&'a Spec, &'a str)> {
+    let concepts = project.catalog().named_by(entry, &from.path).concepts;
+    let of_named = concepts.into_iter().find_map(|to| Some((&**to, path_in(entry, from, to)?)));
+    of_named.or_else(|| {
+        let mut words = entry.text.split(is_separator).filter(|word| word.contains('/'));
+        words.find_map(|word| {
+            let places =
+                path::upwards(from.folder()).map(|folder| path::join(folder, unaliased(word)));
+            let to =
+                places.filter_map(|place| project.owner(&place)).find(|to| !to.surrounds(from))?;
+            Some((&**to, path_in(entry, from, to)?))
+        })
     })
 }
 
-/// Which entries name a part of one concept. To find out takes a look at each of its files.
-#[derive(Default)]
-struct Narrow(Cache<(String, String), bool>);
+/// What the entry says that can only be a path into `to`: `Orders/repository`, `repository.ts` or
+/// `shop.orders.repository`. `Orders.getTotal` and "and/or" are no paths.
+fn path_in<'a>(entry: &'a Dependency, from: &Spec, to: &Spec) -> Option<&'a str> {
+    let is_concept =
+        |name| text::same_name(name, &to.name) || text::same_name(name, path::name(to.folder()));
+    let before_reason = entry.text.split("reason:").next().unwrap_or_default();
+    let words =
+        before_reason.split(is_separator).map(|word| word.trim_end_matches(['.', ':', '\'']));
+    words.into_iter().find(|word| {
+        let as_path = if word.contains('/') { word.to_string() } else { module_as_path(word) };
+        let folders = path::upwards(path::parent(to.folder())).chain([from.folder()]);
+        let mut places = folders.map(|folder| path::join(folder, unaliased(&as_path)));
+        let is_member = !word.contains('/') && word.matches('.').count() < 2;
+        word.split_once('/')
+            .is_some_and(|(first, rest)| is_concept(first) && rest.starts_with(char::is_lowercase))
+            || lang::of(word).is_some()
+                && word.starts_with(char::is_lowercase)
+                && !word.contains('/')
+            || !is_member
+                && places.any(|place| {
+                    path::inside(&place, to.folder()).is_some_and(|rest| !rest.is_empty())
+                })
+    })
+}
 
-impl Narrow {
-    fn remembered(
-        project: &Project,
-        from: &Spec,
-        entry: &Dependency,
-        to: &Spec,
-        find: impl FnOnce() -> bool,
-    ) -> bool {
-        let Some(dir) = project.tree.dir(to.folder()) else { return find() };
-        let known = dir.memo().keyed(project.tree.layout_id() ^ to.digest, Arc::<Narrow>::default);
-        known.0.get_or(&(from.path.clone(), entry.text.clone()), find)
-    }
+fn is_separator(c: char) -> bool {
+    matches!(c, ' ' | ',' | ';' | '(' | ')' | '\n' | '"')
+}
+
+/// An entry excuses the files, folders and strings of `to` that it names. If it names none of
+/// them, but the concept, it excuses all.
+fn covers(
+    project: &Project,
+    from: &Spec,
+    entry: &Dependency,
+    to: &Spec,
+    subject: Subject<'_>,
+) -> bool {
+    // To tell whether an entry names a part of the concept takes a look at each of its files.
+    static NAMES_A_PART: TreeSlot<u64, bool> = TreeSlot::new();
+    let key = || digest_of((&from.path, &entry.text, &to.path, to.digest));
+    let is_about_concept = project
+        .catalog()
+        .named_by(entry, &from.path)
+        .concepts
+        .iter()
+        .any(|named| named.path == to.path);
+    let things: Vec<&str> = things(entry, to).collect();
+    let is_named =
+        |subject| things.iter().any(|thing| names(thing, from, to, subject, is_about_concept));
+    let names_a_part = || {
+        let places = project.module_files(to.folder()).filter(|file| file.path() != to.path);
+        let data = to.owns.iter().map(|owned| Subject::Data(&owned.text));
+        data.chain(places.map(|file| Subject::Place(file.path()))).any(is_named)
+    };
+    // A package is imported whole, so to name one of its files is to name it.
+    let package = match subject {
+        Subject::Place(place) => project.tree.dir(place).filter(|dir| dir.path() == place),
+        Subject::Data(_) => None,
+    };
+    let mut in_package = package.into_iter().flat_map(Dir::files);
+    is_named(subject)
+        || in_package.any(|file| is_named(Subject::Place(file.path())))
+        || is_about_concept
+            && path_in(entry, from, to).is_none()
+            && !NAMES_A_PART.get(&project.tree, &key(), names_a_part)
 }
 
 /// The words that could be a path or an owned string: the head, what follows the concept's name in
@@ -70,7 +132,7 @@ fn things<'a>(entry: &'a Dependency, to: &'a Spec) -> impl Iterator<Item = &'a s
     let what = entry.remark().split("reason:").next().unwrap_or_default();
     let head = Some(&*entry.head).filter(|head| head.contains(' '));
     let words = (head.into_iter().chain([what]))
-        .flat_map(|text| text.split([' ', ',', ';', '(', ')', '\n', '"']))
+        .flat_map(|text| text.split(is_separator))
         .map(|word| word.trim_matches(['.', ':', '\'']));
     let is_thing =
         |word: &&str| word.contains(['/', '.']) || to.owns.iter().any(|owned| owned.text == *word);

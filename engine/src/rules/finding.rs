@@ -1,13 +1,11 @@
-//! What a rule reports.
+//! What a rule reports: a record, which [`super::Diagnostic`] puts into words.
 
-use std::collections::HashSet;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::lang::{Import, Problem};
-
 use crate::spec::Spec;
-use crate::text::inline;
+use crate::text::Span;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -19,7 +17,7 @@ pub enum Severity {
 }
 
 impl Severity {
-    /// Most severe first.
+    /// The most severe comes first.
     pub const ALL: [Severity; 4] =
         [Severity::Critical, Severity::High, Severity::Medium, Severity::Low];
 
@@ -33,125 +31,184 @@ impl Severity {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Rule {
     pub name: &'static str,
     pub summary: &'static str,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Finding {
-    pub file: String,
-    pub line: u32,
-    pub rule: String,
-    pub severity: Severity,
-    /// The concept whose file or spec this is.
-    pub from: Option<String>,
-    /// The concept that it bears on.
-    pub to: Option<String>,
-    /// The file, folder, string or name in question.
-    pub target: Option<String>,
-    /// Starts with the file and line. Further lines say what to do.
-    pub message: String,
-    /// Tells apart findings of one key by what the code says, wherever its line moves.
-    #[serde(skip)]
-    pub evidence: u64,
+/// A concept, or another spec. Its path is its identity, since two may have one name.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ConceptRef {
+    pub name: Arc<str>,
+    /// The path of its spec.
+    pub path: Arc<str>,
 }
 
-/// What stays the same when code moves: rule, importing concept and target.
-pub type Key<'a> = (&'a str, Option<&'a str>, Option<&'a str>);
+impl From<&Spec> for ConceptRef {
+    fn from(spec: &Spec) -> ConceptRef {
+        ConceptRef { name: spec.name.as_str().into(), path: spec.path.as_str().into() }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Finding {
+    pub file: String,
+    /// A finding on a spec has only a line, and its columns are 0.
+    pub span: Span,
+    pub rule: Rule,
+    pub severity: Severity,
+    /// The concept whose file or spec this is.
+    pub from: Option<ConceptRef>,
+    /// The concept that it bears on.
+    pub to: Option<ConceptRef>,
+    /// The file, folder, string or name in question.
+    pub target: Option<String>,
+    /// The names that an import takes from the target.
+    pub names: Vec<String>,
+    pub cause: Cause,
+    /// Why the severity is `low`, and what it would be otherwise.
+    pub excuse: Option<(Excuse, Severity)>,
+    /// A digest of what the code says, which stays the same when its line moves.
+    pub fingerprint: u64,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Cause {
+    /// The target is outside a stated surface. The importer may not declare its concept either.
+    Internal {
+        is_undeclared: bool,
+    },
+    Undeclared,
+    OutsideInferredSurface,
+    ForeignData,
+    /// For each pair of concepts in the cycle, one import between them.
+    Cycle(Vec<Dependency>),
+    /// A fault in a spec. `what` goes on from "file:line".
+    InSpec {
+        what: String,
+        help: Vec<String>,
+    },
+}
+
+/// One concept's import of another.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Dependency {
+    pub from: ConceptRef,
+    pub to: ConceptRef,
+    pub file: String,
+    pub line: u32,
+    pub target: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Excuse {
+    TypesOnly,
+    /// The importer's `known coupling` names it, and accepts no further use.
+    KnownCoupling,
+    /// The same, with `status: keep`, which does.
+    KeptCoupling,
+    /// A known coupling names it and does not excuse it, since the use is new.
+    FurtherUse,
+}
 
 impl Finding {
-    /// `what` goes on from "file:line".
-    pub fn new(rule: Rule, severity: Severity, file: &str, line: u32, what: &str) -> Finding {
+    pub fn new(rule: Rule, severity: Severity, file: &str, span: Span, cause: Cause) -> Finding {
         Finding {
             file: file.into(),
-            line,
-            rule: rule.name.into(),
+            span,
+            rule,
             severity,
             from: None,
             to: None,
             target: None,
-            message: inline(&format!("{file}:{line} {what}")).into_owned(),
-            evidence: 0,
+            names: Vec::new(),
+            cause,
+            excuse: None,
+            fingerprint: 0,
         }
+    }
+
+    /// `what` goes on from "file:line".
+    pub fn on_line(rule: Rule, severity: Severity, file: &str, line: u32, what: &str) -> Finding {
+        let span = Span { line, end_line: line, ..Span::default() };
+        Finding::new(
+            rule,
+            severity,
+            file,
+            span,
+            Cause::InSpec { what: what.into(), help: Vec::new() },
+        )
     }
 
     pub fn in_spec(rule: Rule, severity: Severity, spec: &Spec, line: u32, what: &str) -> Finding {
         Finding {
-            from: Some(spec.name.clone()),
-            ..Finding::new(rule, severity, &spec.path, line, what)
+            from: Some(spec.into()),
+            ..Finding::on_line(rule, severity, &spec.path, line, what)
         }
     }
 
     pub fn about(self, to: Option<&Spec>, target: &str) -> Finding {
-        Finding { to: to.map(|spec| spec.name.clone()), target: Some(target.into()), ..self }
+        Finding { to: to.map(ConceptRef::from), target: Some(target.into()), ..self }
     }
 
+    /// Adds a line of help to a finding on a spec.
     pub fn advising(mut self, advice: &str) -> Finding {
-        self.message.extend(["\n", &inline(advice)]);
+        if let Cause::InSpec { help, .. } = &mut self.cause {
+            help.push(advice.into());
+        }
         self
     }
 
-    pub fn key(&self) -> Key<'_> {
-        (&self.rule, self.from.as_deref(), self.target.as_deref())
+    pub fn excused_by(self, excuse: Option<Excuse>) -> Finding {
+        let Some(excuse) = excuse else { return self };
+        Finding { excuse: Some((excuse, self.severity)), severity: Severity::Low, ..self }
     }
 
-    /// The key as one string, which can outlive the finding.
-    pub fn key_text(&self) -> String {
-        format!("{:?}", self.key())
+    /// Whether it stands in source code, and not in a spec.
+    pub fn is_on_code(&self) -> bool {
+        !matches!(self.cause, Cause::Cycle(_) | Cause::InSpec { .. })
     }
 
-    /// About an owned string, not an import.
-    pub fn is_about_data(&self) -> bool {
-        self.rule == super::code::FOREIGN_DATA.name
+    /// Whether it is, or would be if it were new, a use that a known coupling does not accept.
+    pub fn is_further_use(&self) -> bool {
+        matches!(self.excuse, Some((Excuse::KnownCoupling | Excuse::FurtherUse, _)))
     }
 
-    /// The concepts that a `cycle` ties together.
-    pub fn knot(&self) -> Option<HashSet<&str>> {
-        let members = self.target.as_deref().filter(|_| self.rule == super::specs::CYCLE.name)?;
-        Some(members.split(", ").collect())
+    /// The concept whose file or spec this is, or all those in a cycle.
+    pub fn concepts(&self) -> impl Iterator<Item = &ConceptRef> {
+        let in_cycle =
+            if let Cause::Cycle(dependencies) = &self.cause { &dependencies[..] } else { &[] };
+        self.from.iter().chain(in_cycle.iter().map(|dependency| &dependency.from))
     }
 
-    /// The first line of the message.
-    pub fn headline(&self) -> &str {
-        self.message.lines().next().unwrap_or_default()
-    }
-}
-
-/// Something that might break a boundary, and why that could not be told.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Unjudged {
-    pub file: String,
-    pub line: u32,
-    pub reason: String,
-}
-
-impl Unjudged {
-    pub fn import(file: &str, import: &Import, cause: &str) -> Unjudged {
-        Unjudged {
-            file: file.into(),
-            line: import.span.line,
-            reason: format!("`{}`: {cause}", import.specifier()),
-        }
+    pub fn is_about_import(&self) -> bool {
+        self.is_on_code() && self.cause != Cause::ForeignData
     }
 
-    pub fn file(file: &str, problem: &Problem) -> Unjudged {
-        Unjudged {
-            file: file.into(),
-            line: problem.line,
-            reason: format!("the file {}", problem.reason),
-        }
-    }
-
-    /// Not a whole file or folder.
-    pub fn is_one_import(&self) -> bool {
-        self.reason.starts_with('`')
+    /// Names what a user who approves it has agreed to, wherever in the concept it stands.
+    pub fn key(&self) -> String {
+        let from = self.from.as_ref().map(|from| &from.path);
+        format!("{:?}", (self.rule.name, from, &self.target, &self.names))
     }
 }
 
-impl std::fmt::Display for Unjudged {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}:{}: {}", inline(&self.file), self.line, inline(&self.reason))
+/// Sorts by place, and keeps one of the findings that say the same about one line.
+pub fn sort(findings: &mut Vec<Finding>) {
+    fn content(it: &Finding) -> impl Ord {
+        let (from, to) = (&it.from, &it.to);
+        (
+            &it.file,
+            it.span.line,
+            it.rule.name,
+            it.severity,
+            from,
+            to,
+            &it.target,
+            &it.names,
+            &it.cause,
+        )
     }
+    findings.sort_by(|a, b| content(a).cmp(&content(b)).then(a.span.cmp(&b.span)));
+    findings.dedup_by(|a, b| content(a) == content(b));
 }

@@ -6,88 +6,98 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use aho_corasick::{AhoCorasick, Match};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::namesakes::Context;
 
-use crate::lang::{self, Source};
+use crate::lang::{self, Imports, MAX_SOURCE_BYTES};
 use crate::path;
 use crate::project::Project;
 use crate::spec::{Kind, Spec};
-use crate::text::{self, Lines, is_word};
-use crate::tree::File;
+use crate::text::{self, Lines, Span, is_word};
+use crate::tree::{File, KeyedFileSlot, LastSlot, SpecsSlot, digest_of, unrecorded};
 
-/// Every string under an `owns` in the project, sorted, with the concepts that list it.
+/// Every string under an `owns` in the project, sorted, with the paths of the specs that list it.
 struct Strings {
-    owners: Vec<(String, Vec<Arc<Spec>>)>,
+    owners: Vec<(String, Vec<String>)>,
     searcher: AhoCorasick,
     digest: u64,
 }
 
 impl Strings {
     fn of(project: &Project) -> Option<&Strings> {
-        let catalog = project.catalog();
+        static STRINGS: SpecsSlot<Option<Arc<Strings>>> = SpecsSlot::new();
+        // Most edits to a spec leave the strings as they are, and a searcher is slow to build.
+        static LATEST: LastSlot<u64, Option<Arc<Strings>>> = LastSlot::new();
         let collect = || {
-            let mut owners: BTreeMap<String, Vec<Arc<Spec>>> = BTreeMap::new();
-            let mut listing = String::new();
-            for spec in catalog.of_kind(Kind::Concept) {
-                listing.push_str(&spec.path);
-                for owned in &spec.owns {
-                    owners.entry(owned.text.clone()).or_default().push(spec.clone());
-                    listing.extend(["\0", &owned.text, "\0"]);
+            let listed = || {
+                let concepts = project.catalog().of_kind(Kind::Concept);
+                concepts.flat_map(|spec| spec.owns.iter().map(|owned| (&owned.text, &spec.path)))
+            };
+            let digest = digest_of(Vec::from_iter(listed()));
+            LATEST.get(&project.tree, digest, || {
+                let mut owners: BTreeMap<String, Vec<String>> = BTreeMap::new();
+                for (string, spec) in listed() {
+                    owners.entry(string.clone()).or_default().push(spec.clone());
                 }
-            }
-            owners.first_key_value()?;
-            let searcher = AhoCorasick::new(owners.keys()).ok()?;
-            Some(Strings {
-                owners: owners.into_iter().collect(),
-                searcher,
-                digest: text::digest(&listing),
+                owners.first_key_value()?;
+                let searcher = AhoCorasick::new(owners.keys()).ok()?;
+                Some(Strings { owners: owners.into_iter().collect(), searcher, digest }.into())
             })
         };
-        project.tree.spec_memo().once(collect).as_ref()
+        STRINGS.get(&project.tree, collect).as_deref()
     }
 }
 
-/// Of the concepts and their strings.
+/// Differs between snapshots in which other strings are owned, or by other concepts.
 pub fn digest(project: &Project) -> u64 {
     Strings::of(project).map_or(0, |strings| strings.digest)
 }
 
+/// A use of a string that another concept owns.
+#[derive(PartialEq)]
+pub struct DataUse {
+    pub span: Span,
+    pub string: Box<str>,
+    /// The path of its owner's spec.
+    pub owner: Box<str>,
+    /// A digest of the line's text.
+    pub fingerprint: u64,
+}
+
+/// Nearly every file has none, and then this takes no more room than a pointer.
+pub type DataUses = Option<Arc<Vec<DataUse>>>;
+
+/// The file's uses of other concepts' strings. They are kept with it, like its imports, so that
+/// they outlast its text on the disk.
+pub fn uses_in(project: &Project, file: &File) -> DataUses {
+    static USES: KeyedFileSlot<u64, DataUses> = KeyedFileSlot::new();
+    let user = project.owner(file.path()).filter(|user| user.problem.is_none())?;
+    let search = Search { strings: Strings::of(project)?, user };
+    let key = xxh3_64_with_seed(user.path.as_bytes(), search.strings.digest);
+    unrecorded(|| USES.get(&project.tree, file, key, || search.in_file(project, file)))
+}
+
+/// The uses that `file` would have if `user` owned it.
+pub fn uses_if_owned_by(project: &Project, user: &Spec, file: &File) -> DataUses {
+    Search { strings: Strings::of(project)?, user }.in_file(project, file)
+}
+
 /// The owned strings, as one concept's files meet them.
-pub struct Owned<'a> {
+struct Search<'a> {
     strings: &'a Strings,
     user: &'a Spec,
 }
 
-/// Where a text uses strings of other concepts.
-#[derive(Default, Clone)]
-pub struct Marks(pub Arc<[Mark]>);
-
-pub struct Mark {
-    pub line: u32,
-    pub string: Box<str>,
-    /// The path of its spec.
-    pub owner: Box<str>,
-    /// Of the line's text.
-    pub evidence: u64,
-}
-
-impl<'a> Owned<'a> {
-    /// `None` if the file at `path` has no owner, or nothing is owned.
-    pub fn by_others(project: &'a Project, path: &str) -> Option<Owned<'a>> {
-        Owned::met_by(project, project.owner(path).filter(|user| user.problem.is_none())?)
+impl Search<'_> {
+    fn in_file(&self, project: &Project, file: &File) -> DataUses {
+        let text = project.tree.read(file, MAX_SOURCE_BYTES);
+        let imports = lang::imports_in(file, &text);
+        let uses = self.find(file.path(), &text.ok()?, imports);
+        (!uses.is_empty()).then(|| uses.into())
     }
 
-    fn met_by(project: &'a Project, user: &'a Spec) -> Option<Owned<'a>> {
-        Some(Owned { strings: Strings::of(project)?, user })
-    }
-
-    /// Equal keys give equal marks for equal text.
-    pub fn key(&self) -> u64 {
-        self.strings.digest ^ text::digest(&self.user.path)
-    }
-
-    pub fn find(&self, path: &str, text: &str, source: &Source) -> Marks {
+    fn find(&self, path: &str, text: &str, imports: &Imports) -> Vec<DataUse> {
         let found = self.strings.searcher.find_overlapping_iter(text);
         let mut hits: Vec<_> = found.filter(|hit| is_whole_word(text, hit.range())).collect();
         hits.sort_by_key(|hit| (hit.start(), Reverse(hit.end())));
@@ -99,10 +109,13 @@ impl<'a> Owned<'a> {
             is_longest
         });
         hits.retain(|hit| {
-            !self.strings.owners[hit.pattern()].1.iter().any(|owner| owner.surrounds(self.user))
+            !self.strings.owners[hit.pattern()]
+                .1
+                .iter()
+                .any(|owner| path::is_inside(&self.user.path, path::parent(owner)))
         });
         if hits.is_empty() {
-            return Marks::default();
+            return Vec::new();
         }
 
         let inert = lang::of(path)
@@ -114,46 +127,28 @@ impl<'a> Owned<'a> {
             while inert.next_if(|range| range.end <= hit.start()).is_some() {}
             inert.peek().is_none_or(|range| range.start > hit.start())
         });
-        drop_namesakes(&mut hits, path, text, source);
+        drop_namesakes(&mut hits, path, text, imports);
         let mut lines = Lines::new(text);
-        let mut marks: Vec<Mark> = Vec::new();
+        let mut uses: Vec<DataUse> = Vec::new();
         for hit in hits {
             let (string, owners) = &self.strings.owners[hit.pattern()];
-            let line = lines.at(hit.start());
-            let mut on_line = marks.iter().rev().take_while(|mark| mark.line == line);
-            if on_line.any(|mark| *mark.string == **string)
-                || is_in_specifier(text, hit.range(), line, source)
+            let span = lines.span(hit.range());
+            let mut on_line = uses.iter().rev().take_while(|used| used.span.line == span.line);
+            if on_line.any(|used| *used.string == **string)
+                || is_in_specifier(text, hit.range(), span.line, imports)
             {
                 continue;
             }
-            let evidence = text::digest(around(text, hit.range(), |c| c != '\n').trim());
-            marks.push(Mark {
-                line,
-                string: string.as_str().into(),
-                owner: owners[0].path.as_str().into(),
-                evidence,
-            });
+            let fingerprint = text::digest(around(text, hit.range(), |c| c != '\n').trim());
+            let (string, owner) = (string.as_str().into(), owners[0].as_str().into());
+            uses.push(DataUse { span, string, owner, fingerprint });
         }
-        Marks(marks.into())
+        uses
     }
 }
 
-/// The spec and the string of each use of foreign data that `file` would have if `user` owned it.
-pub fn foreign_strings(project: &Project, user: &Spec, file: &File) -> Vec<(Box<str>, Box<str>)> {
-    let marks = Owned::met_by(project, user).and_then(|owned| {
-        let text = project.tree.read(file, lang::MAX_SOURCE_BYTES).ok()?;
-        Some(owned.find(file.path(), &text, Source::of(&project.tree, file)))
-    });
-    marks
-        .unwrap_or_default()
-        .0
-        .iter()
-        .map(|mark| (mark.owner.clone(), mark.string.clone()))
-        .collect()
-}
-
 /// A table's name is often a good name for a variable too.
-fn drop_namesakes(hits: &mut Vec<Match>, path: &str, text: &str, source: &Source) {
+fn drop_namesakes(hits: &mut Vec<Match>, path: &str, text: &str, imports: &Imports) {
     const REACH: usize = 200;
     if path::extension(path) == "sql" {
         return;
@@ -165,7 +160,7 @@ fn drop_namesakes(hits: &mut Vec<Match>, path: &str, text: &str, source: &Source
     let mut lines = Lines::new(text);
     let declarations = hits.iter().filter(|hit| context(hit).declares()).filter(|hit| {
         let line = lines.at(hit.start());
-        source.imports.list.binary_search_by_key(&line, |import| import.span.line).is_err()
+        imports.list.binary_search_by_key(&line, |import| import.span.line).is_err()
     });
     let declared: HashSet<_> = declarations.map(Match::pattern).collect();
     hits.retain(|hit| {
@@ -183,9 +178,9 @@ fn is_whole_word(text: &str, hit: Range<usize>) -> bool {
 }
 
 /// The `orders` of `import "../orders/service"` is a folder, not the table.
-fn is_in_specifier(text: &str, hit: Range<usize>, line: u32, source: &Source) -> bool {
+fn is_in_specifier(text: &str, hit: Range<usize>, line: u32, imports: &Imports) -> bool {
     let word = around(text, hit.clone(), |c| !c.is_whitespace() && !"\"'`(){},;".contains(c));
-    let imports = &source.imports.list;
+    let imports = &imports.list;
     let near = imports[..imports.partition_point(|import| import.span.line <= line + 1)]
         .iter()
         .rev()

@@ -1,105 +1,66 @@
 //! Judging one file.
 
-use std::sync::atomic::Ordering::Relaxed;
-
-use super::code::{self, Evidence};
-use super::owns::{self, Marks, Owned};
-use super::{Crossing, Finding, Links, Unjudged};
-use crate::lang::{self, MAX_SOURCE_BYTES, Source};
+use super::code::{self, FileContext};
+use super::{Finding, Unjudged, owns, permission, specs};
+use crate::graph::{self, Crossing, Target};
+use crate::lang;
+use crate::path;
 use crate::project::Project;
-use crate::tree::File;
+use crate::spec::{Kind, Spec};
+use crate::tree::{File, unrecorded};
 
 /// What the rules say of one version of one file.
 #[derive(Default)]
 pub struct Verdict<'a> {
+    pub path: &'a str,
     pub findings: Vec<Finding>,
     pub unjudged: Vec<Unjudged>,
     pub crossings: Vec<Crossing<'a>>,
 }
 
-impl Verdict<'_> {
-    /// The verdict on two files together.
-    pub fn merge(mut self, mut other: Self) -> Self {
-        self.findings.append(&mut other.findings);
-        self.unjudged.append(&mut other.unjudged);
-        self.crossings.append(&mut other.crossings);
-        self
-    }
+/// Whether [`judge_file`] has anything to say of a file at `path`.
+pub fn is_judged(path: &str) -> bool {
+    lang::is_code(path) || Kind::of(path::name(path)).is_some()
 }
 
-/// Judges the file as the snapshot has it.
+/// Applies the rules that need only this file and what it names. [`specs::ProjectContext`] has those
+/// that need all files.
 pub fn judge_file<'a>(project: &'a Project, file: &'a File) -> Verdict<'a> {
-    if !lang::is_code(file.path()) {
-        return Verdict::default();
+    let (tree, path) = (&project.tree, file.path());
+    if Kind::of(file.name()).is_some() {
+        let findings = specs::judge(project, unrecorded(|| Spec::of(tree, file)));
+        return Verdict { path, findings, ..Verdict::default() };
     }
-    let (source, marks) = load(project, file);
-    judge(project, file.path(), source, marks.as_ref())
-}
-
-/// The findings that the file at `path` would have if it held `text`.
-pub fn judge_text(project: &Project, path: &str, text: &str) -> Vec<Finding> {
-    if !lang::is_code(path) || !project.tree.admits(path) {
-        return Vec::new();
+    if !graph::is_production(tree, file) {
+        return Verdict { path, ..Verdict::default() };
     }
-    let source = Source::parse(path, text);
-    let marks = Owned::by_others(project, path).filter(|_| text.len() as u64 <= MAX_SOURCE_BYTES);
-    let marks = marks.map(|owned| owned.find(path, text, &source));
-    judge(project, path, &source, marks.as_ref()).findings
-}
-
-/// All that the rules need of a file's text, from one read, kept until the file changes.
-pub(crate) fn load<'a>(project: &Project, file: &'a File) -> (&'a Source, Option<Marks>) {
-    let search = |owned: Owned<'_>| {
-        let key = owned.key();
-        if lacks(file, key) {
-            return None;
+    // This comes first because it reads the text, and parses the imports while it has it.
+    let data_uses = owns::uses_in(project, file);
+    let edges = graph::production_edges(tree, file);
+    let problem = unrecorded(|| lang::imports(tree, file)).problem.as_ref();
+    let mut unjudged = Vec::from_iter(problem.map(|problem| Unjudged::file(path, problem)));
+    for edge in &edges {
+        if let Target::Unknown(reason) = &edge.target {
+            unjudged.push(Unjudged::import(path, edge.import, reason));
         }
-        file.memo().held(key).or_else(|| {
-            let text = project.tree.read(file, MAX_SOURCE_BYTES);
-            let source = file.memo().once(|| Source::of_read(file.path(), &text));
-            let marks = owned.find(file.path(), &text.unwrap_or_default(), source);
-            if marks.0.is_empty() {
-                source.lacks.store(key, Relaxed);
-                return None;
-            }
-            Some(file.memo().keyed(key, || marks))
-        })
-    };
-    let marks = Owned::by_others(project, file.path()).and_then(search);
-    (Source::of(&project.tree, file), marks)
-}
-
-fn lacks(file: &File, key: u64) -> bool {
-    file.memo().peek::<Source>().is_some_and(|source| source.lacks.load(Relaxed) == key)
-}
-
-pub(crate) fn is_loaded(project: &Project, file: &File) -> bool {
-    let is_searched = |key| lacks(file, key) || file.memo().held::<Marks>(key).is_some();
-    file.memo().peek::<Source>().is_some()
-        && Owned::by_others(project, file.path()).is_none_or(|owned| is_searched(owned.key()))
-}
-
-/// Changes when [`load`] would give something else for an unchanged file. Walks the tree.
-pub(crate) fn load_key(project: &Project) -> u64 {
-    owns::digest(project)
-}
-
-fn judge<'a>(
-    project: &'a Project,
-    path: &'a str,
-    source: &'a Source,
-    marks: Option<&Marks>,
-) -> Verdict<'a> {
-    let Links { crossings, unjudged } = Links::of(project, path, source);
-    let marks = marks.map_or(&[][..], |marks| &marks.0);
-    let is_in_question = !crossings.is_empty() || !unjudged.is_empty() || !marks.is_empty();
-    if is_in_question
-        && lang::of(path).is_some_and(|language| language.is_declared_test(&project.tree, path))
-    {
-        return Verdict::default();
     }
-    let evidence = Evidence { project, path, crossings: &crossings, marks };
-    let mut findings = Vec::from_iter(code::RULES.iter().flat_map(|(_, judge)| judge(&evidence)));
-    findings.sort();
-    Verdict { findings, unjudged, crossings }
+    let mut crossings = graph::crossings(project, &edges);
+    for crossing in crossings.extract_if(.., |crossing| crossing.is_uncertain()) {
+        if permission(project, path, crossing.to).is_none() {
+            let to = &crossing.to.name;
+            let reason = format!("it takes everything from a file that passes on names of {to}");
+            unjudged.push(Unjudged::import(path, crossing.import, &reason));
+        }
+    }
+    let data_uses = data_uses.as_deref().map_or(&[][..], Vec::as_slice);
+    let context = FileContext { project, path, crossings: &crossings, data_uses };
+    let findings = code::RULES.iter().flat_map(|(_, judge)| judge(&context)).collect();
+    Verdict { path, findings, unjudged, crossings }
+}
+
+/// The crossings of [`judge_file`], for a caller that needs no findings.
+pub fn crossings_of<'a>(project: &'a Project, file: &'a File) -> Vec<Crossing<'a>> {
+    let mut crossings = graph::crossings(project, &graph::production_edges(&project.tree, file));
+    crossings.retain(|crossing| !crossing.is_uncertain());
+    crossings
 }

@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -11,9 +11,8 @@ use rayon::prelude::*;
 use super::dependencies::Name;
 use super::paths::{self, Aliases};
 use super::{Dependency, Kind, Spec, Statement, linked_folder, module_as_path, unaliased};
-use crate::memo::Memo;
 use crate::text::{self, Unreadable};
-use crate::tree::Tree;
+use crate::tree::{SpecsAndLayoutSlot, SpecsSlot, Tree};
 use crate::{lang, path};
 
 /// A concept's name is looked for in prose up to this many words.
@@ -29,8 +28,8 @@ const PARALLEL_FROM: usize = 16;
 pub struct Catalog {
     /// They are sorted by path.
     specs: Vec<Arc<Spec>>,
-    /// For each spec, what has been worked out from it and the others.
-    memos: Vec<Memo>,
+    /// For each spec, once it is asked for.
+    declared: Vec<OnceLock<Declared>>,
     by_name: HashMap<String, Vec<usize>>,
     /// For a spec's path and a path that it writes, the specs that the project's files show it to mean.
     located: HashMap<(String, String), Vec<String>>,
@@ -58,16 +57,23 @@ struct Declared {
 impl Catalog {
     /// Walks the whole tree, unless that has been done.
     pub fn of(tree: &Tree) -> &Catalog {
-        if let Some(catalog) = tree.spec_memo().peek() {
-            return catalog;
-        }
+        static LASTING: SpecsSlot<Option<Arc<Catalog>>> = SpecsSlot::new();
+        static FOR_LAYOUT: SpecsAndLayoutSlot<Arc<Catalog>> = SpecsAndLayoutSlot::new();
+        let for_layout = || FOR_LAYOUT.get(tree, || Catalog::read(tree).into());
+        // Most catalogs need no file but the specs, and then they outlast a new file.
+        let lasting =
+            LASTING.get(tree, || Some(for_layout().clone()).filter(|it| it.located.is_empty()));
+        lasting.as_ref().unwrap_or_else(for_layout)
+    }
+
+    fn read(tree: &Tree) -> Catalog {
         let files = tree.top().specs_below();
         let specs = if files.len() < PARALLEL_FROM {
             files.iter().map(|file| Spec::of(tree, file).clone()).collect()
         } else {
             files.par_iter().map(|file| Spec::of(tree, file).clone()).collect()
         };
-        tree.spec_memo().once(|| Catalog::new(specs).located_in(tree))
+        Catalog::new(specs).located_in(tree)
     }
 
     fn new(mut specs: Vec<Arc<Spec>>) -> Catalog {
@@ -82,7 +88,7 @@ impl Catalog {
             }
         }
         Catalog {
-            memos: specs.iter().map(|_| Memo::default()).collect(),
+            declared: specs.iter().map(|_| OnceLock::new()).collect(),
             specs,
             by_name,
             located: HashMap::new(),
@@ -106,9 +112,18 @@ impl Catalog {
         self
     }
 
-    /// Whether it can change when a manifest does, or a file comes or goes.
-    pub fn depends_on_layout(&self) -> bool {
-        !self.located.is_empty()
+    /// Whether the project's files settle the names in both catalogs alike.
+    pub fn locates_as(&self, other: &Catalog) -> bool {
+        self.located == other.located
+    }
+
+    /// The paths of the concepts that the spec's entries name, list by list. They can change when
+    /// another spec does.
+    pub fn meaning_of<'a>(&'a self, spec: &'a Spec) -> Vec<Vec<&'a str>> {
+        let couplings =
+            spec.couplings.iter().map(|entry| self.named_by(entry, &spec.path).concepts);
+        let lists = [self.declared_by(spec), self.read_bans(spec)].into_iter().chain(couplings);
+        lists.map(|list| list.into_iter().map(|concept| &*concept.path).collect()).collect()
     }
 
     /// The catalog as it would be with `spec` saved.
@@ -425,7 +440,7 @@ impl Catalog {
             allowed: self.read_declarations(spec).into_iter().cloned().collect(),
             banned: self.read_bans(spec).into_iter().cloned().collect(),
         };
-        self.memos[index].once(read)
+        self.declared[index].get_or_init(read)
     }
 
     fn read_bans(&self, spec: &Spec) -> Vec<&Arc<Spec>> {

@@ -35,7 +35,7 @@ pub use syncs::{Route, Sync};
 
 use crate::path;
 use crate::text::{self, MIB, Unreadable};
-use crate::tree::{Dir, File, Tree};
+use crate::tree::{Dir, File, FileSlot, Tree};
 use markdown::{Block, Document};
 use stance::{Stance, Topic, Wording};
 
@@ -56,7 +56,7 @@ pub enum Kind {
 impl Kind {
     pub const ALL: [Kind; 3] = [Kind::Concept, Kind::Pipeline, Kind::Syncs];
 
-    pub fn file_name(self) -> &'static str {
+    pub const fn file_name(self) -> &'static str {
         match self {
             Kind::Concept => "CONCEPT.md",
             Kind::Pipeline => "PIPELINE.md",
@@ -125,7 +125,8 @@ impl Spec {
     }
 
     pub fn of<'t>(tree: &Tree, file: &'t File) -> &'t Arc<Spec> {
-        file.memo().once(|| {
+        static SPEC: FileSlot<Arc<Spec>> = FileSlot::new();
+        SPEC.get(file, || {
             Arc::new(match tree.read(file, MAX_SPEC_BYTES) {
                 Ok(text) => Spec::parse(file.path(), &text),
                 Err(problem) => Spec { problem: Some(problem), ..Spec::parse(file.path(), "") },

@@ -2,68 +2,84 @@
 
 mod actions;
 mod calls;
-mod offers;
-mod sieve;
-pub mod symbols;
-
-use std::collections::BTreeMap;
+mod exports;
+mod offer;
+mod prefilter;
 
 use serde::{Deserialize, Serialize};
 
-pub use actions::{Presence, doors, presences};
+pub use actions::{Status, statuses};
 pub use calls::{Call, calls};
-use offers::Offers;
+pub use exports::action_exports;
+pub use offer::{offer, replacement};
 
-use crate::lang::{self, Language};
+use crate::lang::{self, Language, Symbol};
 use crate::project::Project;
 use crate::spec::Spec;
-use crate::text::{self, inline};
-use crate::tree::File;
-
-const MAX_LISTED_ACTIONS: usize = 12;
-const MAX_LISTED_FILES: usize = 4;
+use crate::text;
+use crate::tree::{File, Query, TreeSlot, unrecorded};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Surface {
-    /// By `## public files`.
+    /// The spec has `## public files`.
     Stated,
-    /// From where more than half of the actions were found.
+    /// More than half of the actions were found in the code.
     Inferred,
     /// Nothing is a reach-in.
     None,
 }
+
+/// Inferring a surface reads all of a concept, and few edits there change the result.
+static SURFACE: Query = Query {
+    name: "surface",
+    ask: |tree, spec, _| {
+        let project = Project::without_settings(tree.clone());
+        tree.file(spec).map_or(0, |spec| Surface::infer(&project, Spec::of(tree, spec)) as u64)
+    },
+};
 
 impl Surface {
     pub fn of(project: &Project, spec: &Spec) -> Surface {
         if spec.public_files.is_some() {
             return Surface::Stated;
         }
-        let found = presences(project, spec).iter().filter(|it| **it == Presence::Defined).count();
-        let dir = project.tree.dir(spec.folder());
-        let can_infer = |language: &dyn Language| {
-            dir.is_some_and(|dir| language.entry_files(&project.tree, dir).is_some())
-        };
-        let mut languages = parsed_files(project, spec).filter_map(|file| lang::of(file.path()));
-        match found * 2 > spec.actions.len() && languages.any(can_infer) {
-            true => Surface::Inferred,
-            false => Surface::None,
-        }
+        project.tree.depend_on(&SURFACE, &spec.path, "");
+        unrecorded(|| Surface::infer(project, spec))
+    }
+
+    fn infer(project: &Project, spec: &Spec) -> Surface {
+        static INFERRED: TreeSlot<SpecKey, Surface> = TreeSlot::new();
+        INFERRED.get(&project.tree, &key_of(spec), || {
+            let found = statuses(project, spec).iter().filter(|it| **it == Status::Defined).count();
+            let dir = project.tree.dir(spec.folder());
+            let can_infer = |language: &dyn Language| {
+                dir.is_some_and(|dir| language.entry_files(&project.tree, dir).is_some())
+            };
+            let mut languages = parsed_files(project, spec).filter_map(|it| lang::of(it.path()));
+            if found * 2 > spec.actions.len() && languages.any(can_infer) {
+                Surface::Inferred
+            } else {
+                Surface::None
+            }
+        })
     }
 
     /// Whether others may import `file`, which belongs to the concept that has this surface.
     pub fn holds(self, project: &Project, spec: &Spec, file: &File) -> bool {
+        static IS_INFERRED: TreeSlot<(SpecKey, u64), bool> = TreeSlot::new();
         let tree = &project.tree;
+        let is_inferred = || {
+            let language = lang::of(file.path()).zip(tree.dir(spec.folder()));
+            let entries = language.and_then(|(language, dir)| language.entry_files(tree, dir));
+            entries.is_none_or(|entries| entries.iter().any(|entry| entry.path() == file.path()))
+                || exports::offers_any(tree, file, &spec.actions)
+        };
         match self {
             Surface::Stated => spec.lists_as_public(file.path()),
             Surface::None => true,
             Surface::Inferred => {
-                let mut offers = Offers::new(tree, spec);
-                let language = lang::of(file.path()).zip(tree.dir(spec.folder()));
-                let entries = language.and_then(|(language, dir)| language.entry_files(tree, dir));
-                entries
-                    .is_none_or(|entries| entries.iter().any(|entry| entry.path() == file.path()))
-                    || spec.actions.iter().any(|action| offers.by(file, &action.text))
+                IS_INFERRED.get(tree, &(key_of(spec), text::digest(file.path())), is_inferred)
             }
         }
     }
@@ -75,6 +91,17 @@ impl Surface {
             Surface::None => "none",
         }
     }
+}
+
+/// The digests of a spec's path and text.
+type SpecKey = (u64, u64);
+
+fn key_of(spec: &Spec) -> SpecKey {
+    (text::digest(&spec.path), spec.digest)
+}
+
+pub fn implements(symbol: &Symbol, action: &str) -> bool {
+    !symbol.kind.is_passive() && text::same_name(&symbol.name, action)
 }
 
 /// The concept's own code, as far as its language is one that we parse.
@@ -89,52 +116,4 @@ fn entry_files<'p>(project: &'p Project, spec: &Spec) -> Vec<&'p File> {
     let language = parsed_files(project, spec).find_map(|file| lang::of(file.path()));
     let entries = language.zip(project.tree.dir(spec.folder()));
     entries.and_then(|(language, dir)| language.entry_files(&project.tree, dir)).unwrap_or_default()
-}
-
-/// How the file at `from` should use a concept: its actions, and what to import them from.
-pub fn offer(project: &Project, spec: &Spec, from: &str) -> String {
-    let doors = doors(project, spec);
-    let mut by_import: BTreeMap<Option<String>, Vec<&str>> = BTreeMap::new();
-    let mut imports: BTreeMap<&str, String> = BTreeMap::new();
-    for (action, door) in spec.actions.iter().zip(&*doors) {
-        let import = door.as_deref().map(|door| {
-            imports.entry(door).or_insert_with(|| import_of(project, from, door)).clone()
-        });
-        by_import.entry(import).or_default().push(&action.text);
-    }
-    let elsewhere = by_import.remove(&None);
-    let mut offers: Vec<String> = (by_import.iter().take(MAX_LISTED_FILES))
-        .map(|(import, actions)| {
-            format!(
-                "{}, from {}",
-                text::list(actions, MAX_LISTED_ACTIONS),
-                import.as_deref().unwrap_or_default()
-            )
-        })
-        .collect();
-    let unlisted: Vec<&str> =
-        by_import.into_values().skip(MAX_LISTED_FILES).chain(elsewhere).flatten().collect();
-    let globs = spec.public_files.iter().flatten().map(|glob| format!("`{}`", glob.text));
-    let public_files = text::list(globs, MAX_LISTED_FILES * 2);
-    match (text::list(&unlisted, MAX_LISTED_ACTIONS), public_files.is_empty()) {
-        (actions, true) if !actions.is_empty() => offers.push(actions),
-        (actions, false) if !actions.is_empty() => {
-            offers.push(format!("{actions}, in its public files {public_files}"))
-        }
-        (_, false) if offers.is_empty() => offers.push(format!("the public files {public_files}")),
-        _ => {}
-    }
-    let sentence = match offers.is_empty() {
-        true => format!("{} declares no actions ({}).", spec.name, spec.path),
-        false => format!("{} offers {} ({}).", spec.name, offers.join("; "), spec.path),
-    };
-    inline(&sentence).into_owned()
-}
-
-fn import_of(project: &Project, from: &str, door: &str) -> String {
-    let language = lang::of(from).filter(|language| language.reads(door));
-    match language.zip(project.tree.file(door)) {
-        Some((language, file)) => format!("\"{}\"", language.specifier(&project.tree, from, file)),
-        None => door.into(),
-    }
 }

@@ -16,6 +16,16 @@ pub struct Span {
     pub end_column: u32,
 }
 
+impl Span {
+    /// The smallest range that holds both.
+    pub fn joined(self, other: Span) -> Span {
+        let (line, column) = (self.line, self.column).min((other.line, other.column));
+        let (end_line, end_column) =
+            (self.end_line, self.end_column).max((other.end_line, other.end_column));
+        Span { line, column, end_line, end_column }
+    }
+}
+
 /// The distance between checkpoints, and so the most that a lookup out of order reads again.
 const BLOCK_BYTES: usize = 1024;
 

@@ -1,6 +1,5 @@
 //! Files as text.
 
-use std::borrow::Cow;
 use std::fs::OpenOptions;
 use std::io::{self, Read};
 use std::os::unix::fs::OpenOptionsExt;
@@ -19,6 +18,8 @@ pub enum Unreadable {
     NotAFile,
     #[error("is a link to a file outside the project")]
     LinksOutside,
+    #[error("changed while it was being read")]
+    Changed,
     #[error("cannot be read: {0}")]
     Io(io::ErrorKind),
 }
@@ -53,13 +54,11 @@ pub fn of_file(bytes: Vec<u8>) -> String {
 
 /// UTF-8, or what a byte order mark names. A stray byte costs one character.
 pub fn decode(bytes: Vec<u8>) -> String {
-    match encoding_rs::UTF_8.decode(&bytes).0 {
-        // SAFETY: a borrow of the whole input means that the decoder found it to be valid UTF-8.
-        Cow::Borrowed(text) if text.len() == bytes.len() => unsafe {
-            String::from_utf8_unchecked(bytes)
-        },
-        text => text.into_owned(),
+    if encoding_rs::Encoding::for_bom(&bytes).is_some() {
+        return encoding_rs::UTF_8.decode(&bytes).0.into_owned();
     }
+    String::from_utf8(bytes)
+        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into())
 }
 
 /// For text that did not come through [`decode`].

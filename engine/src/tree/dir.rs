@@ -5,42 +5,36 @@ use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
-use super::File;
-use super::disk::Disk;
 use super::filter::Filter;
 use super::listing::{Entry, Listing};
-use crate::memo::Memo;
+use super::store::Store;
+use super::{File, Input, reads};
 use crate::path;
-use crate::spec::Kind;
 
 pub struct Dir {
     path: Box<str>,
     name_start: u32,
-    /// The ignore rules of the folders above.
+    /// The ignore rules of the folders above. They are current only until this one is listed.
     pub(super) inherited: Arc<Filter>,
     pub(super) listing: OnceLock<Listing>,
     specs_below: OnceLock<Box<[Arc<File>]>>,
-    memo: Memo,
+    pub(super) store: Store,
 }
 
 impl Dir {
-    pub(super) fn top(disk: Arc<Disk>) -> Arc<Dir> {
-        Dir::new("".into(), Filter::top(disk), OnceLock::new())
-    }
-
     pub(super) fn new(
         path: Box<str>,
         inherited: Arc<Filter>,
         listing: OnceLock<Listing>,
     ) -> Arc<Dir> {
         let name_start = (path.len() - path::name(&path).len()) as u32;
-        let (specs_below, memo) = Default::default();
-        Arc::new(Dir { path, name_start, inherited, listing, specs_below, memo })
+        let (specs_below, store) = Default::default();
+        Arc::new(Dir { path, name_start, inherited, listing, specs_below, store })
     }
 
     /// This folder with nothing computed from it, and the given listing or none yet.
-    pub(super) fn renewed(&self, listing: OnceLock<Listing>) -> Arc<Dir> {
-        Dir::new(self.path.clone(), self.inherited.clone(), listing)
+    pub(super) fn renewed(&self, above: &Arc<Filter>, listing: OnceLock<Listing>) -> Arc<Dir> {
+        Dir::new(self.path.clone(), above.clone(), listing)
     }
 
     pub fn path(&self) -> &str {
@@ -56,22 +50,14 @@ impl Dir {
         [&self.path, separator, name].concat().into()
     }
 
-    /// Lives until anything in or below the folder changes.
-    pub fn memo(&self) -> &Memo {
-        &self.memo
-    }
-
     /// Why the folder could not be listed.
     pub fn error(&self) -> Option<io::ErrorKind> {
         self.listing().error
     }
 
     pub(super) fn entry(&self, name: &str) -> Option<&Entry> {
-        if self.inherited.disk.probes {
-            return self.probe(name);
-        }
-        let listing = self.listing();
-        listing.position(name).ok().map(|index| &listing.entries[index])
+        reads::note(|| Input::entry(&self.path, name));
+        self.listing().get(name).filter(|entry| entry.is_listed())
     }
 
     pub fn file(&self, name: &str) -> Option<&File> {
@@ -84,20 +70,23 @@ impl Dir {
 
     /// The files directly in this folder, by name.
     pub fn files(&self) -> impl Iterator<Item = &File> {
+        reads::note(|| Input::files(&self.path));
         self.listing().entries.iter().filter_map(Entry::file)
     }
 
-    pub fn files_starting_with(&self, prefix: &str) -> Vec<&File> {
-        let listing = self.listing();
-        let from = &listing.entries[listing.position(prefix).unwrap_or_else(|index| index)..];
+    /// The files whose name is `stem`, a dot and an extension.
+    pub fn files_with_stem(&self, stem: &str) -> impl Iterator<Item = &File> {
+        reads::note(|| Input::entry(&self.path, stem));
+        let (listing, prefix) = (self.listing(), [stem, "."].concat());
+        let from = &listing.entries[listing.position(&prefix).unwrap_or_else(|index| index)..];
         from.iter()
-            .take_while(|entry| entry.name().starts_with(prefix))
+            .take_while(move |entry| entry.name().starts_with(&prefix))
             .filter_map(Entry::file)
-            .collect()
     }
 
     /// The folders directly in this folder, by name.
     pub fn dirs(&self) -> impl DoubleEndedIterator<Item = &Dir> {
+        reads::note(|| Input::folders(&self.path));
         self.listing().entries.iter().filter_map(Entry::dir)
     }
 
@@ -126,24 +115,13 @@ impl Dir {
         if unknown.len() > 1 {
             unknown.par_iter().for_each(|dir| _ = dir.specs_below());
         }
-        let own = Kind::ALL.iter().filter_map(|kind| match self.entry(kind.file_name())? {
-            Entry::File(file) => Some(file),
-            _ => None,
+        let own = self.inherited.disk.roles.spec_names.iter().filter_map(|name| {
+            match self.entry(name)? {
+                Entry::File(file) => Some(file),
+                _ => None,
+            }
         });
         let specs = own.chain(self.dirs().flat_map(Dir::specs_below)).cloned().collect();
         self.specs_below.get_or_init(|| specs)
-    }
-
-    /// Whether a file at `path`, somewhere below this folder, would be listed.
-    pub(super) fn admits(&self, path: &str) -> bool {
-        let filter = if self.inherited.disk.probes {
-            self.probed_filter()
-        } else {
-            self.listing().filter.as_ref()
-        };
-        let Some(filter) = filter else { return false };
-        let mut between =
-            path::upwards(path::parent(path)).take_while(|dir| dir.len() > self.path.len());
-        filter.admits(path, false) && between.all(|dir| filter.admits(dir, true))
     }
 }

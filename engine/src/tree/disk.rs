@@ -1,7 +1,7 @@
 //! The tree's access to the file system, and its record of the reads that no watcher covers.
 
 use std::collections::HashMap;
-use std::fs::{self, ReadDir};
+use std::fs::{self, FileType};
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -10,13 +10,20 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use super::{Excludes, File, Stamp};
+use super::filter::{GITIGNORE, IgnoreRules};
+use super::store::Store;
+use super::{File, FileRoles, MAX_MANIFEST_BYTES, Stamp};
 use crate::path;
-use crate::spec::Kind;
 use crate::text::{self, Unreadable};
 
-/// Called with each folder just before it is listed, so that a watcher misses nothing after that.
-pub type Observer = Arc<dyn Fn(&Path) + Send + Sync>;
+/// Keeps a watcher on the folders that a tree holds.
+pub trait Observer: Send + Sync {
+    /// Called just before the folder is listed, so that the watcher misses nothing after that.
+    fn watch(&self, folder: &Path);
+
+    /// Called when the folder, with all below it, has become ignored.
+    fn unwatch(&self, _folder: &str) {}
+}
 
 /// Longer than the kernel's clock for file times takes to advance.
 const CLOCK_TICK: Duration = Duration::from_millis(20);
@@ -24,39 +31,94 @@ const CLOCK_TICK: Duration = Duration::from_millis(20);
 pub(super) struct Disk {
     pub root: PathBuf,
     /// The root as it is spelt to the system: `.` where that is the same, since the kernel walks
-    /// the whole of a path at each call.
-    base: PathBuf,
-    pub excludes: Excludes,
-    /// Whether a name is looked up by itself, not in its folder's listing.
-    pub probes: bool,
-    observer: Option<Observer>,
+    /// the whole of a path at each call. `None` for a tree that is only in memory.
+    base: Option<PathBuf>,
+    pub roles: FileRoles,
+    pub observer: Option<Arc<dyn Observer>>,
     unwatched: Mutex<HashMap<Box<str>, Stamp>>,
+    pub store: Store,
 }
 
 impl Disk {
-    pub fn new(root: PathBuf, excludes: Excludes, observer: Option<Observer>) -> Disk {
+    pub fn new(root: PathBuf, roles: FileRoles, observer: Option<Arc<dyn Observer>>) -> Disk {
         let is_here = observer.is_none() && std::env::current_dir().is_ok_and(|here| here == root);
-        let base = if is_here { ".".into() } else { root.clone() };
-        Disk { root, base, excludes, probes: false, observer, unwatched: Mutex::default() }
+        let base = Some(if is_here { ".".into() } else { root.clone() });
+        Disk { root, base, observer, ..Disk::empty(roles) }
     }
 
-    pub fn list(&self, folder: &str) -> io::Result<ReadDir> {
-        let folder = self.locate(folder);
-        if let Some(observe) = &self.observer {
-            observe(&folder);
+    pub fn empty(roles: FileRoles) -> Disk {
+        let (unwatched, store) = Default::default();
+        Disk { root: "/project".into(), base: None, roles, observer: None, unwatched, store }
+    }
+
+    /// A project path, as it is spelt to the system.
+    pub fn locate(&self, path: &str) -> io::Result<PathBuf> {
+        Ok(self.base.as_ref().ok_or(ErrorKind::NotFound)?.join(path))
+    }
+
+    /// Has the folder watched, and then reads its names.
+    pub fn list(&self, folder: &str) -> io::Result<Vec<(String, FileType)>> {
+        if let Some(observer) = &self.observer {
+            observer.watch(&self.locate(folder)?);
         }
-        fs::read_dir(folder)
+        self.names(folder).inspect_err(|error| self.note_failure(folder, error.kind()))
+    }
+
+    pub fn names(&self, folder: &str) -> io::Result<Vec<(String, FileType)>> {
+        let mut names = Vec::new();
+        for entry in fs::read_dir(self.locate(folder)?)? {
+            let entry = entry?;
+            if let (Ok(name), Ok(kind)) = (entry.file_name().into_string(), entry.file_type()) {
+                names.push((name, kind));
+            }
+        }
+        Ok(names)
+    }
+
+    pub fn unwatch(&self, folder: &str) {
+        if let Some(observer) = &self.observer {
+            observer.unwatch(folder);
+        }
+    }
+
+    pub fn kind(&self, path: &str) -> Option<FileType> {
+        Some(self.locate(path).and_then(fs::symlink_metadata).ok()?.file_type())
+    }
+
+    pub fn exists(&self, path: &str) -> bool {
+        self.locate(path).is_ok_and(|path| path.exists())
+    }
+
+    pub fn read_link(&self, path: &str) -> Option<PathBuf> {
+        self.locate(path).and_then(fs::read_link).ok()
+    }
+
+    /// The project path of what `path` leads to. It starts with `..` if that is outside.
+    pub fn behind_links(&self, path: &str) -> Option<String> {
+        let real = self.locate(path).and_then(fs::canonicalize).ok()?;
+        Some(path::relative(self.root.to_str()?, real.to_str()?))
+    }
+
+    /// The rules of the folder's `.gitignore`. As in git, a link has none.
+    pub fn gitignore(&self, folder: &str) -> Option<Arc<IgnoreRules>> {
+        let path = path::join(folder, GITIGNORE);
+        self.kind(&path).filter(|kind| !kind.is_symlink())?;
+        let text = self.read_path(&path, MAX_MANIFEST_BYTES);
+        if let Err(Unreadable::Io(kind)) = text {
+            self.note_failure(&path, kind);
+        }
+        Some(IgnoreRules::of_gitignore(&text.unwrap_or_default()).into())
     }
 
     pub fn read(&self, file: &File, limit: u64) -> Result<String, Unreadable> {
-        let mut on_disk = self.locate(file.path());
+        let mut on_disk = self.locate(file.path())?;
         if file.is_link {
             self.stamp(file.path());
             on_disk = on_disk.canonicalize()?;
             if !on_disk.starts_with(&self.root) {
                 return Err(Unreadable::LinksOutside);
             }
-        } else if self.observer.is_some() && Kind::of(file.name()).is_some() {
+        } else if self.observer.is_some() && self.roles.spec_names.contains(&file.name()) {
             // A write through another name of the file sends its event to that name's folder.
             if fs::metadata(&on_disk).is_ok_and(|spec| spec.nlink() > 1) {
                 self.stamp(file.path());
@@ -69,40 +131,36 @@ impl Disk {
         })
     }
 
-    pub fn read_unwatched(&self, path: &str, limit: u64) -> Result<String, Unreadable> {
-        self.stamp(path);
-        text::read(&self.root.join(path), limit)
-    }
-
-    /// A project path, as it is spelt to the system.
-    pub fn locate(&self, path: &str) -> PathBuf {
-        self.base.join(path)
+    pub fn read_path(&self, path: &str, limit: u64) -> Result<String, Unreadable> {
+        text::read(&self.locate(path)?, limit)
     }
 
     /// Where a link at `path` with this `target` points, unless that is outside the project.
     pub fn link_target(&self, path: &str, target: &Path) -> Option<String> {
-        let target = match target.is_absolute() {
-            true => path::join("", target.strip_prefix(&self.root).ok()?.to_str()?),
-            false => path::join(path::parent(path), target.to_str()?),
+        let target = if target.is_absolute() {
+            path::join("", target.strip_prefix(&self.root).ok()?.to_str()?)
+        } else {
+            path::join(path::parent(path), target.to_str()?)
         };
         (!path::is_inside(&target, "..")).then_some(target)
     }
 
     /// No event will announce the end of a passing failure, such as running out of descriptors.
-    pub fn note_failure(&self, path: &str, kind: ErrorKind) {
+    fn note_failure(&self, path: &str, kind: ErrorKind) {
         use ErrorKind::{InvalidFilename, NotADirectory, NotFound, PermissionDenied};
         if !matches!(kind, NotFound | NotADirectory | PermissionDenied | InvalidFilename) {
             self.unwatched.lock().insert(path.into(), Stamp::Unreliable);
         }
     }
 
-    fn stamp(&self, path: &str) {
+    /// Has each later refresh compare the file's metadata, since no event would tell of a change.
+    pub fn stamp(&self, path: &str) {
         let stamp = self.stamp_now(path);
         self.unwatched.lock().entry(path.into()).or_insert(stamp);
     }
 
     fn stamp_now(&self, path: &str) -> Stamp {
-        Stamp::new(fs::metadata(self.root.join(path)), CLOCK_TICK)
+        Stamp::new(self.locate(path).and_then(fs::metadata), CLOCK_TICK)
     }
 
     /// Takes out the unwatched paths that changed since they were read.

@@ -5,10 +5,8 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
-use itertools::Itertools;
-
 use super::disk::Disk;
-use super::filter::Filter;
+use super::filter::IgnoreRules;
 use super::{Dir, File};
 use crate::path;
 
@@ -22,6 +20,8 @@ pub(super) enum Entry {
     File(Arc<File>),
     Dir(Arc<Dir>),
     Link(Arc<Link>),
+    /// A name that the ignore rules leave out. It is kept for when they change.
+    Ignored(Arc<String>),
 }
 
 impl Entry {
@@ -31,11 +31,39 @@ impl Entry {
         Some(Entry::Link(Arc::new(Link { name, target })))
     }
 
+    pub fn ignored(name: &str) -> Entry {
+        Entry::Ignored(Arc::new(name.into()))
+    }
+
+    pub fn is_listed(&self) -> bool {
+        !matches!(self, Entry::Ignored(_))
+    }
+
+    pub fn is_leaf(&self) -> bool {
+        matches!(self, Entry::File(_) | Entry::Link(_))
+    }
+
+    /// Whether both are the same version of a file or folder.
+    pub fn is_same(&self, other: &Entry) -> bool {
+        match (self, other) {
+            (Entry::File(one), Entry::File(other)) => Arc::ptr_eq(one, other),
+            (Entry::Dir(one), Entry::Dir(other)) => Arc::ptr_eq(one, other),
+            (Entry::Link(one), Entry::Link(other)) => Arc::ptr_eq(one, other),
+            (Entry::Ignored(one), Entry::Ignored(other)) => Arc::ptr_eq(one, other),
+            _ => false,
+        }
+    }
+
+    pub fn link_target(&self) -> Option<&str> {
+        if let Entry::Link(link) = self { Some(&link.target) } else { None }
+    }
+
     pub fn name(&self) -> &str {
         match self {
             Entry::File(file) => file.name(),
             Entry::Dir(dir) => dir.name(),
             Entry::Link(link) => &link.name,
+            Entry::Ignored(name) => name,
         }
     }
 
@@ -52,32 +80,51 @@ pub(super) struct Listing {
     /// Sorted by name.
     pub entries: Vec<Entry>,
     /// The first bytes of each name, so that a search seldom has to follow a pointer.
-    prefixes: Box<[u64]>,
-    /// `None` in a folder that is no part of this project, or cannot be listed.
-    pub filter: Option<Arc<Filter>>,
+    pub prefixes: Box<[u64]>,
+    pub gitignore: Option<Arc<IgnoreRules>>,
+    /// False in a folder of another project, or one that cannot be listed. It has no entries.
+    pub is_in_project: bool,
     pub error: Option<io::ErrorKind>,
 }
 
 impl Listing {
     /// `entries` must be sorted by name.
-    pub fn new(entries: Vec<Entry>, filter: Option<Arc<Filter>>) -> Listing {
+    pub fn new(entries: Vec<Entry>) -> Listing {
         let prefixes = entries.iter().map(|entry| prefix(entry.name())).collect();
-        Listing { entries, prefixes, filter, error: None }
+        Listing { entries, prefixes, gitignore: None, is_in_project: true, error: None }
     }
 
     /// `None` takes a name out.
     pub fn with(&self, replacements: BTreeMap<&str, Option<Entry>>) -> Listing {
-        let pairs =
-            self.entries.iter().merge_join_by(replacements, |old, new| old.name().cmp(new.0));
-        let entries = pairs.filter_map(|pair| match pair.left_and_right() {
-            (_, Some((_, replacement))) => replacement,
-            (old, None) => old.cloned(),
-        });
-        Listing::new(entries.collect(), self.filter.clone())
+        let capacity = self.entries.len() + replacements.len();
+        let (mut entries, mut prefixes) =
+            (Vec::with_capacity(capacity), Vec::with_capacity(capacity));
+        let mut copied = 0;
+        for (name, replacement) in replacements {
+            let position = self.position(name);
+            let end = position.unwrap_or_else(|index| index);
+            entries.extend_from_slice(&self.entries[copied..end]);
+            prefixes.extend_from_slice(&self.prefixes[copied..end]);
+            prefixes.extend(replacement.as_ref().map(|_| prefix(name)));
+            entries.extend(replacement);
+            copied = end + usize::from(position.is_ok());
+        }
+        entries.extend_from_slice(&self.entries[copied..]);
+        prefixes.extend_from_slice(&self.prefixes[copied..]);
+        Listing { entries, prefixes: prefixes.into(), gitignore: self.gitignore.clone(), ..*self }
+    }
+
+    pub fn foreign() -> Listing {
+        Listing { is_in_project: false, ..Listing::new(Vec::new()) }
     }
 
     pub fn failed(error: io::ErrorKind) -> Listing {
-        Listing { error: Some(error), ..Listing::new(Vec::new(), None) }
+        Listing { error: Some(error), ..Listing::foreign() }
+    }
+
+    /// The entry of this name, even an ignored one.
+    pub fn get(&self, name: &str) -> Option<&Entry> {
+        self.position(name).ok().map(|index| &self.entries[index])
     }
 
     pub fn position(&self, name: &str) -> Result<usize, usize> {

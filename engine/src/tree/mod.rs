@@ -5,82 +5,111 @@
 //! whatever was computed from them. Nothing is ever invalidated in place, so a slow reader of an
 //! old snapshot cannot make a new one stale.
 
-mod difference;
+mod changes;
 mod dir;
 mod disk;
 mod file;
 mod filter;
+mod history;
+mod input;
 mod listing;
+mod lookup;
 mod overlay;
-mod probe;
+mod readers;
+mod reads;
+mod refilter;
 mod refresh;
 mod scan;
+mod slots;
 mod stamp;
+mod store;
+mod unlisted;
+mod update;
 
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
-pub use difference::Difference;
+pub use changes::{Changes, FileChange};
 pub use dir::Dir;
 pub use disk::Observer;
-pub use file::File;
-pub use filter::{Excludes, GITIGNORE};
+pub use file::{File, text_digest};
+pub use filter::{GITIGNORE, IgnoreRules};
+pub use history::Version;
+pub use input::Input;
 pub use overlay::{Content, Overlay};
+pub use readers::{FileId, Reached, Readers};
+pub use reads::{Query, Reads, digest_of, record, unrecorded};
 pub use refresh::{EVERYTHING, NAMES};
+pub use slots::{
+    FileSlot, FolderSlot, KeyedFileSlot, LastSlot, LayoutSlot, SpecsAndLayoutSlot, SpecsSlot,
+    TreeSlot,
+};
 pub use stamp::Stamp;
 
-use crate::memo::Memo;
+use crate::path;
 use crate::text::{MIB, Unreadable};
-use crate::{lang, path};
 use disk::Disk;
-use listing::Entry;
-use refresh::Reach;
+use filter::Filter;
+use history::History;
+use listing::Listing;
+use store::Store;
 
 pub const MAX_MANIFEST_BYTES: u64 = 4 * MIB;
 
-/// Links followed in one look-up, so that a loop ends.
-const MAX_LINKS: u8 = 8;
+/// The names of the files whose change reaches further than their own text.
+#[derive(Clone, Copy)]
+pub struct FileRoles {
+    pub spec_names: &'static [&'static str],
+    pub is_manifest: fn(&str) -> bool,
+    /// Whether a manifest could take in this file, as a tsconfig does its base.
+    pub may_be_included: fn(&str) -> bool,
+}
 
+#[derive(Clone)]
 pub struct Tree {
     top: Arc<Dir>,
     disk: Arc<Disk>,
-    layout: Arc<Layout>,
-    specs: Arc<Memo>,
+    filter: Arc<Filter>,
     overlay: Arc<Overlay>,
+    /// Shared until a file appears or goes, or a manifest changes.
+    layout: Arc<Store>,
+    /// Shared until a spec appears, goes or changes.
+    specs: Arc<Store>,
+    /// Shared until either happens.
+    specs_and_layout: Arc<Store>,
+    history: Arc<History>,
+    unlisted: Arc<unlisted::Unlisted>,
+    /// Counts the snapshots of the disk, from 1. It is 0 under an overlay.
+    refreshes: u32,
 }
-
-struct Layout {
-    id: u64,
-    memo: Memo,
-}
-
-impl Layout {
-    fn new() -> Arc<Layout> {
-        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
-        Arc::new(Layout { id: NEXT_ID.fetch_add(1, Ordering::Relaxed), memo: Memo::default() })
-    }
-}
-
-struct ManifestText(Result<Arc<str>, Unreadable>);
 
 impl Tree {
-    /// `root` must be canonical.
-    pub fn new(root: PathBuf, excludes: Excludes, observer: Option<Observer>) -> Tree {
-        Tree::on(Disk::new(root, excludes, observer))
+    /// `root` must be canonical. With an observer, the tree records what each result has read.
+    pub fn new(root: PathBuf, roles: FileRoles, observer: Option<Arc<dyn Observer>>) -> Tree {
+        Tree::on(Disk::new(root, roles, observer), OnceLock::new())
     }
 
-    /// For a first look by a process that is about to exit. Its cost does not grow with a folder.
-    pub fn probing(root: PathBuf, excludes: Excludes) -> Tree {
-        let mut disk = Disk::new(root, excludes, None);
-        disk.probes = true;
-        Tree::on(disk)
+    /// A tree without a disk, which holds only `files`.
+    pub fn in_memory(roles: FileRoles, files: &Overlay) -> Tree {
+        Tree::on(Disk::empty(roles), Listing::new(Vec::new()).into()).overlaid(files)
     }
 
-    fn on(disk: Disk) -> Tree {
-        let disk = Arc::new(disk);
-        let (specs, overlay) = Default::default();
-        Tree { top: Dir::top(disk.clone()), disk, layout: Layout::new(), specs, overlay }
+    fn on(disk: Disk, listing: OnceLock<Listing>) -> Tree {
+        let (disk, history) = (Arc::new(disk), History::new());
+        let filter = Filter::top(disk.clone(), Arc::default());
+        Tree {
+            top: Dir::new("".into(), filter.clone(), listing),
+            disk,
+            filter,
+            overlay: Arc::default(),
+            layout: Arc::default(),
+            specs: Arc::default(),
+            specs_and_layout: Arc::default(),
+            unlisted: Arc::default(),
+            history,
+            refreshes: 1,
+        }
     }
 
     pub fn root(&self) -> &Path {
@@ -91,148 +120,117 @@ impl Tree {
         &self.top
     }
 
-    /// The folder at `path`. Links inside the project are followed, so its own path may differ.
-    pub fn dir(&self, path: &str) -> Option<&Dir> {
-        self.dir_through(path, MAX_LINKS)
+    /// Differs between any two snapshots that may differ.
+    pub fn version(&self) -> Version {
+        self.history.version()
     }
 
-    /// The file at `path`. Links inside the project are followed, so its own path may differ.
-    pub fn file(&self, path: &str) -> Option<&File> {
-        self.shared_file(path).map(|file| &**file)
+    /// Whether this is a later snapshot of the disk than `other`.
+    pub fn is_later_than(&self, other: &Tree) -> bool {
+        self.refreshes > other.refreshes
     }
 
-    /// The same, for a caller that keeps it.
-    pub fn shared_file(&self, path: &str) -> Option<&Arc<File>> {
-        self.file_through(path, MAX_LINKS)
-    }
-
-    /// The folder of this name in `dir`, or the one that a link of this name leads to.
-    pub fn dir_in<'t>(&'t self, dir: &'t Dir, name: &str) -> Option<&'t Dir> {
-        self.dir_at(dir.entry(name)?, MAX_LINKS)
-    }
-
-    /// The same for a file.
-    pub fn file_in<'t>(&'t self, dir: &'t Dir, name: &str) -> Option<&'t File> {
-        self.file_at(dir.entry(name)?, MAX_LINKS).map(|file| &**file)
-    }
-
-    fn dir_through(&self, path: &str, links: u8) -> Option<&Dir> {
-        path::parts(path).try_fold(self.top(), |dir, name| self.dir_at(dir.entry(name)?, links))
-    }
-
-    fn file_through(&self, path: &str, links: u8) -> Option<&Arc<File>> {
-        self.file_at(self.dir_through(path::parent(path), links)?.entry(path::name(path))?, links)
-    }
-
-    fn dir_at<'t>(&'t self, entry: &'t Entry, links: u8) -> Option<&'t Dir> {
-        match entry {
-            Entry::Dir(dir) => Some(dir),
-            Entry::Link(link) => self.dir_through(&link.target, links.checked_sub(1)?),
-            Entry::File(_) => None,
-        }
-    }
-
-    fn file_at<'t>(&'t self, entry: &'t Entry, links: u8) -> Option<&'t Arc<File>> {
-        match entry {
-            Entry::File(file) => Some(file),
-            Entry::Link(link) => self.file_through(&link.target, links.checked_sub(1)?),
-            Entry::Dir(_) => None,
-        }
-    }
-
-    /// The folders that hold `path`, nearest first.
-    pub fn dirs_above(&self, path: &str) -> impl Iterator<Item = &Dir> + use<'_> {
-        self.dirs_down_to(path::parent(path)).collect::<Vec<_>>().into_iter().rev()
-    }
-
-    /// The root, then each folder on the way to `folder`, as far as they are in the tree.
-    pub fn dirs_down_to(&self, folder: &str) -> impl Iterator<Item = &Dir> {
-        let mut names = path::parts(folder);
-        std::iter::successors(Some(self.top()), move |dir| dir.dir(names.next()?))
-    }
-
-    /// The folders that match `glob`. Lists only those on the way.
-    pub fn dirs_matching(&self, glob: &str) -> Vec<&Dir> {
-        path::parts(glob).fold(vec![self.top()], |dirs, part| {
-            let mut below: Vec<&Dir> = match part {
-                "**" => dirs.into_iter().flat_map(|dir| dir.walk(|_| true)).collect(),
-                _ => (dirs.into_iter().flat_map(Dir::dirs))
-                    .filter(|dir| fast_glob::glob_match(part, dir.name()))
-                    .collect(),
-            };
-            below.sort_by_key(|dir| dir.path());
-            below.dedup_by_key(|dir| dir.path());
-            below
-        })
-    }
-
-    /// Whether there is a file or a folder at `path`.
-    pub fn holds(&self, path: &str) -> bool {
-        self.file(path).is_some() || self.dir(path).is_some()
+    /// Whether a daemon keeps this tree, and so needs to know what each result has read.
+    pub fn records_reads(&self) -> bool {
+        self.disk.observer.is_some()
     }
 
     /// Whether scans would take in a file at `path`, which need not exist.
     pub fn admits(&self, path: &str) -> bool {
-        self.dirs_down_to(path::parent(path)).last().is_some_and(|dir| dir.admits(path))
+        reads::note(|| Input::IGNORE_RULES);
+        let (mut filter, mut listed) = (self.filter.clone(), "");
+        for dir in self.dirs_down_to(path::parent(path)) {
+            if !dir.listing().is_in_project {
+                return false;
+            }
+            (filter, listed) =
+                (filter.with(dir.path(), dir.listing().gitignore.as_ref()), dir.path());
+        }
+        let mut unlisted =
+            path::upwards(path::parent(path)).take_while(|it| it.len() > listed.len());
+        filter.admits(path, false) && unlisted.all(|folder| filter.admits(folder, true))
     }
 
     /// Whether `exclude` in `wyx.toml` covers `path`.
     pub fn is_excluded(&self, path: &str) -> bool {
-        self.disk.excludes.covers(path)
+        self.filter.excludes.covers(path)
     }
 
-    /// Reads the file now. Keep what you compute from it in [`File::memo`].
+    /// Reads the file now. Keep what you compute from it in a [`FileSlot`].
     pub fn read(&self, file: &File, limit: u64) -> Result<String, Unreadable> {
-        self.overlaid_text(file.path(), limit).unwrap_or_else(|| self.disk.read(file, limit))
+        reads::note_text(file.path());
+        let overlaid = self.overlaid_text(file.path(), limit);
+        file.confirm(overlaid.unwrap_or_else(|| self.disk.read(file, limit))?)
+    }
+
+    /// Equal for files with equal text. `None` if the file cannot be read.
+    pub fn digest(&self, file: &File, limit: u64) -> Option<u64> {
+        file.digest().or_else(|| self.read(file, limit).ok().and_then(|_| file.digest()))
+    }
+
+    /// Reads a file that need not be listed. No later snapshot tells of a change to it.
+    pub fn read_path(&self, path: &str, limit: u64) -> Result<String, Unreadable> {
+        self.overlaid_text(path, limit).unwrap_or_else(|| self.disk.read_path(path, limit))
+    }
+
+    /// The file's metadata on the disk now.
+    pub fn metadata(&self, file: &File) -> std::io::Result<std::fs::Metadata> {
+        self.disk.locate(file.path())?.metadata()
+    }
+
+    /// Whether a link stands at `path`, wherever it leads.
+    pub fn is_link(&self, path: &str) -> bool {
+        self.disk.kind(path).is_some_and(|kind| kind.is_symlink())
     }
 
     /// The text of a file that steers resolution, such as `tsconfig.json`. It may be ignored or lie
-    /// outside the project (`../base.json`): a change to it still empties the layout's memo.
+    /// outside the project (`../base.json`): a change to it still makes a new layout.
     pub fn manifest(&self, path: &str) -> Result<Arc<str>, Unreadable> {
-        let file = self.file(path);
-        match file.filter(|file| lang::is_manifest(file.name())) {
-            Some(file) => {
-                let read = || ManifestText(self.read(file, MAX_MANIFEST_BYTES).map(Arc::from));
-                file.memo().once(read).0.clone()
-            }
-            None if lang::is_manifest(path::name(path)) && self.would_list(path) => {
-                Err(Unreadable::Io(std::io::ErrorKind::NotFound))
-            }
-            None => {
-                let overlaid = |path: &str| self.overlaid_text(path, MAX_MANIFEST_BYTES);
-                overlaid(file.map_or(path, File::path))
-                    .or_else(|| overlaid(&self.behind_links(path)?))
-                    .unwrap_or_else(|| self.disk.read_unwatched(path, MAX_MANIFEST_BYTES))
-                    .map(Arc::from)
-            }
+        static TEXT: FileSlot<Result<Arc<str>, Unreadable>> = FileSlot::new();
+        let (file, is_manifest) = (self.file(path), self.disk.roles.is_manifest);
+        if let Some(file) = file.filter(|file| is_manifest(file.name())) {
+            reads::note(|| Input::text(file.path()));
+            let read = || self.read(file, MAX_MANIFEST_BYTES).map(Arc::from);
+            return unrecorded(|| TEXT.get(file, read).clone());
         }
+        if file.is_none() && is_manifest(path::name(path)) && self.would_list(path) {
+            return Err(Unreadable::Io(ErrorKind::NotFound));
+        }
+        reads::note(|| Input::UNLISTED_FILES);
+        let overlaid = |path: &str| self.overlaid_text(path, MAX_MANIFEST_BYTES);
+        overlaid(file.map_or(path, File::path))
+            .or_else(|| overlaid(&self.behind_links(path)?))
+            .map_or_else(|| self.unlisted.text(&self.disk, path), |text| text.map(Arc::from))
     }
 
     fn would_list(&self, path: &str) -> bool {
-        let folder = self.dir(path::parent(path));
-        folder.is_some_and(|dir| {
+        self.dir(path::parent(path)).is_some_and(|dir| {
+            // A file that becomes ignored leaves the listing, which is a change to its entry.
             dir.entry(path::name(path)).is_none()
-                && dir.admits(&path::join(dir.path(), path::name(path)))
+                && unrecorded(|| self.admits(&path::join(dir.path(), path::name(path))))
         })
     }
 
-    /// Lives until a file appears or goes, or a manifest changes.
-    pub fn layout_memo(&self) -> &Memo {
-        &self.layout.memo
+    /// Records that the result being computed depends on the answer to `query`.
+    pub fn depend_on(&self, query: &'static Query, subject: &str, detail: &str) {
+        if reads::is_recording() {
+            self.answer(query, subject, detail).replay();
+        }
     }
 
-    /// Differs between snapshots that do not share their layout's memo.
-    pub fn layout_id(&self) -> u64 {
-        self.layout.id
+    fn answer(&self, query: &'static Query, subject: &str, detail: &str) -> Reads {
+        static ANSWERS: TreeSlot<u64, Reads> = TreeSlot::new();
+        let ask = || {
+            let reads = Reads::of_query(self, query, subject, detail);
+            reads.replay();
+            reads
+        };
+        unrecorded(|| ANSWERS.get(self, &digest_of((query.name, subject, detail)), ask))
     }
 
-    /// Lives until a spec appears, goes or changes.
-    pub fn spec_memo(&self) -> &Memo {
-        &self.specs
-    }
-
-    /// The same files with empty memos, for a value in a memo that must own a tree.
+    /// The same files with empty caches, for a value in a cache that must own a tree.
     pub fn detached(&self) -> Tree {
-        self.successor(None, &Reach { layout: true, specs: true })
+        let (layout, specs, specs_and_layout) = Default::default();
+        Tree { layout, specs, specs_and_layout, ..self.clone() }
     }
 }

@@ -1,4 +1,5 @@
-//! A snapshot with other files than the disk has, such as those of an earlier commit.
+//! A snapshot with other files than the disk has: those of an earlier commit, or of an edit that is
+//! not made yet.
 
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
@@ -6,12 +7,12 @@ use std::ops::Bound::{Included, Unbounded};
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use super::filter::{Filter, GITIGNORE};
+use super::filter::{FOREIGN_MARKERS, Filter, GITIGNORE, IgnoreRules, is_skipped};
 use super::listing::{Entry, Listing};
-use super::refresh::Reach;
-use super::{Dir, File, Tree};
+use super::update::Update;
+use super::{Dir, File, FileRoles, Input, Tree, reads};
+use crate::path;
 use crate::text::{self, Unreadable};
-use crate::{lang, path};
 
 /// By path. `None` takes the file away.
 pub type Overlay = BTreeMap<String, Option<Content>>;
@@ -22,23 +23,36 @@ pub enum Content {
     Link(PathBuf),
 }
 
+impl From<&str> for Content {
+    fn from(text: &str) -> Content {
+        Content::File(text.as_bytes().into())
+    }
+}
+
 /// A path from some folder on, and what to put there.
 type Change<'a> = (&'a str, Option<&'a Content>);
 
 impl Tree {
-    /// Shares all other files with this snapshot, and keeps to its ignore rules.
+    /// Shares all other files with this snapshot.
     pub fn overlaid(&self, overlay: &Overlay) -> Tree {
         let changes = overlay.iter().map(|(path, content)| (&**path, content.as_ref()));
-        let mut reach = Reach::default();
-        let top = apply(&self.top, changes.collect(), &mut reach);
+        let mut update = Update::of(self);
+        let top = apply(&self.top, &self.filter, changes.collect(), &mut update);
+        let FileRoles { is_manifest, may_be_included, .. } = self.disk.roles;
+        let is_included = |path: &str| may_be_included(path) && !is_manifest(path::name(path));
+        update.has_new_unlisted =
+            overlay.keys().any(|path| is_included(path) || !self.admits(path));
         let mut all = Overlay::clone(&self.overlay);
         all.extend(overlay.clone());
-        // A tsconfig may extend a file of any name, and a hidden one too.
-        reach.layout |= overlay.keys().any(|path| !lang::is_source(path));
-        Tree { overlay: all.into(), ..self.successor(top, &reach) }
+        Tree { overlay: all.into(), refreshes: 0, ..update.finish(self, top) }
     }
 
-    /// `None` if the disk has the say.
+    /// All that this snapshot has in place of the disk's files.
+    pub fn overlay(&self) -> &Overlay {
+        &self.overlay
+    }
+
+    /// `None` if the overlay does not have the path, so that the disk's text holds.
     pub(super) fn overlaid_text(
         &self,
         path: &str,
@@ -56,31 +70,69 @@ impl Tree {
     /// Where `path` leads on disk, if there is an overlay that could have the file by that name.
     pub(super) fn behind_links(&self, path: &str) -> Option<String> {
         self.overlay.first_key_value()?;
-        let real = self.root().join(path).canonicalize().ok()?;
-        Some(path::relative(self.root().to_str()?, real.to_str()?))
+        self.disk.behind_links(path)
     }
 
-    /// Whether there is a file or a folder at a `path` that scans pass over.
-    pub fn holds_unlisted(&self, path: &str) -> bool {
+    /// Whether there is a file or a folder at `path`, even one that the ignore rules leave out.
+    /// No later snapshot tells of a change to an ignored one.
+    pub fn exists(&self, path: &str) -> bool {
+        self.exists_or(path, || self.disk.exists(path))
+    }
+
+    /// The same for a result that is kept. Each later refresh looks at an ignored path again.
+    pub fn exists_tracked(&self, path: &str) -> bool {
+        self.exists_or(path, || self.unlisted.exists(&self.disk, path))
+    }
+
+    fn exists_or(&self, path: &str, is_on_disk: impl FnOnce() -> bool) -> bool {
+        if self.holds(path) || self.admits(path) {
+            return self.holds(path);
+        }
+        reads::note(|| Input::UNLISTED_FILES);
         let from_here = self.overlay.range::<str, _>((Included(path), Unbounded));
         let mut overlaid = from_here.take_while(|(other, _)| other.starts_with(path));
-        !self.admits(path)
-            && (overlaid.any(|(other, content)| content.is_some() && path::is_inside(other, path))
-                || self.root().join(path).exists())
+        overlaid.any(|(other, content)| content.is_some() && path::is_inside(other, path))
+            || !self.overlay.contains_key(path) && is_on_disk()
     }
 
     /// Every file and link.
     pub fn paths(&self) -> impl Iterator<Item = Box<str>> {
         self.top.walk(|_| true).flat_map(|dir| {
-            let entries = dir.listing().entries.iter().filter(|entry| entry.dir().is_none());
-            entries.map(|entry| dir.path_of(entry.name()))
+            let leaves = dir.listing().entries.iter().filter(|entry| entry.is_leaf());
+            leaves.map(|entry| dir.path_of(entry.name()))
         })
     }
 }
 
-/// `None` if the folder is no part of the project.
-fn apply(dir: &Dir, changes: Vec<Change<'_>>, reach: &mut Reach) -> Option<Arc<Dir>> {
-    let filter = dir.listing().filter.as_ref()?;
+/// `None` if the folder is no part of the project, and stays so.
+fn apply(
+    dir: &Dir,
+    above: &Arc<Filter>,
+    changes: Vec<Change<'_>>,
+    update: &mut Update,
+) -> Option<Arc<Dir>> {
+    let change_of = |name: &str| changes.iter().find(|change| change.0 == name).map(|it| it.1);
+    let markers = FOREIGN_MARKERS.into_iter().filter(|_| !dir.path().is_empty());
+    if markers.clone().any(|marker| matches!(change_of(marker), Some(Some(_)))) {
+        update.note_everything();
+        return Some(dir.renewed(above, Listing::foreign().into()));
+    }
+    let removed: Vec<&str> = markers.filter(|marker| change_of(marker).is_some()).collect();
+    let relisted = (!removed.is_empty() && !dir.listing().is_in_project).then(|| {
+        update.note_everything();
+        dir.renewed(above, dir.list_without(above, &removed).into())
+    });
+    let dir = Some(relisted.as_deref().unwrap_or(dir)).filter(|dir| dir.listing().is_in_project)?;
+    let refiltered = change_of(GITIGNORE).and_then(|content| {
+        let rules = content.map(|content| match content {
+            Content::File(bytes) => IgnoreRules::of_gitignore(&text::of_file(bytes.to_vec())),
+            Content::Link(_) => IgnoreRules::default(),
+        });
+        update.with_gitignore(dir, above, rules.map(Arc::new))
+    });
+    let dir = refiltered.as_deref().unwrap_or(dir);
+    let filter = above.with(dir.path(), dir.listing().gitignore.as_ref());
+
     let mut by_name: BTreeMap<&str, (Option<&Content>, Vec<Change<'_>>)> = BTreeMap::new();
     for (path, content) in changes {
         match path.split_once('/') {
@@ -90,37 +142,41 @@ fn apply(dir: &Dir, changes: Vec<Change<'_>>, reach: &mut Reach) -> Option<Arc<D
     }
     let mut replacements = BTreeMap::new();
     for (name, (content, below)) in by_name {
-        let (path, old) = (dir.path_of(name), dir.entry(name));
+        let (path, old) = (dir.path_of(name), dir.listing().get(name));
+        let is_dir = content.is_none() && (!below.is_empty() || matches!(old, Some(Entry::Dir(_))));
+        if is_skipped(&path, is_dir) || filter.ignores(&path, is_dir) {
+            continue;
+        }
         let new = match (content, old) {
-            _ if !filter.admits(&path, content.is_none()) && old.is_none() => continue,
-            (Some(content), _) => leaf(filter, path, content),
-            (None, Some(Entry::Dir(child))) => folder(child, below, reach),
-            (None, _) => folder(&fresh(filter, path, &below), below, reach),
+            (Some(Content::Link(target)), _) => Entry::link(&filter.disk, &path, target),
+            (Some(Content::File(_)), _) => Some(Entry::File(File::new(path, false))),
+            (None, Some(Entry::Dir(child))) if !child.listing().is_in_project => {
+                apply(child, &filter, below, update).map(Entry::Dir).or_else(|| old.cloned())
+            }
+            (None, Some(Entry::Dir(child))) => folder(child, &filter, below, update),
+            (None, _) => {
+                let empty =
+                    Dir::new(path, filter.clone(), OnceLock::from(Listing::new(Vec::new())));
+                folder(&empty, &filter, below, update)
+            }
         };
         if !matches!((old, &new), (Some(Entry::Dir(_)), Some(Entry::Dir(_)))) {
-            reach.add(name, old, new.as_ref());
+            update.note(dir, old, new.as_ref());
         }
         replacements.insert(name, new);
     }
-    Some(dir.renewed(dir.listing().with(replacements).into()))
-}
-
-fn leaf(filter: &Filter, path: Box<str>, content: &Content) -> Option<Entry> {
-    match content {
-        Content::Link(target) => Entry::link(&filter.disk, &path, target),
-        Content::File(_) => Some(Entry::File(File::new(path, false))),
-    }
+    Some(dir.renewed(above, dir.listing().with(replacements).into()))
 }
 
 /// As in git, a folder goes with its last file.
-fn folder(dir: &Dir, changes: Vec<Change<'_>>, reach: &mut Reach) -> Option<Entry> {
-    let holds_file = |dir: &Dir| dir.listing().entries.iter().any(|entry| entry.dir().is_none());
-    apply(dir, changes, reach).filter(|dir| dir.walk(|_| true).any(holds_file)).map(Entry::Dir)
-}
-
-/// An empty folder for what `changes` will put in it.
-fn fresh(filter: &Arc<Filter>, path: Box<str>, changes: &[Change<'_>]) -> Arc<Dir> {
-    let dir = Dir::new(path, filter.clone(), OnceLock::new());
-    let holds = |name: &str| name != GITIGNORE && changes.iter().any(|change| change.0 == name);
-    dir.renewed(Listing::new(Vec::new(), dir.filter_given(holds)).into())
+fn folder(
+    dir: &Dir,
+    above: &Arc<Filter>,
+    changes: Vec<Change<'_>>,
+    update: &mut Update,
+) -> Option<Entry> {
+    let holds_file = |dir: &Dir| dir.listing().entries.iter().any(Entry::is_leaf);
+    let dir = apply(dir, above, changes, update)?;
+    (!dir.listing().is_in_project || dir.walk(|_| true).any(holds_file))
+        .then(|| Entry::Dir(dir.clone()))
 }

@@ -1,25 +1,19 @@
-//! From one snapshot to the next.
+//! From one snapshot to the next, after changes on the disk.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
-use super::filter::{FOREIGN_MARKERS, GITIGNORE};
+use super::filter::{FOREIGN_MARKERS, Filter, GITIGNORE, IgnoreRules};
 use super::listing::Entry;
-use super::{Dir, Layout, Tree};
-use crate::lang;
-use crate::spec::{Catalog, Kind};
+use super::refilter::ChangedRules;
+use super::update::Update;
+use super::{Dir, Tree};
 
 /// As a changed path: the whole project.
 pub const EVERYTHING: &str = "";
+
 /// As the last part of a changed path: names may have come and gone in this folder.
 pub const NAMES: &str = ".";
-
-/// The memos that a change reaches, beyond those of the files and folders on its path.
-#[derive(Default)]
-pub(super) struct Reach {
-    pub layout: bool,
-    pub specs: bool,
-}
 
 impl Tree {
     /// The next snapshot, or `None` if this one still holds. Each of `changed` means "look here
@@ -30,45 +24,61 @@ impl Tree {
         if changed.is_empty() {
             return None;
         }
-        let mut reach = Reach { layout: !unwatched.is_empty(), specs: false };
-        let top = refresh(&self.top, &changed, &mut reach);
-        if top.is_none() && !reach.layout {
-            return None;
-        }
-        Some(self.successor(top, &reach))
+        let mut update = Update::of(self);
+        update.has_new_unlisted = !unwatched.is_empty();
+        let top = refresh(&self.top, &self.filter, &changed, &mut update);
+        (top.is_some() || update.has_new_unlisted).then(|| self.next(update, top))
     }
 
-    /// Without a new `top`, the files stay as they are.
-    pub(super) fn successor(&self, top: Option<Arc<Dir>>, reach: &Reach) -> Tree {
-        // A catalog that is not there yet may be under way on another thread.
-        let keeps_specs = !reach.specs
-            && (!reach.layout
-                || self.specs.peek::<Catalog>().is_some_and(|it| !it.depends_on_layout()));
-        Tree {
-            top: top.unwrap_or_else(|| self.top.clone()),
-            disk: self.disk.clone(),
-            overlay: self.overlay.clone(),
-            layout: if reach.layout { Layout::new() } else { self.layout.clone() },
-            specs: if keeps_specs { self.specs.clone() } else { Arc::default() },
+    /// The same files under other `exclude` globs.
+    pub fn with_excludes(&self, excludes: IgnoreRules) -> Tree {
+        let changed = ChangedRules::between(Some(&self.filter.excludes), Some(&excludes));
+        if changed.is_empty() {
+            return self.clone();
         }
+        let filter = Filter::top(self.disk.clone(), excludes.into());
+        let mut update = Update::of(self);
+        update.has_new_layout = true;
+        let top = update.refiltered(&self.top, &filter, &changed);
+        Tree { filter, ..self.next(update, top) }
+    }
+
+    fn next(&self, update: Update, top: Option<Arc<Dir>>) -> Tree {
+        if self.refreshes == 0 {
+            return update.finish(self, top);
+        }
+        update.dropped.iter().for_each(|folder| self.disk.unwatch(folder));
+        Tree { refreshes: self.refreshes.saturating_add(1), ..update.finish(self, top) }
     }
 }
 
-/// `changed` is relative to `dir`.
-fn refresh(dir: &Dir, changed: &[&str], reach: &mut Reach) -> Option<Arc<Dir>> {
+/// `changed` is relative to `dir`, and `above` holds the rules of the folders above it.
+fn refresh(
+    dir: &Dir,
+    above: &Arc<Filter>,
+    changed: &[&str],
+    update: &mut Update,
+) -> Option<Arc<Dir>> {
     let unsettled = changed.contains(&NAMES).then(|| dir.unsettled_names());
     let changed = changed.iter().copied().filter(|path| *path != NAMES);
     let changed: Vec<&str> =
         changed.chain(unsettled.iter().flatten().map(|name| &**name)).collect();
-    let changes_listing = |name: &&str| {
-        matches!(*name, "" | GITIGNORE) || !dir.path().is_empty() && FOREIGN_MARKERS.contains(name)
-    };
+    let changes_listing =
+        |name: &&str| name.is_empty() || !dir.path().is_empty() && FOREIGN_MARKERS.contains(name);
     // A listing that is missing may be under way on another thread, and have missed this change.
-    let Some(listing) = dir.listing.get().filter(|_| !changed.iter().any(changes_listing)) else {
-        *reach = Reach { layout: true, specs: true };
-        return Some(dir.renewed(OnceLock::new()));
-    };
-    let filter = listing.filter.as_ref()?;
+    if dir.listing.get().is_none() || changed.iter().any(changes_listing) {
+        update.note_everything();
+        return Some(dir.renewed(above, OnceLock::new()));
+    }
+    if !dir.listing().is_in_project {
+        return None;
+    }
+    let refiltered = changed
+        .contains(&GITIGNORE)
+        .then(|| update.with_gitignore(dir, above, above.disk.gitignore(dir.path())))
+        .flatten();
+    let dir = refiltered.as_deref().unwrap_or(dir);
+    let filter = above.with(dir.path(), dir.listing().gitignore.as_ref());
 
     let mut by_name: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
     for path in changed {
@@ -77,27 +87,24 @@ fn refresh(dir: &Dir, changed: &[&str], reach: &mut Reach) -> Option<Arc<Dir>> {
     }
     let mut replacements = BTreeMap::new();
     for (name, below) in by_name {
-        let old = dir.entry(name);
+        let old = dir.listing().get(name);
         if below.contains(&"") {
-            let new = dir.examine(filter, name);
-            if old.is_some() || new.is_some() {
-                reach.add(name, old, new.as_ref());
+            let new = dir.examine(&filter, name);
+            if !matches!(
+                (old, &new),
+                (None, None) | (Some(Entry::Ignored(_)), Some(Entry::Ignored(_)))
+            ) {
+                update.note(dir, old, new.as_ref());
                 replacements.insert(name, new);
             }
         } else if let Some(Entry::Dir(child)) = old
-            && let Some(child) = refresh(child, &below, reach)
+            && let Some(child) = refresh(child, &filter, &below, update)
         {
             replacements.insert(name, Some(Entry::Dir(child)));
         }
     }
-    (!replacements.is_empty()).then(|| dir.renewed(listing.with(replacements).into()))
-}
-
-impl Reach {
-    pub fn add(&mut self, name: &str, old: Option<&Entry>, new: Option<&Entry>) {
-        let is_rewrite = matches!((old, new), (Some(Entry::File(_)), Some(Entry::File(_))));
-        let is_dir = |entry| matches!(entry, Some(&Entry::Dir(_)));
-        self.layout |= !is_rewrite || lang::is_manifest(name);
-        self.specs |= Kind::of(name).is_some() || is_dir(old) || is_dir(new);
+    if replacements.is_empty() {
+        return refiltered;
     }
+    Some(dir.renewed(above, dir.listing().with(replacements).into()))
 }

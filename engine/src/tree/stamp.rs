@@ -41,10 +41,10 @@ impl Stamp {
         };
         let changed = Duration::new(metadata.ctime().max(0) as u64, metadata.ctime_nsec() as u32);
         let age = (UNIX_EPOCH + changed).elapsed().unwrap_or_else(|ahead| ahead.duration());
-        match age < clock_tick {
-            true => Stamp::Unreliable,
-            false => Stamp::File { inode: metadata.ino(), size: metadata.len(), changed },
+        if age < clock_tick {
+            return Stamp::Unreliable;
         }
+        Stamp::File { inode: metadata.ino(), size: metadata.len(), changed }
     }
 
     pub fn still_holds(&self, now: &Stamp) -> bool {

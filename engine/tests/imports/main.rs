@@ -14,7 +14,7 @@ mod support;
 use std::fmt::Write;
 use std::process::ExitCode;
 
-use wyx_engine::lang::{self, Resolution, Source};
+use wyx_engine::lang::{self, Resolution};
 use wyx_engine::tree::Tree;
 
 fn main() -> ExitCode {
@@ -30,7 +30,7 @@ fn imports(tree: &Tree) -> String {
     files.sort_by_key(|file| file.path());
     for file in files {
         let (path, Some(language)) = (file.path(), lang::of(file.path())) else { continue };
-        let imports = &Source::of(tree, file).imports;
+        let imports = lang::imports(tree, file);
         for import in &imports.list {
             let targets = match language.resolve(tree, path, import) {
                 _ if import.is_computed => vec!["unknown".into()],

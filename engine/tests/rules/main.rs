@@ -9,25 +9,22 @@
 #[path = "../support/cases.rs"]
 mod cases;
 mod findings;
-#[path = "../support/mod.rs"]
-mod support;
 
 use std::process::ExitCode;
 
-use tempfile::TempDir;
 use wyx_engine::check;
 use wyx_engine::progress::Progress;
 use wyx_engine::project::Project;
 
 fn main() -> ExitCode {
     cases::run("tests/rules/cases", "findings", |case| {
-        let (_folder, project) = project(case);
+        let project = project(case);
         let report = check::run(&project, &Progress::default());
         findings::of(&serde_json::to_value(report).unwrap(), case)
     })
 }
 
-fn project(case: &cases::Case) -> (TempDir, Project) {
-    let (folder, tree) = support::project(&case.files());
-    (folder, Project::open(tree.root().into()))
+fn project(case: &cases::Case) -> Project {
+    let files = case.files().into_iter().map(|(path, text)| (path.into(), Some(text.into())));
+    Project::in_memory(&files.collect())
 }

@@ -8,7 +8,7 @@ mod projects;
 #[path = "../support/mod.rs"]
 mod support;
 
-use wyx_engine::lang::{self, Imports, Language, Outline, Source};
+use wyx_engine::lang::{self, Imports, Language, Outline};
 
 const FILES: [&str; 3] = ["a.rs", "a.go", "A.java"];
 
@@ -17,7 +17,7 @@ fn language(path: &str) -> &'static dyn Language {
 }
 
 fn imports(path: &str, text: &str) -> Imports {
-    Source::parse(path, text).imports
+    lang::parse_imports(path, text)
 }
 
 fn outline(path: &str, text: &str) -> Outline {

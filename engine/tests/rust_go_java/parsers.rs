@@ -8,7 +8,6 @@ use syn::ext::IdentExt;
 use syn::visit::{self, Visit};
 use tree_sitter::Node;
 use wyx_engine::lang::{self, SymbolKind};
-use wyx_engine::tree::{Excludes, Tree};
 
 use crate::{FILES, imports, language, outline, programs};
 
@@ -275,7 +274,7 @@ fn seeded_programs_read_as_they_parse() {
 #[ignore = "needs a source tree in WYX_CORPUS"]
 fn a_corpus_reads_as_it_parses() {
     let root = std::fs::canonicalize(std::env::var("WYX_CORPUS").unwrap()).unwrap();
-    let tree = Tree::new(root, Excludes::default(), None);
+    let tree = wyx_engine::project::Project::open(root).tree;
     let (mut files, mut lines, mut differing, mut times) = (0, 0, 0, [Duration::ZERO; 3]);
     let is_ours =
         |path: &str| [".rs", ".go", ".java"].iter().any(|extension| path.ends_with(extension));

@@ -4,14 +4,15 @@ use std::fs;
 use std::path::Path;
 
 use tempfile::TempDir;
-use wyx_engine::tree::{Excludes, Tree};
+use wyx_engine::project::Project;
+use wyx_engine::tree::Tree;
 
 /// The files last as long as the folder is kept.
 pub fn project(files: &[(&str, &str)]) -> (TempDir, Tree) {
     let folder = tempfile::tempdir().unwrap();
     let root = folder.path().canonicalize().unwrap();
     files.iter().for_each(|(path, text)| write(&root, path, text));
-    (folder, Tree::new(root, Excludes::default(), None))
+    (folder, Project::open(root).tree)
 }
 
 pub fn write(root: &Path, path: &str, text: &str) {

@@ -7,11 +7,12 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use wyx_engine::check::Scope;
+use wyx_engine::path;
 use wyx_engine::project::Project;
+use wyx_engine::project::config;
 use wyx_engine::rules::Severity;
 use wyx_engine::spec::Kind;
 use wyx_engine::text::{self, count, inline};
-use wyx_engine::{config, path};
 use wyx_proto::{RuntimeDir, Surroundings};
 
 use super::{Output, install, status, stop, workspace};

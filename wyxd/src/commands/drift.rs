@@ -14,7 +14,7 @@ use wyx_engine::deadline::Deadline;
 use wyx_engine::drift::{self, Changes, Check};
 use wyx_engine::path;
 use wyx_engine::project::Project;
-use wyx_engine::rules::{Finding, Severity, Unjudged};
+use wyx_engine::rules::{Diagnostic, Severity, Unjudged};
 use wyx_engine::text::{self, MIB, count, inline};
 
 use super::{Output, check, workspace, write_json};
@@ -50,7 +50,7 @@ enum Action {
 struct Report<'p> {
     specs: Vec<SpecReport<'p>>,
     /// Findings in files that no spec of the scope describes.
-    other_findings: Vec<Finding>,
+    other_findings: Vec<Diagnostic>,
     unjudged: Vec<Unjudged>,
     /// The newest comes first.
     checks: Vec<Check>,
@@ -64,7 +64,7 @@ struct SpecReport<'p> {
     path: &'p str,
     kind: &'static str,
     name: &'p str,
-    findings: Vec<Finding>,
+    findings: Vec<Diagnostic>,
 }
 
 pub fn run(arguments: Arguments, out: &mut Output) -> Result<ExitCode> {
@@ -117,11 +117,11 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result<ExitCode> {
 fn by_spec<'p>(
     project: &'p Project,
     scope: &str,
-    findings: Vec<Finding>,
-) -> (Vec<SpecReport<'p>>, Vec<Finding>) {
+    findings: Vec<Diagnostic>,
+) -> (Vec<SpecReport<'p>>, Vec<Diagnostic>) {
     let catalog = project.catalog();
     let in_scope = catalog.specs().iter().filter(|spec| path::is_inside(&spec.path, scope));
-    let mut specs: BTreeMap<&str, Vec<Finding>> =
+    let mut specs: BTreeMap<&str, Vec<Diagnostic>> =
         in_scope.map(|spec| (&*spec.path, vec![])).collect();
     let mut others = Vec::new();
     for finding in findings {

@@ -8,7 +8,8 @@ use clap::{Args, ValueEnum};
 use rayon::prelude::*;
 use serde::Serialize;
 use wyx_engine::check;
-use wyx_engine::lang::{self, Resolution, Source};
+use wyx_engine::graph::{self, Edge, Target};
+use wyx_engine::lang::{self};
 use wyx_engine::rules::Unjudged;
 use wyx_engine::text::inline;
 use wyx_engine::tree::{File, Tree};
@@ -36,12 +37,14 @@ struct Listing<'a> {
     imports: Vec<Row<'a>>,
 }
 
-#[derive(Serialize, PartialEq)]
+#[derive(Serialize)]
 struct Row<'a> {
     file: &'a str,
     line: u32,
     specifier: &'a str,
+    names: Vec<&'a str>,
     target: Option<&'a str>,
+    package: Option<String>,
     /// Why an import without a target may still lead into the project.
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<String>,
@@ -86,33 +89,32 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result<ExitCode> {
     out.flush()?;
 
     let unparsed = files.iter().filter_map(|file| {
-        Some(Unjudged::file(file.path(), Source::of(tree, file).imports.problem.as_ref()?))
+        Some(Unjudged::file(file.path(), lang::imports(tree, file).problem.as_ref()?))
     });
     unparsed.for_each(|entry| eprintln!("warning: {entry}"));
     Ok(super::check::conclude(false, &check::broken_manifests(project, &files)))
 }
 
 fn rows<'a>(tree: &'a Tree, file: &'a File) -> Vec<Row<'a>> {
-    let Some(language) = lang::of(file.path()) else { return Vec::new() };
-    let mut rows = Vec::new();
-    for import in &Source::of(tree, file).imports.list {
-        let row = |target, reason| Row {
-            file: file.path(),
-            line: import.span.line,
-            specifier: import.specifier(),
-            target,
-            reason,
-        };
-        match lang::resolve(language, tree, file.path(), import) {
-            Resolution::External => rows.push(row(None, None)),
-            Resolution::Unknown(reason) => rows.push(row(None, Some(reason))),
-            Resolution::Found(targets) => {
-                rows.extend(targets.iter().map(|target| {
-                    row(Some(target.origin.map_or(target.place.path(), File::path)), None)
-                }));
+    let row = |edge: Edge<'a>| {
+        let package = edge.package();
+        let (target, reason) = match edge.target {
+            Target::Project { entered, origin } => {
+                (Some(origin.map_or(entered.path(), File::path)), None)
             }
+            Target::Outside => (None, None),
+            Target::Unknown(reason) => (None, Some(reason)),
+        };
+        let (line, specifier) = (edge.import.span.line, edge.import.specifier());
+        Row { file: file.path(), line, specifier, names: edge.names, target, package, reason }
+    };
+    let mut rows: Vec<Row<'a>> = Vec::new();
+    for row in graph::edges(tree, file).into_iter().map(row) {
+        let place = |row: &Row<'a>| (row.line, row.specifier, row.target, row.reason.clone());
+        match rows.last_mut().filter(|last| place(last) == place(&row)) {
+            Some(last) => last.names.extend(row.names),
+            None => rows.push(row),
         }
     }
-    rows.dedup();
     rows
 }

@@ -66,7 +66,7 @@ impl Events {
     }
 
     pub fn unwatch_below(&self, folder: &str) {
-        let is_below = |path: &str| path::inside(path, folder).is_some_and(|rest| !rest.is_empty());
+        let is_below = |path: &str| !path.is_empty() && path::is_inside(path, folder);
         if platform::WATCHES_RECURSIVELY {
             return self.inbox.wanted.lock().retain(|path| !is_below(path));
         }

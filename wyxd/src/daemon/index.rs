@@ -23,11 +23,9 @@ pub struct Index {
 impl Index {
     pub fn new(root: &Path, runtime_dir: &RuntimeDir) -> Index {
         let watcher = Arc::new(Watcher::new(root, runtime_dir));
-        let observer = watcher.clone();
         // The root must be watched before `wyx.toml` is read.
         watcher.observe(root);
-        let project =
-            Project::observed(root.into(), Some(Arc::new(move |folder| observer.observe(folder))));
+        let project = Project::observed(root.into(), watcher.clone());
         let (refreshes, retired) = Default::default();
         Index { watcher, latest: Mutex::new(Arc::new(project)), refreshes, retired }
     }

@@ -3,14 +3,13 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use tokio::sync::{Semaphore, watch};
 use wyx_engine::check;
-use wyx_engine::hook::{self, Action, Answer, Counts, Event, Session};
+use wyx_engine::hook::{self, Action, Answer, Counts, Event, Session, Shared};
 use wyx_engine::progress::Progress;
 use wyx_engine::project::Project;
 use wyx_proto::{Kind, Request, RuntimeDir};
@@ -33,10 +32,10 @@ pub struct Service {
     runtime_dir: RuntimeDir,
     index: Index,
     sessions: Sessions,
+    shared: Shared,
     /// Whole-project work has threads of its own, so that a hook never queues behind it.
     background_pool: Option<ThreadPool>,
     slow_permits: Semaphore,
-    is_reading_ahead: AtomicBool,
     stats: Mutex<Stats>,
     stop: watch::Sender<Option<&'static str>>,
 }
@@ -68,7 +67,7 @@ impl Service {
             sessions: Sessions::default(),
             background_pool: ThreadPoolBuilder::new().panic_handler(drop).build().ok(),
             slow_permits: Semaphore::new(MAX_SLOW_REQUESTS),
-            is_reading_ahead: AtomicBool::new(false),
+            shared: Shared::default(),
             stats: Mutex::new(Stats {
                 requests: 0,
                 requests_at_heartbeat: 0,
@@ -80,31 +79,29 @@ impl Service {
             }),
             stop: watch::Sender::new(None),
         });
-        service.read_ahead(|service| records::sweep_beside(&service.runtime_dir));
+        let reader = service.clone();
+        _ = std::thread::Builder::new().spawn(move || reader.read_project());
         service
     }
 
-    /// Reads in the background what is too much for a hook to read.
-    fn read_ahead(self: &Arc<Self>, afterwards: fn(&Service)) {
-        if self.is_reading_ahead.swap(true, Relaxed) {
-            return;
-        }
-        let service = self.clone();
-        let work = move || {
-            let read = || {
-                let project = service.index.current();
-                service.in_background(|| {
-                    service.stop_without_specs(&project);
-                    hook::read_ahead(&project);
-                });
-            };
-            _ = catch_unwind(AssertUnwindSafe(read));
-            service.is_reading_ahead.store(false, Relaxed);
-            tracing::info!("read the project");
-            afterwards(&service);
+    fn read_project(&self) {
+        let read = || {
+            let project = self.index.current();
+            self.in_background(|| {
+                self.stop_without_specs(&project);
+                self.shared.prepare(&project);
+            });
         };
-        if std::thread::Builder::new().spawn(work).is_err() {
-            self.is_reading_ahead.store(false, Relaxed);
+        _ = catch_unwind(AssertUnwindSafe(read));
+        tracing::info!("read the project");
+        records::sweep_beside(&self.runtime_dir);
+    }
+
+    /// Brings the reverse edges up to date, so that no hook has to.
+    fn update_in_background(&self, project: &Arc<Project>) {
+        let (index, project) = (self.shared.index.clone(), project.clone());
+        if let Some(pool) = self.background_pool.as_ref().filter(|_| !index.has_reached(&project)) {
+            pool.spawn(move || _ = index.update(&project));
         }
     }
 
@@ -154,12 +151,11 @@ impl Service {
     /// The snapshot is taken under the session's lock, so that a session never goes back in time.
     fn respond(self: &Arc<Self>, event: &Event<'_>, session: Option<&mut Session>) -> Answer {
         let project = self.index.current();
-        let answer = hook::respond(&project, event, session);
-        match event.action {
-            Action::Start(_) => self.stop_without_specs(&project),
-            Action::BeforeCommand(_) if hook::has_left_unread(&project) => self.read_ahead(|_| {}),
-            _ => {}
+        let answer = hook::respond(&project, event, Some(&self.shared), session);
+        if matches!(event.action, Action::Start(_)) {
+            self.stop_without_specs(&project);
         }
+        self.update_in_background(&project);
         tracing::debug!(
             context = answer.context.len(),
             decision = answer.decision.is_some(),

@@ -7,8 +7,7 @@ use std::time::{Duration, Instant};
 use notify::ErrorKind;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
-use wyx_engine::tree::{EVERYTHING, GITIGNORE};
-use wyx_engine::{config, path};
+use wyx_engine::tree::{EVERYTHING, Observer};
 use wyx_proto::RuntimeDir;
 
 use super::cookie::Failure;
@@ -61,6 +60,16 @@ impl Source {
     fn missing(cause: impl std::fmt::Display) -> Source {
         let reason = format!("file events are not available: {cause}");
         Source::Missing { reason, since: Instant::now() }
+    }
+}
+
+impl Observer for Watcher {
+    fn watch(&self, folder: &Path) {
+        self.observe(folder);
+    }
+
+    fn unwatch(&self, folder: &str) {
+        self.start_over_in(folder);
     }
 }
 
@@ -128,12 +137,8 @@ impl Watcher {
             }
             Source::Missing { .. } => {}
         }
-        let is_filter = |path: &&String| {
-            [EVERYTHING, config::FILE_NAME].contains(&path.as_str())
-                || path::name(path) == GITIGNORE
-        };
-        for filter in changed.iter().filter(is_filter) {
-            self.start_over_in(path::parent(filter));
+        if changed.iter().any(|path| path == EVERYTHING) {
+            self.start_over_in(EVERYTHING);
         }
         changed
     }
@@ -150,7 +155,7 @@ impl Watcher {
         vec![EVERYTHING.into()]
     }
 
-    /// What is below `folder` is about to be listed anew, and what is ignored by then needs no watch.
+    /// Stops watching `folder` and all below it. What is listed again is watched again.
     fn start_over_in(&self, folder: &str) {
         self.poller.lock().forget(folder);
         if let Source::Events(events) = self.source() {

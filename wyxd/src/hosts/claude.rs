@@ -153,10 +153,13 @@ fn edit<'a>(payload: &Payload<'a>, input: Object<'a>) -> Option<Edit<'a>> {
         let response = fields.object("tool_response");
         response.text("originalFile").or_else(|| response.text("original_file"))
     };
-    payload.edit(
-        &path,
-        LazyChange::new(move || operation(&input).unwrap_or(Operation::Unknown), original),
-    )
+    let fields = payload.fields.clone();
+    let is_new = move || fields.object("tool_response").text("type").as_deref() == Some("create");
+    let operation = move || match operation(&input) {
+        Some(Operation::Write(text)) if is_new() => Operation::Create(text),
+        other => other.unwrap_or(Operation::Unknown),
+    };
+    payload.edit(&path, LazyChange::new(operation, original))
 }
 
 fn operation(input: &Object<'_>) -> Option<Operation> {

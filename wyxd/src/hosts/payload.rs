@@ -84,7 +84,7 @@ impl<'a> Payload<'a> {
 
     /// A new `wyx.toml` has made a project of its folder. That is news for the project around it.
     fn keep_in_project(&self, edit: &mut Edit<'_>) {
-        if edit.path == wyx_engine::config::FILE_NAME
+        if edit.path == wyx_engine::project::config::FILE_NAME
             && let Some(outer) = self.surroundings.root_of(&self.resolved_folder)
             && let Some(folder) = edit.root.strip_prefix(&outer).ok().and_then(Path::to_str)
             && !edit.root.join(".git").exists()

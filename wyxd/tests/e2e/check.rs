@@ -127,13 +127,13 @@ fn a_coupling_narrows_once_the_file_that_it_names_exists() {
 #[test]
 fn imports_need_no_specs() {
     let project = Project::new(
-        "--- a.ts\nimport './b';\nimport 'react';\n--- b.ts\n--- tests/c.py\nimport os",
+        "--- a.ts\nimport { b } from './b';\nimport 'react';\n--- b.ts\n--- tests/c.py\nimport os",
     );
-    let row = |file, line, specifier, target| json!({"file": file, "line": line, "specifier": specifier, "target": target});
+    let row = |file, line, specifier, names: &[&str], target, package| json!({"file": file, "line": line, "specifier": specifier, "names": names, "target": target, "package": package});
     let expected = [
-        row("a.ts", 1, "./b", Some("b.ts")),
-        row("a.ts", 2, "react", None),
-        row("tests/c.py", 1, "os", None),
+        row("a.ts", 1, "./b", &["b"], Some("b.ts"), None),
+        row("a.ts", 2, "react", &[], None, Some("react")),
+        row("tests/c.py", 1, "os", &["*"], None, Some("os")),
     ];
     assert_eq!(project.run(&["imports", "--format", "json"]).json(), json!({"imports": expected}));
     assert_eq!(

@@ -207,13 +207,17 @@ for folder in cart pay src src/ship; do
     printf '## dependencies\n## public files\n- fee.*\n## owns\n- db.%s\n' $folder >$folder/CONCEPT.md
 done"#;
 
-/// By rule and both concepts, and then by target.
+/// By rule and both concepts, and then by target and name.
 fn tally(report: &Value) -> BTreeMap<String, BTreeMap<String, usize>> {
     let mut tally: BTreeMap<_, BTreeMap<_, _>> = BTreeMap::new();
     for it in report["findings"].as_array().unwrap() {
         if !it["file"].as_str().unwrap().ends_with(".md") {
             let kind = format!("{} {} {}", it["rule"], it["from"], it["to"]);
-            *tally.entry(kind).or_default().entry(it["target"].to_string()).or_default() += 1;
+            let names = Some(it["names"].as_array().unwrap().clone()).filter(|it| !it.is_empty());
+            for name in names.unwrap_or(vec![Value::Null]) {
+                let key = format!("{} {name}", it["target"]);
+                *tally.entry(kind.clone()).or_default().entry(key).or_default() += 1;
+            }
         }
     }
     tally

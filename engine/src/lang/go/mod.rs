@@ -37,6 +37,10 @@ impl Language for Go {
         outline::read(text)
     }
 
+    fn declarations(&self, tree: &Tree, file: &File) -> u64 {
+        crate::text::digest(header::package(tree, file, Dialect::Go))
+    }
+
     fn inert_ranges(&self, _: &str, text: &str) -> Vec<Range<usize>> {
         Tokens::read(text, Dialect::Go).comments
     }
@@ -92,7 +96,7 @@ fn package_folder<'a>(
         return tree.dir(&path::join(from, package)).filter(is_package).ok_or_else(missing);
     }
     let mut is_missing = false;
-    for (top, below) in Modules::seen_from(tree, from).holders(package) {
+    for (top, below) in Modules::seen_from(tree, from).holders(tree, package) {
         let Some(top) = top else { return Err(Resolution::External) };
         let mut dir = tree.dir(top);
         for name in path::parts(below) {

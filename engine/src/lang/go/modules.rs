@@ -8,7 +8,7 @@ use super::modfile::ModFile;
 use crate::lang::Problem;
 use crate::lang::reader::nearest;
 use crate::path;
-use crate::tree::Tree;
+use crate::tree::{Query, Tree, TreeSlot, digest_of, unrecorded};
 
 pub const MODULE_FILE: &str = "go.mod";
 pub const WORKSPACE_FILE: &str = "go.work";
@@ -16,6 +16,8 @@ pub const WORKSPACE_FILE: &str = "go.work";
 /// One module's view. A file under no `go.mod` has an empty one.
 #[derive(Default)]
 pub struct Modules {
+    /// The folder of its `go.mod`.
+    top: Option<String>,
     /// The module's path and folder.
     pub own: Option<(String, String)>,
     /// By module path. `None` is a module from elsewhere.
@@ -23,14 +25,28 @@ pub struct Modules {
     pub problems: Vec<(String, Problem)>,
 }
 
+static HOLDERS: Query = Query {
+    name: "go modules of a package",
+    ask: |tree, top, package| digest_of(Vec::from_iter(Modules::at(tree, top).find(package))),
+};
+
 impl Modules {
     pub fn seen_from(tree: &Tree, folder: &str) -> Arc<Modules> {
-        nearest(tree, folder, MODULE_FILE, Modules::read)
+        static NEAREST: TreeSlot<String, Arc<Modules>> = TreeSlot::new();
+        // Resolution uses the result only through `holders`, which records what it depends on.
+        nearest(&NEAREST, tree, folder, MODULE_FILE, |tree, top| {
+            unrecorded(|| Modules::at(tree, top))
+        })
+    }
+
+    fn at(tree: &Tree, top: &str) -> Arc<Modules> {
+        static MODULES: TreeSlot<String, Arc<Modules>> = TreeSlot::new();
+        MODULES.get(tree, top, || Modules::read(tree, top).into())
     }
 
     /// Later entries win: requirements, replacements, the workspace's, and then its members.
     fn read(tree: &Tree, folder: &str) -> Modules {
-        let mut modules = Modules::default();
+        let mut modules = Modules { top: Some(folder.into()), ..Modules::default() };
         let own = modules.manifest(tree, folder, MODULE_FILE);
         modules.folders.extend(own.requires.iter().map(|module| (module.clone(), None)));
 
@@ -72,18 +88,21 @@ impl Modules {
 
     fn manifest(&mut self, tree: &Tree, folder: &str, name: &str) -> Arc<ModFile> {
         let path = path::join(folder, name);
-        let file = tree.layout_memo().named(&path, || match tree.manifest(&path) {
-            Ok(text) => {
-                let mut file = ModFile::parse(&text);
-                if name == MODULE_FILE && file.module.is_none() {
-                    file.problem.get_or_insert(Problem::new(1, "has no `module` line"));
+        static FILES: TreeSlot<String, Arc<ModFile>> = TreeSlot::new();
+        let file = FILES.get(tree, &path, || {
+            Arc::new(match tree.manifest(&path) {
+                Ok(text) => {
+                    let mut file = ModFile::parse(&text);
+                    if name == MODULE_FILE && file.module.is_none() {
+                        file.problem.get_or_insert(Problem::new(1, "has no `module` line"));
+                    }
+                    file
                 }
-                file
-            }
-            Err(cause) => ModFile {
-                problem: tree.file(&path).map(|_| Problem::new(1, cause)),
-                ..ModFile::default()
-            },
+                Err(cause) => ModFile {
+                    problem: tree.file(&path).map(|_| Problem::new(1, cause)),
+                    ..ModFile::default()
+                },
+            })
         });
         let problem = file.problem.clone().map(|problem| (path, problem));
         self.problems.extend(problem.filter(|problem| !self.problems.contains(problem)));
@@ -92,7 +111,18 @@ impl Modules {
 
     /// The folder of each module that could hold `package`, longest path first, with the way from
     /// there to the package.
-    pub fn holders<'p>(&self, package: &'p str) -> impl Iterator<Item = (Option<&str>, &'p str)> {
+    pub fn holders<'m, 'p>(
+        &'m self,
+        tree: &Tree,
+        package: &'p str,
+    ) -> impl Iterator<Item = (Option<&'m str>, &'p str)> + use<'m, 'p> {
+        if let Some(top) = &self.top {
+            tree.depend_on(&HOLDERS, top, package);
+        }
+        self.find(package)
+    }
+
+    fn find<'p>(&self, package: &'p str) -> impl Iterator<Item = (Option<&str>, &'p str)> {
         path::upwards(package).filter_map(move |module| {
             Some((self.folders.get(module)?.as_deref(), path::inside(package, module)?))
         })

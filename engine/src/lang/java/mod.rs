@@ -52,6 +52,10 @@ impl Language for Java {
         outline::read(text)
     }
 
+    fn declarations(&self, tree: &Tree, file: &File) -> u64 {
+        crate::text::digest(header::package(tree, file, Dialect::Java))
+    }
+
     fn inert_ranges(&self, _: &str, text: &str) -> Vec<Range<usize>> {
         Tokens::read(text, Dialect::Java).comments
     }

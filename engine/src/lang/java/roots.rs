@@ -1,8 +1,10 @@
 //! Where a package's files may be. Modules are recognised by their files and folders, so a build
 //! script is never run or guessed at; a file counts only if it declares the package that is sought.
 
+use std::sync::Arc;
+
 use crate::path;
-use crate::tree::{Dir, Tree};
+use crate::tree::{Dir, Query, Tree, TreeSlot, digest_of, unrecorded};
 
 const BUILD_FILES: [&str; 8] = [
     "pom.xml",
@@ -18,12 +20,11 @@ const BUILD_FILES: [&str; 8] = [
 /// Folders that only group modules, as in `services/billing/api`, may stand this deep.
 const MAX_GROUPING: usize = 2;
 
-struct SourceRoots(Vec<String>);
+type Folders = Arc<[Box<str>]>;
 
-struct Folders(Box<[Box<str>]>);
-
-/// The folder from which the modules around a folder are sought.
-struct Build(String);
+/// A new folder beside the modules seldom is one, and then it affects no import.
+static ROOTS: Query =
+    Query { name: "java source roots", ask: |tree, top, _| digest_of(source_roots(tree, top)) };
 
 /// The package's folders under the source root of a file in `from`, whichever that is. Nearest first.
 pub fn own_folders<'t>(tree: &'t Tree, from: &str, package: &str) -> Vec<&'t Dir> {
@@ -35,14 +36,16 @@ pub fn own_folders<'t>(tree: &'t Tree, from: &str, package: &str) -> Vec<&'t Dir
 
 /// Its folders in all the modules that are built with `from`.
 pub fn other_folders<'t>(tree: &'t Tree, from: &str, package: &str) -> Vec<&'t Dir> {
-    let memo = tree.layout_memo();
-    let build = memo.named(from, || Build::around(tree, from));
-    let folders = memo.named(&[&build.0, "\0", package].concat(), || {
-        let roots = memo.named(&build.0, || SourceRoots::below(tree, &build.0));
-        let folders = roots.0.iter().filter_map(|root| below(tree, tree.dir(root)?, package));
-        Folders(folders.map(|dir| dir.path().into()).collect())
+    static BUILDS: TreeSlot<String, Arc<str>> = TreeSlot::new();
+    static FOLDERS: TreeSlot<(Arc<str>, String), Folders> = TreeSlot::new();
+    let build = BUILDS.get(tree, from, || build_around(tree, from).into());
+    let folders = FOLDERS.get(tree, &(build.clone(), package.into()), || {
+        tree.depend_on(&ROOTS, &build, "");
+        let roots = unrecorded(|| source_roots(tree, &build));
+        let folders = roots.iter().filter_map(|root| below(tree, tree.dir(root)?, package));
+        folders.map(|dir| dir.path().into()).collect()
     });
-    folders.0.iter().filter_map(|folder| tree.dir(folder)).collect()
+    folders.iter().filter_map(|folder| tree.dir(folder)).collect()
 }
 
 fn below<'t>(tree: &'t Tree, root: &'t Dir, package: &str) -> Option<&'t Dir> {
@@ -54,16 +57,15 @@ fn is_module(dir: &Dir) -> bool {
         || dir.dir("src").and_then(|src| src.dir("main")?.dir("java")).is_some()
 }
 
-impl Build {
-    /// The folder above the outermost module, whose neighbours may be modules too.
-    fn around(tree: &Tree, folder: &str) -> Build {
-        let modules = path::upwards(folder).filter(|above| tree.dir(above).is_some_and(is_module));
-        Build(modules.last().map_or("", path::parent).into())
-    }
+/// The folder above the outermost module around `folder`. Its other folders may be modules too.
+fn build_around<'f>(tree: &Tree, folder: &'f str) -> &'f str {
+    let modules = path::upwards(folder).filter(|above| tree.dir(above).is_some_and(is_module));
+    modules.last().map_or("", path::parent)
 }
 
-impl SourceRoots {
-    fn below(tree: &Tree, top: &str) -> SourceRoots {
+fn source_roots(tree: &Tree, top: &str) -> Arc<[String]> {
+    static SOURCE_ROOTS: TreeSlot<String, Arc<[String]>> = TreeSlot::new();
+    SOURCE_ROOTS.get(tree, top, || {
         let mut roots = Vec::new();
         let mut pending = Vec::from_iter(tree.dir(top).map(|dir| (dir, 0)));
         while let Some((dir, mut grouping)) = pending.pop() {
@@ -83,13 +85,12 @@ impl SourceRoots {
             let below = dir
                 .dirs()
                 .filter(|below| !holds_code && !matches!(below.name(), "src" | "target" | "build"));
-            pending.extend(below.filter_map(|below| match is_module(below) {
-                true => Some((below, 0)),
-                false => Some((below, grouping.checked_sub(1)?)),
+            pending.extend(below.filter_map(|below| {
+                Some((below, if is_module(below) { 0 } else { grouping.checked_sub(1)? }))
             }));
         }
         roots.sort();
         roots.dedup();
-        SourceRoots(roots)
-    }
+        roots.into()
+    })
 }

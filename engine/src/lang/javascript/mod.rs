@@ -52,6 +52,10 @@ impl Language for JavaScript {
             || path::parts(path).any(|part| matches!(part, "__test__" | "__fixtures__"))
     }
 
+    fn erases_types(&self, path: &str) -> bool {
+        !matches!(path::extension(path), "js" | "jsx" | "mjs" | "cjs")
+    }
+
     fn imports(&self, path: &str, text: &str) -> Imports {
         imports::read(path, text, imports::ALWAYS_PARSED_BYTES)
     }

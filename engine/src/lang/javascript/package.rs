@@ -1,15 +1,14 @@
 //! `package.json`, and the workspaces that join packages.
 
 use std::collections::HashMap;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use serde_json::Value;
 use yaml_rust2::YamlLoader;
 
 use crate::lang::Problem;
-use crate::memo::Cache;
 use crate::path;
-use crate::tree::{Dir, Tree};
+use crate::tree::{Dir, Query, Tree, TreeSlot, digest_of, unrecorded};
 
 pub const PACKAGE_JSON: &str = "package.json";
 const PNPM_WORKSPACE: &str = "pnpm-workspace.yaml";
@@ -26,11 +25,47 @@ pub struct Package {
     pub json: Value,
     pub problems: Vec<(String, Problem)>,
     member_globs: Vec<String>,
-    /// The folder of each member of the workspace, by name. `None` where two share the name.
-    members: OnceLock<HashMap<String, Option<String>>>,
 }
 
+/// The folder of each member of a workspace, by name. It is `None` where two share the name.
+type Members = HashMap<String, Option<String>>;
+
+/// Fields that change often, and that only [`DEPENDENCY`] or nothing at all reads.
+const VOLATILE_FIELDS: [&str; 4] = ["description", "packageManager", "scripts", "version"];
+
+/// All of a package that resolution reads, but its dependencies.
+static SETTINGS: Query = Query {
+    name: "npm package settings",
+    ask: |tree, folder, _| {
+        let package = Package::at(tree, folder);
+        let is_read =
+            |key: &str| !DEPENDENCY_FIELDS.contains(&key) && !VOLATILE_FIELDS.contains(&key);
+        let fields = package.json.as_object().map(|fields| {
+            let read = fields.iter().filter(|(key, _)| is_read(key));
+            Vec::from_iter(read.map(|(key, value)| (key, value.to_string())))
+        });
+        let major = package.json["version"].as_str().and_then(major);
+        digest_of((fields, major, &package.member_globs, package.problems.len()))
+    },
+};
+
+static DEPENDENCY: Query = Query {
+    name: "npm dependency",
+    ask: |tree, folder, name| digest_of(Package::at(tree, folder).range_of(name)),
+};
+
+static MEMBER: Query = Query {
+    name: "npm workspace member",
+    ask: |tree, root, name| digest_of(Packages::new(tree.clone()).members(root).get(name)),
+};
+
 impl Package {
+    fn at(tree: &Tree, folder: &str) -> Arc<Package> {
+        static PACKAGES: TreeSlot<String, Arc<Package>> = TreeSlot::new();
+        let read = || tree.dir(folder).map(|dir| Package::read(tree, dir)).unwrap_or_default();
+        PACKAGES.get(tree, folder, || read().into())
+    }
+
     fn read(tree: &Tree, dir: &Dir) -> Package {
         let mut package = Package { folder: dir.path().into(), ..Package::default() };
         let strings = |list: &Value| -> Vec<String> {
@@ -71,15 +106,19 @@ impl Package {
     }
 
     /// The version range or link by which this package depends on `name`.
-    pub fn dependency(&self, name: &str) -> Option<&str> {
+    pub fn dependency(&self, tree: &Tree, name: &str) -> Option<&str> {
+        tree.depend_on(&DEPENDENCY, &self.folder, name);
+        self.range_of(name)
+    }
+
+    fn range_of(&self, name: &str) -> Option<&str> {
         DEPENDENCY_FIELDS.iter().find_map(|field| self.json[field][name].as_str())
     }
 }
 
-/// Reads each folder's manifests once.
+/// The packages of one tree.
 pub struct Packages {
     pub tree: Tree,
-    by_folder: Cache<String, Arc<Package>>,
 }
 
 /// Where a package's name leads within the project.
@@ -91,17 +130,20 @@ pub enum Home {
 
 impl Packages {
     pub fn new(tree: Tree) -> Packages {
-        Packages { tree, by_folder: Cache::default() }
+        Packages { tree }
     }
 
     pub fn at(&self, dir: &Dir) -> Option<Arc<Package>> {
         [PACKAGE_JSON, PNPM_WORKSPACE, LERNA_JSON].iter().find_map(|name| dir.file(name))?;
-        Some(self.by_folder.get_or(dir.path(), || Arc::new(Package::read(&self.tree, dir))))
+        self.tree.depend_on(&SETTINGS, dir.path(), "");
+        Some(unrecorded(|| Package::at(&self.tree, dir.path())))
     }
 
     /// The packages that hold the file at `path`, nearest first.
-    pub fn above(&self, path: &str) -> Vec<Arc<Package>> {
-        self.tree.dirs_above(path).filter_map(|dir| self.at(dir)).collect()
+    pub fn above(&self, path: &str) -> Arc<[Arc<Package>]> {
+        static ABOVE: TreeSlot<String, Arc<[Arc<Package>]>> = TreeSlot::new();
+        let find = || self.tree.dirs_above(path).filter_map(|dir| self.at(dir)).collect();
+        ABOVE.get(&self.tree, path::parent(path), find)
     }
 
     /// Finds the package that `name` means to a file within the packages `above`.
@@ -110,7 +152,8 @@ impl Packages {
             let package = self.tree.dir(folder).and_then(|dir| self.at(dir));
             package.map_or(Home::Elsewhere, Home::At)
         };
-        let declared = above.iter().find_map(|package| Some((package, package.dependency(name)?)));
+        let declared =
+            above.iter().find_map(|package| Some((package, package.dependency(&self.tree, name)?)));
         let (mut name, mut range) = (name, "");
         if let Some((dependent, wanted)) = declared {
             match wanted.split_once(':') {
@@ -126,8 +169,10 @@ impl Packages {
                 None => range = wanted,
             }
         }
-        let member =
-            above.iter().find_map(|root| root.members.get_or_init(|| self.members(root)).get(name));
+        let member = above.iter().filter(|root| !root.member_globs.is_empty()).find_map(|root| {
+            self.tree.depend_on(&MEMBER, &root.folder, name);
+            unrecorded(|| self.members(&root.folder)).get(name).cloned()
+        });
         match member.map(|folder| folder.as_deref().map_or(Home::Ambiguous, at)) {
             Some(Home::At(package)) if !may_satisfy(&package, range) => Home::Elsewhere,
             Some(home) => home,
@@ -139,7 +184,12 @@ impl Packages {
         }
     }
 
-    fn members(&self, root: &Package) -> HashMap<String, Option<String>> {
+    fn members(&self, root: &str) -> Arc<Members> {
+        static MEMBERS: TreeSlot<String, Arc<Members>> = TreeSlot::new();
+        MEMBERS.get(&self.tree, root, || self.find_members(&Package::at(&self.tree, root)).into())
+    }
+
+    fn find_members(&self, root: &Package) -> Members {
         let (left_out, globs): (Vec<_>, Vec<_>) =
             root.member_globs.iter().partition(|g| g.starts_with('!'));
         let is_left_out = |dir: &Dir| {
@@ -162,9 +212,12 @@ impl Packages {
 
 /// A dependency on another major version than the workspace's comes from the registry.
 fn may_satisfy(package: &Package, range: &str) -> bool {
-    let major = |version: &str| version.split('.').next()?.parse::<u64>().ok();
     let wanted = major(range.trim_start_matches(['^', '~', '='])).filter(|_| !range.contains(' '));
     wanted.zip(package.json["version"].as_str().and_then(major)).is_none_or(|(a, b)| a == b)
+}
+
+fn major(version: &str) -> Option<u64> {
+    version.split('.').next()?.parse().ok()
 }
 
 /// `@shop/pay/src/vault` as `@shop/pay` and `/src/vault`.

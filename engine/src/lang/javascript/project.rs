@@ -1,6 +1,7 @@
 //! What is kept for one layout of the project: resolvers, and the configuration of each file.
 
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use oxc_resolver::{ResolveError, ResolveOptions, ResolverGeneric, TsConfig, TsconfigDiscovery};
@@ -9,22 +10,18 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::disk::{Disk, config_path, project_path};
 use super::package::{Package, Packages};
-use super::resolve::Outcome;
 use crate::lang::Problem;
-use crate::memo::Cache;
 use crate::path;
-use crate::tree::Tree;
+use crate::tree::{LayoutSlot, Query, Tree, TreeSlot, digest_of, unrecorded};
 
 /// A resolver remembers every path that it tried. It is replaced after this many uses, since the
 /// answers are kept here in a fraction of the space.
 const USES_PER_RESOLVER: usize = 1024;
 
+const CONFIG_NAMES: [&str; 2] = ["tsconfig.json", "jsconfig.json"];
+
 pub struct Project {
     pub packages: Arc<Packages>,
-    /// By a hash of the question.
-    pub outcomes: Cache<u64, Outcome>,
-    scopes_by_file: Cache<u64, Arc<Scope>>,
-    scopes: Cache<u64, Arc<Scope>>,
     resolvers: Mutex<(usize, Arc<Resolvers>)>,
 }
 
@@ -33,7 +30,7 @@ pub struct Scope {
     pub id: u64,
     pub tsconfig: Option<Arc<TsConfig>>,
     /// Nearest first.
-    pub packages: Vec<Arc<Package>>,
+    pub packages: Arc<[Arc<Package>]>,
     pub problems: Vec<(String, Problem)>,
 }
 
@@ -43,13 +40,38 @@ pub struct Resolvers {
     pub require: ResolverGeneric<Disk>,
 }
 
+/// A tsconfig as the resolver has loaded it, with its bases and the projects that it refers to.
+static CONFIG: Query = Query {
+    name: "tsconfig",
+    ask: |tree, config, _| {
+        // A resolver that had been used would answer from its own cache, and read nothing.
+        let resolvers = Resolvers::new(&Arc::new(Packages::new(tree.clone())));
+        let (mut pending, mut loaded) = (vec![tree.root().join(config)], BTreeMap::new());
+        while let Some(path) = pending.pop() {
+            if loaded.contains_key(&path) {
+                continue;
+            }
+            let found = resolvers.configs.resolve_tsconfig(&path).map(Some);
+            for tsconfig in found.iter().flatten() {
+                let references = tsconfig.references.iter();
+                pending.extend(
+                    references.map(|it| absolute(tree, &tsconfig.directory().join(&it.path))),
+                );
+            }
+            let problems = problems(tree, &path, &found);
+            loaded.insert(path, format!("{found:?} {problems:?}"));
+        }
+        digest_of(loaded)
+    },
+};
+
 impl Project {
     pub fn of(tree: &Tree) -> &Project {
-        tree.layout_memo().once(|| {
+        static PROJECT: LayoutSlot<Project> = LayoutSlot::new();
+        PROJECT.get(tree, || {
             let packages = Arc::new(Packages::new(tree.detached()));
             let resolvers = Mutex::new((0, Resolvers::new(&packages)));
-            let (outcomes, scopes_by_file, scopes) = Default::default();
-            Project { packages, outcomes, scopes_by_file, scopes, resolvers }
+            Project { packages, resolvers }
         })
     }
 
@@ -67,7 +89,29 @@ impl Project {
     }
 
     pub fn scope(&self, file: &str) -> Arc<Scope> {
-        self.scopes_by_file.get_or(&xxh3_64(file.as_bytes()), || self.find_scope(file))
+        static BY_FILE: TreeSlot<u64, Arc<Scope>> = TreeSlot::new();
+        BY_FILE.get(self.tree(), &xxh3_64(file.as_bytes()), || {
+            if self.tree().records_reads() {
+                self.depend_on_manifests(file);
+            }
+            unrecorded(|| self.find_scope(file))
+        })
+    }
+
+    /// Records what the search for the file's scope may read, which the resolver's cache hides.
+    fn depend_on_manifests(&self, file: &str) {
+        static BY_FOLDER: TreeSlot<String, ()> = TreeSlot::new();
+        let tree = self.tree();
+        BY_FOLDER.get(tree, path::parent(file), || {
+            self.packages.above(file);
+            for (dir, name) in
+                tree.dirs_above(file).flat_map(|dir| CONFIG_NAMES.map(|it| (dir, it)))
+            {
+                if tree.file_in(dir, name).is_some() {
+                    tree.depend_on(&CONFIG, &path::join(dir.path(), name), "");
+                }
+            }
+        });
     }
 
     fn find_scope(&self, file: &str) -> Arc<Scope> {
@@ -80,46 +124,60 @@ impl Project {
         };
         let nearest = packages.first().map_or("/", |package| &package.folder);
         let id = xxh3_64_with_seed(nearest.as_bytes(), config_id);
-        self.scopes.get_or(&id, || {
-            let mut problems: Vec<_> = packages.iter().flat_map(|p| p.problems.clone()).collect();
-            match &found {
-                Ok(tsconfig) => {
-                    let faults = tsconfig.iter().flat_map(|tsconfig| tsconfig.diagnostics());
-                    problems.extend(faults.filter_map(|f| self.problem(&f.path, &f.error)));
-                }
-                Err(error) => problems.extend(self.problem(Path::new(file), error)),
-            }
+        static BY_ID: TreeSlot<u64, Arc<Scope>> = TreeSlot::new();
+        BY_ID.get(self.tree(), &id, || {
+            let of_packages = packages.iter().flat_map(|package| package.problems.clone());
+            let problems =
+                of_packages.chain(problems(self.tree(), Path::new(file), &found)).collect();
             Arc::new(Scope { id, tsconfig: found.ok().flatten(), packages, problems })
         })
     }
+}
 
-    /// `None` for a base that is only not installed or not generated yet.
-    fn problem(&self, config: &Path, error: &ResolveError) -> Option<(String, Problem)> {
-        let tree = self.tree();
-        let file = |absolute| config_path(tree, project_path(tree, absolute));
-        let problem = match error {
-            ResolveError::TsconfigLoadFailed { path, source } => return self.problem(path, source),
-            ResolveError::Json(json) => {
-                let problem = Problem::syntax(json.line.max(1) as u32, &json.message);
-                return Some((file(&json.path), problem));
-            }
-            ResolveError::TsconfigNotFound(base) => {
-                let missing = base.is_absolute().then(|| project_path(tree, base))?;
-                if !tree.admits(&missing) || path::is_inside(&missing, "..") {
-                    return None;
-                }
-                let text = tree.manifest(&file(config)).unwrap_or_default();
-                let line = text.lines().position(|line| line.contains(path::stem(&missing)));
-                Problem::new(
-                    line.unwrap_or(0) as u32 + 1,
-                    format_args!("names {missing}, which does not exist"),
-                )
-            }
-            ResolveError::TsconfigCircularExtend(_) => Problem::new(1, "extends itself"),
-            other => Problem::new(1, format_args!("cannot be used: {other}")),
-        };
-        Some((file(config), problem))
+/// The same path without `..`.
+fn absolute(tree: &Tree, path: &Path) -> PathBuf {
+    tree.root().join(project_path(tree, path))
+}
+
+fn problems(
+    tree: &Tree,
+    asked_for: &Path,
+    found: &Result<Option<Arc<TsConfig>>, ResolveError>,
+) -> Vec<(String, Problem)> {
+    match found {
+        Ok(tsconfig) => {
+            let faults = tsconfig.iter().flat_map(|tsconfig| tsconfig.diagnostics());
+            faults.filter_map(|fault| problem(tree, &fault.path, &fault.error)).collect()
+        }
+        Err(error) => Vec::from_iter(problem(tree, asked_for, error)),
     }
+}
+
+/// `None` for a base that is only not installed or not generated yet.
+fn problem(tree: &Tree, config: &Path, error: &ResolveError) -> Option<(String, Problem)> {
+    let file = |absolute| config_path(tree, project_path(tree, absolute));
+    let problem = match error {
+        ResolveError::TsconfigLoadFailed { path, source } => return problem(tree, path, source),
+        ResolveError::Json(json) => {
+            let problem = Problem::syntax(json.line.max(1) as u32, &json.message);
+            return Some((file(&json.path), problem));
+        }
+        ResolveError::TsconfigNotFound(base) => {
+            let missing = base.is_absolute().then(|| project_path(tree, base))?;
+            if !tree.admits(&missing) || path::is_inside(&missing, "..") {
+                return None;
+            }
+            let text = tree.manifest(&file(config)).unwrap_or_default();
+            let line = text.lines().position(|line| line.contains(path::stem(&missing)));
+            Problem::new(
+                line.unwrap_or(0) as u32 + 1,
+                format_args!("names {missing}, which does not exist"),
+            )
+        }
+        ResolveError::TsconfigCircularExtend(_) => Problem::new(1, "extends itself"),
+        other => Problem::new(1, format_args!("cannot be used: {other}")),
+    };
+    Some((file(config), problem))
 }
 
 impl Resolvers {

@@ -5,15 +5,15 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use oxc_resolver::{ResolveContext, ResolveError, TsConfig};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::REQUIRE;
 use super::disk::project_path;
-use super::package::{Home, Package, split_name};
+use super::external::without_loaders;
+use super::package::{Home, PACKAGE_JSON, Package, split_name};
 use super::project::{Project, Scope};
 use crate::lang::{Import, Resolution, Target};
-use crate::path;
-use crate::tree::{File, Tree};
+use crate::tree::{File, Tree, TreeSlot, unrecorded};
+use crate::{path, text};
 
 const BUILD_FOLDERS: [&str; 12] =
     ["dist", "build", "lib", "out", "esm", "cjs", "es", "mjs", "commonjs", "types", "dts", "umd"];
@@ -36,7 +36,7 @@ pub fn import<'a>(tree: &'a Tree, from: &str, import: &'a Import) -> Resolution<
         Outcome::Unknown(reason) => return Resolution::Unknown(reason.to_string()),
     };
     let Some(file) = file else { return Resolution::Unknown("its file is gone".into()) };
-    // TypeScript stops at `a.d.ts`, but the door that a spec lists is the `a.js` beside it.
+    // TypeScript stops at `a.d.ts`, but the file that a spec lists is the `a.js` beside it.
     let code = implementation(tree, file);
     let target = Target::file(code.unwrap_or(file), import.names());
     Resolution::Found(vec![Target { origin: code.map(|_| file), ..target }])
@@ -71,29 +71,35 @@ pub fn without_extension(path: &str) -> &str {
     }
 }
 
+/// What is asked about a specifier, with the [`Import::form`] where that matters.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Question {
+    Bare(u8),
+    Path,
+    PathUnderConfig(u8),
+}
+
 /// An answer of `oxc_resolver`. A miss comes with the project paths that it tried.
 type Attempt = Result<String, (ResolveError, Vec<String>)>;
 
 impl Project {
     pub fn outcome(&self, from: &str, specifier: &str, form: u8) -> Outcome {
-        // What a bundler adds: `loader!./a.css`, `./a.svg?raw`.
-        let specifier = specifier.rsplit('!').next().unwrap_or(specifier);
-        let specifier = specifier.split('?').next().unwrap_or(specifier);
+        let specifier = without_loaders(specifier);
         let folder = path::parent(from);
         if !is_relative(specifier) {
             let scope = self.scope(from);
-            let seed = scope.id ^ u64::from(form);
-            return self.remembered(specifier, seed, || self.bare(&scope, specifier, form));
+            let question = (Question::Bare(form), scope.id);
+            return self.remembered(question, specifier, || self.bare(&scope, specifier, form));
         }
         let mut joined = path::join(folder, specifier);
         if matches!(path::name(specifier), "" | "." | "..") {
             joined.push('/');
         }
-        let outcome = self.remembered(&joined, u64::MAX, || {
-            match path::parts(&joined).any(|part| matches!(part, ".." | "node_modules")) {
-                true => Outcome::External,
-                false => self.found(self.file(&joined)).unwrap_or(NO_FILE),
+        let outcome = self.remembered((Question::Path, 0), &joined, || {
+            if path::parts(&joined).any(|part| matches!(part, ".." | "node_modules")) {
+                return Outcome::External;
             }
+            self.found(self.file(&joined)).unwrap_or(NO_FILE)
         });
         if !matches!(outcome, Outcome::Unknown(_)) {
             return outcome;
@@ -101,14 +107,20 @@ impl Project {
         // `rootDirs` and `moduleSuffixes` may still find it.
         let scope = self.scope(from);
         let Some(tsconfig) = &scope.tsconfig else { return NO_FILE };
-        self.remembered(&joined, !scope.id, || {
+        self.remembered((Question::PathUnderConfig(form), scope.id), &joined, || {
             self.found(self.attempt(folder, specifier, Some(tsconfig), form).ok())
                 .unwrap_or(NO_FILE)
         })
     }
 
-    fn remembered(&self, question: &str, seed: u64, answer: impl FnOnce() -> Outcome) -> Outcome {
-        self.outcomes.get_or(&xxh3_64_with_seed(question.as_bytes(), seed), answer)
+    fn remembered(
+        &self,
+        (question, scope): (Question, u64),
+        text: &str,
+        answer: impl FnOnce() -> Outcome,
+    ) -> Outcome {
+        static OUTCOMES: TreeSlot<(Question, u64, u64), Outcome> = TreeSlot::new();
+        OUTCOMES.get(self.tree(), &(question, scope, text::digest(text)), answer)
     }
 
     fn found(&self, path: Option<String>) -> Option<Outcome> {
@@ -125,12 +137,13 @@ impl Project {
         let (tree, resolvers, mut context) =
             (self.tree(), self.resolvers(), ResolveContext::default());
         let resolver = if form == REQUIRE { &resolvers.require } else { &resolvers.import };
-        match resolver.resolve_with_context(
-            tree.root().join(folder),
-            specifier,
-            tsconfig,
-            &mut context,
-        ) {
+        let folder = tree.root().join(folder);
+        let resolved =
+            unrecorded(|| resolver.resolve_with_context(folder, specifier, tsconfig, &mut context));
+        if tree.records_reads() {
+            self.depend_on(&context);
+        }
+        match resolved {
             Ok(resolution) => Ok(project_path(tree, resolution.path())),
             Err(error) => {
                 let tried =
@@ -140,11 +153,28 @@ impl Project {
         }
     }
 
+    /// Records the paths that the resolver tried, since it may have answered from its own cache.
+    fn depend_on(&self, context: &ResolveContext) {
+        let tree = self.tree();
+        for tried in context.file_dependencies.iter().chain(&context.missing_dependencies) {
+            let path = project_path(tree, tried);
+            if path::name(&path) == PACKAGE_JSON && tree.dir(path::parent(&path)).is_some() {
+                self.packages.above(&path);
+            } else {
+                tree.holds(&path);
+            }
+        }
+    }
+
     /// The file that a project path means, with or without its extension or `index`.
     fn file(&self, path: &str) -> Option<String> {
         let tree = self.tree();
         tree.dir(path::parent(path))?;
-        let resolution = self.resolvers().import.resolve(tree.root(), &["./", path].concat());
+        let specifier = ["./", path].concat();
+        if tree.records_reads() {
+            return self.attempt("", &specifier, None, 0).ok();
+        }
+        let resolution = self.resolvers().import.resolve(tree.root(), &specifier);
         Some(project_path(tree, resolution.ok()?.path()))
     }
 
@@ -186,7 +216,7 @@ impl Project {
                 self.found(exported.or_else(|| self.within(&package, subpath))).unwrap_or(unbuilt)
             }
             Home::Ambiguous => Outcome::Unknown(&"two packages of the workspace have its name"),
-            Home::Elsewhere => unresolved(scope, specifier),
+            Home::Elsewhere => unresolved(self.tree(), scope, specifier),
         }
     }
 
@@ -258,9 +288,9 @@ fn is_name_start(first: char) -> bool {
 }
 
 /// A bare specifier that led nowhere is a package, unless something says that it is an alias.
-fn unresolved(scope: &Scope, specifier: &str) -> Outcome {
+fn unresolved(tree: &Tree, scope: &Scope, specifier: &str) -> Outcome {
     let (name, _) = split_name(specifier);
-    let is_declared = scope.packages.iter().any(|package| package.dependency(name).is_some());
+    let is_declared = scope.packages.iter().any(|package| package.dependency(tree, name).is_some());
     if is_declared || matches!(name, "$app" | "$env" | "$service-worker") {
         return Outcome::External;
     }

@@ -5,7 +5,7 @@ use super::package::{PACKAGE_JSON, Package};
 use super::project::{Project, Scope};
 use super::resolve::{Outcome, implementation, is_relative, without_extension};
 use super::{EXTENSIONS, REQUIRE};
-use crate::lang::{Import, Source};
+use crate::lang::{self, Import};
 use crate::path;
 use crate::tree::{Dir, File, Tree};
 
@@ -13,8 +13,7 @@ pub fn entry_files<'t>(tree: &'t Tree, dir: &'t Dir) -> Vec<&'t File> {
     let project = Project::of(tree);
     let is_script = |file: &&File| EXTENSIONS.contains(&path::extension(file.name()));
     let roots = std::iter::once(dir).chain(dir.dir("src"));
-    let is_index =
-        |file: &&File| file.name().starts_with("index.") && !crate::lang::is_test(file.name());
+    let is_index = |file: &&File| file.name().starts_with("index.") && !lang::is_test(file.name());
     let mut files: Vec<&File> =
         roots.flat_map(Dir::files).filter(is_script).filter(is_index).collect();
     if let Some(package) = project.packages.above(&path::join(dir.path(), PACKAGE_JSON)).first() {
@@ -45,7 +44,7 @@ pub fn entry_files<'t>(tree: &'t Tree, dir: &'t Dir) -> Vec<&'t File> {
 pub fn specifier(tree: &Tree, from: &str, target: &File) -> String {
     let project = Project::of(tree);
     let scope = project.scope(from);
-    let imports = tree.file(from).map_or(&[][..], |file| &Source::of(tree, file).imports.list);
+    let imports = tree.file(from).map_or(&[][..], |file| &lang::imports(tree, file).list);
     let relative: Vec<&str> =
         imports.iter().map(Import::specifier).filter(|s| is_relative(s)).collect();
     let spelt = spelling(&scope, from, &relative, target.path());

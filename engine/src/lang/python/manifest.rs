@@ -6,7 +6,7 @@ use std::sync::Arc;
 use toml::{Table, Value};
 
 use crate::lang::Problem;
-use crate::tree::{Dir, Tree};
+use crate::tree::{Dir, Query, Tree, TreeSlot, digest_of, unrecorded};
 use crate::{path, text};
 
 pub const NAMES: [&str; 3] = ["pyproject.toml", "setup.cfg", "requirements.txt"];
@@ -47,11 +47,12 @@ const REQUIREMENT_KEYS: [&str; 3] =
 /// Paths are relative to the root of the tree.
 #[derive(Default)]
 pub struct Manifest {
+    folder: String,
     name: String,
     pub roots: Vec<String>,
     pub members: Vec<String>,
     /// The distributions that it installs, folded.
-    pub requirements: HashSet<String>,
+    requirements: HashSet<String>,
     pub problems: Vec<(String, Problem)>,
 }
 
@@ -62,13 +63,42 @@ pub fn names_package(tree: &Tree, dir: &Dir, package: &Dir) -> bool {
         .any(|name| text::same_name(name, package.name()))
 }
 
+/// All of a manifest but its requirements.
+static LAYOUT: Query = Query {
+    name: "python project layout",
+    ask: |tree, folder, _| {
+        let manifest = tree.dir(folder).map(|dir| Manifest::at(tree, dir)).unwrap_or_default();
+        digest_of((&manifest.name, &manifest.roots, &manifest.members))
+    },
+};
+
+static REQUIREMENT: Query = Query {
+    name: "python requirement",
+    ask: |tree, folder, name| {
+        let manifest = tree.dir(folder).map(|dir| Manifest::at(tree, dir)).unwrap_or_default();
+        manifest.requirements.contains(name).into()
+    },
+};
+
 impl Manifest {
     pub fn of(tree: &Tree, dir: &Dir) -> Arc<Manifest> {
-        tree.layout_memo().named(dir.path(), || Manifest::read(tree, dir))
+        tree.depend_on(&LAYOUT, dir.path(), "");
+        unrecorded(|| Manifest::at(tree, dir))
+    }
+
+    /// Whether it installs the distribution of this folded name.
+    pub fn requires(&self, tree: &Tree, name: &str) -> bool {
+        tree.depend_on(&REQUIREMENT, &self.folder, name);
+        self.requirements.contains(name)
+    }
+
+    fn at(tree: &Tree, dir: &Dir) -> Arc<Manifest> {
+        static MANIFESTS: TreeSlot<String, Arc<Manifest>> = TreeSlot::new();
+        MANIFESTS.get(tree, dir.path(), || Manifest::read(tree, dir).into())
     }
 
     fn read(tree: &Tree, dir: &Dir) -> Manifest {
-        let mut manifest = Manifest::default();
+        let mut manifest = Manifest { folder: dir.path().into(), ..Manifest::default() };
         for file in NAMES.iter().filter_map(|name| dir.file(name)) {
             let text = tree.manifest(file.path()).map_err(|cause| Problem::new(1, cause));
             let read = text.and_then(|text| match path::extension(file.name()) {

@@ -8,9 +8,9 @@ use ruff_python_stdlib::sys::is_known_standard_library;
 use super::module::{Module, Submodules};
 use super::roots::{self, Root, Scope};
 use super::{FROM, is_notebook};
-use crate::lang::{self, Import, Resolution, Source, Target};
+use crate::lang::{self, Import, Resolution, Target};
 use crate::path;
-use crate::tree::{File, Tree};
+use crate::tree::{File, FileSlot, Tree};
 
 pub fn resolve<'a>(tree: &'a Tree, from: &str, import: &'a Import) -> Resolution<'a> {
     let written = import.specifier();
@@ -40,7 +40,7 @@ pub fn module_name(tree: &Tree, from: &str, target: &File) -> String {
         .collect();
     names.sort_by_key(|(name, _)| name.len());
     let files = tree.file(from).into_iter().chain([target]);
-    let imports = files.flat_map(|file| &Source::of(tree, file).imports.list);
+    let imports = files.flat_map(|file| &lang::imports(tree, file).list);
     let heads: HashSet<&str> = imports.map(|import| head(import.specifier())).collect();
     let is_in_use = |name: &str| {
         path::parts(name).next().is_some_and(|head| heads.contains(head) && !is_stdlib(head))
@@ -125,7 +125,7 @@ impl<'a> Search<'a, '_> {
         let is_importer = top.dir.is_none() && top.file.is_some_and(|it| it.path() == self.from);
         if is_importer
             || is_stdlib && (!is_certain || top.file.is_none())
-            || !is_certain && scope.requires(name)
+            || !is_certain && scope.requires(self.tree, name)
         {
             return Answer::No;
         }
@@ -135,7 +135,7 @@ impl<'a> Search<'a, '_> {
             let mut way = successors(Some(top), |module| module.child(self.tree, parts.next()?));
             let is_in_project = way.any(|module| module.file.is_some())
                 && (is_certain || self.holds_importer(root));
-            return if is_in_project && !scope.requires(name) {
+            return if is_in_project && !scope.requires(self.tree, name) {
                 Answer::Missing
             } else {
                 Answer::No
@@ -217,29 +217,29 @@ impl<'a> Search<'a, '_> {
 
     /// After `from .charge import charge` in `__init__.py`, the name no longer means the submodule.
     fn shadows(&self, init: &File, name: &str) -> bool {
-        struct Shadowed(HashSet<Box<str>>);
+        static SHADOWED: FileSlot<HashSet<Box<str>>> = FileSlot::new();
         let find = || {
             let is_namesake = |import: &Import, name: &str| {
                 import.form == FROM && import.specifier().rsplit('.').next() == Some(name)
             };
-            let mut imports = Source::of(self.tree, init).imports.list.iter();
+            let mut imports = lang::imports(self.tree, init).list.iter();
             if !imports.any(|import| import.names().any(|name| is_namesake(import, name))) {
-                return Shadowed(HashSet::new());
+                return HashSet::new();
             }
             let offered = lang::outline(self.tree, init).reexports.iter();
             let namesakes = offered.filter(|it| is_namesake(&it.import, &it.name));
-            Shadowed(namesakes.map(|it| it.name.clone()).collect())
+            namesakes.map(|it| it.name.clone()).collect()
         };
-        init.path() != self.from && init.memo().once(find).0.contains(name)
+        init.path() != self.from && SHADOWED.get(init, find).contains(name)
     }
 
     /// Whether the file has every name that is taken from it, which an unrelated module of the same
     /// name would hardly have.
     fn offers(&self, found: &Found) -> bool {
-        struct Offered(HashSet<Box<str>>);
+        static OFFERED: FileSlot<HashSet<Box<str>>> = FileSlot::new();
         found.targets.iter().all(|target| {
             let lang::Place::File(file) = target.place else { return false };
-            let Offered(offered) = file.memo().once(|| {
+            let offered = OFFERED.get(file, || {
                 let outline = lang::outline(self.tree, file);
                 let defined = outline.symbols.iter().filter(|symbol| symbol.parent.is_none());
                 // What `celery/__init__.py` takes from `celery` is no sign that it is that.
@@ -248,7 +248,7 @@ impl<'a> Search<'a, '_> {
                     *reexport.name != *Import::ANY_NAME && reexport.import.specifier() != module
                 });
                 let names = defined.map(|it| &it.name).chain(passed_on.map(|it| &it.name));
-                Offered(names.cloned().collect())
+                names.cloned().collect()
             });
             !target.names.is_empty() && target.names.iter().all(|name| offered.contains(*name))
         })

@@ -1,11 +1,11 @@
 //! The folders that may be on `sys.path` when a file runs, found without walking the tree.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use super::manifest::{self, Manifest};
 use crate::lang::Problem;
-use crate::tree::{Dir, Tree};
+use crate::tree::{Dir, Query, Tree, TreeSlot, digest_of, unrecorded};
 use crate::{path, text};
 
 pub const INIT_FILES: [&str; 2] = ["__init__.py", "__init__.pyi"];
@@ -22,7 +22,7 @@ const CUSTOMARY_FOLDERS: [&str; 10] = [
 /// In a folder with more subfolders than this, projects are found only by name or by a manifest.
 const MAX_SEARCHED: usize = 32;
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Hash)]
 pub struct Root {
     pub path: String,
     /// A manifest or the layout says that this is a root. Otherwise it only could be one.
@@ -37,7 +37,6 @@ pub struct Scope {
     manifests: Vec<Arc<Manifest>>,
     /// The nearest project's folder.
     project: String,
-    neighbours: OnceLock<Arc<Neighbours>>,
 }
 
 /// The roots of the other projects in the tree.
@@ -69,7 +68,8 @@ pub fn of_project(tree: &Tree, dir: &Dir) -> Vec<String> {
 
 impl Scope {
     pub fn of(tree: &Tree, from: &str) -> Arc<Scope> {
-        tree.layout_memo().named(path::parent(from), || Scope::new(tree, from))
+        static SCOPES: TreeSlot<String, Arc<Scope>> = TreeSlot::new();
+        SCOPES.get(tree, path::parent(from), || Scope::new(tree, from).into())
     }
 
     fn new(tree: &Tree, from: &str) -> Scope {
@@ -98,20 +98,20 @@ impl Scope {
         }
         let problems = manifests.iter().flat_map(|manifest| manifest.problems.clone()).collect();
         let project = project.unwrap_or_default().into();
-        Scope { own, problems, manifests, project, neighbours: OnceLock::new() }
+        Scope { own, problems, manifests, project }
     }
 
     /// Whether a manifest installs a distribution of this name.
-    pub fn requires(&self, module: &str) -> bool {
+    pub fn requires(&self, tree: &Tree, module: &str) -> bool {
         let name = text::fold(module);
-        self.manifests.iter().any(|manifest| manifest.requirements.contains(&name))
+        self.manifests.iter().any(|manifest| manifest.requires(tree, &name))
     }
 
     /// The other projects' roots that may hold the module of this dotted name.
     pub fn neighbours<'a>(&self, tree: &Tree, parts: impl Iterator<Item = &'a str>) -> Vec<Root> {
-        let find = || tree.layout_memo().named(&self.project, || Neighbours::new(tree, self));
-        let neighbours = self.neighbours.get_or_init(find);
         let mut parts = parts.peekable();
+        tree.depend_on(&NEIGHBOURS, &self.project, parts.peek().unwrap_or(&""));
+        let neighbours = unrecorded(|| Neighbours::of(tree, &self.project));
         let listed = parts.peek().and_then(|head| neighbours.by_module.get(*head));
         let mut roots = listed.cloned().unwrap_or_default();
         for part in parts.take(if neighbours.crowded.is_empty() { 0 } else { 3 }) {
@@ -128,7 +128,22 @@ impl Scope {
     }
 }
 
+/// Every import of an outside package asks this, and a new file seldom changes the answer.
+static NEIGHBOURS: Query = Query {
+    name: "python roots with a module",
+    ask: |tree, project, module| {
+        let neighbours = Neighbours::of(tree, project);
+        digest_of((neighbours.by_module.get(module), &neighbours.crowded))
+    },
+};
+
 impl Neighbours {
+    fn of(tree: &Tree, project: &str) -> Arc<Neighbours> {
+        static BY_PROJECT: TreeSlot<String, Arc<Neighbours>> = TreeSlot::new();
+        let scope = || Scope::of(tree, &path::join(project, INIT_FILES[0]));
+        BY_PROJECT.get(tree, project, || Neighbours::new(tree, &scope()).into())
+    }
+
     fn new(tree: &Tree, scope: &Scope) -> Neighbours {
         let mut neighbours = Neighbours::default();
         let globs = scope.manifests.iter().flat_map(|manifest| &manifest.members);

@@ -5,7 +5,6 @@ use fastrand::Rng;
 use super::scan::Scan;
 use super::{imports, outline, with_code};
 use crate::lang::{MAX_SOURCE_BYTES, with_parser_stack};
-use crate::tree::{Excludes, Tree};
 
 /// Panics if they differ. Returns whether `text` is valid and the partial parse was sure of it.
 fn compare(label: &str, text: &str) -> bool {
@@ -103,7 +102,7 @@ fn partial_parse_agrees_with_the_full_parser() {
 #[ignore = "needs a folder of Python code in WYX_CORPUS"]
 fn partial_parse_agrees_on_a_corpus() {
     let root = std::fs::canonicalize(std::env::var("WYX_CORPUS").unwrap()).unwrap();
-    let tree = Tree::new(root, Excludes::default(), None);
+    let tree = crate::project::Project::open(root).tree;
     let files = tree.top().files_below().filter(|file| file.name().ends_with(".py"));
     let texts = files.filter_map(|it| Some((it.path(), tree.read(it, MAX_SOURCE_BYTES).ok()?)));
     let results: Vec<bool> = texts.map(|(path, text)| compare(path, &text)).collect();

@@ -4,12 +4,12 @@ use internment::ArcIntern;
 
 use super::{Dialect, Tokens};
 use crate::lang::MAX_SOURCE_BYTES;
-use crate::tree::{File, Tree};
+use crate::tree::{File, FileSlot, Tree};
 
 /// Enough for a package's name and the annotations before it.
 const HEADER_TOKENS: usize = 96;
 
-struct Package(ArcIntern<str>);
+static PACKAGE: FileSlot<ArcIntern<str>> = FileSlot::new();
 
 /// Empty if the file names none.
 pub fn package<'t>(tree: &Tree, file: &'t File, dialect: Dialect) -> &'t str {
@@ -17,13 +17,7 @@ pub fn package<'t>(tree: &Tree, file: &'t File, dialect: Dialect) -> &'t str {
         let text = tree.read(file, MAX_SOURCE_BYTES).unwrap_or_default();
         let tokens = Tokens::read_first(HEADER_TOKENS, &text, dialect);
         let keyword = tokens.all().find(|at| tokens.text(*at) == "package");
-        Package(
-            keyword
-                .map(|at| tokens.words(at + 1, b'.').join("."))
-                .unwrap_or_default()
-                .as_str()
-                .into(),
-        )
+        keyword.map(|at| tokens.words(at + 1, b'.').join(".")).unwrap_or_default().as_str().into()
     };
-    &file.memo().once(read).0
+    PACKAGE.get(file, read)
 }

@@ -6,29 +6,27 @@ pub mod header;
 mod lexer;
 mod tokens;
 
-use std::any::Any;
 use std::sync::Arc;
 
 pub use lexer::Dialect;
 pub use tokens::{TokenRange, Tokens, kind};
 
 use crate::path;
-use crate::tree::Tree;
+use crate::tree::{Tree, TreeSlot};
 
 /// The `T` that `read` makes of the nearest folder, from `folder` upwards, that holds `manifest`.
-pub fn nearest<T: Any + Send + Sync + Default>(
+pub fn nearest<T: Send + Sync + Default>(
+    slot: &'static TreeSlot<String, Arc<T>>,
     tree: &Tree,
     folder: &str,
     manifest: &str,
-    read: fn(&Tree, &str) -> T,
+    read: fn(&Tree, &str) -> Arc<T>,
 ) -> Arc<T> {
-    let found =
-        tree.layout_memo().named(folder, || match tree.file(&path::join(folder, manifest)) {
-            Some(_) => Arc::new(read(tree, folder)),
-            None if folder.is_empty() => Arc::default(),
-            None => nearest(tree, path::parent(folder), manifest, read),
-        });
-    Arc::clone(&found)
+    slot.get(tree, folder, || match tree.file(&path::join(folder, manifest)) {
+        Some(_) => read(tree, folder),
+        None if folder.is_empty() => Arc::default(),
+        None => nearest(slot, tree, path::parent(folder), manifest, read),
+    })
 }
 
 pub fn is_capitalised(name: &str) -> bool {

@@ -10,7 +10,7 @@ use crate::lang::Problem;
 use crate::lang::reader::nearest;
 use crate::path;
 
-use crate::tree::Tree;
+use crate::tree::{Query, Tree, TreeSlot, digest_of, unrecorded};
 
 pub const MANIFEST: &str = "Cargo.toml";
 
@@ -53,15 +53,16 @@ struct Crate {
 
 impl Manifest {
     fn of(tree: &Tree, folder: &str) -> Arc<Manifest> {
-        tree.layout_memo().named(folder, || {
+        static MANIFESTS: TreeSlot<String, Arc<Manifest>> = TreeSlot::new();
+        MANIFESTS.get(tree, folder, || {
             let broken = |problem| Manifest { problem: Some(problem), ..Manifest::default() };
             let file = path::join(folder, MANIFEST);
-            match tree.file(&file).map(|_| tree.manifest(&file)) {
+            Arc::new(match tree.file(&file).map(|_| tree.manifest(&file)) {
                 None => Manifest::default(),
                 Some(Err(cause)) => broken(Problem::new(1, cause)),
                 Some(Ok(text)) => toml::from_str(&text)
                     .unwrap_or_else(|error| broken(Problem::in_toml(&text, &error))),
-            }
+            })
         })
     }
 
@@ -84,13 +85,48 @@ pub struct Package {
     /// The library first. Cargo finds more by their place: see [`Package::is_root`].
     pub roots: Vec<String>,
     /// Each crate that it can name, with its root file if it is in the project.
-    pub crates: BTreeMap<String, Option<String>>,
+    crates: BTreeMap<String, Option<String>>,
     pub problems: Vec<(String, Problem)>,
 }
 
+/// All of a package but its dependencies.
+static TARGETS: Query = Query {
+    name: "cargo targets",
+    ask: |tree, folder, _| {
+        let package = Package::at(tree, folder);
+        digest_of((package.is_2015, &package.roots))
+    },
+};
+
+static DEPENDENCY: Query = Query {
+    name: "cargo dependency",
+    ask: |tree, folder, name| digest_of(Package::at(tree, folder).crates.get(name)),
+};
+
 impl Package {
     pub fn holding(tree: &Tree, folder: &str) -> Arc<Package> {
-        nearest(tree, folder, MANIFEST, Package::read)
+        static NEAREST: TreeSlot<String, Arc<Package>> = TreeSlot::new();
+        nearest(&NEAREST, tree, folder, MANIFEST, |tree, folder| {
+            tree.depend_on(&TARGETS, folder, "");
+            unrecorded(|| Package::at(tree, folder))
+        })
+    }
+
+    /// The crate of this name, with its root file if it is in the project.
+    pub fn named_crate(&self, tree: &Tree, name: &str) -> Option<&Option<String>> {
+        if self.has_manifest {
+            tree.depend_on(&DEPENDENCY, &self.folder, name);
+        }
+        self.crates.get(name)
+    }
+
+    pub fn crates(&self) -> impl Iterator<Item = (&String, &Option<String>)> {
+        self.crates.iter()
+    }
+
+    fn at(tree: &Tree, folder: &str) -> Arc<Package> {
+        static PACKAGES: TreeSlot<String, Arc<Package>> = TreeSlot::new();
+        PACKAGES.get(tree, folder, || Package::read(tree, folder).into())
     }
 
     fn read(tree: &Tree, folder: &str) -> Package {

@@ -2,7 +2,6 @@
 //! few files above it and not the whole crate.
 
 use std::rc::Rc;
-use std::sync::Arc;
 
 use internment::ArcIntern;
 use rustc_hash::FxHashMap;
@@ -10,8 +9,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::cargo::Package;
 use super::names::{Declaration, Inline, Names};
-use crate::memo::Cache;
-use crate::tree::{File, Tree};
+use crate::tree::{File, Tree, TreeSlot};
 use crate::{path, text};
 
 /// The files beside and above a file that are searched for a `#[path]` to it.
@@ -37,7 +35,7 @@ struct Found {
 }
 
 /// By the digest of the package's folder and the file.
-type Known = Cache<u64, ArcIntern<Location>>;
+static LOCATIONS: TreeSlot<u64, ArcIntern<Location>> = TreeSlot::new();
 
 struct Search<'a> {
     tree: &'a Tree,
@@ -50,13 +48,8 @@ struct Search<'a> {
 
 impl Location {
     pub fn of(tree: &Tree, package: &Package, file: &str) -> ArcIntern<Location> {
-        // Any file of the package may bear on the answer, and this memo goes when one changes.
-        let is_contained = package.roots.iter().all(|root| path::is_inside(root, &package.folder));
-        let dir = tree.dir(&package.folder).filter(|_| is_contained).unwrap_or(tree.top());
-        // So may its manifest, which can be a link to a file anywhere.
-        let known = dir.memo().keyed(tree.layout_id(), Arc::<Known>::default);
         let key = xxh3_64_with_seed(file.as_bytes(), text::digest(&package.folder));
-        known.get_or(&key, || Search::new(tree, package).search(file).location.into())
+        LOCATIONS.get(tree, &key, || Search::new(tree, package).search(file).location.into())
     }
 }
 
@@ -79,7 +72,7 @@ impl<'a> Search<'a> {
         self.pending.push(file.into());
         let location = self.declared(file).or_else(|| self.assumed(file));
         self.pending.pop();
-        location.unwrap_or_else(|| self.adrift(file))
+        location.unwrap_or_else(|| self.undeclared(file))
     }
 
     fn locate(&mut self, file: &str) -> Rc<Found> {
@@ -90,8 +83,8 @@ impl<'a> Search<'a> {
         self.found[file].clone()
     }
 
-    /// The files that keep their children in `folder`.
-    fn keepers(&self, folder: &str) -> impl Iterator<Item = &'a File> + use<'a> {
+    /// The files whose child modules lie in `folder`.
+    fn parents_for(&self, folder: &str) -> impl Iterator<Item = &'a File> + use<'a> {
         let (tree, package) = (self.tree, self.package);
         let usual = ["mod.rs", "lib.rs", "main.rs"].map(|name| path::join(folder, name));
         let usual =
@@ -109,7 +102,8 @@ impl<'a> Search<'a> {
                 .take_while(|folder| path::is_inside(folder, &package.folder))
         };
         for folder in folders() {
-            if let Some(found) = self.keepers(folder).find_map(|keeper| self.child_of(keeper, file))
+            if let Some(found) =
+                self.parents_for(folder).find_map(|parent| self.child_of(parent, file))
             {
                 return Some(found);
             }
@@ -161,7 +155,7 @@ impl<'a> Search<'a> {
     }
 
     /// With no parent in sight, as in a new folder, it still belongs to the crate that it lies in.
-    fn adrift(&self, file: &str) -> Found {
+    fn undeclared(&self, file: &str) -> Found {
         let mut found = Found::default();
         found.location.owns_folder = matches!(path::name(file), "mod.rs" | "lib.rs" | "main.rs");
         let mut roots =
@@ -178,8 +172,8 @@ impl<'a> Search<'a> {
     /// A new file is often written before its `mod` line.
     fn assumed(&mut self, file: &str) -> Option<Found> {
         let unnamed = conventional(file);
-        let is_free = |keeper: &&File| !self.pending.iter().any(|path| path == keeper.path());
-        let parent = self.keepers(path::parent(unnamed)).find(is_free)?;
+        let is_free = |parent: &&File| !self.pending.iter().any(|path| path == parent.path());
+        let parent = self.parents_for(path::parent(unnamed)).find(is_free)?;
         let is_in_crate =
             path::is_inside(unnamed, &self.package.folder) && !parent.path().ends_with("build.rs");
         is_in_crate
@@ -198,7 +192,7 @@ impl Found {
     }
 }
 
-/// A link may lead out of the package, where a change would not empty its memo.
+/// The file behind a link has its own place in a crate, so the link declares no module.
 fn unlinked<'t>(tree: &'t Tree, path: &str) -> Option<&'t File> {
     tree.file(path).filter(|file| file.path() == path)
 }

@@ -52,6 +52,10 @@ impl Language for Rust {
         outline::read(text)
     }
 
+    fn declarations(&self, tree: &Tree, file: &File) -> u64 {
+        crate::tree::digest_of(names::Names::of(tree, file))
+    }
+
     fn inert_ranges(&self, _: &str, text: &str) -> Vec<Range<usize>> {
         let (tokens, syntax) = syntax::read(text, syntax::Depth::Everything);
         let tests = syntax.test_ranges.into_iter().map(|range| tokens.bytes(range));
@@ -88,7 +92,7 @@ impl Language for Rust {
             let location = Location::of(tree, &package, file);
             (package, location)
         });
-        let mut crates = ours.crates.iter().chain(&theirs.crates);
+        let mut crates = ours.crates().chain(theirs.crates());
         let name = crates.find(|(_, root)| **root == location.root).map(|(name, _)| name.as_str());
         match name.filter(|_| importer.root != location.root) {
             _ if location.root.is_none() => target.path().into(),

@@ -7,12 +7,12 @@ use super::scopes::Scopes;
 use super::syntax::{self, Depth};
 use crate::lang::{MAX_SOURCE_BYTES, with_parser_stack};
 use crate::path;
-use crate::tree::{File, Tree};
+use crate::tree::{File, FileSlot, Tree};
 
 /// A module within its file: 0 is the file itself, the others are inline.
 pub type Inline = u32;
 
-#[derive(Default)]
+#[derive(Default, Hash)]
 pub struct Names {
     /// Sorted by key.
     entries: Box<[Entry]>,
@@ -22,6 +22,7 @@ pub struct Names {
 }
 
 /// The daemon holds one for every item, so the name is kept as a hash.
+#[derive(Hash)]
 pub struct Entry {
     key: u64,
     index: u32,
@@ -29,7 +30,7 @@ pub struct Entry {
     pub is_public: bool,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 enum Sort {
     Item,
     Use,
@@ -43,6 +44,7 @@ pub enum Meaning<'n> {
 }
 
 /// `mod name;` or `mod name { … }`.
+#[derive(Hash)]
 pub struct Declaration {
     pub name: ArcIntern<str>,
     pub holder: Inline,
@@ -58,7 +60,8 @@ fn key(module: Inline, name: &str) -> u64 {
 
 impl Names {
     pub fn of<'t>(tree: &Tree, file: &'t File) -> &'t Names {
-        file.memo().once(|| {
+        static NAMES: FileSlot<Names> = FileSlot::new();
+        NAMES.get(file, || {
             let text = tree.read(file, MAX_SOURCE_BYTES).unwrap_or_default();
             with_parser_stack(|| Names::read(&text))
         })

@@ -1,30 +1,20 @@
-use super::Evidence;
+use super::FileContext;
 use crate::rules::coupling::{self, Subject};
-use crate::rules::owns::Mark;
-use crate::rules::{Finding, Rule, Severity};
-use crate::surface;
+use crate::rules::owns::DataUse;
+use crate::rules::{Cause, Finding, Rule, Severity};
 
 pub const RULE: Rule =
     Rule { name: "foreign-data", summary: "A use of data that another concept owns." };
 
-pub fn judge(evidence: &Evidence<'_>) -> Vec<Finding> {
-    let Evidence { project, path, marks, .. } = *evidence;
-    let finding = |mark: &Mark| {
-        let (from, to) = (project.owner(path)?, project.catalog().at(&mark.owner)?);
-        let (severity, excuse) =
-            match coupling::covers(project, from, to, Subject::Data(&mark.string)) {
-                true => (Severity::Low, " (a known coupling)"),
-                false => (Severity::Critical, ""),
-            };
-        let what = format!("uses `{}`, which is data of {}{excuse}.", mark.string, to.name);
-        let finding = Finding::new(RULE, severity, path, mark.line, &what)
-            .about(Some(to), &mark.string)
-            .advising(&surface::offer(project, to, path))
-            .advising(&format!(
-                "What `## owns` lists in {} is reached only through that concept.",
-                to.path
-            ));
-        Some(Finding { from: Some(from.name.clone()), evidence: mark.evidence, ..finding })
+pub fn judge(context: &FileContext<'_>) -> Vec<Finding> {
+    let FileContext { project, path, data_uses, .. } = *context;
+    let finding = |used: &DataUse| {
+        let (from, to) = (project.owner(path)?, project.catalog().at(&used.owner)?);
+        let excuse = coupling::excuse(project, from, to, Subject::Data(&used.string));
+        let finding = Finding::new(RULE, Severity::Critical, path, used.span, Cause::ForeignData)
+            .about(Some(to), &used.string)
+            .excused_by(excuse);
+        Some(Finding { from: Some((&**from).into()), fingerprint: used.fingerprint, ..finding })
     };
-    marks.iter().filter_map(finding).collect()
+    data_uses.iter().filter_map(finding).collect()
 }

@@ -3,14 +3,14 @@
 mod foreign_data;
 mod imports;
 
-use super::owns::Mark;
-use super::{Crossing, Finding, Rule};
+use super::owns::DataUse;
+use super::{Finding, Rule};
+use crate::graph::Crossing;
 use crate::project::Project;
 
-pub use foreign_data::RULE as FOREIGN_DATA;
 pub use imports::REACH_IN;
 
-type Judge = fn(&Evidence<'_>) -> Vec<Finding>;
+type Judge = fn(&FileContext<'_>) -> Vec<Finding>;
 
 /// Rules that exclude one another share a judge.
 pub const RULES: &[(&[Rule], Judge)] = &[
@@ -19,9 +19,9 @@ pub const RULES: &[(&[Rule], Judge)] = &[
 ];
 
 /// What one version of a file takes from other concepts.
-pub struct Evidence<'a> {
+pub struct FileContext<'a> {
     pub project: &'a Project,
     pub path: &'a str,
     pub crossings: &'a [Crossing<'a>],
-    pub marks: &'a [Mark],
+    pub data_uses: &'a [DataUse],
 }

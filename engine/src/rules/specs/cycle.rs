@@ -1,78 +1,119 @@
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 
-use petgraph::algo::{astar, kosaraju_scc};
+use itertools::Itertools;
+use petgraph::algo::astar;
 use petgraph::graphmap::DiGraphMap;
 
-use super::Survey;
-use crate::rules::{Crossing, Finding, Rule, Severity};
+use super::ProjectContext;
+use crate::graph::{self, Crossing};
+use crate::path;
+use crate::project::Project;
+use crate::rules::{self, Cause, Dependency, Excuse, Finding, Rule, Severity, coupling};
 
 pub const RULE: Rule = Rule { name: "cycle", summary: "Concepts import each other in a ring." };
 
-/// Concepts that can all reach each other, and one shortest way round.
-struct Ring<'a> {
-    /// The paths of their specs, sorted.
-    members: Vec<&'a str>,
-    steps: Vec<&'a Crossing<'a>>,
+/// Whether the import counts towards a cycle. The map asks the same.
+pub fn can_close<'a>(project: &'a Project, crossing: &Crossing<'a>) -> bool {
+    crossing.from.is_some()
+        && !crossing.is_nested()
+        && coupling::excuse_of(project, crossing) != Some(Excuse::KeptCoupling)
+        && !crossing.is_type_only(&project.tree)
 }
 
-fn rings<'a>(crossings: impl Iterator<Item = &'a Crossing<'a>>) -> Vec<Ring<'a>> {
-    let mut edges: BTreeMap<(&str, &str), &Crossing<'_>> = BTreeMap::new();
-    for crossing in
-        crossings.filter(|crossing| !crossing.import.is_type_only && !crossing.is_nested())
-    {
-        if let Some(from) = crossing.from {
-            edges.entry((&from.path, &crossing.to.path)).or_insert(crossing);
+/// The pairs of concepts that one file's crossings join, by the paths of their specs.
+pub fn pairs<'a>(project: &'a Project, crossings: &[Crossing<'a>]) -> Vec<(&'a str, &'a str)> {
+    let mut pairs = Vec::new();
+    for (crossing, pair) in crossings.iter().filter_map(|it| Some((it, pair_of(it)?))) {
+        if !pairs.contains(&pair) && can_close(project, crossing) {
+            pairs.push(pair);
         }
     }
-    let graph: DiGraphMap<&str, ()> = DiGraphMap::from_edges(edges.keys().copied());
-    let knots = kosaraju_scc(&graph).into_iter().filter(|members| members.len() > 1);
-    let ring = |mut members: Vec<&'a str>| {
-        members.sort_unstable();
-        let first = members[0];
-        let (_, mut way) =
-            astar(&graph, first, |node| graph.contains_edge(node, first), |_| 1, |_| 0)?;
-        way.push(first);
-        Some(Ring {
-            members,
-            steps: way.windows(2).map(|pair| edges[&(pair[0], pair[1])]).collect(),
-        })
-    };
-    knots.filter_map(ring).collect()
+    pairs
 }
 
-pub fn judge(survey: &Survey<'_>) -> Vec<Finding> {
-    let catalog = survey.project.catalog();
-    let finding = |ring: Ring<'_>| {
-        let first = ring.steps[0].from?;
-        let way: Vec<&str> = [first]
-            .into_iter()
-            .chain(ring.steps.iter().map(|step| step.to))
-            .map(|spec| &*spec.name)
-            .collect();
-        let members: Vec<&str> = ring
-            .members
-            .iter()
-            .filter_map(|path| catalog.at(path))
-            .map(|spec| &*spec.name)
-            .collect();
-        let what = format!("is part of a ring of imports: {}.", way.join(" -> "));
-        let mut finding = Finding::in_spec(RULE, Severity::Medium, first, 1, &what)
-            .about(Some(ring.steps[0].to), &members.join(", "));
-        for step in &ring.steps {
-            finding = finding.advising(&format!(
-                "{}:{} imports {}.",
-                step.file,
-                step.import.span.line,
-                step.place.path()
-            ));
+fn pair_of<'a>(crossing: &Crossing<'a>) -> Option<(&'a str, &'a str)> {
+    Some((&crossing.from?.path, &crossing.to.path))
+}
+
+pub fn judge(context: &ProjectContext<'_>) -> Vec<Finding> {
+    // To tell a type from a value may take a parse, so only imports that could matter are asked.
+    let candidates = context.crossings().filter(|it| !it.import.is_type_only && !it.is_nested());
+    let by_pair = candidates.filter_map(|it| Some((pair_of(it)?, it))).into_group_map();
+    let cycles = graph::cycles(by_pair.keys().copied());
+    let cycle_of: BTreeMap<&str, usize> = cycles
+        .iter()
+        .enumerate()
+        .flat_map(|(cycle, all)| all.iter().map(move |it| (*it, cycle)))
+        .collect();
+    let mut graph = Graph::default();
+    for ((from, to), mut crossings) in by_pair {
+        if cycle_of.get(from).is_some_and(|cycle| Some(cycle) == cycle_of.get(to)) {
+            crossings.sort_by_cached_key(|crossing| order(crossing.file));
+            let first = crossings.into_iter().find(|it| can_close(context.project, it));
+            first.into_iter().for_each(|crossing| graph.add(from, to, crossing.file));
         }
-        let shown: HashSet<&str> = way.into_iter().collect();
-        let others = crate::text::list(members.iter().filter(|name| !shown.contains(**name)), 8);
-        Some(if others.is_empty() {
-            finding
-        } else {
-            finding.advising(&format!("Other rings tie in {others}."))
-        })
-    };
-    rings(survey.crossings()).into_iter().filter_map(finding).collect()
+    }
+    graph.findings(context.project)
+}
+
+/// Sorts files as a walk of the tree meets them.
+pub fn order(file: &str) -> (Vec<&str>, &str) {
+    (path::parts(path::parent(file)).collect(), path::name(file))
+}
+
+/// Which concept imports which, with the first file that does.
+#[derive(Default)]
+pub struct Graph<'a>(BTreeMap<(&'a str, &'a str), &'a str>);
+
+impl<'a> Graph<'a> {
+    pub fn add(&mut self, from: &'a str, to: &'a str, file: &'a str) {
+        let first = self.0.entry((from, to)).or_insert(file);
+        if *first != file && order(file) < order(first) {
+            *first = file;
+        }
+    }
+
+    pub fn imported_by(&self, concept: &'a str) -> impl Iterator<Item = &'a str> {
+        let pairs = self.0.range((concept, "")..).map(|(pair, _)| *pair);
+        pairs.take_while(move |(from, _)| *from == concept).map(|(_, to)| to)
+    }
+
+    pub fn retain_importers(&mut self, concepts: &BTreeSet<&str>) {
+        self.0.retain(|(from, _), _| concepts.contains(from));
+    }
+
+    pub fn findings(&self, project: &Project) -> Vec<Finding> {
+        let cycles = graph::cycles(self.0.keys().copied());
+        cycles.iter().filter_map(|members| self.finding(project, members)).collect()
+    }
+
+    fn finding(&self, project: &Project, members: &[&'a str]) -> Option<Finding> {
+        let within =
+            members.iter().flat_map(|from| self.imported_by(from).map(move |to| (*from, to)));
+        let mut pairs = Vec::from_iter(within.filter(|(_, to)| members.binary_search(to).is_ok()));
+        // The shortest ring through the first concept is the one that is shown.
+        let (graph, first) = (DiGraphMap::<&str, ()>::from_edges(&pairs), members[0]);
+        let (_, way) = astar(&graph, first, |node| graph.contains_edge(node, first), |_| 1, |_| 0)?;
+        pairs.sort_by_key(|pair| *pair != (first, way[1]));
+        let dependencies = pairs.into_iter().map(|pair| dependency(project, pair, self.0[&pair]));
+        let dependencies: Vec<Dependency> = dependencies.collect::<Option<_>>()?;
+        let names =
+            members.iter().filter_map(|path| project.spec_at(path)).map(|it| &it.name).join(", ");
+        let finding = Finding::in_spec(RULE, Severity::Medium, project.spec_at(first)?, 1, "");
+        let to = project.spec_at(way[1])?;
+        Some(Finding { cause: Cause::Cycle(dependencies), ..finding.about(Some(to), &names) })
+    }
+}
+
+fn dependency(project: &Project, pair: (&str, &str), file: &str) -> Option<Dependency> {
+    let crossings = rules::crossings_of(project, project.tree.file(file)?);
+    let crossing =
+        crossings.iter().find(|it| pair_of(it) == Some(pair) && can_close(project, it))?;
+    Some(Dependency {
+        from: crossing.from?.into(),
+        to: crossing.to.into(),
+        file: file.into(),
+        line: crossing.span.line,
+        target: crossing.place.path().into(),
+    })
 }

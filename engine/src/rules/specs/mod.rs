@@ -1,8 +1,10 @@
-//! The rules on the specs themselves. To add one, write its module and list it in [`RULES`].
+//! The rules on the specs themselves. To add one, write its module and list it in [`ON_ONE_SPEC`]
+//! or [`ON_ALL_FILES`].
 
-mod cycle;
+pub mod cycle;
 mod missing_sync_file;
 mod spec_form;
+pub mod stale_exception;
 mod sync_graph;
 mod undeclared_action;
 mod unknown_action;
@@ -10,49 +12,62 @@ mod unknown_concept;
 mod unmatched_action;
 mod unused_dependency;
 
+use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::{Crossing, Finding, Rule, Verdict};
+use super::{Finding, Rule, Verdict};
+use crate::graph::Crossing;
 use crate::project::Project;
+use crate::spec::Spec;
 
-/// What a rule's findings are about, which decides what `--since` compares them with.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Basis {
-    /// What the specs say.
-    Specs,
-    /// How the code fits them.
-    Code,
-}
+type SpecJudge = fn(&Project, &Spec) -> Vec<Finding>;
+type ProjectJudge = fn(&ProjectContext<'_>) -> Vec<Finding>;
 
-type Judge = fn(&Survey<'_>) -> Vec<Finding>;
-
-pub const RULES: &[(Rule, Basis, Judge)] = &[
-    (unknown_action::RULE, Basis::Specs, unknown_action::judge),
-    (missing_sync_file::RULE, Basis::Specs, missing_sync_file::judge),
-    (unknown_concept::RULE, Basis::Specs, unknown_concept::judge),
-    (sync_graph::RULE, Basis::Specs, sync_graph::judge),
-    (cycle::RULE, Basis::Code, cycle::judge),
-    (undeclared_action::RULE, Basis::Code, undeclared_action::judge),
-    (unmatched_action::RULE, Basis::Code, unmatched_action::judge),
-    (unused_dependency::RULE, Basis::Code, unused_dependency::judge),
-    (spec_form::RULE, Basis::Specs, spec_form::judge),
+/// These judge what one spec says.
+const ON_ONE_SPEC: &[(Rule, SpecJudge)] = &[
+    (unknown_action::RULE, unknown_action::judge),
+    (missing_sync_file::RULE, missing_sync_file::judge),
+    (unknown_concept::RULE, unknown_concept::judge),
+    (sync_graph::RULE, sync_graph::judge),
+    (spec_form::RULE, spec_form::judge),
 ];
 
-pub use cycle::RULE as CYCLE;
+/// These judge how all the code fits the specs. One that can be `medium` or above must also be
+/// applied in `check::difference`, so that hooks report it.
+const ON_ALL_FILES: &[(Rule, ProjectJudge)] = &[
+    (cycle::RULE, cycle::judge),
+    (stale_exception::RULE, stale_exception::judge),
+    (undeclared_action::RULE, undeclared_action::judge),
+    (unmatched_action::RULE, unmatched_action::judge),
+    (unused_dependency::RULE, unused_dependency::judge),
+    (spec_form::RULE, spec_form::misnamed_files),
+];
+
+pub(super) fn all() -> impl Iterator<Item = Rule> {
+    ON_ONE_SPEC
+        .iter()
+        .map(|(rule, _)| *rule)
+        .chain(ON_ALL_FILES.iter().map(|(rule, _)| *rule))
+        .unique()
+}
+
+pub(super) fn judge(project: &Project, spec: &Spec) -> Vec<Finding> {
+    let rules = ON_ONE_SPEC.iter().filter(|_| spec.problem.is_none());
+    rules.flat_map(|(_, judge)| judge(project, spec)).collect()
+}
 
 /// The project, and the verdict on each of its files.
-pub struct Survey<'a> {
+pub struct ProjectContext<'a> {
     pub project: &'a Project,
     pub verdicts: &'a [Verdict<'a>],
 }
 
-impl<'a> Survey<'a> {
+impl<'a> ProjectContext<'a> {
     pub fn crossings(&self) -> impl Iterator<Item = &'a Crossing<'a>> + use<'a> {
         self.verdicts.iter().flat_map(|verdict| &verdict.crossings)
     }
 
-    pub fn findings(&self, bases: &[Basis]) -> Vec<Finding> {
-        let rules = RULES.par_iter().filter(|(_, basis, _)| bases.contains(basis));
-        rules.flat_map_iter(|(.., judge)| judge(self)).collect()
+    pub fn findings(&self) -> Vec<Finding> {
+        ON_ALL_FILES.par_iter().flat_map_iter(|(_, judge)| judge(self)).collect()
     }
 }

@@ -1,4 +1,4 @@
-use super::Survey;
+use super::ProjectContext;
 use crate::project::Project;
 use crate::rules::{Finding, Rule, Severity};
 use crate::spec::quote;
@@ -12,16 +12,17 @@ pub const RULE: Rule =
 /// Longer boundaries are too much to hand an agent at once.
 const MAX_LENGTH: usize = 10_000;
 
-pub fn judge(survey: &Survey<'_>) -> Vec<Finding> {
-    let project = survey.project;
-    let readable = project.catalog().specs().iter().filter(|spec| spec.problem.is_none());
-    let in_specs = readable.flat_map(|spec| {
-        let minor = minor_faults(project, spec).into_iter().map(|(line, target, what)| {
-            Finding::in_spec(RULE, Severity::Low, spec, line, &what).about(None, target)
-        });
-        minor.chain(spec.faults.iter().filter_map(|fault| finding(project.catalog(), spec, fault)))
+pub fn judge(project: &Project, spec: &Spec) -> Vec<Finding> {
+    let minor = minor_faults(project, spec).into_iter().map(|(line, target, what)| {
+        Finding::in_spec(RULE, Severity::Low, spec, line, &what).about(None, target)
     });
-    in_specs.chain(project.tree.top().walk(|_| true).flat_map(misnamed_files)).collect()
+    minor
+        .chain(spec.faults.iter().filter_map(|fault| finding(project.catalog(), spec, fault)))
+        .collect()
+}
+
+pub fn misnamed_files(context: &ProjectContext<'_>) -> Vec<Finding> {
+    context.project.tree.top().walk(|_| true).flat_map(misnamed_files_in).collect()
 }
 
 fn finding(catalog: &Catalog, spec: &Spec, fault: &Fault) -> Option<Finding> {
@@ -114,7 +115,7 @@ fn minor_faults<'a>(project: &Project, spec: &'a Spec) -> Vec<(u32, &'a str, Str
 }
 
 /// Finds a `concept.md` or `SYNC.md` beside code. Among documents such a name is only a document.
-fn misnamed_files(dir: &Dir) -> impl Iterator<Item = Finding> {
+fn misnamed_files_in(dir: &Dir) -> impl Iterator<Item = Finding> {
     dir.files().filter(|file| file.name().len() <= "PIPELINES.markdown".len()).filter_map(|file| {
         let is_markdown = ["md", "markdown"]
             .iter()
@@ -127,7 +128,8 @@ fn misnamed_files(dir: &Dir) -> impl Iterator<Item = Finding> {
         (dir.file(meant).is_none() && dir.files().any(|file| lang::is_source(file.path()))).then(
             || {
                 let what = format!("is not read as a spec: the name has to be exactly {meant}.");
-                Finding::new(RULE, Severity::Low, file.path(), 1, &what).about(None, file.path())
+                Finding::on_line(RULE, Severity::Low, file.path(), 1, &what)
+                    .about(None, file.path())
             },
         )
     })

@@ -1,6 +1,6 @@
 use std::collections::{HashMap, HashSet};
 
-use super::Survey;
+use crate::project::Project;
 use crate::rules::{Finding, Rule, Severity};
 use crate::spec::{Catalog, Kind, Route, Spec, Sync};
 use crate::text;
@@ -8,34 +8,34 @@ use crate::text;
 pub const RULE: Rule =
     Rule { name: "sync-graph", summary: "The coordination graph and the sync blocks disagree." };
 
-pub fn judge(survey: &Survey<'_>) -> Vec<Finding> {
-    let catalog = survey.project.catalog();
+pub fn judge(project: &Project, spec: &Spec) -> Vec<Finding> {
+    let catalog = project.catalog();
     let mut findings = Vec::new();
     // A graph in another notation gives no routes, and is not judged.
-    for spec in catalog.of_kind(Kind::Syncs).filter(|spec| !spec.routes.is_empty()) {
-        let mut report = |line, sync: &str, what: String| {
-            findings.push(
-                Finding::in_spec(RULE, Severity::Medium, spec, line, &what).about(None, sync),
-            );
+    if spec.kind != Kind::Syncs || spec.routes.is_empty() {
+        return findings;
+    }
+    let mut report = |line, sync: &str, what: String| {
+        findings
+            .push(Finding::in_spec(RULE, Severity::Medium, spec, line, &what).about(None, sync));
+    };
+    let blocks: HashMap<String, &Sync> =
+        spec.syncs.iter().map(|sync| (key(&sync.name), sync)).collect();
+    let drawn: HashSet<String> = spec.routes.iter().map(|route| key(&route.sync)).collect();
+    for sync in spec.syncs.iter().filter(|sync| !drawn.contains(&key(&sync.name))) {
+        report(
+            sync.line,
+            &sync.name,
+            format!("describes sync {}, which is not in the coordination graph.", sync.name),
+        );
+    }
+    for route in &spec.routes {
+        let fault = match blocks.get(&key(&route.sync)) {
+            Some(sync) => disagreement(catalog, spec, route, sync),
+            None => Some("which has no `## sync:` block".into()),
         };
-        let blocks: HashMap<String, &Sync> =
-            spec.syncs.iter().map(|sync| (key(&sync.name), sync)).collect();
-        let drawn: HashSet<String> = spec.routes.iter().map(|route| key(&route.sync)).collect();
-        for sync in spec.syncs.iter().filter(|sync| !drawn.contains(&key(&sync.name))) {
-            report(
-                sync.line,
-                &sync.name,
-                format!("describes sync {}, which is not in the coordination graph.", sync.name),
-            );
-        }
-        for route in &spec.routes {
-            let fault = match blocks.get(&key(&route.sync)) {
-                Some(sync) => disagreement(catalog, spec, route, sync),
-                None => Some("which has no `## sync:` block".into()),
-            };
-            if let Some(fault) = fault {
-                report(route.line, &route.sync, format!("draws sync {}, {fault}.", route.sync));
-            }
+        if let Some(fault) = fault {
+            report(route.line, &route.sync, format!("draws sync {}, {fault}.", route.sync));
         }
     }
     findings

@@ -2,21 +2,22 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use super::Survey;
+use super::ProjectContext;
+use crate::graph::{self, Crossing};
 use crate::lang::{Import, Place, SymbolKind};
-use crate::rules::{Crossing, Finding, Rule, Severity};
+use crate::rules::{self, Finding, Rule, Severity};
 use crate::spec::Part;
-use crate::surface::{Surface, symbols};
+use crate::surface::Surface;
 
 pub const RULE: Rule = Rule {
     name: "undeclared-action",
     summary: "Others use a function that is not a declared action.",
 };
 
-pub fn judge(survey: &Survey<'_>) -> Vec<Finding> {
-    let project = survey.project;
+pub fn judge(context: &ProjectContext<'_>) -> Vec<Finding> {
+    let project = context.project;
     let mut first_uses: BTreeMap<(&str, &str), &Crossing<'_>> = BTreeMap::new();
-    for crossing in survey.crossings().filter(|crossing| !crossing.to.actions.is_empty()) {
+    for crossing in context.crossings().filter(|crossing| !crossing.to.actions.is_empty()) {
         let is_from_inside = crossing.from.is_some_and(|from| crossing.to.surrounds(from));
         if !crossing.import.is_type_only && !is_from_inside {
             for name in crossing.names.iter().filter(|name| Import::is_specific(name)) {
@@ -33,10 +34,11 @@ pub fn judge(survey: &Survey<'_>) -> Vec<Finding> {
         }
         // Past the surface it is a reach-in, and declaring it would be the wrong cure.
         let is_public = |file| Surface::of(project, to).holds(project, to, file);
-        if to.has_action(name) || !symbols::files_of(crossing.place).into_iter().any(is_public) {
+        if to.has_action(name) || !graph::files_of(crossing.place).into_iter().any(is_public) {
             return None;
         }
-        symbols::definition(&project.tree, crossing.place, name)
+        graph::trace(&project.tree, crossing.place, name)
+            .definition()
             .filter(|(_, symbol)| symbol.kind == SymbolKind::Function)?;
         let line = to.sections(Part::Actions).next()?.line;
         let what = format!(
@@ -46,7 +48,7 @@ pub fn judge(survey: &Survey<'_>) -> Vec<Finding> {
         Some(Finding::in_spec(RULE, Severity::Low, to, line, &what).about(Some(to), name))
     });
     let mut findings: Vec<Finding> = found.collect();
-    findings.sort();
+    rules::sort(&mut findings);
     findings.dedup_by(|a, b| a.file == b.file && a.target == b.target);
     findings
 }

@@ -1,4 +1,4 @@
-use super::Survey;
+use crate::project::Project;
 use crate::rules::{Finding, Rule, Severity};
 use crate::spec::{Brackets, Part, Reference, Spec};
 use crate::text;
@@ -8,28 +8,26 @@ pub const RULE: Rule = Rule {
     summary: "A spec names an action that its concept does not declare.",
 };
 
-pub fn judge(survey: &Survey<'_>) -> Vec<Finding> {
-    let catalog = survey.project.catalog();
+pub fn judge(project: &Project, spec: &Spec) -> Vec<Finding> {
+    let catalog = project.catalog();
     let mut findings = Vec::new();
-    for spec in catalog.specs() {
-        for reference in spec.references() {
-            let Some(concept) = catalog.concept(&reference.concept, &spec.path) else { continue };
-            if concept.actions.is_empty()
-                || concept.has_action(&reference.action)
-                || !means_action(reference, concept)
-            {
-                continue;
-            }
-            let what = format!(
-                "names {}.{}, which is not an action of {}.",
-                reference.concept, reference.action, concept.name
-            );
-            let declared = text::list(concept.actions.iter().map(|action| &action.text), 12);
-            let finding = Finding::in_spec(RULE, Severity::High, spec, reference.line, &what)
-                .about(Some(concept), &reference.action)
-                .advising(&format!("`## actions` in {} declares {declared}.", concept.path));
-            findings.push(finding);
+    for reference in spec.references() {
+        let Some(concept) = catalog.concept(&reference.concept, &spec.path) else { continue };
+        if concept.actions.is_empty()
+            || concept.has_action(&reference.action)
+            || !means_action(reference, concept)
+        {
+            continue;
         }
+        let what = format!(
+            "names {}.{}, which is not an action of {}.",
+            reference.concept, reference.action, concept.name
+        );
+        let declared = text::list(concept.actions.iter().map(|action| &action.text), 12);
+        let finding = Finding::in_spec(RULE, Severity::High, spec, reference.line, &what)
+            .about(Some(concept), &reference.action)
+            .advising(&format!("`## actions` in {} declares {declared}.", concept.path));
+        findings.push(finding);
     }
     findings
 }

@@ -1,6 +1,7 @@
+use std::cell::LazyCell;
 use std::collections::HashSet;
 
-use super::Survey;
+use crate::project::Project;
 use crate::rules::{Finding, Rule, Severity};
 use crate::spec::{Catalog, Dependency, Kind, Spec, linked_folder};
 use crate::tree::Tree;
@@ -29,43 +30,72 @@ const NOT_CONCEPTS: [&str; 16] = [
     "web",
 ];
 
-pub fn judge(survey: &Survey<'_>) -> Vec<Finding> {
-    let catalog = survey.project.catalog();
-    let mut findings = Vec::new();
-    let mut known: HashSet<String> = NOT_CONCEPTS.map(String::from).into();
-    known.extend(catalog.of_kind(Kind::Pipeline).map(|spec| text::fold(&spec.name)));
-    for spec in catalog.of_kind(Kind::Concept) {
-        for entry in spec.dependencies.iter().flatten() {
-            findings.extend(dead_links(&survey.project.tree, spec, entry));
-            let has_links = entry.names.iter().any(|name| name.link.is_some());
-            for name in catalog.named_by(entry, &spec.path).outside_systems {
-                // The name of a folder that has no spec yet is not a typo.
-                let is_folder = || {
-                    let mut folders = survey.project.tree.top().walk(|_| true);
-                    has_links || folders.any(|dir| text::same_name(path::name(dir.path()), name))
-                };
-                match near_miss(catalog, spec, name).filter(|_| !is_folder()) {
-                    Some(meant) => findings.push(finding(spec, entry.line, name, Some(meant))),
-                    None => {
-                        known.extend([name, name.split(' ').next().unwrap_or(name)].map(text::fold))
-                    }
-                }
-            }
-        }
+pub fn judge(project: &Project, spec: &Spec) -> Vec<Finding> {
+    match spec.kind {
+        Kind::Concept => in_dependencies(project, spec),
+        Kind::Syncs => in_syncs(project, spec),
+        Kind::Pipeline => Vec::new(),
     }
-    for spec in catalog.of_kind(Kind::Syncs) {
-        let mut reported = HashSet::new();
-        for (name, line) in participants(spec) {
-            let key = text::fold(name.split(['(', ':']).next().unwrap_or(name));
-            if !known.contains(&key)
-                && catalog.spelled_as(name, &spec.path).is_empty()
-                && reported.insert(key)
-            {
-                findings.push(finding(spec, line, name, near_miss(catalog, spec, name)));
-            }
+}
+
+fn in_dependencies(project: &Project, spec: &Spec) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for entry in spec.dependencies.iter().flatten() {
+        findings.extend(dead_links(&project.tree, spec, entry));
+        for (name, meant) in unknown_names(project, spec, entry) {
+            findings.extend(meant.map(|meant| finding(spec, entry.line, name, Some(meant))));
         }
     }
     findings
+}
+
+/// The names in an entry that are no concept's, each with the concept that it is a typo of.
+fn unknown_names<'a>(
+    project: &'a Project,
+    spec: &'a Spec,
+    entry: &'a Dependency,
+) -> impl Iterator<Item = (&'a str, Option<&'a Spec>)> {
+    let has_links = entry.names.iter().any(|name| name.link.is_some());
+    let names = project.catalog().named_by(entry, &spec.path).outside_systems;
+    names.into_iter().map(move |name| {
+        // The name of a folder that has no spec yet is not a typo.
+        let is_folder = || {
+            let mut folders = project.tree.top().walk(|_| true);
+            has_links || folders.any(|dir| text::same_name(path::name(dir.path()), name))
+        };
+        (name, near_miss(project.catalog(), spec, name).filter(|_| !is_folder()))
+    })
+}
+
+fn in_syncs(project: &Project, spec: &Spec) -> Vec<Finding> {
+    let (catalog, known) = (project.catalog(), LazyCell::new(|| outside_systems(project)));
+    let (mut findings, mut reported) = (Vec::new(), HashSet::new());
+    for (name, line) in participants(spec) {
+        let key = text::fold(name.split(['(', ':']).next().unwrap_or(name));
+        if !NOT_CONCEPTS.contains(&&*key)
+            && catalog.spelled_as(name, &spec.path).is_empty()
+            && !known.contains(&key)
+            && reported.insert(key)
+        {
+            findings.push(finding(spec, line, name, near_miss(catalog, spec, name)));
+        }
+    }
+    findings
+}
+
+/// The folded names of the pipelines, and of all that any concept depends on and has no spec.
+fn outside_systems(project: &Project) -> HashSet<String> {
+    let catalog = project.catalog();
+    let mut known =
+        HashSet::from_iter(catalog.of_kind(Kind::Pipeline).map(|it| text::fold(&it.name)));
+    for spec in catalog.of_kind(Kind::Concept) {
+        let names =
+            spec.dependencies.iter().flatten().flat_map(|it| unknown_names(project, spec, it));
+        for (name, _) in names.filter(|(_, meant)| meant.is_none()) {
+            known.extend([name, name.split(' ').next().unwrap_or(name)].map(text::fold));
+        }
+    }
+    known
 }
 
 /// The links of an entry that lead to no folder. An ignored folder may exist unseen.

@@ -4,27 +4,27 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::Survey;
+use super::ProjectContext;
 use crate::lang::{self, MAX_SOURCE_BYTES};
 use crate::rules::{Finding, Rule, Severity};
 use crate::spec::{Item, Kind, Spec};
-use crate::surface::{Presence, calls, presences};
+use crate::surface::{Status, calls, statuses};
 use crate::text;
-use crate::tree::{File, Tree};
+use crate::tree::{File, KeyedFileSlot, Tree};
 
 pub const RULE: Rule = Rule {
     name: "unmatched-action",
     summary: "A declared action is not found in the concept's code.",
 };
 
-pub fn judge(survey: &Survey<'_>) -> Vec<Finding> {
-    let project = survey.project;
+pub fn judge(context: &ProjectContext<'_>) -> Vec<Finding> {
+    let project = context.project;
     let users =
-        LazyLock::new(|| survey.crossings().map(|it| (&*it.to.path, it.file)).into_group_map());
+        LazyLock::new(|| context.crossings().map(|it| (&*it.to.path, it.file)).into_group_map());
     let unmatched = |spec: &Spec| -> Vec<Finding> {
-        let presences = presences(project, spec);
-        let actions = spec.actions.iter().zip(&*presences);
-        let missing = actions.filter(|(_, presence)| **presence == Presence::Absent);
+        let statuses = statuses(project, spec);
+        let actions = spec.actions.iter().zip(&*statuses);
+        let missing = actions.filter(|(_, status)| **status == Status::Absent);
         let mut missing: Vec<&Item> = missing.map(|(action, _)| action).collect();
         if missing.is_empty() || !lang::are_all_parsed(project.module_code(spec.folder())) {
             return Vec::new();
@@ -56,7 +56,8 @@ struct Called(Arc<[String]>);
 /// Those of `actions` that the file calls as methods.
 fn called_in(tree: &Tree, file: &File, actions: &[&Item]) -> Called {
     let names = || actions.iter().map(|action| &*action.text);
-    file.memo().keyed(text::digest(&names().join("\n")), || {
+    static CALLED: KeyedFileSlot<u64, Called> = KeyedFileSlot::new();
+    CALLED.get(tree, file, text::digest(&names().join("\n")), || {
         let text = tree.read(file, MAX_SOURCE_BYTES).unwrap_or_default();
         let methods: FxHashSet<&str> =
             calls(&text).filter(|call| call.is_method).map(|call| call.name).collect();

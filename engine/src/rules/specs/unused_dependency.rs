@@ -1,6 +1,6 @@
 use std::collections::HashSet;
 
-use super::Survey;
+use super::ProjectContext;
 use crate::lang;
 use crate::rules::{Finding, Rule, Severity};
 use crate::spec::{Kind, Ruling, Spec};
@@ -8,17 +8,17 @@ use crate::spec::{Kind, Ruling, Spec};
 pub const RULE: Rule =
     Rule { name: "unused-dependency", summary: "A declared concept is never imported." };
 
-pub fn judge(survey: &Survey<'_>) -> Vec<Finding> {
-    let (project, catalog) = (survey.project, survey.project.catalog());
+pub fn judge(context: &ProjectContext<'_>) -> Vec<Finding> {
+    let (project, catalog) = (context.project, context.project.catalog());
     // To import a nested concept is to use the declaration of the one around it.
-    let pairs = survey.crossings().filter_map(|crossing| {
+    let pairs = context.crossings().filter_map(|crossing| {
         let from = crossing.from?;
         let Ruling::Declared(to) = catalog.ruling(&from.path, crossing.to)? else { return None };
         Some((std::ptr::from_ref(from), std::ptr::from_ref(to)))
     });
     let imported: HashSet<(*const Spec, *const Spec)> = pairs.collect();
     // What could not be judged, such as a computed import, may be the use.
-    let unjudged = survey.verdicts.iter().flat_map(|verdict| &verdict.unjudged);
+    let unjudged = context.verdicts.iter().flat_map(|verdict| &verdict.unjudged);
     let in_doubt: HashSet<&str> =
         unjudged.filter_map(|it| Some(&*project.owner(&it.file)?.path)).collect();
     // Across languages a concept is used without an import.

@@ -3,7 +3,7 @@
 use std::io::Result;
 
 use wyx_engine::check::Report;
-use wyx_engine::rules::Severity;
+use wyx_engine::rules::{Diagnostic, Severity};
 use wyx_engine::text::inline;
 
 use crate::commands::Output;
@@ -16,25 +16,40 @@ pub fn write(out: &mut Output, report: &Report, fail_on: Severity) -> Result<()>
             _ => "warning",
         };
         let title = format!("{} ({})", finding.rule, finding.severity.name());
-        annotate(out, level, (&finding.file, finding.line), &title, &finding.message)?;
+        annotate(out, level, (&finding.file, &range(finding)), &title, &finding.message)?;
     }
     for entry in report.unjudged.iter().filter(|entry| !entry.is_one_import()) {
         let level = if report.errors.contains(entry) { "error" } else { "notice" };
-        annotate(out, level, (&entry.file, entry.line), "unjudged", &inline(&entry.reason))?;
+        annotate(
+            out,
+            level,
+            (&entry.file, &format!("line={}", entry.line)),
+            "unjudged",
+            &inline(&entry.reason),
+        )?;
     }
     Ok(())
+}
+
+/// GitHub takes columns only within one line, and its last column is part of the range.
+fn range(finding: &Diagnostic) -> String {
+    let Diagnostic { line, column, end_line, end_column, .. } = *finding;
+    if line != end_line {
+        return format!("line={line},endLine={end_line}");
+    }
+    format!("line={line},endLine={line},col={column},endColumn={}", column.max(end_column - 1))
 }
 
 fn annotate(
     out: &mut Output,
     level: &str,
-    (file, line): (&str, u32),
+    (file, range): (&str, &str),
     title: &str,
     message: &str,
 ) -> Result<()> {
     writeln!(
         out,
-        "::{level} file={},line={line},title={}::{}",
+        "::{level} file={},{range},title={}::{}",
         property(file),
         property(title),
         data(message)

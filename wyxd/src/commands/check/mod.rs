@@ -1,5 +1,6 @@
 mod github;
 mod sarif;
+mod snippet;
 mod text;
 
 use std::path::PathBuf;

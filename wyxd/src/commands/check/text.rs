@@ -1,4 +1,4 @@
-//! For people: each finding with its source line.
+//! For people: the findings, what was not judged, and a summary.
 
 use std::io::{self, Result};
 
@@ -7,13 +7,13 @@ use anstyle::{AnsiColor, Style};
 use wyx_engine::check::Report;
 use wyx_engine::lang::MAX_SOURCE_BYTES;
 use wyx_engine::project::Project;
-use wyx_engine::rules::{Finding, Severity};
+use wyx_engine::rules::Severity;
 use wyx_engine::surface::Surface;
 use wyx_engine::text::{self, count, inline};
 
+use super::snippet;
 use crate::commands::Output;
 
-const MAX_LINE_CHARS: usize = 160;
 const MAX_UNJUDGED_IMPORTS: usize = 10;
 const MAX_LISTED_CONCEPTS: usize = 8;
 
@@ -28,46 +28,15 @@ impl Palette {
 pub fn write(out: &mut Output, project: &Project, report: &Report) -> Result<()> {
     let palette = Palette(AutoStream::choice(&io::stdout()) != ColorChoice::Never);
     for findings in report.findings.chunk_by(|a, b| a.file == b.file) {
-        let source = text::read(&project.root().join(&findings[0].file), MAX_SOURCE_BYTES)
-            .unwrap_or_default();
-        let (mut lines, mut current) = (source.lines().zip(1..), ("", 0));
+        let source =
+            project.tree.read_path(&findings[0].file, MAX_SOURCE_BYTES).unwrap_or_default();
+        let lines: Vec<&str> = source.lines().collect();
         for finding in findings {
-            if current.1 != finding.line {
-                current = lines.find(|(_, number)| *number >= finding.line).unwrap_or_default();
-            }
-            write_finding(out, &palette, finding, current.0)?;
+            writeln!(out, "{}\n", snippet::render(finding, &lines, palette.0))?;
         }
     }
     write_unjudged(out, &palette, report)?;
     write_summary(out, report)
-}
-
-fn write_finding(
-    out: &mut Output,
-    palette: &Palette,
-    finding: &Finding,
-    source: &str,
-) -> Result<()> {
-    let label = palette.of(match finding.severity {
-        Severity::Critical | Severity::High => AnsiColor::Red,
-        Severity::Medium => AnsiColor::Yellow,
-        Severity::Low => AnsiColor::Cyan,
-    });
-    let (gutter, line) = (palette.of(AnsiColor::Blue), finding.line);
-    writeln!(
-        out,
-        "{label}{}[{}]{label:#}: {}",
-        finding.severity.name(),
-        finding.rule,
-        finding.headline()
-    )?;
-    let shown = source.char_indices().nth(MAX_LINE_CHARS).map_or(source, |(end, _)| &source[..end]);
-    let cut = if shown.len() < source.len() { "…" } else { "" };
-    writeln!(out, "{gutter}{line:>5} |{gutter:#} {}{cut}", inline(shown.trim_end()))?;
-    for advice in finding.message.lines().skip(1) {
-        writeln!(out, "      {gutter}={gutter:#} {advice}")?;
-    }
-    writeln!(out)
 }
 
 fn write_unjudged(out: &mut Output, palette: &Palette, report: &Report) -> Result<()> {

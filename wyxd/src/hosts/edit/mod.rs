@@ -24,6 +24,8 @@ pub struct FileEdit {
 pub enum Operation {
     /// The file gets this text.
     Write(String),
+    /// The whole text of a file that was not there.
+    Create(String),
     Replace(Vec<Replacement>),
     Patch(Patch),
     Cell(CellChange),
@@ -35,7 +37,7 @@ pub enum Operation {
 impl Operation {
     pub fn apply(&self, text: &str) -> Option<String> {
         match self {
-            Operation::Write(text) => Some(text.clone()),
+            Operation::Write(text) | Operation::Create(text) => Some(text.clone()),
             Operation::Replace(replacements) => keeping_line_ends(text, |text| {
                 replacements.iter().try_fold(text, |text, step| step.apply(&unix(&text)))
             }),
@@ -83,6 +85,10 @@ impl Change for LazyChange<'_> {
 
     fn deletes_file(&self) -> bool {
         matches!(*self.operation, Operation::Delete)
+    }
+
+    fn creates_file(&self) -> bool {
+        matches!(*self.operation, Operation::Create(_))
     }
 
     fn sent_original(&self) -> Option<&str> {

@@ -29,7 +29,7 @@ pub fn files_of_patch(patch: &str) -> Vec<FileEdit> {
         let is_body = |line: &&str| header(line).is_none() && line.trim_end() != "*** End Patch";
         let body = std::iter::from_fn(|| lines.next_if(is_body));
         let operation = match verb {
-            "Add" => Operation::Write(
+            "Add" => Operation::Create(
                 body.filter_map(|line| line.strip_prefix('+')).flat_map(|it| [it, "\n"]).collect(),
             ),
             "Update" => Operation::Patch(Patch(vec![hunks(body)])),
@@ -58,8 +58,8 @@ fn header(line: &str) -> Option<(&str, &str)> {
 fn follow(operation: &mut Operation, next: Operation) {
     match (&mut *operation, next) {
         (Operation::Patch(first), Operation::Patch(next)) => first.0.extend(next.0),
-        (Operation::Write(text), Operation::Patch(next)) => {
-            *operation = next.apply(text).map_or(Operation::Unknown, Operation::Write)
+        (Operation::Create(text), Operation::Patch(next)) => {
+            *operation = next.apply(text).map_or(Operation::Unknown, Operation::Create)
         }
         (_, next) => *operation = next,
     }

@@ -253,14 +253,10 @@ fn hooks_are_answered_during_warm_up_and_a_check() {
     });
     hooks_during("at rest", &|| true);
 
-    // What was too much for a hook to read is read in the background, so shell writes are judged again.
-    project.write(".gitignore", "");
-    hooks_during("reading again", &|| project.log().matches("read the project").count() > 1);
-    let mut rounds = 0..;
-    wait_until("a shell write is reported", || {
-        project.write("cart/cart.py", "");
-        shell("PreToolUse");
-        project.write("cart/cart.py", format!("from pay.fee import a{}", rounds.next().unwrap()));
-        shell("PostToolUse").context().contains("undeclared-dependency")
-    });
+    // Other ignore rules cost no parse, so the very next shell write is judged.
+    project.write("cart/cart.py", "");
+    project.write(".gitignore", "*.log");
+    shell("PreToolUse");
+    project.write("cart/cart.py", "import pay.fee");
+    assert_has!(shell("PostToolUse").context(), "cart/cart.py:1");
 }

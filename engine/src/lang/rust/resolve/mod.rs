@@ -119,7 +119,7 @@ impl<'t> Walk<'t, '_> {
             _ => {}
         }
         let package = self.package(here);
-        if let Some(root) = package.crates.get(head) {
+        if let Some(root) = package.named_crate(self.tree, head) {
             return Ok((self.root(root.as_ref().ok_or(Unresolved::External)?)?, rest));
         }
         // A glob may have brought the name in, or the root may have renamed a crate to it.

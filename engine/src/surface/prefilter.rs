@@ -5,15 +5,15 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use crate::lang::{MAX_SOURCE_BYTES, Outline};
+use crate::lang::MAX_SOURCE_BYTES;
 use crate::spec::Spec;
-use crate::tree::{File, Tree};
+use crate::tree::{File, KeyedFileSlot, Tree};
 use crate::{path, text};
 
-/// Of a name in quotes.
+/// The longest name in quotes that is looked for.
 const MAX_KEY_BYTES: usize = 128;
 
-pub struct Sieve {
+pub struct Prefilter {
     /// By the first word of each folded name: `foo` for `$foo`.
     actions: FxHashMap<String, Vec<usize>>,
     /// Has the bit of each of those words' [`shape`].
@@ -45,30 +45,28 @@ impl Mentions {
     }
 }
 
-impl Sieve {
-    pub fn new(spec: &Spec) -> Sieve {
+impl Prefilter {
+    pub fn new(spec: &Spec) -> Prefilter {
         let key = text::digest(&spec.actions.iter().map(|action| &*action.text).join("\n"));
         let (actions, always) = Default::default();
-        let mut sieve = Sieve { actions, shapes: Box::new([0; 64]), always, key };
+        let mut prefilter = Prefilter { actions, shapes: Box::new([0; 64]), always, key };
         for (index, action) in spec.actions.iter().enumerate() {
             let name = text::fold(&action.text);
             let Some((_, word)) = text::words(&name).next().filter(|_| name.is_ascii()) else {
-                sieve.always.push(index);
+                prefilter.always.push(index);
                 continue;
             };
             let (row, bit) = shape(word);
-            sieve.shapes[row] |= bit;
-            sieve.actions.entry(word.into()).or_default().push(index);
+            prefilter.shapes[row] |= bit;
+            prefilter.actions.entry(word.into()).or_default().push(index);
         }
-        sieve
+        prefilter
     }
 
     pub fn mentioned_in(&self, tree: &Tree, file: &File) -> Mentions {
-        file.memo().keyed(self.key, || {
-            let text = match file.memo().peek::<Outline>() {
-                Some(outline) => format!("'{}'", outline.names().format("' '")),
-                None => tree.read(file, MAX_SOURCE_BYTES).unwrap_or_default(),
-            };
+        static MENTIONS: KeyedFileSlot<u64, Mentions> = KeyedFileSlot::new();
+        MENTIONS.get(tree, file, self.key, || {
+            let text = tree.read(file, MAX_SOURCE_BYTES).unwrap_or_default();
             // A component has the name of its file.
             let stem = text::fold(path::stem(file.path()));
             let mut words = Vec::new();

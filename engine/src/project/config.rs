@@ -1,13 +1,12 @@
 //! `wyx.toml`.
 
 use std::io::ErrorKind;
-use std::path::Path;
 
 use serde::Deserialize;
 use toml::de::{DeTable, ValueDeserializer};
 
 use crate::text::{self, Lines, MIB, Unreadable};
-use crate::tree::Excludes;
+use crate::tree::{IgnoreRules, Tree};
 
 pub const FILE_NAME: &str = "wyx.toml";
 
@@ -46,8 +45,8 @@ impl Default for Config {
 }
 
 impl Config {
-    pub fn load(root: &Path) -> Config {
-        match text::read(&root.join(FILE_NAME), MIB) {
+    pub fn of(tree: &Tree) -> Config {
+        match tree.read_path(FILE_NAME, MIB) {
             Ok(text) => Config::parse(&text),
             Err(Unreadable::Io(ErrorKind::NotFound)) => Config::default(),
             Err(cause) => {
@@ -84,8 +83,7 @@ impl Config {
             "guard" => self.guard = Guard::deserialize(value).map_err(explain)?,
             "exclude" => {
                 let globs = Vec::<String>::deserialize(value).map_err(explain)?;
-                Excludes::new(globs.iter().map(String::as_str))
-                    .map_err(|error| format!("`{key}`: {error}"))?;
+                IgnoreRules::of_excludes(&globs).map_err(|error| format!("`{key}`: {error}"))?;
                 self.exclude = globs;
             }
             _ => {
@@ -97,7 +95,7 @@ impl Config {
         Ok(())
     }
 
-    pub fn excludes(&self) -> Excludes {
-        Excludes::new(self.exclude.iter().map(String::as_str)).unwrap_or_default()
+    pub fn excludes(&self) -> IgnoreRules {
+        IgnoreRules::of_excludes(&self.exclude).unwrap_or_default()
     }
 }

@@ -1,17 +1,28 @@
 //! A project at one moment: its files, its settings and who owns what.
 
+pub mod config;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::config::{self, Config};
+use crate::lang::{self, Place};
+use crate::path;
 use crate::spec::{Catalog, Kind, Spec};
-use crate::tree::{Dir, File, Observer, Overlay, Tree};
-use crate::{lang, path};
+use crate::tree::{Dir, File, FileRoles, NAMES, Observer, Overlay, Tree, unrecorded};
+use config::Config;
 
+const ROLES: FileRoles = FileRoles {
+    spec_names: &[Kind::ALL[0].file_name(), Kind::ALL[1].file_name(), Kind::ALL[2].file_name()],
+    is_manifest: lang::is_manifest,
+    may_be_included: lang::is_json,
+};
+
+/// What it says of owners and specs is not recorded as read. Whoever compares two snapshots works
+/// out what a changed spec affects from the spec itself.
+#[derive(Clone)]
 pub struct Project {
     pub tree: Tree,
     pub config: Config,
-    observer: Option<Observer>,
     /// No event tells of a change to what a link points at.
     is_config_linked: bool,
 }
@@ -19,19 +30,28 @@ pub struct Project {
 impl Project {
     /// Reads nothing but `wyx.toml` until asked. `root` must be canonical.
     pub fn open(root: PathBuf) -> Project {
-        Project::observed(root, None)
+        Project::configured(Tree::new(root, ROLES, None))
     }
 
-    pub fn observed(root: PathBuf, observer: Option<Observer>) -> Project {
-        let is_config_linked = observer.is_some() && root.join(config::FILE_NAME).is_symlink();
-        let config = Config::load(&root);
-        let tree = Tree::new(root, config.excludes(), observer.clone());
-        Project { tree, config, observer, is_config_linked }
+    /// A project that a daemon keeps.
+    pub fn observed(root: PathBuf, observer: Arc<dyn Observer>) -> Project {
+        Project::configured(Tree::new(root, ROLES, Some(observer)))
     }
 
-    /// The same project on a [`Tree::probing`].
-    pub fn probing(&self) -> Project {
-        self.with_tree(Tree::probing(self.root().into(), self.config.excludes()))
+    /// A project without a disk, which holds only `files`.
+    pub fn in_memory(files: &Overlay) -> Project {
+        Project::configured(Tree::in_memory(ROLES, files))
+    }
+
+    /// For work that needs owners and specs, and nothing from `wyx.toml`.
+    pub fn without_settings(tree: Tree) -> Project {
+        Project { tree, config: Config::default(), is_config_linked: false }
+    }
+
+    fn configured(tree: Tree) -> Project {
+        let is_config_linked = tree.records_reads() && tree.is_link(config::FILE_NAME);
+        let config = Config::of(&tree);
+        Project { tree: tree.with_excludes(config.excludes()), config, is_config_linked }
     }
 
     /// The project after `changed` paths were touched, or `None` if this one still holds.
@@ -40,21 +60,27 @@ impl Project {
         // A failure to read it may pass, and it may come and go between two looks at the folder.
         let is_in_doubt = self.is_config_linked
             || self.config.mistake.is_some()
-            || changed.iter().any(|path| path == crate::tree::NAMES);
-        if changed.iter().any(is_config) || is_in_doubt && Config::load(self.root()) != self.config
-        {
-            return Some(Project::observed(self.root().into(), self.observer.clone()));
+            || changed.iter().any(|path| path == NAMES);
+        let tree = self.tree.refreshed(changed);
+        if changed.iter().any(is_config) || is_in_doubt && Config::of(&self.tree) != self.config {
+            return Some(Project::configured(tree.unwrap_or_else(|| self.tree.clone())));
         }
-        self.tree.refreshed(changed).map(|tree| self.with_tree(tree))
+        tree.map(|tree| self.with_tree(tree))
     }
 
-    /// The same settings on other files.
+    /// The project as it would be with other files, which may include `wyx.toml`.
     pub fn overlaid(&self, overlay: &Overlay) -> Project {
-        self.with_tree(self.tree.overlaid(overlay))
+        let Some(config) = overlay.get(config::FILE_NAME) else {
+            return self.with_tree(self.tree.overlaid(overlay));
+        };
+        // The settings come first, since they say which of the other files count.
+        let config = Overlay::from([(config::FILE_NAME.into(), config.clone())]);
+        let configured = Project::configured(self.tree.overlaid(&config));
+        configured.with_tree(configured.tree.overlaid(overlay))
     }
 
     fn with_tree(&self, tree: Tree) -> Project {
-        Project { tree, config: self.config.clone(), observer: self.observer.clone(), ..*self }
+        Project { tree, config: self.config.clone(), ..*self }
     }
 
     pub fn root(&self) -> &Path {
@@ -63,7 +89,7 @@ impl Project {
 
     /// Whether a daemon keeps this project.
     pub fn is_observed(&self) -> bool {
-        self.observer.is_some()
+        self.tree.records_reads()
     }
 
     /// Walks the whole tree, unless that has been done.
@@ -72,7 +98,20 @@ impl Project {
     }
 
     pub fn spec_in<'a>(&self, dir: &'a Dir, kind: Kind) -> Option<&'a Arc<Spec>> {
-        Spec::in_dir(&self.tree, dir, kind)
+        unrecorded(|| Spec::in_dir(&self.tree, dir, kind))
+    }
+
+    /// The spec at `path`. Unlike the catalog, this walks nothing.
+    pub fn spec_at(&self, path: &str) -> Option<&Arc<Spec>> {
+        Kind::of(path::name(path))?;
+        unrecorded(|| Some(Spec::of(&self.tree, self.tree.file(path)?)))
+    }
+
+    pub fn owner_of_place(&self, place: Place<'_>) -> Option<&Arc<Spec>> {
+        match place {
+            Place::File(file) => self.owner(file.path()),
+            Place::Folder(dir) => self.owner_of_folder(dir.path()),
+        }
     }
 
     /// The nearest concept above the file at `path`, which need not exist.
@@ -87,29 +126,32 @@ impl Project {
                 dir.path() == *folder && dir.file(Kind::Concept.file_name()).is_some()
             })
         };
-        lang::headed_folder(path).filter(is_concept).unwrap_or(path::parent(path))
+        lang::headed_folder(path)
+            .filter(|it| unrecorded(|| is_concept(it)))
+            .unwrap_or(path::parent(path))
     }
 
     /// The file beside `folder` that is its head.
     pub fn head_of(&self, folder: &str) -> Option<&File> {
-        let beside = self.tree.dir(path::parent(folder))?.files_starting_with(path::name(folder));
-        beside.into_iter().find(|file| lang::headed_folder(file.path()) == Some(folder))
+        let mut beside = self.tree.dir(path::parent(folder))?.files_with_stem(path::name(folder));
+        beside.find(|file| lang::headed_folder(file.path()) == Some(folder))
     }
 
     pub fn owner_of_folder(&self, folder: &str) -> Option<&Arc<Spec>> {
-        let file = self
-            .tree
-            .dirs_down_to(folder)
-            .filter_map(|dir| dir.file(Kind::Concept.file_name()))
-            .last()?;
-        Some(Spec::of(&self.tree, file))
+        unrecorded(|| {
+            let dirs = self.tree.dirs_down_to(folder);
+            let file = dirs.filter_map(|dir| dir.file(Kind::Concept.file_name())).last()?;
+            Some(Spec::of(&self.tree, file))
+        })
     }
 
     /// The specs whose declarations hold for the file at `path`: its owner, then every pipeline
     /// and syncs file above it.
     pub fn declaring_specs(&self, path: &str) -> impl Iterator<Item = &Arc<Spec>> {
         let in_dir = |dir| [Kind::Pipeline, Kind::Syncs].map(|kind| self.spec_in(dir, kind));
-        let others = self.tree.dirs_down_to(self.home_of(path)).flat_map(in_dir).flatten();
+        let mut dirs = self.tree.dirs_down_to(self.home_of(path));
+        let others =
+            std::iter::from_fn(move || unrecorded(|| dirs.next())).flat_map(in_dir).flatten();
         self.owner(path).into_iter().chain(others)
     }
 

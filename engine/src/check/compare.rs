@@ -1,0 +1,152 @@
+//! Which findings differ between two snapshots. Hooks, the guard, the summary and `--since` all
+//! learn it here.
+
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::pairing::{Pairing, Part, findings_of};
+use crate::lang::{self, Import, MAX_SOURCE_BYTES};
+use crate::path;
+use crate::project::Project;
+use crate::rules::{Excuse, Finding};
+use crate::spec::Spec;
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Difference {
+    pub added: Vec<Finding>,
+    pub removed: Vec<Finding>,
+    /// The findings that only followed their code or their target, as they were and as they are.
+    pub moved: Vec<(Finding, Finding)>,
+}
+
+/// A snapshot, and findings in it.
+pub type Judged<'a> = (&'a Project, &'a [Finding]);
+
+impl Difference {
+    /// Findings are counted by rule, importing concept, target and name: moving code adds none, and
+    /// a copy or a further name adds one.
+    pub fn between((before, old): Judged<'_>, (after, new): Judged<'_>) -> Difference {
+        let mut pairing = Pairing::of(old, new);
+        pairing.pair_within_files();
+        follow_moves(&mut pairing, before, after);
+        pairing.pair_within_files();
+        pairing.pair(|part| Some((part.identity(), part.finding.fingerprint)));
+        pairing.pair(|part| Some(part.identity()));
+        // An import that follows its target to a new name is the same finding.
+        pairing.pair(|part| {
+            let (rule, importer, to, target) = part.breach();
+            let has_come_or_gone = || after.tree.holds(target) != before.tree.holds(target);
+            (part.finding.is_about_import() && has_come_or_gone())
+                .then(|| (rule, importer, to, part.name, part.is_low()))
+        });
+        drop_milder(&mut pairing);
+
+        let has_moved = |(old, new): &&(Part<'_>, Part<'_>)| {
+            let place = |it: &Finding| (it.file.clone(), it.key());
+            old.finding.file != new.finding.file
+                || old.finding.is_on_code() && place(old.finding) != place(new.finding)
+        };
+        let moved = pairing.pairs.iter().filter(has_moved);
+        let moved =
+            moved.flat_map(|(old, new)| findings_of([*old]).into_iter().zip(findings_of([*new])));
+        let moved = moved.collect();
+        let added = findings_of(pairing.new).into_iter().map(|it| as_new(it, before, after));
+        Difference { added: added.collect(), removed: findings_of(pairing.old), moved }
+    }
+}
+
+/// Gives the old parts the paths that their concepts and files have now.
+fn follow_moves<'f>(pairing: &mut Pairing<'f>, before: &'f Project, after: &'f Project) {
+    if pairing.old.is_empty() || pairing.new.is_empty() {
+        return;
+    }
+    let specs = |parts: &[Part<'f>], here: &'f Project, there: &Project| -> Vec<&'f Spec> {
+        let paths = parts.iter().flat_map(|part| [part.importer, part.to]).unique();
+        let only_here = paths.filter(|path| there.spec_at(path).is_none());
+        only_here.filter_map(|path| here.spec_at(path)).map(|spec| &**spec).collect()
+    };
+    let (gone, come) = (specs(&pairing.old, before, after), specs(&pairing.new, after, before));
+    let successor = |old: &&'f Spec| {
+        let same = come.iter().filter(|new| new.name == old.name || new.digest == old.digest);
+        let likeness =
+            |new: &&&Spec| (new.digest == old.digest, path::shared_depth(&new.path, &old.path));
+        Some((&*old.path, &*same.max_by_key(likeness)?.path))
+    };
+    let concepts: FxHashMap<&str, &str> = gone.iter().filter_map(successor).collect();
+
+    // A file without an owner has moved if one of its name, or with its imports, came as it went.
+    let files = |parts: &[Part<'f>], there: &Project| -> Vec<&'f str> {
+        let unowned = parts.iter().filter(|part| part.finding.from.is_none());
+        unowned.map(|part| part.file).unique().filter(|it| there.tree.file(it).is_none()).collect()
+    };
+    let imported_names = |project: &'f Project, path: &str| -> Vec<&'f str> {
+        let imports = project.tree.file(path).map(|file| &lang::imports(&project.tree, file).list);
+        imports.into_iter().flatten().flat_map(Import::names).collect()
+    };
+    let come = files(&pairing.new, before);
+    let by_name: FxHashMap<_, _> = come.iter().map(|file| (path::name(file), *file)).collect();
+    let by_imports: FxHashMap<_, _> =
+        come.iter().map(|it| (imported_names(after, it), *it)).collect();
+    let successor = |old: &'f str| {
+        let new = by_imports.get(&imported_names(before, old)).or(by_name.get(path::name(old)));
+        Some((old, *new?))
+    };
+    let moved: FxHashMap<_, _> =
+        files(&pairing.old, after).into_iter().filter_map(successor).collect();
+
+    for part in &mut pairing.old {
+        if let Some(file) = moved.get(part.file).filter(|_| part.finding.from.is_none()) {
+            (part.file, part.importer) = (file, path::parent(file));
+        }
+        for concept in [&mut part.importer, &mut part.to] {
+            *concept = concepts.get(concept).unwrap_or(concept);
+        }
+        if !part.finding.is_on_code() {
+            part.target = concepts.get(part.target).unwrap_or(&part.target);
+        }
+    }
+}
+
+/// Takes out the new parts that only make an old breach smaller.
+fn drop_milder(pairing: &mut Pairing<'_>) {
+    let is_import = |part: &Part<'_>| part.finding.is_about_import();
+    // An import of everything had each name already.
+    let whole = pairing.old.iter().filter(|part| part.name == Import::ANY_NAME && !part.is_low());
+    let whole: FxHashSet<_> = whole.map(|part| (part.breach(), part.file)).collect();
+    pairing.pair_by(
+        |old| (old.name == Import::ANY_NAME).then(|| (old.breach(), old.file, old.is_low())),
+        |new| is_import(new).then(|| (new.breach(), new.file, new.is_low())),
+    );
+    pairing.new.retain(|part| !whole.contains(&(part.breach(), part.file)));
+    pairing.pair_by(
+        |old| is_import(old).then(|| (old.breach(), old.is_low())),
+        |new| new.name.is_empty().then(|| (new.breach(), new.is_low())),
+    );
+    // What has become `low` is not new, though the finding that it was is gone.
+    let mut serious =
+        pairing.old.iter().filter(|it| !it.is_low()).map(|it| (it.breach(), it.name)).counts();
+    for part in std::mem::take(&mut pairing.new) {
+        match serious
+            .get_mut(&(part.breach(), part.name))
+            .filter(|left| part.is_low() && **left > 0)
+        {
+            Some(left) => *left -= 1,
+            None => pairing.new.push(part),
+        }
+    }
+}
+
+/// A known coupling excuses the uses that were there, and only `keep` accepts further ones.
+fn as_new(finding: Finding, before: &Project, after: &Project) -> Finding {
+    let Some((Excuse::KnownCoupling, severity)) = finding.excuse else { return finding };
+    let was_there = before.tree.file(&finding.file).is_some_and(|old| {
+        let digest = |project: &Project| {
+            project.tree.digest(project.tree.file(&finding.file)?, MAX_SOURCE_BYTES)
+        };
+        digest(before) == digest(after) && old.path() == finding.file
+    });
+    if was_there {
+        return finding;
+    }
+    Finding { severity, excuse: Some((Excuse::FurtherUse, severity)), ..finding }
+}

@@ -1,0 +1,91 @@
+//! One file's imports, and where each leads.
+
+use crate::lang::{self, Import, Place, Resolution};
+use crate::tree::{File, Tree, unrecorded};
+
+/// An import, or the part of one that leads to one place: `from a import b, c` may have two.
+pub struct Edge<'t> {
+    pub file: &'t File,
+    /// It has the range, the specifier and the flags.
+    pub import: &'t Import,
+    /// The names that it takes from the target, as the target spells them.
+    pub names: Vec<&'t str>,
+    pub target: Target<'t>,
+}
+
+pub enum Target<'t> {
+    /// [`super::trace`] follows each name from `entered` to its definition.
+    Project {
+        /// The file or package that the import names. Boundaries are judged here.
+        entered: Place<'t>,
+        /// The file that the compiler says was imported, where that is another.
+        origin: Option<&'t File>,
+    },
+    /// The standard library, or the package that [`Edge::package`] names.
+    Outside,
+    /// It may lead into the project, but where is not certain. The reason reads as a clause.
+    Unknown(String),
+}
+
+impl Edge<'_> {
+    /// The outside package, as the code imports it.
+    pub fn package(&self) -> Option<String> {
+        let language = lang::of(self.file.path())?;
+        matches!(self.target, Target::Outside).then(|| language.package(self.import))?
+    }
+}
+
+/// All edges of the file, in source order.
+pub fn edges<'t>(tree: &'t Tree, file: &'t File) -> Vec<Edge<'t>> {
+    resolve(tree, file, |_| true)
+}
+
+/// The edges that boundaries apply to, which leaves out those of test code.
+pub fn production_edges<'t>(tree: &'t Tree, file: &'t File) -> Vec<Edge<'t>> {
+    if !is_production(tree, file) {
+        return Vec::new();
+    }
+    resolve(tree, file, |import| !import.is_test_only)
+}
+
+/// Whether the file is source code, and neither its path nor another file makes it a test.
+pub fn is_production(tree: &Tree, file: &File) -> bool {
+    let path = file.path();
+    lang::is_code(path) && !lang::of(path).is_some_and(|it| it.is_declared_test(tree, path))
+}
+
+fn resolve<'t>(tree: &'t Tree, file: &'t File, is_wanted: fn(&Import) -> bool) -> Vec<Edge<'t>> {
+    let Some(language) = lang::of(file.path()) else { return Vec::new() };
+    // Whatever is computed for a file is computed again when that file changes.
+    let imports = &unrecorded(|| lang::imports(tree, file)).list;
+    let mut edges = Vec::with_capacity(imports.len());
+    for import in imports.iter().filter(|import| is_wanted(import)) {
+        let mut add = |names, target| edges.push(Edge { file, import, names, target });
+        let resolution = if import.is_computed {
+            Resolution::Unknown("what it imports is computed at run time".into())
+        } else {
+            language.resolve(tree, file.path(), import)
+        };
+        match resolution {
+            Resolution::External => add(import.names().collect(), Target::Outside),
+            Resolution::Unknown(reason) => add(import.names().collect(), Target::Unknown(reason)),
+            Resolution::Found(targets) => {
+                for lang::Target { place, names, origin } in targets {
+                    add(names, Target::Project { entered: place, origin });
+                }
+            }
+        }
+    }
+    edges
+}
+
+/// The files that an import of `place` draws on.
+pub fn files_of(place: Place<'_>) -> Vec<&File> {
+    match place {
+        Place::File(file) => vec![file],
+        Place::Folder(dir) => {
+            let is_member = |path: &str| lang::of(path).is_some() && !lang::is_test(path);
+            dir.files().filter(|file| is_member(file.path())).collect()
+        }
+    }
+}

@@ -1,0 +1,202 @@
+//! What a name that is imported from a file stands for, through any re-exports.
+//!
+//! A file's own exports come first, then what it passes on by name, then what it passes on with
+//! `*`. Among several `*`, the nearest file wins and then the first by path, so the order of the
+//! lines changes nothing.
+
+use std::collections::VecDeque;
+use std::iter::successors;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::files_of;
+use crate::lang::{self, Glob, Import, Place, Reexport, Resolution, Symbol};
+use crate::text;
+use crate::tree::{File, Tree, TreeSlot};
+
+/// A name's way from the place that was imported to its definition.
+pub struct Export<'t> {
+    /// Each file that passes the name on, and last the one where the way ends.
+    pub files: Vec<&'t File>,
+    pub meaning: Meaning<'t>,
+    /// A file on the way passes on only its type.
+    pub is_type_only: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Meaning<'t> {
+    Symbol(&'t Symbol),
+    /// The last file as a whole, as after `export * as orders from "./orders"`.
+    Module,
+    /// The last file does not show what the name is, or takes it from outside the project.
+    Unknown,
+}
+
+impl<'t> Export<'t> {
+    pub fn definition(&self) -> Option<(&'t File, &'t Symbol)> {
+        let Meaning::Symbol(symbol) = self.meaning else { return None };
+        Some((self.files.last()?, symbol))
+    }
+}
+
+/// Follows `name` from `place`.
+pub fn trace<'t>(tree: &'t Tree, place: Place<'t>, name: &str) -> Export<'t> {
+    let mut export = Export { files: Vec::new(), meaning: Meaning::Unknown, is_type_only: false };
+    let (mut place, mut name) = (place, name);
+    let mut seen = FxHashSet::default();
+    while let Some(file) = file_with(tree, place, name) {
+        if !seen.insert((file.path(), text::digest(name))) {
+            break;
+        }
+        export.files.push(file);
+        if !is_explicit(tree, file, name) {
+            let wildcards = Wildcards::of(tree, file);
+            let Some(mut source) = wildcards.by_name.get(name).copied() else {
+                // Python lets anyone import a private name, and a test of visibility is not ours.
+                export.meaning = symbol(tree, file, name).map_or(Meaning::Unknown, Meaning::Symbol);
+                break;
+            };
+            let known = export.files.len();
+            while source != 0 {
+                let Source { path, passed_on_by, is_type_only } = &wildcards.sources[source];
+                export.files.extend(tree.file(path));
+                export.is_type_only |= is_type_only;
+                source = *passed_on_by;
+            }
+            export.files[known..].reverse();
+        }
+        let file = export.files[export.files.len() - 1];
+        let own = symbol(tree, file, name);
+        let passed_on = lang::outline(tree, file).reexports.iter().find(|it| *it.name == *name);
+        let Some(reexport) = passed_on.filter(|_| !own.is_some_and(|it| it.is_public)) else {
+            export.meaning = own.map_or(Meaning::Unknown, Meaning::Symbol);
+            break;
+        };
+        export.is_type_only |= reexport.import.is_type_only;
+        let Some(target) = targets(tree, file, reexport).into_iter().next() else { break };
+        match target.names.first() {
+            Some(original) if *original != Import::ANY_NAME => {
+                (place, name) = (target.place, original)
+            }
+            _ => {
+                export.files.extend(files_of(target.place).first());
+                export.meaning = Meaning::Module;
+                break;
+            }
+        }
+    }
+    export
+}
+
+/// Every name that `file` offers, sorted.
+pub fn exported_names(tree: &Tree, file: &File) -> Vec<Box<str>> {
+    let mut names: Vec<Box<str>> = explicit_names(tree, file).map(Box::from).collect();
+    names.extend(Wildcards::of(tree, file).by_name.keys().cloned());
+    names.sort_unstable();
+    names.dedup();
+    names
+}
+
+fn file_with<'t>(tree: &'t Tree, place: Place<'t>, name: &str) -> Option<&'t File> {
+    match place {
+        Place::File(file) => Some(file),
+        package => files_of(package).into_iter().find(|file| symbol(tree, file, name).is_some()),
+    }
+}
+
+fn symbol<'t>(tree: &Tree, file: &'t File, name: &str) -> Option<&'t Symbol> {
+    let mut symbols = lang::outline(tree, file).symbols.iter();
+    symbols.find(|symbol| symbol.parent.is_none() && *symbol.name == *name)
+}
+
+fn explicit_names<'t>(tree: &Tree, file: &'t File) -> impl Iterator<Item = &'t str> + use<'t> {
+    let outline = lang::outline(tree, file);
+    let own = outline.symbols.iter().filter(|symbol| symbol.is_public && symbol.parent.is_none());
+    let passed_on = outline.reexports.iter().filter(|reexport| !is_wildcard(reexport));
+    own.map(|symbol| &*symbol.name).chain(passed_on.map(|reexport| &*reexport.name))
+}
+
+fn is_explicit(tree: &Tree, file: &File, name: &str) -> bool {
+    explicit_names(tree, file).any(|explicit| explicit == name)
+}
+
+fn is_wildcard(reexport: &Reexport) -> bool {
+    *reexport.name == *Import::ANY_NAME
+}
+
+fn targets<'t>(tree: &'t Tree, file: &File, reexport: &'t Reexport) -> Vec<lang::Target<'t>> {
+    match lang::of(file.path()).map(|it| it.resolve(tree, file.path(), &reexport.import)) {
+        Some(Resolution::Found(targets)) => targets,
+        _ => Vec::new(),
+    }
+}
+
+/// All that one file passes on with `*`, so that a barrel is walked once and not for each name.
+#[derive(Default)]
+struct Wildcards {
+    /// The file itself comes first.
+    sources: Vec<Source>,
+    by_name: FxHashMap<Box<str>, usize>,
+}
+
+struct Source {
+    path: Box<str>,
+    passed_on_by: usize,
+    is_type_only: bool,
+}
+
+impl Wildcards {
+    fn of(tree: &Tree, file: &File) -> Arc<Wildcards> {
+        static BY_FILE: TreeSlot<String, Arc<Wildcards>> = TreeSlot::new();
+        if !lang::outline(tree, file).reexports.iter().any(is_wildcard) {
+            return Arc::default();
+        }
+        BY_FILE.get(tree, file.path(), || Wildcards::collect(tree, file).into())
+    }
+
+    fn collect<'t>(tree: &'t Tree, start: &'t File) -> Wildcards {
+        let mut found = Wildcards::default();
+        found.sources.push(Source {
+            path: start.path().into(),
+            passed_on_by: 0,
+            is_type_only: false,
+        });
+        let mut seen = FxHashSet::from_iter([(start.path(), false)]);
+        let mut globs = vec![&lang::outline(tree, start).glob];
+        // What is passed on only as a type comes last, so that it hides no value of the same name.
+        let (mut values, mut types) = (VecDeque::from([(start, 0)]), VecDeque::new());
+        while let Some((file, index)) = values.pop_front().or_else(|| types.pop_front()) {
+            let sources = &found.sources;
+            let way = successors(Some(index), |it| Some(sources[*it].passed_on_by))
+                .take_while(|it| *it > 0);
+            let filters =
+                Vec::from_iter(way.map(|it| globs[it]).filter(|glob| **glob != Glob::default()));
+            let is_passed_on =
+                |name: &&str| index > 0 && filters.iter().all(|glob| glob.includes(name));
+            for name in explicit_names(tree, file).filter(is_passed_on) {
+                found.by_name.entry(name.into()).or_insert(index);
+            }
+            let mut sources = Vec::new();
+            for reexport in lang::outline(tree, file).reexports.iter().filter(|it| is_wildcard(it))
+            {
+                let is_type_only =
+                    found.sources[index].is_type_only || reexport.import.is_type_only;
+                let files =
+                    targets(tree, file, reexport).into_iter().flat_map(|it| files_of(it.place));
+                sources.extend(files.map(|source| (source, is_type_only)));
+            }
+            sources.sort_by_key(|(source, _)| source.path());
+            for (source, is_type_only) in sources {
+                if seen.insert((source.path(), is_type_only)) {
+                    let queue = if is_type_only { &mut types } else { &mut values };
+                    queue.push_back((source, found.sources.len()));
+                    globs.push(&lang::outline(tree, source).glob);
+                    let path = source.path().into();
+                    found.sources.push(Source { path, passed_on_by: index, is_type_only });
+                }
+            }
+        }
+        found
+    }
+}

@@ -1,0 +1,123 @@
+//! Telling the agent and the user what a tool call did, and what a conversation has left.
+
+use std::collections::BTreeSet;
+
+use super::{Turn, wording};
+use crate::check::{self, Difference, Overlap, loosened::Loosening};
+use crate::lang::{self, Import, MAX_SOURCE_BYTES};
+use crate::project::Project;
+use crate::rules::{self, Cause, Finding, Severity};
+use crate::text;
+
+const MAX_LISTED_PLACES: usize = 3;
+
+/// Hooks keep low findings to themselves.
+pub(super) fn reportable(mut difference: Difference) -> Difference {
+    difference.added.retain(|finding| finding.severity >= Severity::Medium);
+    difference.removed.retain(|it| it.severity >= Severity::Medium || it.is_further_use());
+    difference
+}
+
+impl Turn<'_, '_> {
+    pub(super) fn difference(&self, before: &Project, after: &Project) -> Difference {
+        reportable(check::difference(before, after, self.shared.map(|shared| &*shared.index)))
+    }
+
+    /// Tells the agent what its call added, and the user what it allowed.
+    pub(super) fn report(
+        &mut self,
+        before: &Project,
+        difference: &Difference,
+        loosenings: &[Loosening],
+        word: fn(&Project, &[Finding]) -> String,
+    ) {
+        let project = self.project;
+        if project.config.enabled && !difference.added.is_empty() {
+            self.answer.tell(&word(project, &difference.added));
+            self.answer.counts.findings_raised += difference.added.len() as u64;
+        }
+        let Some((shared, session)) = self.shared.zip(self.session_key()) else { return };
+        let closed = shared.ledger.lock().record(session, difference);
+        let is_hidden = |finding: &&Finding| {
+            finding.severity >= Severity::Medium
+                && difference.added.iter().all(|new| new.fingerprint != finding.fingerprint)
+                && code_stays(before, project, finding)
+        };
+        let fixed = closed.iter().filter(|finding| !is_hidden(finding));
+        self.answer.counts.findings_fixed += fixed.count() as u64;
+        if !before.config.enabled {
+            return;
+        }
+        let hidden = difference.removed.iter().filter(is_hidden);
+        let places: BTreeSet<_> =
+            hidden.map(|it| format!("{}:{}", it.file, it.span.line)).collect();
+        let gone = (!places.is_empty()).then(|| {
+            let verb = if places.len() == 1 { "is" } else { "are" };
+            let (findings, places) =
+                (text::count(places.len(), "finding"), text::list(&places, MAX_LISTED_PLACES));
+            format!("{findings} at {places} {verb} gone while the code stays")
+        });
+        let changes =
+            Vec::from_iter(gone.into_iter().chain(loosenings.iter().map(Loosening::to_string)));
+        if !changes.is_empty() {
+            self.answer.notice = wording::loosened("more is allowed than before", &changes);
+        }
+    }
+
+    /// Lists what the session added and still stands, if that has changed.
+    pub(super) fn summarise(&mut self) {
+        let Some((shared, key)) = self.shared.zip(self.session_key()) else { return };
+        let added = shared.ledger.lock().of(key);
+        let current = check::findings_near(self.project, &added, Some(&shared.index));
+        let Overlap { only_first: gone, shared: mut open, .. } = Overlap::of(&added, &current);
+        rules::sort(&mut open);
+        let Some(session) = &mut self.session else { return };
+        let fixed = gone.iter().filter(|finding| !code_stays(self.project, self.project, finding));
+        let fixed: BTreeSet<String> = fixed.map(|finding| finding.key() + &finding.file).collect();
+        self.answer.counts.findings_fixed +=
+            fixed.difference(&session.fixed_by_others).count() as u64;
+        session.fixed_by_others = fixed;
+        session.drop_tasks();
+        for call in session.take_calls_of(&self.event.agent) {
+            shared.activity.lock().abandon(call.tick);
+        }
+        let mut keys: Vec<String> =
+            open.iter().map(|finding| finding.key() + &finding.file).collect();
+        keys.sort();
+        if std::mem::replace(&mut session.summarised, keys) != session.summarised
+            && !open.is_empty()
+        {
+            self.answer.notice = wording::left_open(&open);
+        }
+    }
+}
+
+/// Whether what a finding that is gone pointed at still stands, in its file or in one that took
+/// its place. That file may have left the project.
+fn code_stays(before: &Project, after: &Project, finding: &Finding) -> bool {
+    let tree = &after.tree;
+    let holds_it = |path: &str, text: String| {
+        if finding.cause == Cause::ForeignData {
+            return text.lines().any(|line| text::digest(line.trim()) == finding.fingerprint);
+        }
+        let is_it = |it: &Import| {
+            it.digest() == finding.fingerprint && !it.is_type_only && !it.is_test_only
+        };
+        lang::parse_imports(path, &text).list.iter().any(is_it)
+    };
+    let has_target = finding.cause == Cause::ForeignData
+        || finding.target.as_ref().is_some_and(|target| tree.exists(target));
+    finding.is_on_code()
+        && has_target
+        && match tree.read_path(&finding.file, MAX_SOURCE_BYTES) {
+            Ok(text) => holds_it(&finding.file, text),
+            Err(_) => {
+                let changes = tree.changes_since(&before.tree).files;
+                let mut new =
+                    changes.iter().filter(|it| it.before.is_none()).filter_map(|it| it.after);
+                new.any(|it| {
+                    tree.read(it, MAX_SOURCE_BYTES).is_ok_and(|text| holds_it(it.path(), text))
+                })
+            }
+        }
+}

@@ -1,0 +1,157 @@
+//! What git did during a tool call, as its reflogs tell.
+
+use std::collections::{BTreeSet, HashSet};
+use std::fs::{self, File};
+use std::io::{Read, Seek, SeekFrom};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use parking_lot::Mutex;
+
+use crate::git::Git;
+use crate::lang::MAX_SOURCE_BYTES;
+use crate::project::Project;
+use crate::text::{self, MIB};
+
+/// What an operation that stopped on a conflict was bringing in.
+const PENDING_HEADS: [&str; 3] = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD"];
+/// This many branches are searched for a file that was checked out alone.
+const MAX_TIPS: usize = 20;
+
+/// It differs once git has replaced the file.
+type Stamp = Option<(u64, i64, i64)>;
+
+fn stamp(file: &Path) -> Stamp {
+    fs::metadata(file).ok().map(|it| (it.ino(), it.ctime(), it.ctime_nsec()))
+}
+
+/// Where the repository stood at one moment.
+#[derive(Clone, PartialEq)]
+pub(super) struct GitMark {
+    directory: PathBuf,
+    /// Git replaces the index whenever it changes files.
+    index: Stamp,
+    /// The lists of this work tree's and the repository's reftables, if it keeps its refs in them.
+    tables: [Stamp; 2],
+    /// The lengths of the reflogs: in bytes, or in entries where they are no files.
+    head_length: u64,
+    stash_length: u64,
+}
+
+/// Remembers the last mark, since it takes a run of git to measure a reflog in a reftable.
+#[derive(Default)]
+pub(super) struct Reflogs(Mutex<Option<GitMark>>);
+
+impl Reflogs {
+    pub fn mark(&self, root: &Path) -> Option<GitMark> {
+        let git = Git::at(root).offline();
+        let directory = git.directory()?;
+        let shared = Git::shared_directory(&directory).unwrap_or(&directory);
+        let tables =
+            [&*directory, shared].map(|folder| stamp(&folder.join("reftable/tables.list")));
+        let last = self.0.lock().clone().filter(|last| last.tables == tables);
+        let [head_length, stash_length] = match (tables, last) {
+            ([None, None], _) => [directory.join("logs/HEAD"), shared.join("logs/refs/stash")]
+                .map(|log| fs::metadata(log).map_or(0, |log| log.len())),
+            (_, Some(last)) => [last.head_length, last.stash_length],
+            (_, None) => ["HEAD", "refs/stash"].map(|name| git.reflog_length(name)),
+        };
+        let index = stamp(&directory.join("index"));
+        let mark = GitMark { directory, index, tables, head_length, stash_length };
+        Some(self.0.lock().insert(mark).clone())
+    }
+}
+
+pub(super) struct GitMoves {
+    /// The commits whose content came into the work tree. None holds a commit of this call.
+    pub commits: Vec<String>,
+    pub has_stashed: bool,
+    /// Git may have put single files back, as `restore` does.
+    may_have_restored: bool,
+    has_reflog: bool,
+}
+
+impl GitMark {
+    /// `None` if git did nothing.
+    pub fn moves_since(&self, earlier: &GitMark, root: &Path) -> Option<GitMoves> {
+        if self == earlier {
+            return None;
+        }
+        let git = Git::at(root).offline();
+        let (mut own, mut latest) = (HashSet::new(), None);
+        for (commit, message) in self.entries_since(earlier, &git) {
+            let action = message.split(':').next().unwrap_or_default();
+            let is_switch = ["checkout", "reset"].contains(&action) || action.ends_with("(start)");
+            if action == "commit (merge)" || !own.is_empty() && message.contains("Merge made by") {
+                latest = Some(format!("{commit}^2"));
+                own.insert(commit);
+            } else if action.starts_with("commit") && action != "commit (cherry-pick)"
+                || !own.is_empty() && !is_switch
+            {
+                // What a rebase makes of this call's commit is this call's too.
+                own.insert(commit);
+            } else if !own.contains(&commit) {
+                latest = Some(commit);
+            }
+        }
+        let pending = PENDING_HEADS.iter().filter_map(|name| {
+            if self.tables == [None, None] {
+                Some(text::read(&self.directory.join(name), MIB).ok()?.lines().next()?.to_string())
+            } else {
+                git.commit_named(name).ok()
+            }
+        });
+        let commits = Vec::from_iter(latest.into_iter().chain(pending));
+        Some(GitMoves {
+            may_have_restored: commits.is_empty() && own.is_empty(),
+            commits,
+            has_stashed: self.stash_length > earlier.stash_length,
+            has_reflog: self.head_length > 0,
+        })
+    }
+
+    /// Each commit that `HEAD` moved to, with git's message, in order.
+    fn entries_since(&self, earlier: &GitMark, git: &Git<'_>) -> Vec<(String, String)> {
+        if self.tables != [None, None] {
+            return git.reflog("HEAD", self.head_length.saturating_sub(earlier.head_length));
+        }
+        let mut log = Vec::new();
+        _ = File::open(self.directory.join("logs/HEAD")).and_then(|mut file| {
+            file.seek(SeekFrom::Start(earlier.head_length))?;
+            file.take(MIB).read_to_end(&mut log)
+        });
+        let entry =
+            |line: &str| Some((line.split(' ').nth(1)?.into(), line.split_once('\t')?.1.into()));
+        text::decode(log).lines().filter_map(entry).collect()
+    }
+}
+
+impl GitMoves {
+    /// Those of `paths` that are now exactly as some branch has them.
+    pub fn restored_among<'a>(
+        &self,
+        project: &Project,
+        git: &Git<'_>,
+        paths: impl Iterator<Item = &'a str>,
+    ) -> HashSet<String> {
+        let (paths, mut restored) = (BTreeSet::from_iter(paths), HashSet::new());
+        if paths.is_empty() || !self.may_have_restored {
+            return restored;
+        }
+        let mut tips = git.other_tips(MAX_TIPS).unwrap_or_default();
+        // Without a reflog, `HEAD` may be a commit that this call made.
+        tips.extend(self.has_reflog.then(|| "HEAD".into()));
+        let wanted =
+            Vec::from_iter(paths.iter().flat_map(|path| tips.iter().map(move |tip| (tip, *path))));
+        let names = Vec::from_iter(wanted.iter().map(|(tip, path)| format!("{tip}:./{path}")));
+        _ = git.each_blob(names.iter().map(String::as_str), |index, bytes| {
+            let (_, path) = wanted[index];
+            let theirs = bytes.map(|bytes| text::unix(&text::decode(bytes.to_vec())));
+            let ours =
+                project.tree.read_path(path, MAX_SOURCE_BYTES).ok().map(|it| text::unix(&it));
+            restored.extend((theirs.is_some() && theirs == ours).then(|| path.into()));
+            Ok(())
+        });
+        restored
+    }
+}

@@ -1,0 +1,197 @@
+//! Caches. Each is a named `static` beside the code that fills it, and its type says what its value
+//! may depend on. None changes an answer: an empty one only makes it slower.
+//!
+//! Do not use rayon while filling a slot that others wait for: a worker that waits for its own job
+//! could pick up another job that waits for the same slot.
+
+use std::borrow::Borrow;
+use std::hash::Hash;
+use std::marker::PhantomData;
+use std::sync::OnceLock;
+
+use dashmap::DashMap;
+use parking_lot::Mutex;
+use rustc_hash::FxBuildHasher;
+
+use super::history::Version;
+use super::reads::{self, Reads};
+use super::store::SlotId;
+use super::{Dir, File, Tree};
+
+macro_rules! slot {
+    ($(#[$doc:meta])* $name:ident<$($parameter:ident),+>) => {
+        $(#[$doc])*
+        pub struct $name<$($parameter),+>(SlotId, PhantomData<fn() -> ($($parameter,)+)>);
+
+        impl<$($parameter),+> $name<$($parameter),+> {
+            #[expect(clippy::new_without_default, reason = "a slot is always a `static`")]
+            pub const fn new() -> Self {
+                $name(SlotId::new(), PhantomData)
+            }
+        }
+    };
+}
+
+slot! {
+    /// Depends on one file's path and text.
+    FileSlot<T>
+}
+slot! {
+    /// Depends on one file and a key. Only the value for the latest snapshot's key is kept.
+    KeyedFileSlot<K, T>
+}
+slot! {
+    /// Depends on what is in and below one folder. Its reads are not recorded.
+    FolderSlot<T>
+}
+slot! {
+    /// Depends on the spec files alone. Its reads are not recorded.
+    SpecsSlot<T>
+}
+slot! {
+    /// Depends on the names of files and on manifests. Its reads are not recorded.
+    LayoutSlot<T>
+}
+slot! {
+    /// Depends on what the two above do. Its reads are not recorded.
+    SpecsAndLayoutSlot<T>
+}
+slot! {
+    /// Depends on a key and on anything in the tree. Its reads are recorded, and a value serves
+    /// later snapshots until a name, a manifest or a file that it read changes.
+    TreeSlot<K, T>
+}
+slot! {
+    /// Depends on a key alone, so all snapshots share it. Only the latest is kept.
+    LastSlot<K, T>
+}
+
+impl<T: Send + Sync + 'static> FileSlot<T> {
+    pub fn get<'f>(&'static self, file: &'f File, compute: impl FnOnce() -> T) -> &'f T {
+        reads::note_text(file.path());
+        file.store.get::<OnceLock<T>>(&self.0).get_or_init(compute)
+    }
+}
+
+impl<K: PartialEq + Send + 'static, T: Clone + Send + 'static> KeyedFileSlot<K, T> {
+    pub fn get(&'static self, tree: &Tree, file: &File, key: K, compute: impl FnOnce() -> T) -> T {
+        reads::note_text(file.path());
+        let held = file.store.get::<Mutex<Option<(u32, K, T)>>>(&self.0);
+        if let Some((_, _, value)) = held.lock().as_ref().filter(|held| held.1 == key) {
+            return value.clone();
+        }
+        let value = compute();
+        let mut held = held.lock();
+        if held.as_ref().is_none_or(|(refreshes, ..)| *refreshes <= tree.refreshes) {
+            *held = Some((tree.refreshes, key, value.clone()));
+        }
+        value
+    }
+}
+
+impl<T: Send + Sync + 'static> FolderSlot<T> {
+    pub fn get<'d>(&'static self, dir: &'d Dir, compute: impl FnOnce() -> T) -> &'d T {
+        dir.store.get::<OnceLock<T>>(&self.0).get_or_init(compute)
+    }
+
+    /// For a computation that may give up. Then nothing is kept.
+    pub fn try_get<'d>(
+        &'static self,
+        dir: &'d Dir,
+        compute: impl FnOnce() -> Option<T>,
+    ) -> Option<&'d T> {
+        let held = dir.store.get::<OnceLock<T>>(&self.0);
+        held.get().or_else(|| compute().map(|value| held.get_or_init(|| value)))
+    }
+}
+
+impl<T: Send + Sync + 'static> SpecsSlot<T> {
+    /// Threads that come at once each compute the value, so this may use rayon.
+    pub fn get<'t>(&'static self, tree: &'t Tree, compute: impl FnOnce() -> T) -> &'t T {
+        first_of(tree.specs.get(&self.0), compute)
+    }
+}
+
+impl<T: Send + Sync + 'static> LayoutSlot<T> {
+    /// Threads that come at once each compute the value, so this may use rayon.
+    pub fn get<'t>(&'static self, tree: &'t Tree, compute: impl FnOnce() -> T) -> &'t T {
+        first_of(tree.layout.get(&self.0), compute)
+    }
+}
+
+impl<T: Send + Sync + 'static> SpecsAndLayoutSlot<T> {
+    pub fn get<'t>(&'static self, tree: &'t Tree, compute: impl FnOnce() -> T) -> &'t T {
+        first_of(tree.specs_and_layout.get(&self.0), compute)
+    }
+}
+
+fn first_of<T>(held: &OnceLock<T>, compute: impl FnOnce() -> T) -> &T {
+    held.get().unwrap_or_else(|| {
+        let value = reads::unrecorded(compute);
+        held.get_or_init(|| value)
+    })
+}
+
+struct Derived<K, T>(DashMap<K, Versioned<T>, FxBuildHasher>);
+
+#[derive(Clone)]
+struct Versioned<T> {
+    value: T,
+    version: Version,
+    /// `None` in a tree that records no reads.
+    reads: Option<Reads>,
+}
+
+impl<K: Hash + Eq, T> Default for Derived<K, T> {
+    fn default() -> Self {
+        // Left to itself, it would read the cgroup files to count the cores.
+        Derived(DashMap::with_hasher_and_shard_amount(FxBuildHasher, 16))
+    }
+}
+
+impl<K: Hash + Eq + Send + Sync + 'static, T: Clone + Send + Sync + 'static> TreeSlot<K, T> {
+    /// No lock is held while `compute` runs, so it may recurse. It must stay on this thread.
+    pub fn get<Q>(&'static self, tree: &Tree, key: &Q, compute: impl FnOnce() -> T) -> T
+    where
+        K: Borrow<Q>,
+        Q: Hash + Eq + ToOwned<Owned = K> + ?Sized,
+    {
+        let (Derived(map), version) = (tree.layout.get(&self.0), tree.history.version());
+        let held = map.get(key).and_then(|held: dashmap::mapref::one::Ref<K, Versioned<T>>| {
+            let needs_check = held.version != version
+                && held.reads.as_ref().is_none_or(|reads| reads.has_texts());
+            if needs_check && !tree.history.keeps(held.version, held.reads.as_ref()?) {
+                return None;
+            }
+            held.reads.iter().for_each(Reads::replay);
+            Some((held.value.clone(), needs_check.then(|| held.reads.clone())))
+        });
+        let (value, reads) = match held {
+            Some((value, None)) => return value,
+            Some((value, Some(reads))) => (value, reads),
+            None if tree.records_reads() => {
+                let (value, reads) = reads::record(compute);
+                reads.replay();
+                (value, Some(reads))
+            }
+            None => (compute(), None),
+        };
+        // What holds only under an overlay must not push out what the next snapshots can use.
+        if tree.refreshes > 0 || reads.is_none() || !map.contains_key(key) {
+            map.insert(key.to_owned(), Versioned { value: value.clone(), version, reads });
+        }
+        value
+    }
+}
+
+impl<K: PartialEq + Send + 'static, T: Clone + Send + 'static> LastSlot<K, T> {
+    pub fn get(&'static self, tree: &Tree, key: K, compute: impl FnOnce() -> T) -> T {
+        let held = tree.disk.store.get::<Mutex<Option<(K, T)>>>(&self.0);
+        if let Some((_, value)) = held.lock().as_ref().filter(|held| held.0 == key) {
+            return value.clone();
+        }
+        let value = compute();
+        *held.lock() = Some((key, value.clone()));
+        value
+    }
+}
