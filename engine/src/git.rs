@@ -1,6 +1,6 @@
 //! Reading a repository's history, through git's plumbing, which runs none of the user's hooks.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -115,6 +115,11 @@ impl<'a> Git<'a> {
             Some(Entry { path: path.into(), id: id.into(), is_link: mode == "120000" })
         };
         Ok(self.output(&["ls-tree", "-r", "-z", commit])?.split('\0').filter_map(entry).collect())
+    }
+
+    /// The paths in the index, from this folder.
+    pub fn tracked_files(&self) -> Result<BTreeSet<Box<str>>, Error> {
+        Ok(self.output(&["ls-files", "-z"])?.split_terminator('\0').map(Box::from).collect())
     }
 
     /// The paths at which the work tree may differ from `commit`, untracked files aside.

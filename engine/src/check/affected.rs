@@ -22,6 +22,8 @@ pub(super) struct Affected {
     pub files: BTreeSet<Arc<str>>,
     /// And so must any that read one of these.
     pub inputs: Vec<Input>,
+    /// The `owns` of some spec differ. `files` lacks the test files that this bears on.
+    pub has_new_owned_data: bool,
 }
 
 impl Affected {
@@ -38,7 +40,7 @@ impl Affected {
         let mut affected = Affected { inputs: changes.inputs, ..Affected::default() };
         let mut specs = Vec::new();
         for &FileChange { path, before: old, after: new } in &changes.files {
-            if rules::is_judged(path) {
+            if rules::may_be_judged(path) {
                 affected.files.insert(path.into());
             }
             let text = Input::text(path);
@@ -94,6 +96,7 @@ impl Affected {
             };
             let files: Vec<&File> =
                 after.code_files().into_par_iter().filter(uses_other_data).collect();
+            self.has_new_owned_data = true;
             self.files.extend(files.into_iter().map(|file| file.path().into()));
         }
     }
@@ -106,7 +109,7 @@ impl Affected {
     fn add_files_under(&mut self, project: &Project, spec: &Spec) {
         let below = project.tree.dir(spec.folder()).into_iter().flat_map(Dir::files_below);
         let files = below.chain(project.head_of(spec.folder())).map(File::path);
-        self.files.extend(files.filter(|path| rules::is_judged(path)).map(Arc::from));
+        self.files.extend(files.filter(|path| rules::may_be_judged(path)).map(Arc::from));
     }
 
     /// Whoever resolved an import to a file of the concept has read that file's entry.

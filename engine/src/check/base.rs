@@ -53,7 +53,7 @@ pub fn at(project: &Project, git: &Git<'_>, commit: &str) -> Result<Project, git
         overlay.insert(path.clone(), Some(content));
         Ok(())
     })?;
-    Ok(project.overlaid(&overlay))
+    Ok(project.overlaid_by_commit(&overlay))
 }
 
 fn lacking(path: &str) -> io::Error {
@@ -74,7 +74,7 @@ pub fn with_settings_of(project: &Project, base: &Project) -> Project {
     if overlay.len() == base.tree.overlay().len() {
         return base.clone();
     }
-    project.overlaid(&overlay)
+    project.overlaid_by_commit(&overlay)
 }
 
 /// `base` with today's specs in place of its own. One whose folder has moved goes where it was.

@@ -1,16 +1,19 @@
 //! Judging what a change affects, in the snapshots before and after it.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::affected::Affected;
 use super::index::{Index, State};
-use super::{Difference, judged_files, map_files};
+use super::{Difference, files_at, judged_files, map_files};
+use crate::deadline::Deadline;
 use crate::project::Project;
 use crate::rules::specs::{cycle, stale_exception};
 use crate::rules::{self, Finding, Verdict};
 use crate::spec::Kind;
 use crate::tree::File;
+use crate::{graph, lang};
 
 type Paths = BTreeSet<Arc<str>>;
 
@@ -21,9 +24,11 @@ type Paths = BTreeSet<Arc<str>>;
 /// index, and a `check` of the project if not.
 pub fn difference(before: &Project, after: &Project, index: Option<&Index>) -> Difference {
     let affected = Affected::between(before, after, |_| true);
+    let is_local =
+        affected.as_ref().is_some_and(|it| it.inputs.is_empty() && !it.has_new_owned_data);
     with_state(index, |state| {
         let paths = match affected {
-            Some(Affected { files, inputs }) if inputs.is_empty() => Some(files),
+            Some(Affected { files, inputs, .. }) if inputs.is_empty() => Some(files),
             Some(_) => state.and_then(|state| {
                 let (mut files, _) = state.step_to(before)?;
                 files.append(&mut state.step_to(after)?.0);
@@ -32,10 +37,14 @@ pub fn difference(before: &Project, after: &Project, index: Option<&Index>) -> D
             None => None,
         };
         // The earlier snapshot goes first, so that the caches end up holding the later one's values.
-        let [old, new] = [before, after].map(|project| Side::of(project, paths.as_ref()));
+        let [mut old, mut new] = [before, after].map(|it| Side::of(it, paths.as_ref(), state));
+        if !is_local || old.may_differ_in_tests(&new) {
+            old.judge_imported_tests(|_| true);
+            new.judge_imported_tests(|_| true);
+        }
         let (importers, excusers) =
             (old.importers_that_differ(&new), old.excusers_that_differ(&new));
-        let [old, new] = [old, new].map(|side| side.findings(&importers, &excusers, state));
+        let [old, new] = [old, new].map(|side| side.findings(&importers, &excusers));
         Difference::between((before, &old), (after, &new))
     })
 }
@@ -51,9 +60,12 @@ pub fn findings_near(
         let found = findings.iter().filter(move |finding| finding.rule == rule);
         found.flat_map(Finding::concepts).map(|concept| concept.path.clone()).collect()
     };
-    let side = Side::of(project, Some(&paths));
     with_state(index, |state| {
-        side.findings(&specs_with(cycle::RULE), &specs_with(stale_exception::RULE), state)
+        let mut side = Side::of(project, Some(&paths), state);
+        if !side.tests.is_empty() {
+            side.judge_imported_tests(|path| paths.contains(path));
+        }
+        side.findings(&specs_with(cycle::RULE), &specs_with(stale_exception::RULE))
     })
 }
 
@@ -67,14 +79,97 @@ fn with_state<T>(index: Option<&Index>, work: impl FnOnce(Option<&State>) -> T) 
 /// Some files of one snapshot, judged.
 struct Side<'p> {
     project: &'p Project,
+    state: Option<&'p State>,
     verdicts: Vec<Verdict<'p>>,
+    /// The test files among them, which have no verdict unless production code imports them.
+    tests: Vec<&'p File>,
+    /// All such files of the project. Without an index, finding them takes every file.
+    imported_tests: OnceCell<Vec<&'p File>>,
 }
 
 impl<'p> Side<'p> {
     /// `None` stands for all files.
-    fn of(project: &'p Project, paths: Option<&Paths>) -> Side<'p> {
-        let files = paths.map_or_else(|| judged_files(project), |paths| files_at(project, paths));
-        Side { project, verdicts: map_files(&files, |file| rules::judge_file(project, file)) }
+    fn of(project: &'p Project, paths: Option<&Paths>, state: Option<&'p State>) -> Side<'p> {
+        let mut files = paths.map_or_else(|| judged_files(project), |it| files_at(project, it));
+        let is_test = |file: &mut &File| lang::is_test_in(&project.tree, file.path());
+        let tests = files.extract_if(.., is_test).collect();
+        let verdicts = map_files(&files, |file| rules::judge_file(project, file));
+        let side = Side { project, state, verdicts, tests, imported_tests: OnceCell::new() };
+        if paths.is_none() {
+            let direct = side.test_imports().into_iter().map(|(_, test)| test);
+            let direct = direct.filter_map(|test| project.tree.file(test)).collect();
+            _ = side.imported_tests.set(graph::with_their_imports(&project.tree, direct));
+        }
+        side
+    }
+
+    fn imported_tests(&self) -> &[&'p File] {
+        let project = self.project;
+        self.imported_tests.get_or_init(|| {
+            let indexed =
+                |state: &State| Some(state.imported_tests(project, &state.step_to(project)?.0));
+            self.state
+                .and_then(indexed)
+                .or_else(|| graph::imported_tests(project, Deadline::NEVER))
+                .unwrap_or_default()
+        })
+    }
+
+    fn judge_imported_tests(&mut self, is_wanted: impl Fn(&str) -> bool) {
+        let tests = self.imported_tests().iter().copied().filter(|file| is_wanted(file.path()));
+        let (project, tests) = (self.project, Vec::from_iter(tests));
+        self.verdicts.extend(map_files(&tests, |file| rules::judge_code(project, file)));
+    }
+
+    /// Whether the change may bear on an imported test, if it affects no file beyond these.
+    fn may_differ_in_tests(&self, other: &Side<'p>) -> bool {
+        if self.test_imports() != other.test_imports() {
+            return true;
+        }
+        if self.tests.is_empty() && other.tests.is_empty() {
+            return false;
+        }
+        if self.state.is_some() {
+            return true;
+        }
+        // Most edits to a test would change no verdict, so it is no matter who imports it.
+        let [mut ours, mut theirs] = [self.tests_as_code(), other.tests_as_code()];
+        let (old, new) = (ours.take_findings(), theirs.take_findings());
+        let difference = Difference::between((self.project, &old), (other.project, &new));
+        !(difference.added.is_empty() && difference.removed.is_empty())
+            || ours.test_imports() != theirs.test_imports()
+            || ours.pairs() != theirs.pairs()
+            || ours.excused() != theirs.excused()
+    }
+
+    fn tests_as_code(&self) -> Side<'p> {
+        let project = self.project;
+        let verdicts = map_files(&self.tests, |file| rules::judge_code(project, file));
+        Side { project, state: None, verdicts, tests: Vec::new(), imported_tests: OnceCell::new() }
+    }
+
+    /// Each file that imports a test file, and that one.
+    fn test_imports(&self) -> BTreeSet<(&'p str, &'p str)> {
+        let imports = self.verdicts.iter().flat_map(|verdict| {
+            verdict.imported_tests.iter().map(|test| (verdict.path, test.path()))
+        });
+        imports.collect()
+    }
+
+    /// The files of the concept in `folder` that the rules apply to.
+    fn code_of(&self, folder: &str) -> Vec<&'p File> {
+        let (project, tree) = (self.project, &self.project.tree);
+        let is_imported = |path: &str| {
+            self.imported_tests().binary_search_by_key(&path, |file| file.path()).is_ok()
+        };
+        let is_judged = |path: &str| {
+            lang::is_code_in(tree, path) || lang::is_test_in(tree, path) && is_imported(path)
+        };
+        project.module_files(folder).filter(|file| is_judged(file.path())).collect()
+    }
+
+    fn take_findings(&mut self) -> Vec<Finding> {
+        self.verdicts.iter_mut().flat_map(|it| std::mem::take(&mut it.findings)).collect()
     }
 
     /// The concepts at either end of an import between concepts that only one side has.
@@ -112,14 +207,12 @@ impl<'p> Side<'p> {
         used.collect()
     }
 
-    fn findings(self, importers: &Paths, excusers: &Paths, state: Option<&State>) -> Vec<Finding> {
-        let project = self.project;
-        let mut findings: Vec<Finding> =
-            self.verdicts.into_iter().flat_map(|it| it.findings).collect();
-        findings.extend(cycles_through(project, importers, state));
+    fn findings(mut self, importers: &Paths, excusers: &Paths) -> Vec<Finding> {
+        let (project, mut findings) = (self.project, self.take_findings());
+        findings.extend(cycles_through(&self, importers));
         for spec in excusers.iter().filter_map(|path| project.spec_at(path)) {
-            let files = Vec::from_iter(project.module_code(spec.folder()));
-            let verdicts = map_files(&files, |file| rules::judge_file(project, file));
+            let files = self.code_of(spec.folder());
+            let verdicts = map_files(&files, |file| rules::judge_code(project, file));
             findings.extend(stale_exception::of_concept(project, spec, verdicts.iter()));
         }
         rules::sort(&mut findings);
@@ -127,20 +220,19 @@ impl<'p> Side<'p> {
     }
 }
 
-fn files_at<'p>(project: &'p Project, paths: &Paths) -> Vec<&'p File> {
-    let file_at = |path: &Arc<str>| project.tree.file(path).filter(|file| *file.path() == **path);
-    paths.iter().filter_map(file_at).collect()
-}
-
 /// The cycles among the concepts that can be reached from those in `start`.
-fn cycles_through(project: &Project, start: &Paths, state: Option<&State>) -> Vec<Finding> {
+fn cycles_through(side: &Side<'_>, start: &Paths) -> Vec<Finding> {
+    let Side { project, state, .. } = *side;
     if start.is_empty() {
         return Vec::new();
     }
     let indexed = state.and_then(|state| Some((state, state.step_to(project)?.0)));
     let mut graph = cycle::Graph::default();
     if let Some((_, outdated)) = &indexed {
-        add_files(project, &mut graph, &files_at(project, outdated));
+        let mut files = files_at(project, outdated);
+        files.retain(|file| lang::is_code_in(&project.tree, file.path()));
+        files.extend(side.imported_tests());
+        add_files(project, &mut graph, &files);
     }
     let specs = start.iter().filter_map(|path| project.spec_at(path));
     let mut pending: Vec<&str> =
@@ -155,8 +247,7 @@ fn cycles_through(project: &Project, start: &Paths, state: Option<&State>) -> Ve
                 file.into_iter().for_each(|file| graph.add(from, to, file));
             }
         } else {
-            let files = Vec::from_iter(project.module_code(crate::path::parent(from)));
-            add_files(project, &mut graph, &files);
+            add_files(project, &mut graph, &side.code_of(crate::path::parent(from)));
         }
         pending.extend(graph.imported_by(from).filter(|to| reached.insert(to)));
     }
@@ -165,7 +256,7 @@ fn cycles_through(project: &Project, start: &Paths, state: Option<&State>) -> Ve
 }
 
 fn add_files<'p>(project: &'p Project, graph: &mut cycle::Graph<'p>, files: &[&'p File]) {
-    let pairs = |file: &'p File| cycle::pairs(project, &rules::judge_file(project, file).crossings);
+    let pairs = |file: &'p File| cycle::pairs(project, &rules::judge_code(project, file).crossings);
     for (file, pairs) in files.iter().zip(map_files(files, pairs)) {
         pairs.into_iter().for_each(|(from, to)| graph.add(from, to, file.path()));
     }

@@ -13,6 +13,7 @@ use super::map_files;
 use crate::project::Project;
 use crate::rules::{self, specs::cycle};
 use crate::tree::{self, File, FileId, Reached, Readers, Reads};
+use crate::{graph, lang};
 
 /// Judged at once while the index is built, which bounds the memory that building takes.
 const FILES_PER_BATCH: usize = 2048;
@@ -30,6 +31,8 @@ pub(super) struct State {
     readers: Readers,
     /// For each concept, the concepts that it imports and the files that do, by the paths of specs.
     dependencies: FxHashMap<Box<str>, BTreeMap<Box<str>, Vec<FileId>>>,
+    /// The test files that each production file imports, for the few that import any.
+    test_imports: FxHashMap<Box<str>, Vec<Box<str>>>,
 }
 
 /// What the index keeps of one file's verdict.
@@ -37,13 +40,16 @@ struct Entry<'a> {
     path: &'a str,
     reads: Reads,
     dependencies: Vec<(&'a str, &'a str)>,
+    imported_tests: Vec<&'a File>,
 }
 
 impl Entry<'_> {
     fn of<'a>(project: &'a Project, file: &'a File) -> Entry<'a> {
-        let judge = || cycle::pairs(project, &rules::judge_file(project, file).crossings);
-        let (dependencies, reads) = tree::record(judge);
-        Entry { path: file.path(), reads, dependencies }
+        let ((dependencies, imported_tests), reads) = tree::record(|| {
+            let verdict = rules::judge_file(project, file);
+            (cycle::pairs(project, &verdict.crossings), verdict.imported_tests)
+        });
+        Entry { path: file.path(), reads, dependencies, imported_tests }
     }
 }
 
@@ -64,13 +70,13 @@ impl Index {
         let step = self.read(|state| state.filter(|it| !it.is_mostly_stale())?.step_to(project));
         let Some((files, reached)) = step else {
             let state = State::of(project);
+            read_ahead(project, &state.imported_tests(project, &BTreeSet::new()));
             let _old = self.state.write().replace(state);
             return true;
         };
-        let present = files
-            .iter()
-            .filter_map(|path| project.tree.file(path).filter(|it| *it.path() == **path));
-        let entries = map_files(&Vec::from_iter(present), |file| Entry::of(project, file));
+        let entries = map_files(&super::files_at(project, &files), |file| Entry::of(project, file));
+        let tests = self.read(|state| state.map(|it| it.imported_tests(project, &files)));
+        read_ahead(project, &tests.unwrap_or_default());
         let _old = self.state.write().as_mut().map(|state| {
             state.forget(&files, &reached);
             entries.iter().for_each(|entry| state.insert(entry));
@@ -111,6 +117,8 @@ impl Index {
                 let files =
                     Vec::from_iter(changes.iter().flatten().filter_map(|change| change.after));
                 map_files(&files, |file| drop(Entry::of(project, file)));
+                let is_test = |file: &&File| lang::is_test_in(&project.tree, file.path());
+                read_ahead(project, &Vec::from_iter(files.into_iter().filter(is_test)));
             });
         }
         true
@@ -120,6 +128,11 @@ impl Index {
     pub(super) fn read<T>(&self, read: impl FnOnce(Option<&State>) -> T) -> T {
         read(self.state.read_recursive().as_ref())
     }
+}
+
+/// Imported tests have no entries. They are few, so they are judged anew whenever they may matter.
+fn read_ahead(project: &Project, tests: &[&File]) {
+    map_files(tests, |file| cycle::pairs(project, &rules::judge_code(project, file).crossings));
 }
 
 /// Ends an update, also after a panic.
@@ -137,8 +150,8 @@ impl Drop for Updating<'_> {
 
 impl State {
     fn of(project: &Arc<Project>) -> State {
-        let (readers, dependencies) = Default::default();
-        let mut state = State { project: project.clone(), readers, dependencies };
+        let (readers, dependencies, test_imports) = Default::default();
+        let mut state = State { project: project.clone(), readers, dependencies, test_imports };
         for batch in super::judged_files(project).chunks(FILES_PER_BATCH) {
             let entries: Vec<_> = batch.par_iter().map(|file| Entry::of(project, file)).collect();
             entries.iter().for_each(|entry| state.insert(entry));
@@ -152,6 +165,10 @@ impl State {
 
     fn insert(&mut self, entry: &Entry<'_>) {
         let file = self.readers.insert(entry.path, &entry.reads);
+        if !entry.imported_tests.is_empty() {
+            let tests = entry.imported_tests.iter().map(|test| test.path().into());
+            self.test_imports.insert(entry.path.into(), tests.collect());
+        }
         for (from, to) in &entry.dependencies {
             let imported = self.dependencies.entry((*from).into()).or_default();
             imported.entry((*to).into()).or_default().push(file);
@@ -162,6 +179,7 @@ impl State {
         self.readers.forget(reached);
         let mut by_owner: FxHashMap<&str, BTreeSet<FileId>> = FxHashMap::default();
         for path in files {
+            self.test_imports.remove(&**path);
             let id = self.readers.remove(path);
             if let Some((owner, id)) = self.project.owner(path).zip(id) {
                 by_owner.entry(&owner.path).or_default().insert(id);
@@ -177,10 +195,26 @@ impl State {
     /// The files whose verdict may be another in `other`. `None` if that may be any.
     pub fn step_to(&self, other: &Project) -> Option<(BTreeSet<Arc<str>>, Reached)> {
         let is_read = |input| self.readers.has_readers(input);
-        let Affected { mut files, inputs } = Affected::between(&self.project, other, is_read)?;
+        let Affected { mut files, inputs, .. } = Affected::between(&self.project, other, is_read)?;
         let reached = self.readers.reached_by(inputs, &other.tree);
         files.extend(reached.files.iter().cloned());
         Some((files, reached))
+    }
+
+    /// What [`graph::imported_tests`] gives for `other`, where the `outdated` files may differ.
+    pub fn imported_tests<'p>(
+        &self,
+        other: &'p Project,
+        outdated: &BTreeSet<Arc<str>>,
+    ) -> Vec<&'p File> {
+        let tree = &other.tree;
+        let kept =
+            self.test_imports.iter().filter(|(importer, _)| !outdated.contains(&***importer));
+        let mut tests = Vec::from_iter(kept.flat_map(|it| it.1).filter_map(|test| tree.file(test)));
+        let mut importers = super::files_at(other, outdated);
+        importers.retain(|file| lang::is_code_in(tree, file.path()));
+        tests.extend(map_files(&importers, |file| graph::tests_imported_by(tree, file)).concat());
+        graph::with_their_imports(tree, tests)
     }
 
     /// Each concept that the one with this spec imports, and the files that import it.

@@ -73,7 +73,8 @@ fn is_moot(before: &Project, after: &Project, old: &Spec) -> bool {
 /// The `.gitignore` or nested `wyx.toml` that takes each of `files` out of the project's boundaries.
 fn hidden_by(before: &Project, after: &Project, files: &[&str]) -> Vec<(String, String)> {
     let has_boundaries = |file: &&&str| {
-        Kind::of(path::name(file)).is_some() || lang::is_code(file) && before.owner(file).is_some()
+        Kind::of(path::name(file)).is_some()
+            || lang::is_code_in(&before.tree, file) && before.owner(file).is_some()
     };
     let text = |project: &Project, path: &str| project.tree.read_path(path, text::MIB).ok();
     let mut causes = std::collections::HashMap::new();

@@ -10,6 +10,7 @@ mod pairing;
 mod since;
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
@@ -27,8 +28,8 @@ use crate::rules::specs::ProjectContext;
 use crate::rules::{self, Diagnostic, Finding, Rule, Unjudged, UnjudgedKind};
 use crate::spec::Kind;
 use crate::surface::{self, Surface};
-use crate::tree::{Dir, File, Tree};
-use crate::{lang, path};
+use crate::tree::{Dir, File, Skipped, Tree};
+use crate::{graph, lang, path};
 
 /// Fewer files are judged sooner than other threads wake.
 const PARALLEL_FROM: usize = 32;
@@ -88,10 +89,22 @@ pub fn rules() -> impl Iterator<Item = Rule> {
 /// The code and the specs. Walks the tree on all cores.
 fn judged_files(project: &Project) -> Vec<&File> {
     project.tree.top().specs_below();
-    let files =
-        || project.tree.top().files_below().filter(|it| rules::is_judged(it.path())).collect();
+    let files = || {
+        project
+            .tree
+            .top()
+            .files_below()
+            .filter(|it| rules::is_judged(&project.tree, it.path()))
+            .collect()
+    };
     // The catalog is built here because it uses all cores itself.
     rayon::join(files, || project.catalog()).0
+}
+
+/// The files that stand at `paths` themselves, and not behind a link.
+fn files_at<'p>(project: &'p Project, paths: &BTreeSet<Arc<str>>) -> Vec<&'p File> {
+    let file_at = |path: &Arc<str>| project.tree.file(path).filter(|file| *file.path() == **path);
+    paths.iter().filter_map(file_at).collect()
 }
 
 /// Maps the files in their order, on all cores if there are many.
@@ -121,7 +134,11 @@ impl<'p> Judgement<'p> {
         // One concept's search runs on one core, so it must not be left to the end.
         let specs = project.catalog().specs();
         let search = || specs.par_iter().for_each(|spec| _ = surface::statuses(project, spec));
-        let (_, verdicts) = rayon::join(search, || map_files(&files, judge));
+        let (_, mut verdicts) = rayon::join(search, || map_files(&files, judge));
+        let tests = verdicts.iter().flat_map(|it| it.imported_tests.iter().copied()).collect();
+        let tests = graph::with_their_imports(&project.tree, tests);
+        verdicts.extend(map_files(&tests, |file| rules::judge_code(project, file)));
+        files.extend(tests);
         let mut findings = ProjectContext { project, verdicts: &verdicts }.findings();
         let mut unjudged = Vec::new();
         for mut verdict in verdicts {
@@ -151,6 +168,8 @@ impl Report {
         let errors = errors(project, &code_files);
         unjudged.extend(errors.iter().cloned());
         unjudged.extend(project.tree.top().walk(|_| true).filter_map(unlisted));
+        unjudged.extend(project.tree.top().walk(|_| true).flat_map(Dir::skipped).map(skipped));
+        unjudged.extend(project.tree.git_error().map(unknown_tracked_files));
         unjudged.sort();
         unjudged.dedup();
         let concepts = project.catalog().of_kind(Kind::Concept).map(|spec| Concept {
@@ -199,6 +218,17 @@ pub fn broken_manifests(project: &Project, files: &[&File]) -> BTreeSet<Unjudged
             .unwrap_or_default()
     });
     problems.map(|(file, problem)| Unjudged::file(&file, &problem)).collect()
+}
+
+fn skipped(Skipped { path, is_dir, cause }: &Skipped) -> Unjudged {
+    let (noun, kind) =
+        if *is_dir { ("folder", UnjudgedKind::Folder) } else { ("file", UnjudgedKind::File) };
+    Unjudged { file: path.to_string(), line: 1, reason: format!("the {noun} {cause}"), kind }
+}
+
+fn unknown_tracked_files(error: &str) -> Unjudged {
+    let reason = format!("tracked files in ignored or hidden folders are left out: {error}");
+    Unjudged { file: ".".into(), line: 1, reason, kind: UnjudgedKind::Folder }
 }
 
 fn unlisted(dir: &Dir) -> Option<Unjudged> {

@@ -1,5 +1,6 @@
 //! What differs from the last check that covered it.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashSet};
 
 use parking_lot::Mutex;
@@ -45,10 +46,10 @@ impl Changes {
             return last.1.clone();
         }
         let mut changes = Changes::default();
-        let mut newer = Newer::default();
+        let (mut newer, version_1_files) = (Newer::default(), OnceCell::new());
         for check in checks {
             match deadline.check() {
-                Some(()) => changes.add(tree, check, &newer, deadline),
+                Some(()) => changes.add(tree, &version_1_files, check, &newer, deadline),
                 None => changes.is_incomplete = true,
             }
             newer.specs.insert(&check.scope);
@@ -62,15 +63,32 @@ impl Changes {
         self.specs.is_empty() && self.code.is_empty()
     }
 
-    fn add(&mut self, tree: &Tree, check: &Check, newer: &Newer<'_>, deadline: Deadline) {
+    fn add(
+        &mut self,
+        tree: &Tree,
+        version_1_files: &OnceCell<Tree>,
+        check: &Check,
+        newer: &Newer<'_>,
+        deadline: Deadline,
+    ) {
         let recorded = (check.digests.as_ref())
             .and_then(|digests| serde_json::from_str::<Digests>(digests.get()).ok())
-            .filter(|digests| digests.version == digests::VERSION);
+            .filter(|digests| (1..=digests::VERSION).contains(&digests.version));
+        let version = recorded.as_ref().map_or(digests::VERSION, |digests| digests.version);
+        let tree = if version == 1 {
+            version_1_files.get_or_init(|| tree.by_ignore_rules_alone())
+        } else {
+            tree
+        };
         let mut files = digests::specs(tree, &check.scope);
         // Divided as it was then, so that a new spec does not make its code look changed.
         let mut modules = match &recorded {
-            Some(then) => digests::modules(tree, &check.scope, then.specs.keys().map(|key| &**key)),
-            None => digests::modules(tree, &check.scope, files.iter().map(|file| file.path())),
+            Some(then) => {
+                digests::modules(tree, &check.scope, then.specs.keys().map(|key| &**key), version)
+            }
+            None => {
+                digests::modules(tree, &check.scope, files.iter().map(|file| file.path()), version)
+            }
         };
         files.retain(|file| !covers(&newer.specs, file.path()));
         modules.retain(|module| !covers(&newer.code, module.folder));

@@ -5,17 +5,18 @@ use std::collections::{BTreeMap, HashSet};
 use std::os::unix::fs::MetadataExt;
 
 use jiff::Timestamp;
+use parking_lot::Mutex;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::entry;
+use super::{entry, version_1};
 use crate::deadline::Deadline;
 use crate::text::{self, MIB};
 use crate::tree::{Dir, File, FileSlot, FolderSlot, Tree};
 use crate::{lang, path};
 
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// Of a larger file only the name counts.
 const MAX_FILE_BYTES: u64 = 16 * MIB;
@@ -47,7 +48,7 @@ impl Digests {
                 if is_settled { format!("{content}:{}", hex(stamp.digest)) } else { content };
             Some((module.name().into(), digests))
         };
-        let modules = modules(tree, scope, specs.keys().map(String::as_str));
+        let modules = modules(tree, scope, specs.keys().map(String::as_str), VERSION);
         Digests { version: VERSION, code: modules.par_iter().filter_map(digest).collect(), specs }
     }
 }
@@ -76,13 +77,35 @@ pub fn file_digest(tree: &Tree, file: &File) -> u64 {
 pub struct Module<'t> {
     pub folder: &'t str,
     dirs: Vec<&'t Dir>,
+    selection: Selection,
 }
+
+/// Which of a folder's files count as code.
+#[derive(Clone, Copy, PartialEq)]
+enum Selection {
+    Version1,
+    /// The nearest folder with a spec has a path of this length.
+    BelowSpec(usize),
+}
+
+impl Selection {
+    fn code(self, dir: &Dir) -> impl Iterator<Item = &File> {
+        dir.files().filter(move |file| match self {
+            Selection::Version1 => version_1::is_code(file.path()),
+            Selection::BelowSpec(length) => lang::is_code_below(file.path(), &dir.path()[..length]),
+        })
+    }
+}
+
+/// A folder's share of a module's sum, for each selection that was asked for.
+type Shares<T> = FolderSlot<Mutex<Vec<(Selection, T)>>>;
 
 /// The modules that hold code, as the specs at `spec_paths` divide `scope`.
 pub fn modules<'t, 's>(
     tree: &'t Tree,
     scope: &str,
     spec_paths: impl Iterator<Item = &'s str>,
+    version: u32,
 ) -> Vec<Module<'t>> {
     let described: HashSet<&str> = spec_paths.map(path::parent).collect();
     let on_the_way: HashSet<&str> = described.iter().copied().flat_map(path::upwards).collect();
@@ -96,15 +119,17 @@ pub fn modules<'t, 's>(
             1 => pending.extend(top.dirs()),
             _ => pending.extend(dirs.iter().flat_map(|dir| dir.dirs()).filter(|dir| !is_own(dir))),
         }
-        if dirs.iter().any(|dir| code(dir).next().is_some()) {
-            modules.push(Module { folder: top.path(), dirs });
+        let spec_folder = path::upwards(top.path()).find(|folder| described.contains(folder));
+        let selection = if version == 1 {
+            Selection::Version1
+        } else {
+            Selection::BelowSpec(spec_folder.map_or(0, str::len))
+        };
+        if dirs.iter().any(|dir| selection.code(dir).next().is_some()) {
+            modules.push(Module { folder: top.path(), dirs, selection });
         }
     }
     modules
-}
-
-fn code(dir: &Dir) -> impl Iterator<Item = &File> {
-    dir.files().filter(|file| lang::is_code(file.path()))
 }
 
 /// What the metadata of some files says. While its digest holds, none of them was written to.
@@ -142,26 +167,32 @@ impl Module<'_> {
     }
 
     pub fn stamp(&self, tree: &Tree, deadline: Deadline) -> Option<Stamp> {
-        static STAMP: FolderSlot<Stamp> = FolderSlot::new();
+        static STAMP: Shares<Stamp> = FolderSlot::new();
         self.sum(&STAMP, deadline, |file| Stamp::of(tree, file), Stamp::and)
     }
 
     pub fn content(&self, tree: &Tree, deadline: Deadline) -> Option<u64> {
-        static CONTENT: FolderSlot<u64> = FolderSlot::new();
+        static CONTENT: Shares<u64> = FolderSlot::new();
         self.sum(&CONTENT, deadline, |file| file_digest(tree, file), u64::wrapping_add)
     }
 
     /// Each folder's share is kept until something in the folder changes.
     fn sum<T: Copy + Default + Send + Sync + 'static>(
         &self,
-        slot: &'static FolderSlot<T>,
+        slot: &'static Shares<T>,
         deadline: Deadline,
         measure: impl Fn(&File) -> T + Sync,
         add: fn(T, T) -> T,
     ) -> Option<T> {
         let share = |dir: &&Dir| {
             let step = |sum, file| deadline.check().map(|()| add(sum, measure(file)));
-            slot.try_get(dir, || code(dir).try_fold(T::default(), step)).copied()
+            let mut shares = slot.get(dir, Mutex::default).lock();
+            if let Some((_, share)) = shares.iter().find(|it| it.0 == self.selection) {
+                return Some(*share);
+            }
+            let share = self.selection.code(dir).try_fold(T::default(), step)?;
+            shares.push((self.selection, share));
+            Some(share)
         };
         self.dirs.par_iter().map(share).try_reduce(T::default, |a, b| Some(add(a, b)))
     }

@@ -5,6 +5,7 @@ mod digests;
 mod entry;
 mod history;
 mod record;
+mod version_1;
 
 pub use changes::Changes;
 pub use entry::Check;

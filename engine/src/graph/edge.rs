@@ -42,16 +42,20 @@ pub fn edges<'t>(tree: &'t Tree, file: &'t File) -> Vec<Edge<'t>> {
 
 /// The edges that boundaries apply to, which leaves out those of test code.
 pub fn production_edges<'t>(tree: &'t Tree, file: &'t File) -> Vec<Edge<'t>> {
-    if !is_production(tree, file) {
+    if lang::is_code_in(tree, file.path()) { shipped_edges(tree, file) } else { Vec::new() }
+}
+
+/// The edges that a build without tests has, if it takes in this file.
+pub fn shipped_edges<'t>(tree: &'t Tree, file: &'t File) -> Vec<Edge<'t>> {
+    if is_declared_test(tree, file) {
         return Vec::new();
     }
     resolve(tree, file, |import| !import.is_test_only)
 }
 
-/// Whether the file is source code, and neither its path nor another file makes it a test.
-pub fn is_production(tree: &Tree, file: &File) -> bool {
-    let path = file.path();
-    lang::is_code(path) && !lang::of(path).is_some_and(|it| it.is_declared_test(tree, path))
+/// Whether another file makes this one test code, as Rust's `#[cfg(test)] mod fixtures;` does.
+pub fn is_declared_test(tree: &Tree, file: &File) -> bool {
+    lang::of(file.path()).is_some_and(|it| it.is_declared_test(tree, file.path()))
 }
 
 fn resolve<'t>(tree: &'t Tree, file: &'t File, is_wanted: fn(&Import) -> bool) -> Vec<Edge<'t>> {
@@ -84,7 +88,7 @@ pub fn files_of(place: Place<'_>) -> Vec<&File> {
     match place {
         Place::File(file) => vec![file],
         Place::Folder(dir) => {
-            let is_member = |path: &str| lang::of(path).is_some() && !lang::is_test(path);
+            let is_member = |path: &str| lang::of(path).is_some_and(|it| !it.is_test(path));
             dir.files().filter(|file| is_member(file.path())).collect()
         }
     }

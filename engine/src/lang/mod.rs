@@ -9,14 +9,17 @@ mod reader;
 mod rust;
 mod source;
 mod syntax;
+mod test_code;
 
 use std::ops::Range;
 
 pub use source::{
-    MAX_SOURCE_BYTES, are_all_parsed, imports, imports_in, interface, is_code, is_readable,
-    is_source, is_test, outline, parse_imports, with_parser_stack,
+    MAX_SOURCE_BYTES, are_all_parsed, imports, imports_in, interface, is_code, is_code_below,
+    is_code_in, is_editable, is_readable, is_source, is_test_in, outline, parse_imports,
+    with_parser_stack,
 };
 pub use syntax::{Glob, Import, Imports, Outline, Problem, Reexport, Symbol, SymbolKind};
+pub use test_code::{is_in_test_folder, is_test};
 
 use crate::path;
 use crate::tree::{Dir, File, Tree};

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use super::test_code::{is_test, is_test_below};
 use super::{Imports, Outline, PARSER_STACK, Problem};
 use crate::path;
 use crate::text::{MIB, Unreadable};
@@ -19,9 +20,6 @@ const OTHER_SOURCE_EXTENSIONS: [&str; 49] = [
     "lisp", "lua", "m", "ml", "mm", "nim", "php", "pl", "pm", "ps1", "r", "R", "rb", "rkt",
     "scala", "sh", "sol", "sql", "swift", "tcl", "v", "vb", "zig",
 ];
-
-const TEST_FOLDERS: [&str; 7] =
-    ["test", "tests", "__tests__", "__mocks__", "e2e", "cypress", "testdata"];
 
 static IMPORTS: FileSlot<Imports> = FileSlot::new();
 /// `None` if the file could not be read.
@@ -90,9 +88,29 @@ pub fn is_source(path: &str) -> bool {
     super::of(path).is_some() || OTHER_SOURCE_EXTENSIONS.contains(&path::extension(path))
 }
 
-/// Source that the rules apply to. Nobody edits a minified bundle, so nobody could fix one.
+/// Source that people edit. Nobody edits a minified bundle, so nobody could fix one.
+pub fn is_editable(path: &str) -> bool {
+    is_source(path) && !path.ends_with(".min.js")
+}
+
+/// Source that the rules apply to, going by its path alone. [`is_code_in`] knows the specs too.
 pub fn is_code(path: &str) -> bool {
-    is_source(path) && !is_test(path) && !path.ends_with(".min.js")
+    is_code_below(path, "")
+}
+
+/// The same for a file of the module in `folder`.
+pub fn is_code_below(path: &str, folder: &str) -> bool {
+    is_editable(path) && !is_test_below(path, folder)
+}
+
+/// Source that the rules apply to, whoever imports it.
+pub fn is_code_in(tree: &Tree, path: &str) -> bool {
+    is_editable(path) && !is_test_in(tree, path)
+}
+
+/// Source that the rules apply to only if production code imports it.
+pub fn is_test_in(tree: &Tree, path: &str) -> bool {
+    is_test(path) && is_editable(path) && is_test_below(path, tree.spec_folder_above(path))
 }
 
 /// Whether there is code among `files`, and all that matters of it is in languages that we parse.
@@ -108,16 +126,4 @@ pub fn is_readable(path: &str) -> bool {
 
 fn is_script(path: &str) -> bool {
     matches!(path::extension(path), "sql" | "sh" | "bash" | "ps1")
-}
-
-pub fn is_test(path: &str) -> bool {
-    let mut folders = path::parts(path::parent(path));
-    folders.any(|folder| TEST_FOLDERS.contains(&folder))
-        || match super::of(path) {
-            Some(language) => language.is_test(path),
-            None => {
-                let suffixes = ["_test", "_spec", ".test", ".spec", "Test", "Tests", "Spec"];
-                suffixes.iter().any(|suffix| path::stem(path).ends_with(suffix))
-            }
-        }
 }

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::graph::{Basis, Graph};
 use crate::deadline::Deadline;
-use crate::graph::Crossing;
+use crate::graph::{self, Crossing};
 use crate::lang;
 use crate::path;
 use crate::project::Project;
@@ -48,7 +48,13 @@ pub fn add<'p>(
                 .collect(),
         )
     };
-    let arrows: Vec<Vec<_>> = files.par_iter().map(read).collect::<Option<_>>()?;
+    let mut arrows: Vec<Vec<_>> = files.par_iter().map(read).collect::<Option<_>>()?;
+    let is_drawn = |file: &&File| {
+        project.owner(file.path()).is_some_and(|spec| path::is_inside(&spec.path, graph.folder))
+    };
+    let tests =
+        Vec::from_iter(graph::imported_tests(project, deadline)?.into_iter().filter(is_drawn));
+    arrows.extend(tests.par_iter().map(read).collect::<Option<Vec<_>>>()?);
     let mut arrows: Vec<_> = arrows.into_iter().flatten().collect();
     // Sorted, so that moving code within a concept changes nothing.
     arrows.sort_by_key(|(to, from, basis, _)| (&to.path, &from.path, std::cmp::Reverse(*basis)));

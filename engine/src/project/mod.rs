@@ -13,6 +13,7 @@ use config::Config;
 
 const ROLES: FileRoles = FileRoles {
     spec_names: &[Kind::ALL[0].file_name(), Kind::ALL[1].file_name(), Kind::ALL[2].file_name()],
+    is_source: lang::is_source,
     is_manifest: lang::is_manifest,
     may_be_included: lang::is_json,
 };
@@ -77,6 +78,12 @@ impl Project {
         let config = Overlay::from([(config::FILE_NAME.into(), config.clone())]);
         let configured = Project::configured(self.tree.overlaid(&config));
         configured.with_tree(configured.tree.overlaid(overlay))
+    }
+
+    /// The same for the files of a commit, which count even if git no longer tracks them.
+    pub fn overlaid_by_commit(&self, overlay: &Overlay) -> Project {
+        let committed = overlay.iter().filter(|it| it.1.is_some()).map(|(path, _)| &**path);
+        self.with_tree(self.tree.with_committed(committed)).overlaid(overlay)
     }
 
     fn with_tree(&self, tree: Tree) -> Project {
@@ -158,7 +165,11 @@ impl Project {
     /// All source files, tests aside. Walks the tree on all cores.
     pub fn code_files(&self) -> Vec<&File> {
         self.tree.top().specs_below();
-        self.tree.top().files_below().filter(|file| lang::is_code(file.path())).collect()
+        self.tree
+            .top()
+            .files_below()
+            .filter(|file| lang::is_code_in(&self.tree, file.path()))
+            .collect()
     }
 
     /// The files in and below `folder`, without those of the concepts nested in it.
@@ -177,6 +188,6 @@ impl Project {
 
     /// The same, as far as they are code in any language and not tests.
     pub fn module_code(&self, folder: &str) -> impl Iterator<Item = &File> + use<'_> {
-        self.module_files(folder).filter(|file| lang::is_code(file.path()))
+        self.module_files(folder).filter(|file| lang::is_code_in(&self.tree, file.path()))
     }
 }

@@ -17,7 +17,7 @@ pub use diagnostic::{Diagnostic, headline};
 pub use finding::{Cause, ConceptRef, Dependency, Excuse, Finding, Rule, Severity, sort};
 pub use permission::{Permission, permission};
 pub use unjudged::{Unjudged, UnjudgedKind};
-pub use verdict::{Verdict, crossings_of, is_judged, judge_file};
+pub use verdict::{Verdict, crossings_of, is_judged, judge_code, judge_file, may_be_judged};
 
 pub fn all() -> impl Iterator<Item = Rule> {
     code::RULES.iter().flat_map(|(rules, _)| *rules).copied().chain(specs::all())

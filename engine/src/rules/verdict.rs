@@ -7,7 +7,7 @@ use crate::lang;
 use crate::path;
 use crate::project::Project;
 use crate::spec::{Kind, Spec};
-use crate::tree::{File, unrecorded};
+use crate::tree::{File, Tree, unrecorded};
 
 /// What the rules say of one version of one file.
 #[derive(Default)]
@@ -16,11 +16,18 @@ pub struct Verdict<'a> {
     pub findings: Vec<Finding>,
     pub unjudged: Vec<Unjudged>,
     pub crossings: Vec<Crossing<'a>>,
+    /// The test files that this one imports. The rules apply to those too.
+    pub imported_tests: Vec<&'a File>,
 }
 
-/// Whether [`judge_file`] has anything to say of a file at `path`.
-pub fn is_judged(path: &str) -> bool {
-    lang::is_code(path) || Kind::of(path::name(path)).is_some()
+/// Whether the rules apply to a file at `path`, whoever imports it.
+pub fn is_judged(tree: &Tree, path: &str) -> bool {
+    lang::is_code_in(tree, path) || Kind::of(path::name(path)).is_some()
+}
+
+/// Whether they could, under other specs or with other importers.
+pub fn may_be_judged(path: &str) -> bool {
+    lang::is_editable(path) || Kind::of(path::name(path)).is_some()
 }
 
 /// Applies the rules that need only this file and what it names. [`specs::ProjectContext`] has those
@@ -31,12 +38,21 @@ pub fn judge_file<'a>(project: &'a Project, file: &'a File) -> Verdict<'a> {
         let findings = specs::judge(project, unrecorded(|| Spec::of(tree, file)));
         return Verdict { path, findings, ..Verdict::default() };
     }
-    if !graph::is_production(tree, file) {
+    if !lang::is_code_in(tree, path) {
+        return Verdict { path, ..Verdict::default() };
+    }
+    judge_code(project, file)
+}
+
+/// The same for source that is known to run in production, even if its path is a test's.
+pub fn judge_code<'a>(project: &'a Project, file: &'a File) -> Verdict<'a> {
+    let (tree, path) = (&project.tree, file.path());
+    if graph::is_declared_test(tree, file) {
         return Verdict { path, ..Verdict::default() };
     }
     // This comes first because it reads the text, and parses the imports while it has it.
     let data_uses = owns::uses_in(project, file);
-    let edges = graph::production_edges(tree, file);
+    let edges = graph::shipped_edges(tree, file);
     let problem = unrecorded(|| lang::imports(tree, file)).problem.as_ref();
     let mut unjudged = Vec::from_iter(problem.map(|problem| Unjudged::file(path, problem)));
     for edge in &edges {
@@ -55,12 +71,18 @@ pub fn judge_file<'a>(project: &'a Project, file: &'a File) -> Verdict<'a> {
     let data_uses = data_uses.as_deref().map_or(&[][..], Vec::as_slice);
     let context = FileContext { project, path, crossings: &crossings, data_uses };
     let findings = code::RULES.iter().flat_map(|(_, judge)| judge(&context)).collect();
-    Verdict { path, findings, unjudged, crossings }
+    Verdict {
+        path,
+        findings,
+        unjudged,
+        crossings,
+        imported_tests: graph::tests_among(tree, &edges),
+    }
 }
 
-/// The crossings of [`judge_file`], for a caller that needs no findings.
+/// The crossings of [`judge_code`], for a caller that needs no findings.
 pub fn crossings_of<'a>(project: &'a Project, file: &'a File) -> Vec<Crossing<'a>> {
-    let mut crossings = graph::crossings(project, &graph::production_edges(&project.tree, file));
+    let mut crossings = graph::crossings(project, &graph::shipped_edges(&project.tree, file));
     crossings.retain(|crossing| !crossing.is_uncertain());
     crossings
 }

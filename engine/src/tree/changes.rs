@@ -48,8 +48,8 @@ impl<'t> Changes<'t> {
             return;
         }
         if let Some((old, new)) = before.map(Dir::listing).zip(after.map(Dir::listing)) {
-            let rules = [old, new].map(|it| it.gitignore.as_ref().map(|rules| &rules.lines));
-            if rules[0] != rules[1] || old.is_in_project != new.is_in_project {
+            let [old, new] = [old, new].map(|it| (&it.rules, it.is_ignored, it.is_in_project));
+            if old != new {
                 self.inputs.push(Input::IGNORE_RULES);
             }
         }

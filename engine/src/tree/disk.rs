@@ -26,7 +26,15 @@ pub trait Observer: Send + Sync {
 }
 
 /// Longer than the kernel's clock for file times takes to advance.
-const CLOCK_TICK: Duration = Duration::from_millis(20);
+pub(super) const CLOCK_TICK: Duration = Duration::from_millis(20);
+
+/// One name in a folder.
+pub(super) struct Name {
+    /// It has U+FFFD in place of the bytes that are not UTF-8.
+    pub text: String,
+    pub kind: FileType,
+    pub is_utf8: bool,
+}
 
 pub(super) struct Disk {
     pub root: PathBuf,
@@ -57,20 +65,22 @@ impl Disk {
     }
 
     /// Has the folder watched, and then reads its names.
-    pub fn list(&self, folder: &str) -> io::Result<Vec<(String, FileType)>> {
+    pub fn list(&self, folder: &str) -> io::Result<Vec<Name>> {
         if let Some(observer) = &self.observer {
             observer.watch(&self.locate(folder)?);
         }
         self.names(folder).inspect_err(|error| self.note_failure(folder, error.kind()))
     }
 
-    pub fn names(&self, folder: &str) -> io::Result<Vec<(String, FileType)>> {
+    pub fn names(&self, folder: &str) -> io::Result<Vec<Name>> {
         let mut names = Vec::new();
         for entry in fs::read_dir(self.locate(folder)?)? {
             let entry = entry?;
-            if let (Ok(name), Ok(kind)) = (entry.file_name().into_string(), entry.file_type()) {
-                names.push((name, kind));
-            }
+            let Ok(kind) = entry.file_type() else { continue };
+            names.push(match entry.file_name().into_string() {
+                Ok(text) => Name { text, kind, is_utf8: true },
+                Err(bytes) => Name { text: bytes.to_string_lossy().into(), kind, is_utf8: false },
+            });
         }
         Ok(names)
     }
@@ -83,6 +93,22 @@ impl Disk {
 
     pub fn kind(&self, path: &str) -> Option<FileType> {
         Some(self.locate(path).and_then(fs::symlink_metadata).ok()?.file_type())
+    }
+
+    /// What [`Disk::names`] would say of this path.
+    pub fn name(&self, path: &str) -> Option<Name> {
+        let text = path::name(path);
+        match self.kind(path) {
+            Some(kind) => Some(Name { text: text.into(), kind, is_utf8: true }),
+            None if text.contains(char::REPLACEMENT_CHARACTER) => {
+                self.names(path::parent(path)).ok()?.into_iter().find(|name| name.text == text)
+            }
+            None => None,
+        }
+    }
+
+    pub fn leads_to_folder(&self, path: &str) -> bool {
+        self.locate(path).is_ok_and(|path| path.is_dir())
     }
 
     pub fn exists(&self, path: &str) -> bool {

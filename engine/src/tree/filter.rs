@@ -5,6 +5,8 @@ use std::sync::Arc;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::disk::Disk;
+use super::folder_names;
+use super::tracked::Tracked;
 use crate::path;
 
 pub const GITIGNORE: &str = ".gitignore";
@@ -12,8 +14,12 @@ pub const GITIGNORE: &str = ".gitignore";
 /// A folder below the root that holds one of these is another project or a virtual environment.
 pub const FOREIGN_MARKERS: [&str; 4] = [".git", "wyx.toml", "pyvenv.cfg", "conda-meta"];
 
+/// Go copies the dependencies into a folder named [`GO_VENDOR`] beside one of these.
+pub(super) const GO_MANIFESTS: [&str; 2] = ["go.mod", "go.work"];
+pub(super) const GO_VENDOR: &str = "vendor";
+
 /// Folders nested deeper than this are left out.
-const MAX_DEPTH: usize = 200;
+pub(super) const MAX_DEPTH: usize = 200;
 
 /// The lines of a `.gitignore`, or the `exclude` globs of `wyx.toml`, which are written alike.
 #[derive(Debug, Default)]
@@ -59,51 +65,98 @@ impl IgnoreRules {
     }
 }
 
-/// The ignore rules in force in a folder: one `.gitignore`, and those above it.
+/// What the files of one folder say about its other names.
+#[derive(Clone, Default)]
+pub(super) struct FolderRules {
+    pub gitignore: Option<Arc<IgnoreRules>>,
+    pub is_go_module: bool,
+}
+
+impl PartialEq for FolderRules {
+    fn eq(&self, other: &FolderRules) -> bool {
+        let [ours, theirs] = [self, other].map(|it| it.gitignore.as_ref().map(|it| &it.lines));
+        ours == theirs && self.is_go_module == other.is_go_module
+    }
+}
+
+/// The rules in force in a folder: its own, and those of the folders above it.
 pub(super) struct Filter {
     pub disk: Arc<Disk>,
     pub excludes: Arc<IgnoreRules>,
-    gitignore: Option<(Box<str>, Arc<IgnoreRules>)>,
+    /// Without this, the ignore rules alone decide, and every hidden folder is left out.
+    pub tracked: Option<Arc<Tracked>>,
+    /// A `.gitignore` covers the folder, so only what git tracks in it counts.
+    pub is_ignored: bool,
+    folder: Box<str>,
+    rules: FolderRules,
     above: Option<Arc<Filter>>,
 }
 
 impl Filter {
-    pub fn top(disk: Arc<Disk>, excludes: Arc<IgnoreRules>) -> Arc<Filter> {
-        Arc::new(Filter { disk, excludes, gitignore: None, above: None })
+    pub fn top(
+        disk: Arc<Disk>,
+        excludes: Arc<IgnoreRules>,
+        tracked: Option<Arc<Tracked>>,
+    ) -> Arc<Filter> {
+        let (folder, rules) = Default::default();
+        Arc::new(Filter { disk, excludes, tracked, is_ignored: false, folder, rules, above: None })
     }
 
-    /// Adds the `.gitignore` of `folder`, if it has one.
-    pub fn with(self: &Arc<Self>, folder: &str, rules: Option<&Arc<IgnoreRules>>) -> Arc<Filter> {
-        let Some(rules) = rules else { return self.clone() };
+    /// The rules in force in `folder`, where this has those of its parent.
+    pub fn with(self: &Arc<Self>, folder: &str, rules: &FolderRules) -> Arc<Filter> {
+        let is_ignored = !folder.is_empty() && self.is_gitignored(folder, true);
+        if *rules == FolderRules::default() && is_ignored == self.is_ignored {
+            return self.clone();
+        }
         Arc::new(Filter {
             disk: self.disk.clone(),
             excludes: self.excludes.clone(),
-            gitignore: Some((folder.into(), rules.clone())),
+            tracked: self.tracked.clone(),
+            is_ignored,
+            folder: folder.into(),
+            rules: rules.clone(),
             above: Some(self.clone()),
         })
     }
 
     pub fn admits(&self, path: &str, is_dir: bool) -> bool {
-        !is_skipped(path, is_dir) && !self.ignores(path, is_dir)
+        !(is_skipped(path, is_dir) || is_dir && is_too_deep(path) || self.ignores(path, is_dir))
     }
 
     pub fn ignores(&self, path: &str, is_dir: bool) -> bool {
-        let mut filters = std::iter::successors(Some(self), |filter| filter.above.as_deref());
-        let by_gitignore = |filter: &Filter| {
-            let (folder, rules) = filter.gitignore.as_ref()?;
-            rules.ignores(path::inside(path, folder)?, is_dir)
+        if self.excludes.ignores(path, is_dir) == Some(true) {
+            return true;
+        }
+        let (name, is_gitignored) = (path::name(path), self.is_gitignored(path, is_dir));
+        let Some(tracked) = &self.tracked else {
+            return is_gitignored || is_dir && name.starts_with('.');
         };
-        self.excludes.ignores(path, is_dir) == Some(true)
-            || filters.find_map(by_gitignore) == Some(true)
+        let roles = self.disk.roles;
+        if !is_dir {
+            // A log or a `.env` is no reason to ask git.
+            let may_matter = self.is_ignored || roles.is_code_or_spec(name);
+            return is_gitignored && !(may_matter && tracked.has(path));
+        }
+        let needs_tracked_code = is_gitignored || folder_names::may_belong_to_tool(name);
+        name == GO_VENDOR && self.rules.is_go_module && *self.folder == *path::parent(path)
+            || needs_tracked_code && !tracked.has_below(path, |it| roles.is_code_or_spec(it))
+    }
+
+    fn is_gitignored(&self, path: &str, is_dir: bool) -> bool {
+        let mut filters = std::iter::successors(Some(self), |filter| filter.above.as_deref());
+        let verdict = |filter: &Filter| {
+            filter.rules.gitignore.as_ref()?.ignores(path::inside(path, &filter.folder)?, is_dir)
+        };
+        self.is_ignored || filters.find_map(verdict) == Some(true)
     }
 }
 
-/// Whether the path is left out whatever the ignore rules say.
+/// Whether the path is left out whatever the ignore rules and git say.
 pub(super) fn is_skipped(path: &str, is_dir: bool) -> bool {
     let name = path::name(path);
-    name == ".git"
-        || is_dir
-            && (name.starts_with('.')
-                || matches!(name, "node_modules" | "__pycache__")
-                || path::parts(path).count() > MAX_DEPTH)
+    name == ".git" || is_dir && folder_names::belongs_to_tool(name)
+}
+
+pub(super) fn is_too_deep(folder: &str) -> bool {
+    path::parts(folder).count() > MAX_DEPTH
 }

@@ -6,13 +6,38 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::disk::Disk;
-use super::filter::IgnoreRules;
+use super::filter::{FolderRules, MAX_DEPTH};
 use super::{Dir, File};
 use crate::path;
 
 pub(super) struct Link {
     name: Box<str>,
     pub target: Box<str>,
+}
+
+/// A name that may hold source code, and that the tree cannot take in.
+pub struct Skipped {
+    pub path: Box<str>,
+    pub is_dir: bool,
+    pub cause: SkipCause,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, thiserror::Error)]
+pub enum SkipCause {
+    #[error("has a name that is not UTF-8")]
+    NotUtf8,
+    #[error("is nested deeper than the limit of {MAX_DEPTH}")]
+    TooDeep,
+    #[error("is a link that leads out of the project")]
+    LinksOutside,
+}
+
+impl Dir {
+    /// The names directly in this folder that are neither ignored nor read.
+    pub fn skipped(&self) -> impl Iterator<Item = &Skipped> {
+        let entries = self.listing().entries.iter();
+        entries.filter_map(|it| if let Entry::Skipped(name) = it { Some(&**name) } else { None })
+    }
 }
 
 #[derive(Clone)]
@@ -22,6 +47,7 @@ pub(super) enum Entry {
     Link(Arc<Link>),
     /// A name that the ignore rules leave out. It is kept for when they change.
     Ignored(Arc<String>),
+    Skipped(Arc<Skipped>),
 }
 
 impl Entry {
@@ -36,7 +62,7 @@ impl Entry {
     }
 
     pub fn is_listed(&self) -> bool {
-        !matches!(self, Entry::Ignored(_))
+        !matches!(self, Entry::Ignored(_) | Entry::Skipped(_))
     }
 
     pub fn is_leaf(&self) -> bool {
@@ -64,6 +90,7 @@ impl Entry {
             Entry::Dir(dir) => dir.name(),
             Entry::Link(link) => &link.name,
             Entry::Ignored(name) => name,
+            Entry::Skipped(skipped) => path::name(&skipped.path),
         }
     }
 
@@ -81,7 +108,9 @@ pub(super) struct Listing {
     pub entries: Vec<Entry>,
     /// The first bytes of each name, so that a search seldom has to follow a pointer.
     pub prefixes: Box<[u64]>,
-    pub gitignore: Option<Arc<IgnoreRules>>,
+    pub rules: FolderRules,
+    /// A `.gitignore` covers the folder, which is listed for the files that git tracks in it.
+    pub is_ignored: bool,
     /// False in a folder of another project, or one that cannot be listed. It has no entries.
     pub is_in_project: bool,
     pub error: Option<io::ErrorKind>,
@@ -91,7 +120,8 @@ impl Listing {
     /// `entries` must be sorted by name.
     pub fn new(entries: Vec<Entry>) -> Listing {
         let prefixes = entries.iter().map(|entry| prefix(entry.name())).collect();
-        Listing { entries, prefixes, gitignore: None, is_in_project: true, error: None }
+        let rules = FolderRules::default();
+        Listing { entries, prefixes, rules, is_ignored: false, is_in_project: true, error: None }
     }
 
     /// `None` takes a name out.
@@ -111,7 +141,7 @@ impl Listing {
         }
         entries.extend_from_slice(&self.entries[copied..]);
         prefixes.extend_from_slice(&self.prefixes[copied..]);
-        Listing { entries, prefixes: prefixes.into(), gitignore: self.gitignore.clone(), ..*self }
+        Listing { entries, prefixes: prefixes.into(), rules: self.rules.clone(), ..*self }
     }
 
     pub fn foreign() -> Listing {

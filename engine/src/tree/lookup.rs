@@ -63,7 +63,7 @@ impl Tree {
         match entry {
             Entry::Dir(dir) => Some(dir),
             Entry::Link(link) => self.dir_through(&link.target, links.checked_sub(1)?),
-            Entry::File(_) | Entry::Ignored(_) => None,
+            Entry::File(_) | Entry::Ignored(_) | Entry::Skipped(_) => None,
         }
     }
 
@@ -71,7 +71,7 @@ impl Tree {
         match entry {
             Entry::File(file) => Some(file),
             Entry::Link(link) => self.file_through(&link.target, links.checked_sub(1)?),
-            Entry::Dir(_) | Entry::Ignored(_) => None,
+            Entry::Dir(_) | Entry::Ignored(_) | Entry::Skipped(_) => None,
         }
     }
 

@@ -10,6 +10,7 @@ mod dir;
 mod disk;
 mod file;
 mod filter;
+mod folder_names;
 mod history;
 mod input;
 mod listing;
@@ -23,6 +24,7 @@ mod scan;
 mod slots;
 mod stamp;
 mod store;
+mod tracked;
 mod unlisted;
 mod update;
 
@@ -37,6 +39,7 @@ pub use file::{File, text_digest};
 pub use filter::{GITIGNORE, IgnoreRules};
 pub use history::Version;
 pub use input::Input;
+pub use listing::{SkipCause, Skipped};
 pub use overlay::{Content, Overlay};
 pub use readers::{FileId, Reached, Readers};
 pub use reads::{Query, Reads, digest_of, record, unrecorded};
@@ -50,10 +53,11 @@ pub use stamp::Stamp;
 use crate::path;
 use crate::text::{MIB, Unreadable};
 use disk::Disk;
-use filter::Filter;
+use filter::{Filter, FolderRules};
 use history::History;
 use listing::Listing;
 use store::Store;
+use tracked::Tracked;
 
 pub const MAX_MANIFEST_BYTES: u64 = 4 * MIB;
 
@@ -61,9 +65,16 @@ pub const MAX_MANIFEST_BYTES: u64 = 4 * MIB;
 #[derive(Clone, Copy)]
 pub struct FileRoles {
     pub spec_names: &'static [&'static str],
+    pub is_source: fn(&str) -> bool,
     pub is_manifest: fn(&str) -> bool,
     /// Whether a manifest could take in this file, as a tsconfig does its base.
     pub may_be_included: fn(&str) -> bool,
+}
+
+impl FileRoles {
+    fn is_code_or_spec(&self, path: &str) -> bool {
+        (self.is_source)(path) || self.spec_names.contains(&path::name(path))
+    }
 }
 
 #[derive(Clone)]
@@ -87,17 +98,19 @@ pub struct Tree {
 impl Tree {
     /// `root` must be canonical. With an observer, the tree records what each result has read.
     pub fn new(root: PathBuf, roles: FileRoles, observer: Option<Arc<dyn Observer>>) -> Tree {
-        Tree::on(Disk::new(root, roles, observer), OnceLock::new())
+        let tracked = Tracked::at(&root);
+        Tree::on(Disk::new(root, roles, observer), tracked, OnceLock::new())
     }
 
     /// A tree without a disk, which holds only `files`.
     pub fn in_memory(roles: FileRoles, files: &Overlay) -> Tree {
-        Tree::on(Disk::empty(roles), Listing::new(Vec::new()).into()).overlaid(files)
+        Tree::on(Disk::empty(roles), Tracked::default(), Listing::new(Vec::new()).into())
+            .overlaid(files)
     }
 
-    fn on(disk: Disk, listing: OnceLock<Listing>) -> Tree {
+    fn on(disk: Disk, tracked: Tracked, listing: OnceLock<Listing>) -> Tree {
         let (disk, history) = (Arc::new(disk), History::new());
-        let filter = Filter::top(disk.clone(), Arc::default());
+        let filter = Filter::top(disk.clone(), Arc::default(), Some(tracked.into()));
         Tree {
             top: Dir::new("".into(), filter.clone(), listing),
             disk,
@@ -143,12 +156,28 @@ impl Tree {
             if !dir.listing().is_in_project {
                 return false;
             }
-            (filter, listed) =
-                (filter.with(dir.path(), dir.listing().gitignore.as_ref()), dir.path());
+            (filter, listed) = (filter.with(dir.path(), &dir.listing().rules), dir.path());
         }
-        let mut unlisted =
-            path::upwards(path::parent(path)).take_while(|it| it.len() > listed.len());
-        filter.admits(path, false) && unlisted.all(|folder| filter.admits(folder, true))
+        let unlisted = path::upwards(path::parent(path)).take_while(|it| it.len() > listed.len());
+        for folder in Vec::from_iter(unlisted).into_iter().rev() {
+            if !filter.admits(folder, true) {
+                return false;
+            }
+            filter = filter.with(folder, &FolderRules::default());
+        }
+        filter.admits(path, false)
+    }
+
+    /// Why git could not say which of the ignored and hidden files it tracks.
+    pub fn git_error(&self) -> Option<&str> {
+        self.filter.tracked.as_ref()?.error()
+    }
+
+    /// The nearest folder above `path` that holds a spec of any kind, or else the root.
+    pub fn spec_folder_above(&self, path: &str) -> &str {
+        let has_spec =
+            |dir: &&Dir| self.disk.roles.spec_names.iter().any(|it| dir.file(it).is_some());
+        self.dirs_above(path).find(has_spec).map_or("", Dir::path)
     }
 
     /// Whether `exclude` in `wyx.toml` covers `path`.

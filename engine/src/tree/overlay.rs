@@ -7,7 +7,7 @@ use std::ops::Bound::{Included, Unbounded};
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use super::filter::{FOREIGN_MARKERS, Filter, GITIGNORE, IgnoreRules, is_skipped};
+use super::filter::{FOREIGN_MARKERS, Filter, GITIGNORE, GO_MANIFESTS, IgnoreRules};
 use super::listing::{Entry, Listing};
 use super::update::Update;
 use super::{Dir, File, FileRoles, Input, Tree, reads};
@@ -123,15 +123,23 @@ fn apply(
         dir.renewed(above, dir.list_without(above, &removed).into())
     });
     let dir = Some(relisted.as_deref().unwrap_or(dir)).filter(|dir| dir.listing().is_in_project)?;
-    let refiltered = change_of(GITIGNORE).and_then(|content| {
-        let rules = content.map(|content| match content {
-            Content::File(bytes) => IgnoreRules::of_gitignore(&text::of_file(bytes.to_vec())),
-            Content::Link(_) => IgnoreRules::default(),
+    let mut rules = dir.listing().rules.clone();
+    if let Some(content) = change_of(GITIGNORE) {
+        rules.gitignore = content.map(|content| match content {
+            Content::File(bytes) => {
+                IgnoreRules::of_gitignore(&text::of_file(bytes.to_vec())).into()
+            }
+            Content::Link(_) => Arc::default(),
         });
-        update.with_gitignore(dir, above, rules.map(Arc::new))
-    });
+    }
+    if GO_MANIFESTS.iter().any(|name| change_of(name).is_some()) {
+        let holds =
+            |name| change_of(name).map_or(dir.listing().get(name).is_some(), |it| it.is_some());
+        rules.is_go_module = GO_MANIFESTS.into_iter().any(holds);
+    }
+    let refiltered = update.with_rules(dir, above, rules);
     let dir = refiltered.as_deref().unwrap_or(dir);
-    let filter = above.with(dir.path(), dir.listing().gitignore.as_ref());
+    let filter = above.with(dir.path(), &dir.listing().rules);
 
     let mut by_name: BTreeMap<&str, (Option<&Content>, Vec<Change<'_>>)> = BTreeMap::new();
     for (path, content) in changes {
@@ -144,7 +152,7 @@ fn apply(
     for (name, (content, below)) in by_name {
         let (path, old) = (dir.path_of(name), dir.listing().get(name));
         let is_dir = content.is_none() && (!below.is_empty() || matches!(old, Some(Entry::Dir(_))));
-        if is_skipped(&path, is_dir) || filter.ignores(&path, is_dir) {
+        if !filter.admits(&path, is_dir) {
             continue;
         }
         let new = match (content, old) {
@@ -165,7 +173,8 @@ fn apply(
         }
         replacements.insert(name, new);
     }
-    Some(dir.renewed(above, dir.listing().with(replacements).into()))
+    let listing = Listing { is_ignored: filter.is_ignored, ..dir.listing().with(replacements) };
+    Some(dir.renewed(above, listing.into()))
 }
 
 /// As in git, a folder goes with its last file.

@@ -7,12 +7,17 @@ use std::sync::{Arc, OnceLock};
 use memchr::memmem::Finder;
 
 use super::Dir;
-use super::filter::{Filter, IgnoreRules};
+use super::filter::{Filter, FolderRules, GO_VENDOR, IgnoreRules};
 use super::listing::{Entry, Listing};
 use super::update::Update;
+use crate::path;
 
 /// Tells which names a change to ignore rules could bear on, for less than it costs to match them.
-pub(super) struct ChangedRules(Vec<Finder<'static>>);
+#[derive(Default)]
+pub(super) struct ChangedRules {
+    literals: Vec<Finder<'static>>,
+    names: HashSet<Box<str>>,
+}
 
 impl ChangedRules {
     pub fn between(old: Option<&IgnoreRules>, new: Option<&IgnoreRules>) -> ChangedRules {
@@ -23,15 +28,27 @@ impl ChangedRules {
         let same_end = old.iter().rev().zip(new.iter().rev()).take_while(|(a, b)| a == b).count();
         let changed = old[..old.len() - same_end].iter().chain(&new[..new.len() - same_end]);
         let literals: HashSet<&str> = changed.map(|line| literal_of(line)).collect();
-        ChangedRules(literals.into_iter().map(|it| Finder::new(it).into_owned()).collect())
+        let literals = literals.into_iter().map(|it| Finder::new(it).into_owned()).collect();
+        ChangedRules { literals, names: HashSet::new() }
+    }
+
+    /// Git has begun or ceased to track these files.
+    pub fn of_tracked<'p>(paths: impl Iterator<Item = &'p str>) -> ChangedRules {
+        let names = paths.flat_map(path::parts).map(Box::from).collect();
+        ChangedRules { names, ..ChangedRules::default() }
+    }
+
+    pub fn all() -> ChangedRules {
+        ChangedRules { literals: vec![Finder::new("")], ..ChangedRules::default() }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.literals.is_empty() && self.names.is_empty()
     }
 
     fn may_match(&self, name: &str) -> bool {
-        self.0.iter().any(|literal| literal.find(name.as_bytes()).is_some())
+        self.names.contains(name)
+            || self.literals.iter().any(|literal| literal.find(name.as_bytes()).is_some())
     }
 }
 
@@ -45,22 +62,23 @@ fn literal_of(line: &str) -> &str {
 }
 
 impl Update {
-    /// `dir` with other rules in its `.gitignore`. `None` if they are the same.
-    pub fn with_gitignore(
+    /// `dir` with other rules of its own. `None` if they are the same.
+    pub fn with_rules(
         &mut self,
         dir: &Dir,
         above: &Arc<Filter>,
-        rules: Option<Arc<IgnoreRules>>,
+        rules: FolderRules,
     ) -> Option<Arc<Dir>> {
-        let listing = dir.listing();
-        let changed = ChangedRules::between(listing.gitignore.as_deref(), rules.as_deref());
-        if changed.is_empty() && rules.is_some() == listing.gitignore.is_some() {
+        let (listing, old) = (dir.listing(), &dir.listing().rules);
+        if rules == *old {
             return None;
         }
+        let mut changed =
+            ChangedRules::between(old.gitignore.as_deref(), rules.gitignore.as_deref());
+        changed.names.extend((rules.is_go_module != old.is_go_module).then(|| GO_VENDOR.into()));
         self.has_new_layout = true;
-        let entries =
-            self.refiltered_entries(dir, &above.with(dir.path(), rules.as_ref()), &changed);
-        Some(dir.renewed(above, Listing { gitignore: rules, ..listing.with(entries) }.into()))
+        let entries = self.refiltered_entries(dir, &above.with(dir.path(), &rules), &changed);
+        Some(dir.renewed(above, Listing { rules, ..listing.with(entries) }.into()))
     }
 
     /// `dir` under other rules from above. `None` if nothing in it changes.
@@ -74,9 +92,14 @@ impl Update {
             self.has_new_specs = true;
             return Some(dir.renewed(above, OnceLock::new()));
         };
-        let filter = above.with(dir.path(), listing.gitignore.as_ref());
-        let entries = self.refiltered_entries(dir, &filter, changed);
-        (!entries.is_empty()).then(|| dir.renewed(above, listing.with(entries).into()))
+        let filter = above.with(dir.path(), &listing.rules);
+        let is_ignored = filter.is_ignored;
+        let entries = if is_ignored == listing.is_ignored {
+            Some(self.refiltered_entries(dir, &filter, changed)).filter(|it| !it.is_empty())?
+        } else {
+            self.refiltered_entries(dir, &filter, &ChangedRules::all())
+        };
+        Some(dir.renewed(above, Listing { is_ignored, ..listing.with(entries) }.into()))
     }
 
     fn refiltered_entries<'d>(
@@ -88,7 +111,7 @@ impl Update {
         let mut replacements = BTreeMap::new();
         for old in &dir.listing().entries {
             let name = old.name();
-            let is_dir = matches!(old, Entry::Dir(_));
+            let is_dir = old.dir().is_some() || matches!(old, Entry::Skipped(it) if it.is_dir);
             let new = if !changed.may_match(name) {
                 None
             } else if matches!(old, Entry::Ignored(_)) {

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
-use super::filter::{FOREIGN_MARKERS, Filter, GITIGNORE, IgnoreRules};
+use super::filter::{FOREIGN_MARKERS, Filter, GITIGNORE, GO_MANIFESTS, IgnoreRules};
 use super::listing::Entry;
 use super::refilter::ChangedRules;
+use super::tracked::Tracked;
 use super::update::Update;
 use super::{Dir, Tree};
 
@@ -19,6 +20,17 @@ impl Tree {
     /// The next snapshot, or `None` if this one still holds. Each of `changed` means "look here
     /// again", whatever happened there.
     pub fn refreshed(&self, changed: &[String]) -> Option<Tree> {
+        let retracked = self.filter.tracked.as_ref().and_then(|tracked| tracked.refreshed());
+        let retracked = retracked.map(|(tracked, paths)| {
+            self.with_tracked(
+                Some(tracked),
+                &ChangedRules::of_tracked(paths.iter().map(|it| &**it)),
+            )
+        });
+        retracked.as_ref().unwrap_or(self).with_changes(changed).or(retracked)
+    }
+
+    fn with_changes(&self, changed: &[String]) -> Option<Tree> {
         let unwatched = self.disk.take_outdated();
         let changed: Vec<&str> = changed.iter().chain(&unwatched).map(String::as_str).collect();
         if changed.is_empty() {
@@ -36,10 +48,31 @@ impl Tree {
         if changed.is_empty() {
             return self.clone();
         }
-        let filter = Filter::top(self.disk.clone(), excludes.into());
+        let filter = Filter::top(self.disk.clone(), excludes.into(), self.filter.tracked.clone());
         let mut update = Update::of(self);
         update.has_new_layout = true;
         let top = update.refiltered(&self.top, &filter, &changed);
+        Tree { filter, ..self.next(update, top) }
+    }
+
+    /// The same files if git tracked `paths` too, as it did in an earlier commit.
+    pub fn with_committed<'p>(&self, paths: impl Iterator<Item = &'p str> + Clone) -> Tree {
+        let tracked = self.filter.tracked.as_ref();
+        let tracked = tracked.map(|it| it.with_committed(paths.clone().map(Box::from).collect()));
+        Tree { refreshes: 0, ..self.clone() }
+            .with_tracked(tracked, &ChangedRules::of_tracked(paths))
+    }
+
+    /// The files that the ignore rules alone leave, outside hidden folders and with Go's `vendor`.
+    pub fn by_ignore_rules_alone(&self) -> Tree {
+        Tree { refreshes: 0, ..self.clone() }.with_tracked(None, &ChangedRules::all())
+    }
+
+    fn with_tracked(&self, tracked: Option<Tracked>, changed: &ChangedRules) -> Tree {
+        let excludes = self.filter.excludes.clone();
+        let filter = Filter::top(self.disk.clone(), excludes, tracked.map(Arc::new));
+        let mut update = Update::of(self);
+        let top = update.refiltered(&self.top, &filter, changed);
         Tree { filter, ..self.next(update, top) }
     }
 
@@ -73,12 +106,17 @@ fn refresh(
     if !dir.listing().is_in_project {
         return None;
     }
-    let refiltered = changed
-        .contains(&GITIGNORE)
-        .then(|| update.with_gitignore(dir, above, above.disk.gitignore(dir.path())))
-        .flatten();
+    let mut rules = dir.listing().rules.clone();
+    if changed.contains(&GITIGNORE) {
+        rules.gitignore = above.disk.gitignore(dir.path());
+    }
+    if GO_MANIFESTS.iter().any(|name| changed.contains(name)) {
+        rules.is_go_module =
+            GO_MANIFESTS.iter().any(|name| above.disk.kind(&dir.path_of(name)).is_some());
+    }
+    let refiltered = update.with_rules(dir, above, rules);
     let dir = refiltered.as_deref().unwrap_or(dir);
-    let filter = above.with(dir.path(), dir.listing().gitignore.as_ref());
+    let filter = above.with(dir.path(), &dir.listing().rules);
 
     let mut by_name: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
     for path in changed {

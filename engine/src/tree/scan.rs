@@ -1,11 +1,11 @@
 //! Listing a folder on the disk.
 
 use std::collections::HashSet;
-use std::fs::FileType;
 use std::sync::{Arc, OnceLock};
 
-use super::filter::{self, FOREIGN_MARKERS, Filter, GITIGNORE};
-use super::listing::{Entry, Listing};
+use super::disk::Name;
+use super::filter::{self, FOREIGN_MARKERS, Filter, FolderRules, GITIGNORE, GO_MANIFESTS};
+use super::listing::{Entry, Listing, SkipCause, Skipped};
 use super::{Dir, File};
 
 impl Dir {
@@ -19,17 +19,20 @@ impl Dir {
             Ok(found) => found,
             Err(error) => return Listing::failed(error.kind()),
         };
-        found.retain(|(name, _)| !left_out.contains(&&**name));
-        let holds = |wanted: &str| found.iter().any(|(name, _)| name == wanted);
+        found.retain(|name| !left_out.contains(&&*name.text));
+        let holds = |wanted: &str| found.iter().any(|name| name.text == wanted);
         if !self.path().is_empty() && FOREIGN_MARKERS.into_iter().any(holds) {
             return Listing::foreign();
         }
         let gitignore = holds(GITIGNORE).then(|| above.disk.gitignore(self.path())).flatten();
-        let filter = above.with(self.path(), gitignore.as_ref());
-        found.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        let rules = FolderRules { gitignore, is_go_module: GO_MANIFESTS.into_iter().any(holds) };
+        let filter = above.with(self.path(), &rules);
+        // Names that are not UTF-8 can be spelt alike, and then one entry stands for them.
+        found.sort_unstable_by(|a, b| a.text.cmp(&b.text).then(b.is_utf8.cmp(&a.is_utf8)));
+        found.dedup_by(|a, b| a.text == b.text);
         let mut entries = Vec::with_capacity(found.len());
-        entries.extend(found.iter().filter_map(|(name, kind)| self.classify(&filter, name, *kind)));
-        Listing { gitignore, ..Listing::new(entries) }
+        entries.extend(found.iter().filter_map(|name| self.classify(&filter, name)));
+        Listing { rules, is_ignored: filter.is_ignored, ..Listing::new(entries) }
     }
 
     /// The names on which the listing and the disk differ, or `""` if the whole must be read again.
@@ -39,7 +42,7 @@ impl Dir {
         else {
             return vec![String::new()];
         };
-        let mut unlisted: HashSet<String> = on_disk.into_iter().map(|(name, _)| name).collect();
+        let mut unlisted: HashSet<String> = on_disk.into_iter().map(|name| name.text).collect();
         let mut gone = Vec::new();
         for name in listing.entries.iter().map(Entry::name) {
             if !unlisted.remove(name) {
@@ -51,23 +54,35 @@ impl Dir {
 
     /// Looks at one name in this folder again.
     pub(super) fn examine(&self, filter: &Arc<Filter>, name: &str) -> Option<Entry> {
-        self.classify(filter, name, filter.disk.kind(&self.path_of(name))?)
+        self.classify(filter, &filter.disk.name(&self.path_of(name))?)
     }
 
-    fn classify(&self, filter: &Arc<Filter>, name: &str, kind: FileType) -> Option<Entry> {
+    fn classify(&self, filter: &Arc<Filter>, found: &Name) -> Option<Entry> {
+        let (name, kind, disk) = (&*found.text, found.kind, &filter.disk);
         let path = self.path_of(name);
         if filter::is_skipped(&path, kind.is_dir()) {
             return None;
         }
-        Some(if filter.ignores(&path, kind.is_dir()) {
-            Entry::ignored(name)
+        let skipped = |is_dir: bool, cause| {
+            (is_dir || (disk.roles.is_source)(name))
+                .then(|| Entry::Skipped(Arc::new(Skipped { path: path.clone(), is_dir, cause })))
+        };
+        if filter.ignores(&path, kind.is_dir()) {
+            Some(Entry::ignored(name))
+        } else if !found.is_utf8 {
+            skipped(kind.is_dir(), SkipCause::NotUtf8)
+        } else if kind.is_dir() && filter::is_too_deep(&path) {
+            skipped(true, SkipCause::TooDeep)
         } else if kind.is_dir() {
-            Entry::Dir(Dir::new(path, filter.clone(), OnceLock::new()))
-        } else if kind.is_symlink() && !filter.disk.roles.spec_names.contains(&name) {
-            Entry::link(&filter.disk, &path, &filter.disk.read_link(&path)?)?
+            Some(Entry::Dir(Dir::new(path, filter.clone(), OnceLock::new())))
+        } else if kind.is_symlink() && !disk.roles.spec_names.contains(&name) {
+            Entry::link(disk, &path, &disk.read_link(&path)?).or_else(|| {
+                let is_dir = disk.leads_to_folder(&path);
+                skipped(is_dir, SkipCause::LinksOutside).filter(|_| filter.admits(&path, is_dir))
+            })
         } else {
             // A linked spec speaks for the folder of the link, not that of its target.
-            Entry::File(File::new(path, kind.is_symlink()))
-        })
+            Some(Entry::File(File::new(path, kind.is_symlink())))
+        }
     }
 }

@@ -93,16 +93,6 @@ impl<T: Send + Sync + 'static> FolderSlot<T> {
     pub fn get<'d>(&'static self, dir: &'d Dir, compute: impl FnOnce() -> T) -> &'d T {
         dir.store.get::<OnceLock<T>>(&self.0).get_or_init(compute)
     }
-
-    /// For a computation that may give up. Then nothing is kept.
-    pub fn try_get<'d>(
-        &'static self,
-        dir: &'d Dir,
-        compute: impl FnOnce() -> Option<T>,
-    ) -> Option<&'d T> {
-        let held = dir.store.get::<OnceLock<T>>(&self.0);
-        held.get().or_else(|| compute().map(|value| held.get_or_init(|| value)))
-    }
 }
 
 impl<T: Send + Sync + 'static> SpecsSlot<T> {

@@ -1,6 +1,7 @@
 //! What a change adds and removes is the same, whether it is found incrementally or by checking the
 //! whole project before and after. `WYX_TEST_SEEDS` makes the run longer.
 
+mod tracked;
 mod world;
 
 use std::collections::BTreeMap;

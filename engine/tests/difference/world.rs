@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 
-const MODULES: [&str; 4] = ["cart", "pay", "ship", "util"];
+/// `e2e` is test code until it gets a spec, or other code imports it.
+const MODULES: [&str; 4] = ["cart", "pay", "e2e", "util"];
 const STEMS: [&str; 3] = ["fee", "tax", "rate"];
 const NAMES: [&str; 3] = ["charge", "refund", "wipe"];
 
@@ -94,6 +95,9 @@ impl World {
             5..7 if !entry.is_empty() => format!("src/{}", entry.replace("mod", "lib")),
             7 => format!("{folder}.{language}"),
             8 => format!("{folder}/tests/{stem}.{language}"),
+            9 => {
+                format!("{folder}/{}/{stem}.{language}", self.pick(&[".server", ".tool", "vendor"]))
+            }
             _ => format!("{folder}/{stem}.{language}"),
         }
     }

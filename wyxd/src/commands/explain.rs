@@ -97,12 +97,19 @@ fn how_it_is_judged(project: &Project, path: &str, owner: Option<&Spec>) -> Stri
     if let Some(problem) = owner.and_then(|owner| owner.problem.as_ref()) {
         return format!("as if it had no owner, since the spec {problem}");
     }
+    let is_imported_test = || {
+        let tests =
+            wyx_engine::graph::imported_tests(project, wyx_engine::deadline::Deadline::NEVER);
+        tests.iter().flatten().any(|file| file.path() == path)
+    };
     match owner {
         _ if !project.tree.admits(path) => {
             "no, since it is ignored, excluded or in another project"
         }
         _ if !lang::is_source(path) => "no, since it is not source code",
-        _ if !lang::is_code(path) => "no, since it is test code or minified",
+        _ if !lang::is_code_in(&project.tree, path) && !is_imported_test() => {
+            "no, since it is test code or minified"
+        }
         None if lang::of(path).is_none() => "no, since wyx does not read this language's imports",
         _ if lang::of(path).is_none() => {
             "for `foreign-data` alone, since wyx does not read this language's imports"

@@ -125,5 +125,5 @@ impl Inbox {
 }
 
 pub fn relative(root: &Path, path: &Path) -> Option<String> {
-    Some(path.strip_prefix(root).ok()?.to_str()?.into())
+    Some(path.strip_prefix(root).ok()?.to_string_lossy().into())
 }

@@ -18,6 +18,7 @@ mod interrupted;
 mod map;
 mod pages;
 mod payloads;
+mod scope;
 mod since;
 mod skills;
 mod specs;

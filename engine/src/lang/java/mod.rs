@@ -9,6 +9,7 @@ use std::ops::Range;
 
 use super::reader::{Dialect, Tokens, header, is_capitalised};
 use super::{Import, Imports, Language, Outline, Problem, Resolution};
+use crate::lang::test_code;
 use crate::path;
 use crate::tree::{Dir, File, Tree};
 
@@ -27,21 +28,14 @@ impl Language for Java {
     /// Test code is in a test source set or, outside any set, has a name that Surefire or Failsafe
     /// runs.
     fn is_test(&self, path: &str) -> bool {
-        let is_test_name = |name: &str| name.ends_with("Test") || name.ends_with("Tests");
-        let mut folders = path::parts(path::parent(path)).skip_while(|folder| *folder != "src");
-        match (folders.nth(1), folders.next()) {
-            (Some(set), Some("java")) => {
-                set == "it" || is_test_name(set) || set.starts_with("test")
-            }
-            _ => {
-                let stem = path::stem(path);
-                is_test_name(stem)
-                    || stem
-                        .strip_suffix("IT")
-                        .is_some_and(|rest| rest.ends_with(char::is_lowercase))
-                    || stem.strip_prefix("Test").is_some_and(is_capitalised)
-            }
+        if let Some(set) = test_code::source_set(path) {
+            return test_code::is_test_set(path::name(set));
         }
+        let stem = path::stem(path);
+        stem.ends_with("Test")
+            || stem.ends_with("Tests")
+            || stem.strip_suffix("IT").is_some_and(|rest| rest.ends_with(char::is_lowercase))
+            || stem.strip_prefix("Test").is_some_and(is_capitalised)
     }
 
     fn imports(&self, _: &str, text: &str) -> Imports {

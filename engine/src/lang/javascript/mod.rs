@@ -46,8 +46,14 @@ impl Language for JavaScript {
     fn is_test(&self, path: &str) -> bool {
         let marks =
             ["test", "spec", "test-d", "spec-d", "e2e", "e2e-spec", "cy", "stories", "bench"];
+        // A test runner's settings import the tests' helpers, which must not make those production code.
+        let sets_up_runner = path::stem(path).split_once('.').is_some_and(|(tool, rest)| {
+            matches!(tool, "cypress" | "jest" | "karma" | "playwright" | "vitest" | "wdio")
+                && rest.split('.').any(|it| matches!(it, "conf" | "config" | "setup" | "workspace"))
+        });
         let mut parts = path::stem(path).split('.');
-        matches!(parts.next(), Some("test" | "tests" | "setupTests"))
+        sets_up_runner
+            || matches!(parts.next(), Some("test" | "tests" | "setupTests"))
             || parts.any(|part| marks.contains(&part))
             || path::parts(path).any(|part| matches!(part, "__test__" | "__fixtures__"))
     }

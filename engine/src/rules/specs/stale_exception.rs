@@ -72,7 +72,7 @@ pub fn entries_in_use<'a>(
         .chain(data)
         .flat_map(|(to, subject)| coupling::covering(project, from, to, subject));
     let is_in_doubt = !verdict.unjudged.is_empty()
-        || crate::lang::is_code(verdict.path) && !crate::lang::is_readable(verdict.path);
+        || crate::lang::is_editable(verdict.path) && !crate::lang::is_readable(verdict.path);
     let lines = entries.map(|entry| Some(entry.line)).chain(is_in_doubt.then_some(None));
     lines.map(|line| (&*from.path, line)).collect()
 }

@@ -1,0 +1,53 @@
+//! Which files the digests of version 1 cover. Histories hold such digests, so this must not change.
+
+use crate::{lang, path};
+
+const TEST_FOLDERS: [&str; 7] =
+    ["test", "tests", "__tests__", "__mocks__", "e2e", "cypress", "testdata"];
+
+const SCRIPT_MARKS: [&str; 9] =
+    ["test", "spec", "test-d", "spec-d", "e2e", "e2e-spec", "cy", "stories", "bench"];
+
+pub fn is_code(path: &str) -> bool {
+    lang::is_source(path) && !path.ends_with(".min.js") && !is_test(path)
+}
+
+fn is_test(path: &str) -> bool {
+    let stem = path::stem(path);
+    let is_below = |names: &[&str]| path::parts(path::parent(path)).any(|it| names.contains(&it));
+    is_below(&TEST_FOLDERS)
+        || match path::extension(path) {
+            "go" => stem.ends_with("_test"),
+            "java" => is_java_test(path),
+            "py" | "pyi" | "ipynb" => {
+                stem.starts_with("test_")
+                    || stem.ends_with("_test")
+                    || matches!(stem, "conftest" | "tests")
+            }
+            "rs" => {
+                matches!(stem.rsplit('_').next(), Some("test" | "tests")) || is_below(&["benches"])
+            }
+            _ if lang::of(path).is_some() => {
+                let mut parts = stem.split('.');
+                matches!(parts.next(), Some("test" | "tests" | "setupTests"))
+                    || parts.any(|part| SCRIPT_MARKS.contains(&part))
+                    || is_below(&["__test__", "__fixtures__"])
+            }
+            _ => {
+                let suffixes = ["_test", "_spec", ".test", ".spec", "Test", "Tests", "Spec"];
+                suffixes.iter().any(|suffix| stem.ends_with(suffix))
+            }
+        }
+}
+
+fn is_java_test(path: &str) -> bool {
+    let is_test_name = |name: &str| name.ends_with("Test") || name.ends_with("Tests");
+    let mut folders = path::parts(path::parent(path)).skip_while(|folder| *folder != "src");
+    if let (Some(set), Some("java")) = (folders.nth(1), folders.next()) {
+        return set == "it" || is_test_name(set) || set.starts_with("test");
+    }
+    let stem = path::stem(path);
+    is_test_name(stem)
+        || stem.strip_suffix("IT").is_some_and(|rest| rest.ends_with(char::is_lowercase))
+        || stem.strip_prefix("Test").is_some_and(|rest| rest.starts_with(char::is_uppercase))
+}

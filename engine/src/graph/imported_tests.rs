@@ -1,0 +1,55 @@
+//! Files that look like tests, but that production code imports. They run with it, so the rules
+//! apply to them.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+
+use super::{Edge, Target, files_of, shipped_edges};
+use crate::deadline::Deadline;
+use crate::lang::{self, Place};
+use crate::project::Project;
+use crate::tree::{File, Tree};
+
+/// All of them, by path. This resolves every import of the project, and gives `None` if the deadline
+/// comes first.
+pub fn imported_tests(project: &Project, deadline: Deadline) -> Option<Vec<&File>> {
+    let (tree, files) = (&project.tree, project.code_files());
+    let direct = files.par_iter().map(|it| deadline.check().map(|()| tests_imported_by(tree, it)));
+    Some(with_their_imports(tree, direct.collect::<Option<Vec<_>>>()?.concat()))
+}
+
+/// `tests`, and those that they import in turn, by path.
+pub fn with_their_imports<'t>(tree: &'t Tree, mut tests: Vec<&'t File>) -> Vec<&'t File> {
+    let mut reached = BTreeMap::new();
+    while let Some(file) = tests.pop() {
+        if reached.insert(file.path(), file).is_none() {
+            tests.extend(tests_imported_by(tree, file));
+        }
+    }
+    reached.into_values().collect()
+}
+
+pub fn tests_imported_by<'t>(tree: &'t Tree, file: &'t File) -> Vec<&'t File> {
+    tests_among(tree, &shipped_edges(tree, file))
+}
+
+/// The test files that `edges` load at run time, by path.
+pub fn tests_among<'t>(tree: &'t Tree, edges: &[Edge<'t>]) -> Vec<&'t File> {
+    let mut tests = Vec::new();
+    for edge in edges.iter().filter(|edge| !edge.import.is_type_only) {
+        let Target::Project { entered, origin } = edge.target else { continue };
+        let is_test = |file: &&File| lang::is_test_in(tree, file.path());
+        match entered {
+            Place::File(file) => tests.extend(Some(file).filter(is_test)),
+            Place::Folder(dir) if lang::is_in_test_folder(dir.path()) => {
+                tests.extend(files_of(entered).into_iter().filter(is_test));
+            }
+            Place::Folder(_) => {}
+        }
+        tests.extend(origin.filter(is_test));
+    }
+    tests.sort_by_key(|file| file.path());
+    tests.dedup_by_key(|file| file.path());
+    tests
+}
