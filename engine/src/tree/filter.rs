@@ -134,7 +134,8 @@ impl Filter {
         let roles = self.disk.roles;
         if !is_dir {
             // A log or a `.env` is no reason to ask git.
-            let may_matter = self.is_ignored || roles.is_code_or_spec(name);
+            let may_matter =
+                self.is_ignored || roles.is_code_or_spec(name) || (roles.is_manifest)(name);
             return is_gitignored && !(may_matter && tracked.has(path));
         }
         let needs_tracked_code = is_gitignored || folder_names::may_belong_to_tool(name);
