@@ -1,5 +1,6 @@
 //! The edges that lead into another concept.
 
+use super::exports::{imported_names, trace_through_imports};
 use super::{Edge, Meaning, Target, exported_names, trace};
 use crate::lang::{self, Import, Place, SymbolKind};
 use crate::project::Project;
@@ -100,15 +101,16 @@ pub fn first_owned<'a>(
         return found;
     };
     let owned = |file: &'a File| Some((file, &**project.owner(file.path())?));
-    let follow = |name: &str| trace(tree, entered, name).files.into_iter().find_map(owned);
+    let follow =
+        |name: &str| trace_through_imports(tree, entered, name).files.into_iter().find_map(owned);
     // A file that imports nothing passes nothing on, and need not be parsed in full.
     if lang::imports(tree, file).list.is_empty() && origin.is_none() {
         return found;
     }
     for &name in &edge.names {
         if name == Import::ANY_NAME {
-            let mut offered =
-                Vec::from_iter(exported_names(tree, file).iter().filter_map(|it| follow(it)));
+            let names = exported_names(tree, file).into_iter().chain(imported_names(tree, file));
+            let mut offered = Vec::from_iter(names.filter_map(|it| follow(&it)));
             offered.sort_by_key(|(file, to)| (&to.path, file.path()));
             offered.dedup_by_key(|(_, to)| &to.path);
             found.extend(offered.into_iter().map(|(file, to)| (name, file, to)));

@@ -42,6 +42,15 @@ impl<'t> Export<'t> {
 
 /// Follows `name` from `place`.
 pub fn trace<'t>(tree: &'t Tree, place: Place<'t>, name: &str) -> Export<'t> {
+    follow(tree, place, name, false)
+}
+
+/// The same, but also through files that merely import the name, where that passes it on.
+pub fn trace_through_imports<'t>(tree: &'t Tree, place: Place<'t>, name: &str) -> Export<'t> {
+    follow(tree, place, name, true)
+}
+
+fn follow<'t>(tree: &'t Tree, place: Place<'t>, name: &str, follows_imports: bool) -> Export<'t> {
     let mut export = Export { files: Vec::new(), meaning: Meaning::Unknown, is_type_only: false };
     let (mut place, mut name) = (place, name);
     let mut seen = FxHashSet::default();
@@ -50,9 +59,14 @@ pub fn trace<'t>(tree: &'t Tree, place: Place<'t>, name: &str) -> Export<'t> {
             break;
         }
         export.files.push(file);
-        if !is_explicit(tree, file, name) {
+        let imported = |file: &'t File| {
+            let imported = &lang::outline(tree, file).imported;
+            imported.iter().find(|it| follows_imports && *it.name == *name)
+        };
+        if !is_explicit(tree, file, name) && imported(file).is_none() {
             let wildcards = Wildcards::of(tree, file);
-            let Some(mut source) = wildcards.by_name.get(name).copied() else {
+            let importer = || wildcards.by_imported_name.get(name).filter(|_| follows_imports);
+            let Some(mut source) = wildcards.by_name.get(name).or_else(importer).copied() else {
                 // Python lets anyone import a private name, and a test of visibility is not ours.
                 export.meaning = symbol(tree, file, name).map_or(Meaning::Unknown, Meaning::Symbol);
                 break;
@@ -69,6 +83,7 @@ pub fn trace<'t>(tree: &'t Tree, place: Place<'t>, name: &str) -> Export<'t> {
         let file = export.files[export.files.len() - 1];
         let own = symbol(tree, file, name);
         let passed_on = lang::outline(tree, file).reexports.iter().find(|it| *it.name == *name);
+        let passed_on = passed_on.or_else(|| imported(file));
         let Some(reexport) = passed_on.filter(|_| !own.is_some_and(|it| it.is_public)) else {
             export.meaning = own.map_or(Meaning::Unknown, Meaning::Symbol);
             break;
@@ -96,6 +111,13 @@ pub fn exported_names(tree: &Tree, file: &File) -> Vec<Box<str>> {
     names.sort_unstable();
     names.dedup();
     names
+}
+
+/// The further names that a `*` takes from `file`, only because some file imports them.
+pub fn imported_names(tree: &Tree, file: &File) -> Vec<Box<str>> {
+    let outline = lang::outline(tree, file);
+    let own = outline.imported.iter().map(|it| &it.name).filter(|it| outline.glob.includes(it));
+    own.chain(Wildcards::of(tree, file).by_imported_name.keys()).cloned().collect()
 }
 
 fn file_with<'t>(tree: &'t Tree, place: Place<'t>, name: &str) -> Option<&'t File> {
@@ -138,6 +160,7 @@ struct Wildcards {
     /// The file itself comes first.
     sources: Vec<Source>,
     by_name: FxHashMap<Box<str>, usize>,
+    by_imported_name: FxHashMap<Box<str>, usize>,
 }
 
 struct Source {
@@ -176,6 +199,10 @@ impl Wildcards {
                 |name: &&str| index > 0 && filters.iter().all(|glob| glob.includes(name));
             for name in explicit_names(tree, file).filter(is_passed_on) {
                 found.by_name.entry(name.into()).or_insert(index);
+            }
+            let imported = lang::outline(tree, file).imported.iter().map(|it| &*it.name);
+            for name in imported.filter(is_passed_on) {
+                found.by_imported_name.entry(name.into()).or_insert(index);
             }
             let mut sources = Vec::new();
             for reexport in lang::outline(tree, file).reexports.iter().filter(|it| is_wildcard(it))

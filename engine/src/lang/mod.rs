@@ -1,6 +1,7 @@
 //! What wyx needs to know of a programming language. To add one, implement [`Language`] in a
 //! module here and list it in [`LANGUAGES`].
 
+mod folders;
 mod go;
 mod java;
 mod javascript;

@@ -72,11 +72,14 @@ fn read_outline<'t>(tree: &Tree, file: &'t File) -> Option<&'t Outline> {
 /// A digest of all in a source file that bears on the imports of other files. It stays the same
 /// when only a function's body changes. `None` if the file cannot be read.
 pub fn interface(tree: &Tree, file: &File) -> Option<u64> {
-    let Outline { symbols, reexports, glob } = read_outline(tree, file)?;
-    let reexports: Vec<_> =
-        reexports.iter().map(|it| (&it.name, it.import.clone().at(Default::default()))).collect();
+    let Outline { symbols, reexports, imported, glob } = read_outline(tree, file)?;
+    let reexports: Vec<_> = reexports
+        .iter()
+        .chain(imported)
+        .map(|it| (&it.name, it.import.clone().at(Default::default())))
+        .collect();
     let declarations = super::of(file.path()).map(|language| language.declarations(tree, file));
-    Some(digest_of((symbols, reexports, glob, declarations)))
+    Some(digest_of((symbols, reexports, imported.len(), glob, declarations)))
 }
 
 /// Free within another call, and on a thread that was started with more than [`PARSER_STACK`].

@@ -113,6 +113,9 @@ impl std::fmt::Debug for Import {
 pub struct Outline {
     pub symbols: Vec<Symbol>,
     pub reexports: Vec<Reexport>,
+    /// Names that the file does not offer, but that others can take from it because it imports
+    /// them, as in Python.
+    pub imported: Vec<Reexport>,
     pub glob: Glob,
 }
 

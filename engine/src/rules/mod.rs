@@ -5,7 +5,6 @@ mod code;
 pub mod coupling;
 mod diagnostic;
 mod finding;
-mod namesakes;
 pub mod owns;
 mod permission;
 pub mod specs;

@@ -16,6 +16,7 @@ mod install;
 mod installed;
 mod interrupted;
 mod map;
+mod owned_data;
 mod pages;
 mod payloads;
 mod scope;

@@ -9,9 +9,9 @@ mod selectors;
 use std::ops::Range;
 
 use super::reader::{Dialect, Tokens, header};
-use super::{Import, Imports, Language, Outline, Place, Problem, Resolution, Target};
+use super::{Import, Imports, Language, Outline, Place, Problem, Resolution, Target, folders};
 use crate::path;
-use crate::tree::{Dir, File, Tree};
+use crate::tree::{Dir, File, Tree, TreeSlot};
 use modules::{MODULE_FILE, Modules, WORKSPACE_FILE};
 
 pub struct Go;
@@ -91,27 +91,58 @@ fn package_folder<'a>(
     package: &str,
 ) -> Result<&'a Dir, Resolution<'a>> {
     let missing = || Resolution::Unknown("the project has no Go files in that folder".into());
-    let is_package = |dir: &&Dir| dir.files().any(|file| file.name().ends_with(".go"));
     if package.starts_with('.') {
         return tree.dir(&path::join(from, package)).filter(is_package).ok_or_else(missing);
     }
-    let mut is_missing = false;
+    let (mut is_missing, mut is_downloaded) = (false, false);
     for (top, below) in Modules::seen_from(tree, from).holders(tree, package) {
-        let Some(top) = top else { return Err(Resolution::External) };
+        let Some(top) = top else {
+            is_downloaded = true;
+            continue;
+        };
         let mut dir = tree.dir(top);
         for name in path::parts(below) {
             dir = dir.and_then(|dir| tree.dir_in(dir, name));
             // Another module, which the compiler would download.
-            if dir.is_some_and(|dir| dir.file(MODULE_FILE).is_some()) {
-                return Err(Resolution::External);
-            }
+            is_downloaded |= dir.is_some_and(|dir| dir.file(MODULE_FILE).is_some());
         }
         match dir.filter(is_package) {
+            Some(_) if is_downloaded => return Err(unlinked()),
             Some(dir) => return Ok(dir),
-            None => is_missing = true,
+            None => is_missing |= !is_downloaded,
         }
     }
-    Err(if is_missing { missing() } else { Resolution::External })
+    if is_missing {
+        return Err(missing());
+    }
+    Err(if fits_some_folder(tree, package) { unlinked() } else { Resolution::External })
+}
+
+fn is_package(dir: &&Dir) -> bool {
+    dir.files().any(|file| file.name().ends_with(".go"))
+}
+
+fn unlinked<'a>() -> Resolution<'a> {
+    Resolution::Unknown("the project has that package, but no go.work or go.mod leads to it".into())
+}
+
+/// Whether a folder has this import path in its own module, or could have it in one that starts
+/// above the project.
+fn fits_some_folder(tree: &Tree, package: &str) -> bool {
+    static FITS: TreeSlot<String, bool> = TreeSlot::new();
+    let fits = |dir: &Dir| {
+        let modules = Modules::seen_from(tree, dir.path());
+        if !modules.has_manifest() {
+            return package.strip_suffix(dir.path()).is_some_and(|it| it.ends_with('/'));
+        }
+        let mut holders = modules.holders(tree, package);
+        holders.any(|(top, below)| top.is_some_and(|top| path::join(top, below) == dir.path()))
+    };
+    // The paths of the standard library have no host.
+    package.contains('.')
+        && FITS.get(tree, package, || {
+            folders::named(tree, path::name(package)).into_iter().filter(is_package).any(fits)
+        })
 }
 
 /// A generator in `package main` may stand among a package's files.

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::modfile::ModFile;
-use crate::lang::Problem;
 use crate::lang::reader::nearest;
+use crate::lang::{Problem, folders};
 use crate::path;
 use crate::tree::{Query, Tree, TreeSlot, digest_of, unrecorded};
 
@@ -37,6 +37,10 @@ impl Modules {
         nearest(&NEAREST, tree, folder, MODULE_FILE, |tree, top| {
             unrecorded(|| Modules::at(tree, top))
         })
+    }
+
+    pub fn has_manifest(&self) -> bool {
+        self.top.is_some()
     }
 
     fn at(tree: &Tree, top: &str) -> Arc<Modules> {
@@ -74,7 +78,7 @@ impl Modules {
                     .map(|new| path::join(base, new));
                 modules
                     .folders
-                    .insert(module.clone(), local.filter(|local| tree.dir(local).is_some()));
+                    .insert(module.clone(), local.filter(|it| folders::is_own(tree, it)));
             }
         }
         for (member, file) in &members {

@@ -11,6 +11,8 @@ use crate::text::Lines;
 /// file uses and does not declare or import by themselves.
 pub const STATIC: u8 = 1;
 pub const IN_PLACE: u8 = 2;
+/// `Class.forName` with anything but a literal.
+const COMPUTED: u8 = 3;
 
 /// A file's simple names are copied for each wildcard. Past this many bytes, a wildcard is not
 /// judged.
@@ -79,6 +81,9 @@ impl<'a> Found<'a> {
         if tokens.kind_before(at) == b'.' {
             return last + 1;
         }
+        if tokens.text(last) == "forName" && tokens.text(last.wrapping_sub(2)) == "Class" {
+            self.class_for_name(tokens, at, last + 1);
+        }
         if last == at && is_declaration(tokens, at) {
             self.declared.insert(first);
         } else if is_capitalised(first) {
@@ -99,6 +104,15 @@ impl<'a> Found<'a> {
             }
         }
         last + 1
+    }
+
+    fn class_for_name(&mut self, tokens: &Tokens<'a>, start: usize, bracket: usize) {
+        let call = start..tokens.after(bracket).min(tokens.len());
+        let is_whole = matches!(tokens.kind(bracket + 2), b')' | b',');
+        match tokens.string(bracket + 1).filter(|_| is_whole) {
+            Some(name) => self.imports.push((call, name.split(['.', '$']).collect(), IN_PLACE)),
+            None => self.imports.push((call, vec!["Class", "forName"], COMPUTED)),
+        }
     }
 
     fn into_list(self, text: &str, tokens: &Tokens) -> Vec<Import> {
@@ -125,7 +139,8 @@ impl<'a> Found<'a> {
             let names = if is_listed { &undeclared[..] } else { &[] };
             let mut import = Import::new(&path.join("."), names.iter().copied());
             import.span = lines.span(tokens.bytes(written.clone()));
-            (import.form, import.is_computed) = (*form, is_wildcard && !is_listed);
+            (import.form, import.is_computed) =
+                (*form, *form == COMPUTED || is_wildcard && !is_listed);
             list.push(import);
         }
         list

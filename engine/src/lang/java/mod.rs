@@ -1,5 +1,6 @@
 //! Java.
 
+mod elsewhere;
 mod imports;
 mod outline;
 mod resolve;

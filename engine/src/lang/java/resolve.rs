@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use super::imports::{IN_PLACE, STATIC};
-use super::roots;
+use super::{elsewhere, roots};
 use crate::lang::reader::{Dialect, header, is_capitalised};
 use crate::lang::{self, Import, Resolution, Symbol, Target};
 use crate::path;
@@ -58,12 +58,22 @@ pub fn resolve<'a>(tree: &'a Tree, from: &str, import: &'a Import) -> Resolution
             Err(Ambiguous) => return Resolution::Unknown("several modules have that type".into()),
         }
     }
+    let doubt = |length: usize, types: &[&str]| {
+        let package = package(length);
+        let known = [&package.own, package.others()].concat();
+        let doubt = elsewhere::doubt(tree, package.name, &known, types);
+        doubt.map_or(Resolution::External, |reason| Resolution::Unknown(reason.into()))
+    };
     match import.form {
-        0 if is_wildcard => package(types).used_by(import),
+        0 if is_wildcard => match (package(types).used_by(import), first) {
+            (Resolution::External, Some(outer)) => doubt(outer, &[segments[outer]]),
+            (Resolution::External, None) => doubt(types, &Vec::from_iter(import.names())),
+            (resolution, _) => resolution,
+        },
         form if is_in_project && form != IN_PLACE => Resolution::Unknown(
             "its package has no file for that type, which may be generated".into(),
         ),
-        _ => Resolution::External,
+        _ => first.map_or(Resolution::External, |outer| doubt(outer, &[segments[outer]])),
     }
 }
 

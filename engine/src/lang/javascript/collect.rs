@@ -5,8 +5,10 @@ use std::ops::Range;
 use oxc_ast::ast::*;
 use oxc_ast_visit::{Visit, walk};
 use oxc_span::{GetSpan, Span};
+use rustc_hash::FxHashSet;
 
-use super::REQUIRE;
+use super::loaders::{self, Loader};
+use super::{MENTION, REQUIRE};
 use crate::lang::Import;
 
 /// An import whose span is not known yet. All offsets are into the script.
@@ -32,7 +34,8 @@ const ANY: [&str; 1] = [Import::ANY_NAME];
 /// Adds the imports of `program`, which was parsed from `file` starting at `offset`.
 pub fn imports(program: &Program, file: &str, offset: usize, found: &mut Vec<Located>) {
     let (text, scope) = (&file[offset..], 0..file.len());
-    Collector { text, offset, found, scope, exported: Span::default() }.visit_program(program);
+    let (exported, requires) = Default::default();
+    Collector { text, offset, found, scope, exported, requires }.visit_program(program);
 }
 
 /// A call of `require` or `import`.
@@ -110,6 +113,8 @@ struct Collector<'c> {
     scope: Range<usize>,
     /// The declaration that is being exported, unless a scope has opened within it.
     exported: Span,
+    /// The names that hold a result of `createRequire`.
+    requires: FxHashSet<String>,
 }
 
 impl Collector<'_> {
@@ -164,11 +169,23 @@ impl Collector<'_> {
         if let Some(specifier) = load.specifier() {
             self.add(load.span, specifier, names).form = load.form;
         } else {
-            let written = load.argument.span().source_text(self.text).chars().take(SHOWN_CHARS);
-            let shown: String = written.take_while(|c| !matches!(c, '\r' | '\n')).collect();
-            self.add(load.span, &shown, names).is_computed = true;
-            self.visit_expression(load.argument);
+            self.add_computed(load, names);
         }
+    }
+
+    fn add_computed<'n>(&mut self, load: &Load, names: impl IntoIterator<Item = &'n str>) {
+        let written = load.argument.span().source_text(self.text).chars().take(SHOWN_CHARS);
+        let shown: String = written.take_while(|c| !matches!(c, '\r' | '\n')).collect();
+        self.add(load.span, &shown, names).is_computed = true;
+        self.visit_expression(load.argument);
+    }
+
+    fn loader(&self, callee: &Expression) -> Option<Loader> {
+        let name = callee.get_identifier_reference().map(|it| it.name.as_str());
+        if name.is_some_and(|name| self.requires.contains(name)) {
+            return Some(Loader::Module);
+        }
+        loaders::of(callee)
     }
 }
 
@@ -234,9 +251,29 @@ impl<'a> Visit<'a> for Collector<'_> {
     }
 
     fn visit_call_expression(&mut self, it: &CallExpression<'a>) {
-        match Load::require(it) {
-            Some(load) => self.add_load(&load, ANY),
-            None => walk::walk_call_expression(self, it),
+        if let Some(load) = Load::require(it) {
+            return self.add_load(&load, ANY);
+        }
+        let argument = it.arguments.first().and_then(Argument::as_expression);
+        let load = argument.map(|argument| Load { span: it.span, argument, form: REQUIRE });
+        match self.loader(&it.callee).zip(load) {
+            Some((Loader::Module, load)) => self.add_load(&load, ANY),
+            Some((Loader::Pattern, load)) => self.add_computed(&load, ANY),
+            Some((Loader::Path, load)) if load.specifier().is_some() => {
+                self.add_load(&Load { form: MENTION, ..load }, ANY);
+            }
+            _ => walk::walk_call_expression(self, it),
+        }
+    }
+
+    fn visit_new_expression(&mut self, it: &NewExpression<'a>) {
+        if let Some(script) = loaders::worker_script(it) {
+            self.add(it.span, script, ANY);
+            it.arguments[1..].iter().for_each(|options| self.visit_argument(options));
+        } else if let Some(script) = loaders::script_url(it) {
+            self.add(it.span, script, ANY).form = MENTION;
+        } else {
+            walk::walk_new_expression(self, it);
         }
     }
 
@@ -255,6 +292,11 @@ impl<'a> Visit<'a> for Collector<'_> {
     }
 
     fn visit_variable_declarator(&mut self, it: &VariableDeclarator<'a>) {
+        if let BindingPattern::BindingIdentifier(local) = &it.id
+            && it.init.as_ref().is_some_and(loaders::makes_require)
+        {
+            self.requires.insert(local.name.to_string());
+        }
         match (&it.id, it.init.as_ref().and_then(Load::giving)) {
             (BindingPattern::ObjectPattern(pattern), Some(load)) => {
                 self.add_load(&load, pattern_keys(pattern));

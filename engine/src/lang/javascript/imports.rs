@@ -1,5 +1,6 @@
 //! Finds a file's imports while parsing as little of it as is certain to hold them all.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -20,7 +21,11 @@ pub const ALWAYS_PARSED_BYTES: usize = 4096;
 /// Vue and Svelte allow two scripts. The rest of the file is searched once for each of them.
 const MAX_NARROWED_SCRIPTS: usize = 2;
 
-/// Every import has one of these words.
+/// A script with one of these is parsed whole, since it may load a module without a keyword.
+static RARE_LOADERS: LazyLock<[Finder; 3]> =
+    LazyLock::new(|| ["createRequire", ".requireActual", ".importActual"].map(Finder::new));
+
+/// Every other import has one of these words.
 static KEYWORDS: LazyLock<[Finder; 3]> =
     LazyLock::new(|| ["import", "from", "require"].map(Finder::new));
 
@@ -36,7 +41,8 @@ pub fn read(path: &str, text: &str, always_parsed_bytes: usize) -> Imports {
         }
         let may_skip = script.text.len() > always_parsed_bytes
             && !script.scan.is_doubtful
-            && script.scan.too_deep_at.is_none();
+            && script.scan.too_deep_at.is_none()
+            && RARE_LOADERS.iter().all(|word| word.find(script.text.as_bytes()).is_none());
         let (mut found, fault) =
             match may_skip.then(|| partial_parse(script, always_parsed_bytes)).flatten() {
                 Some(found) => (found, None),
@@ -57,11 +63,42 @@ pub fn read(path: &str, text: &str, always_parsed_bytes: usize) -> Imports {
             Fault::TooDeep(at) => Problem::too_deep(line(at)),
         }));
     }
+    if script::is_component(path) {
+        imports.list.extend(in_markup(path, text, &scripts));
+        imports.list.sort_by_key(|import| import.span.line);
+    }
     // A declaration file is gone at run time, whatever its imports say.
     if [".d.ts", ".d.mts", ".d.cts"].iter().any(|end| path.ends_with(end)) {
         imports.list.iter_mut().for_each(|import| import.is_type_only = true);
     }
     imports
+}
+
+/// The calls of `import` with a literal in a component's markup, as in `{#await import("./a")}`.
+fn in_markup(path: &str, text: &str, scripts: &[Script]) -> Vec<Import> {
+    const CALL: &str = "import(";
+    let is_in_script = |at: usize| {
+        let earlier = &scripts[..scripts.partition_point(|script| script.offset <= at)];
+        earlier.last().is_some_and(|script| at < script.offset + script.text.len())
+    };
+    let (mut found, mut lines) = (Vec::new(), Lines::new(text));
+    let comments = LazyCell::new(|| script::comments(path, text));
+    for at in memmem::find_iter(text.as_bytes(), CALL).filter(|at| !is_in_script(*at)) {
+        let comment = comments.get(comments.partition_point(|comment| comment.end <= at));
+        // An expression opens on its line, which a code sample in the page's text seldom has.
+        let mut before = text[..at].bytes().rev().take(200).take_while(|it| !b"\n}<".contains(it));
+        let is_expression = before.any(|byte| matches!(byte, b'{' | b'='));
+        let literal = text[at + CALL.len()..].strip_prefix(['"', '\'']);
+        if let Some((specifier, rest)) = literal.and_then(|it| it.split_once(['"', '\'', '\n']))
+            && rest.starts_with(')')
+            && is_expression
+            && comment.is_none_or(|comment| comment.start > at)
+        {
+            let span = lines.span(at..text.len() - rest.len() + 1);
+            found.push(Import::new(specifier, [Import::ANY_NAME]).at(span));
+        }
+    }
+    found
 }
 
 /// Parses only the declarations that hold a keyword. Returns `None` if one of them does not parse.
@@ -204,9 +241,9 @@ fn keywords(script: &Script) -> Vec<usize> {
             let next = &text[script.next_token(at + word.len())..];
             match (word, next) {
                 (_, [0x80.. | 0x0b, ..]) => true,
-                (b"import", _) => !next.starts_with(b".meta"),
+                (b"import", _) => !next.starts_with(b".meta.env"),
                 (b"from", _) => matches!(next, [b'"' | b'\'', ..]),
-                _ => matches!(next, [b'(' | b'<' | b'?' | b')' | b'!', ..]),
+                _ => matches!(next, [b'(' | b'<' | b'?' | b')' | b'!' | b'.', ..]),
             }
         }));
     }

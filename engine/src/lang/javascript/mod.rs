@@ -1,11 +1,13 @@
 //! TypeScript and JavaScript, with the scripts of Vue and Svelte components.
 
+mod bare;
 mod chains;
 mod classify;
 mod collect;
 mod disk;
 mod external;
 mod imports;
+mod loaders;
 mod members;
 mod outline;
 mod package;
@@ -27,6 +29,9 @@ use project::Project;
 
 /// [`Import::form`] of a `require`, which takes other branches of a package's `exports`.
 const REQUIRE: u8 = 1;
+
+/// That of a path which is only looked up, as by `require.resolve`.
+const MENTION: u8 = 2;
 
 const EXTENSIONS: [&str; 10] =
     ["ts", "tsx", "js", "jsx", "mts", "mjs", "cts", "cjs", "vue", "svelte"];

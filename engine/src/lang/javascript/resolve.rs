@@ -6,11 +6,12 @@ use std::sync::Arc;
 
 use oxc_resolver::{ResolveContext, ResolveError, TsConfig};
 
-use super::REQUIRE;
+use super::bare::{has_outside_scheme, is_name_start, unresolved};
 use super::disk::project_path;
 use super::external::without_loaders;
 use super::package::{Home, PACKAGE_JSON, Package, split_name};
 use super::project::{Project, Scope};
+use super::{MENTION, REQUIRE};
 use crate::lang::{Import, Resolution, Target};
 use crate::tree::{File, Tree, TreeSlot, unrecorded};
 use crate::{path, text};
@@ -18,7 +19,7 @@ use crate::{path, text};
 const BUILD_FOLDERS: [&str; 12] =
     ["dist", "build", "lib", "out", "esm", "cjs", "es", "mjs", "commonjs", "types", "dts", "umd"];
 
-const NO_FILE: Outcome = Outcome::Unknown(&"it matches no file in the project");
+pub const NO_FILE: Outcome = Outcome::Unknown(&"it matches no file in the project");
 
 /// One is kept for nearly every file, so it is no larger than two pointers.
 #[derive(Clone)]
@@ -31,6 +32,9 @@ pub enum Outcome {
 
 pub fn import<'a>(tree: &'a Tree, from: &str, import: &'a Import) -> Resolution<'a> {
     let file = match Project::of(tree).outcome(from, import.specifier(), import.form) {
+        Outcome::File(_) if import.form == MENTION => {
+            return Resolution::Unknown("it names a file that may be loaded in another way".into());
+        }
         Outcome::File(file) => tree.file(file.path()),
         Outcome::External => return Resolution::External,
         Outcome::Unknown(reason) => return Resolution::Unknown(reason.to_string()),
@@ -190,7 +194,7 @@ impl Project {
             Err(miss) => miss,
         };
         let (name, subpath) = split_name(specifier);
-        if matches!(error, ResolveError::Builtin { .. }) || name.contains(':') {
+        if matches!(error, ResolveError::Builtin { .. }) || has_outside_scheme(specifier) {
             return Outcome::External;
         }
         if name == "$lib" {
@@ -280,38 +284,5 @@ impl Project {
             .filter(|source| path::extension(source) != "json")
             .collect();
         sources.first().filter(|_| sources.len() == 1).cloned()
-    }
-}
-
-fn is_name_start(first: char) -> bool {
-    first.is_ascii_alphanumeric() || matches!(first, '@' | '_')
-}
-
-/// A bare specifier that led nowhere is a package, unless something says that it is an alias.
-fn unresolved(tree: &Tree, scope: &Scope, specifier: &str) -> Outcome {
-    let (name, _) = split_name(specifier);
-    let is_declared = scope.packages.iter().any(|package| package.dependency(tree, name).is_some());
-    if is_declared || matches!(name, "$app" | "$env" | "$service-worker") {
-        return Outcome::External;
-    }
-    let paths =
-        scope.tsconfig.iter().filter_map(|tsconfig| tsconfig.compiler_options.paths.as_deref());
-    let is_mapped = paths.flatten().any(|(pattern, targets)| {
-        let matches = match pattern.split_once('*') {
-            Some((start, end)) => {
-                !start.is_empty() && specifier.starts_with(start) && specifier.ends_with(end)
-            }
-            None => pattern == specifier,
-        };
-        matches && !targets.iter().any(|target| target.iter().any(|part| part == "node_modules"))
-    });
-    if is_mapped {
-        NO_FILE
-    } else if !name.starts_with(is_name_start) || name.starts_with("@/") {
-        Outcome::Unknown(&"it is an alias that no tsconfig.json defines")
-    } else if !scope.problems.is_empty() {
-        Outcome::Unknown(&"a manifest that may define it is broken")
-    } else {
-        Outcome::External
     }
 }

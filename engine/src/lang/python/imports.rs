@@ -5,7 +5,7 @@ use ruff_python_ast::Alias;
 use super::members::Members;
 use super::scan::{Fault, Piece, Scan};
 use super::statements::{self, Form, Statement, Statements};
-use super::{Code, FROM, depth};
+use super::{Code, FROM, depth, references};
 use crate::lang::{Import, Imports, Problem};
 
 /// Files up to this size are parsed whole, so that any mistake in them is named.
@@ -13,6 +13,16 @@ const SMALL_FILE: usize = 1024;
 
 pub fn read(mut code: Code) -> Imports {
     let scan = Scan::of(code.text);
+    let mut imports = read_statements(&mut code, &scan);
+    let references = references::read(&mut code, &scan, &imports.list);
+    if !references.is_empty() {
+        imports.list.extend(references);
+        imports.list.sort_by_key(|import| import.span.line);
+    }
+    imports
+}
+
+fn read_statements(code: &mut Code, scan: &Scan) -> Imports {
     let mut problem = scan.fault.map(|(offset, fault)| match fault {
         Fault::TooDeep => Problem::too_deep(code.line(offset)),
         Fault::Syntax(cause) => Problem::syntax(code.line(offset), cause),
@@ -22,12 +32,12 @@ pub fn read(mut code: Code) -> Imports {
     }
     if problem.is_none() {
         if code.text.len() > SMALL_FILE && !scan.is_doubtful {
-            let (list, is_certain) = from_pieces(&mut code, &scan);
+            let (list, is_certain) = from_pieces(code, scan);
             if is_certain {
                 return Imports { list, problem };
             }
         }
-        match from_whole(&mut code, &scan) {
+        match from_whole(code, scan) {
             Ok(list) => return Imports { list, problem },
             Err(mistake) => problem = Some(mistake),
         }
@@ -43,7 +53,7 @@ pub fn read(mut code: Code) -> Imports {
         found.extend(parsed.syntax(), &excerpt.text);
         excerpt.place(pieces, &mut found.list[known..]);
     }
-    Imports { list: convert(&mut code, &scan, &found.list), problem }
+    Imports { list: convert(code, scan, &found.list), problem }
 }
 
 pub fn from_whole(code: &mut Code, scan: &Scan) -> Result<Vec<Import>, Problem> {
@@ -60,7 +70,7 @@ pub fn from_pieces(code: &mut Code, scan: &Scan) -> (Vec<Import>, bool) {
     let Some(parsed) = depth::parse(&excerpt.text) else { return (Vec::new(), false) };
     let mut found = Statements::of(parsed.syntax(), &excerpt.text);
     excerpt.place(&scan.pieces, &mut found.list);
-    (convert(code, scan, &found.list), parsed.has_valid_syntax() && found.flag_aliases.is_empty())
+    (convert(code, scan, &found.list), parsed.has_valid_syntax() && !found.has_aliases())
 }
 
 /// Pieces of a file, each on a line of its own.

@@ -51,6 +51,8 @@ pub struct Manifest {
     name: String,
     pub roots: Vec<String>,
     pub members: Vec<String>,
+    /// Each package that `package-dir` puts in a folder of another name, with that folder.
+    pub renamed: Vec<(String, String)>,
     /// The distributions that it installs, folded.
     requirements: HashSet<String>,
     pub problems: Vec<(String, Problem)>,
@@ -68,7 +70,7 @@ static LAYOUT: Query = Query {
     name: "python project layout",
     ask: |tree, folder, _| {
         let manifest = tree.dir(folder).map(|dir| Manifest::at(tree, dir)).unwrap_or_default();
-        digest_of((&manifest.name, &manifest.roots, &manifest.members))
+        digest_of((&manifest.name, &manifest.roots, &manifest.members, &manifest.renamed))
     },
 };
 
@@ -128,6 +130,11 @@ impl Manifest {
         let roots = strings(&ROOT_KEYS).chain(strings(&PACKAGE_KEYS).map(path::parent));
         self.roots.extend(roots.map(|root| path::join(folder, root)));
         self.members.extend(strings(&MEMBER_KEYS).map(|member| path::join(folder, member)));
+        let folders = select(&document, "tool.setuptools.package-dir");
+        for (package, place) in folders.iter().filter_map(|it| it.as_table()).flatten() {
+            let place = place.as_str().filter(|_| !package.is_empty());
+            self.renamed.extend(place.map(|place| (package.clone(), path::join(folder, place))));
+        }
         self.name.extend(strings(&["project.name", "tool.poetry.name"]).take(1));
         let poetry = select(&document, "tool.poetry.dependencies");
         let poetry = poetry.iter().filter_map(|table| table.as_table()).flat_map(Table::keys);

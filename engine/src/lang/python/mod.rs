@@ -9,6 +9,7 @@ mod members;
 mod module;
 mod notebook;
 mod outline;
+mod references;
 mod resolve;
 mod roots;
 mod scan;
@@ -29,6 +30,9 @@ use scan::Scan;
 /// attributes in use. The names of `import a.b` are such chains too: `c.d` stands for `a.b.c.d`, and
 /// `.c.d` for `a.c.d`.
 const FROM: u8 = 1;
+
+/// That of a module or a model that is named in a string.
+const REFERENCE: u8 = 2;
 
 pub struct Python;
 
@@ -64,12 +68,15 @@ impl Language for Python {
     }
 
     fn resolve<'a>(&self, tree: &'a Tree, from: &str, import: &'a Import) -> Resolution<'a> {
+        if import.form == REFERENCE {
+            return references::resolve(tree, from, import);
+        }
         resolve::resolve(tree, from, import)
     }
 
     fn package(&self, import: &Import) -> Option<String> {
         let top_level = import.specifier().split('.').next();
-        top_level.filter(|name| !name.is_empty()).map(String::from)
+        top_level.filter(|name| !name.is_empty() && import.form != REFERENCE).map(String::from)
     }
 
     fn entry_files<'t>(&self, tree: &'t Tree, dir: &'t Dir) -> Option<Vec<&'t File>> {

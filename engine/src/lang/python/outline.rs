@@ -136,21 +136,23 @@ impl<'a> Module<'a> {
             return;
         }
         let span = code.span(statement.start().to_usize(), statement.range().into());
-        let is_reexported = |alias: &&Alias| {
+        let is_reexported = |alias: &Alias| {
             let name = binding(alias);
             code.is_init && !name.starts_with('_') && !name.contains('.')
                 || name == Import::ANY_NAME
                 || alias.asname.as_deref() == Some(&alias.name)
                 || self.all.names.contains(name)
         };
-        for alias in aliases.iter().filter(|alias| !alias.name.is_empty()).filter(is_reexported) {
+        for alias in aliases.iter().filter(|alias| !alias.name.is_empty()) {
             let mut import = match &from {
                 Some(from) => Import::new(from, [alias.name.as_str()]),
                 None => Import::new(&alias.name, [Import::ANY_NAME]),
             };
             import.span = span;
             import.form = if from.is_some() { FROM } else { 0 };
-            self.outline.reexports.push(Reexport { name: binding(alias).into(), import });
+            let Outline { reexports, imported, .. } = &mut self.outline;
+            let list = if is_reexported(alias) { reexports } else { imported };
+            list.push(Reexport { name: binding(alias).into(), import });
         }
     }
 }

@@ -8,9 +8,9 @@ use ruff_python_stdlib::sys::is_known_standard_library;
 use super::module::{Module, Submodules};
 use super::roots::{self, Root, Scope};
 use super::{FROM, is_notebook};
-use crate::lang::{self, Import, Resolution, Target};
+use crate::lang::{self, Import, Resolution, Target, folders};
 use crate::path;
-use crate::tree::{File, FileSlot, Tree};
+use crate::tree::{Dir, File, FileSlot, Tree};
 
 pub fn resolve<'a>(tree: &'a Tree, from: &str, import: &'a Import) -> Resolution<'a> {
     let written = import.specifier();
@@ -103,12 +103,16 @@ impl<'a> Search<'a, '_> {
         let mut answers: Vec<_> =
             scope.neighbours(self.tree, parts).iter().filter_map(ask).collect();
         answers.dedup_by_key(|targets| targets[0].place.path());
-        match answers.pop().or_else(|| self.resolve_from_top_package()) {
+        let renamed = || self.resolve_renamed(&scope).or_else(|| self.resolve_from_top_package());
+        match answers.pop().or_else(renamed) {
             Some(targets) if answers.is_empty() => Resolution::Found(targets),
             Some(_) => Resolution::Unknown("several projects have a module of that name".into()),
             None if is_missing => self.missing(),
             None if is_possible => Resolution::Unknown(
                 "it may be an installed package or a module of the same name here".into(),
+            ),
+            None if self.fits_some_folder(&scope) => Resolution::Unknown(
+                "the project has such a package, but not under a known import root".into(),
             ),
             None => Resolution::External,
         }
@@ -153,12 +157,35 @@ impl<'a> Search<'a, '_> {
         }
     }
 
+    /// Any folder can be put on `sys.path` at run time.
+    fn fits_some_folder(&self, scope: &Scope) -> bool {
+        let (name, rest) = self.dotted.split_once('.').unwrap_or((self.dotted, ""));
+        let fits = |dir| {
+            self.below(Module::folder(dir), rest).is_some_and(|found| {
+                !lang::is_test(found.targets[0].place.path())
+                    && (found.is_deep || !rest.is_empty() || self.offers(&found))
+            })
+        };
+        !scope.requires(self.tree, name) && folders::named(self.tree, name).into_iter().any(fits)
+    }
+
+    fn resolve_renamed(&self, scope: &Scope) -> Option<Vec<Target<'a>>> {
+        scope
+            .renamed()
+            .find_map(|(package, folder)| self.resolve_as(package, self.tree.dir(folder)?))
+    }
+
+    /// The targets if `dir` is imported by the name `package`.
+    fn resolve_as(&self, package: &str, dir: &'a Dir) -> Option<Vec<Target<'a>>> {
+        let rest = self.dotted.strip_prefix(package)?;
+        let rest = if rest.is_empty() { rest } else { rest.strip_prefix('.')? };
+        Some(self.below(Module::folder(dir), rest)?.targets)
+    }
+
     /// Where the tree's root is itself a package, its imports start with that folder's name.
     fn resolve_from_top_package(&self) -> Option<Vec<Target<'a>>> {
-        let rest = self.dotted.strip_prefix(self.tree.root().file_name()?.to_str()?)?;
-        let rest = if rest.is_empty() { rest } else { rest.strip_prefix('.')? };
         let top = Some(self.tree.top()).filter(|top| roots::is_package(top))?;
-        Some(self.below(Module::folder(top), rest)?.targets)
+        self.resolve_as(self.tree.root().file_name()?.to_str()?, top)
     }
 
     fn below(&self, start: Module<'a>, dotted: &str) -> Option<Found<'a>> {

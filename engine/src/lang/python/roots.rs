@@ -107,6 +107,11 @@ impl Scope {
         self.manifests.iter().any(|manifest| manifest.requires(tree, &name))
     }
 
+    /// Each package that a manifest puts in a folder of another name, with that folder.
+    pub fn renamed(&self) -> impl Iterator<Item = &(String, String)> {
+        self.manifests.iter().flat_map(|manifest| &manifest.renamed)
+    }
+
     /// The other projects' roots that may hold the module of this dotted name.
     pub fn neighbours<'a>(&self, tree: &Tree, parts: impl Iterator<Item = &'a str>) -> Vec<Root> {
         let mut parts = parts.peekable();

@@ -35,9 +35,11 @@ pub enum Form<'a> {
 pub struct Statements<'a> {
     pub list: Vec<Statement<'a>>,
     /// The names under which the file imports `TYPE_CHECKING`.
-    pub flag_aliases: HashSet<&'a str>,
+    flag_aliases: HashSet<&'a str>,
     text: &'a str,
-    has_import_module: bool,
+    /// The names under which it imports `importlib.import_module`.
+    import_functions: HashSet<&'a str>,
+    importlib_aliases: HashSet<&'a str>,
     is_type_only: bool,
 }
 
@@ -69,6 +71,12 @@ impl<'a> Statements<'a> {
     pub fn extend(&mut self, module: &'a ModModule, text: &'a str) {
         self.text = text;
         self.visit_body(&module.body);
+    }
+
+    /// Whether a word that the scan looks for has another name in this file.
+    pub fn has_aliases(&self) -> bool {
+        !self.flag_aliases.is_empty()
+            || self.import_functions.iter().any(|name| *name != "import_module")
     }
 
     fn add(&mut self, node: impl Ranged, shown: impl Ranged, form: Form<'a>) {
@@ -119,7 +127,9 @@ impl<'a> Statements<'a> {
         for alias in &from.names {
             match (alias.name.as_str(), &alias.asname) {
                 (TYPE_CHECKING, Some(flag)) => _ = self.flag_aliases.insert(flag),
-                ("import_module", None) => self.has_import_module |= is_importlib,
+                ("import_module", local) if is_importlib => {
+                    self.import_functions.insert(local.as_ref().unwrap_or(&alias.name));
+                }
                 _ => {}
             }
         }
@@ -129,10 +139,15 @@ impl<'a> Statements<'a> {
     fn visit_call(&mut self, call: &'a ExprCall) {
         let is_name = |expr: &Expr, name: &str| expr.as_name_expr().is_some_and(|n| n.id == name);
         let is_builtin = is_name(&call.func, "__import__");
+        let is_among = |expr: &Expr, names: &HashSet<&str>| {
+            expr.as_name_expr().is_some_and(|name| names.contains(name.id.as_str()))
+        };
         let imports = is_builtin
-            || self.has_import_module && is_name(&call.func, "import_module")
+            || is_among(&call.func, &self.import_functions)
             || call.func.as_attribute_expr().is_some_and(|member| {
-                member.attr.as_str() == "import_module" && is_name(&member.value, "importlib")
+                member.attr.as_str() == "import_module"
+                    && (is_name(&member.value, "importlib")
+                        || is_among(&member.value, &self.importlib_aliases))
             });
         let arguments = &call.arguments;
         let Some(name) = imports.then(|| arguments.find_argument_value("name", 0)).flatten() else {
@@ -161,6 +176,9 @@ impl<'a> SourceOrderVisitor<'a> for Statements<'a> {
         match statement {
             Stmt::Import(import) => {
                 for alias in &import.names {
+                    if alias.name.as_str() == "importlib" {
+                        self.importlib_aliases.extend(alias.asname.as_deref());
+                    }
                     let shown = if import.names.len() > 1 { alias.range } else { import.range };
                     self.add(import, shown, Form::Module(alias));
                 }

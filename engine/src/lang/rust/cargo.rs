@@ -6,8 +6,8 @@ use std::sync::Arc;
 use serde::Deserialize;
 use toml::Value;
 
-use crate::lang::Problem;
 use crate::lang::reader::nearest;
+use crate::lang::{Problem, folders};
 use crate::path;
 
 use crate::tree::{Query, Tree, TreeSlot, digest_of, unrecorded};
@@ -185,13 +185,16 @@ impl Package {
             None => (&*self.folder, own),
         };
         let renamed = dependency.get("package").and_then(Value::as_str);
-        let folder_of = |base, of: &Value| Some(path::join(base, of.get("path")?.as_str()?));
+        let folder_of = |base, of: &Value| {
+            let relative = of.get("path")?.as_str().filter(|path| !path.starts_with('/'))?;
+            Some(path::join(base, relative))
+        };
         let mut patches = root.patch.values().filter_map(|patch| patch.get(renamed.unwrap_or(key)));
         let folder =
             folder_of(base, dependency).or_else(|| patches.find_map(|patch| folder_of(top, patch)));
 
         let (mut name, mut library) = (key.replace('-', "_"), None);
-        if let Some(folder) = folder.filter(|folder| tree.dir(folder).is_some()) {
+        if let Some(folder) = folder.filter(|it| folders::is_own(tree, it)) {
             let manifest = Manifest::of(tree, &folder);
             self.note_problem(&folder, &manifest);
             name = manifest.library_name().filter(|_| renamed.is_none()).unwrap_or(name);

@@ -6,6 +6,7 @@ use std::borrow::Cow;
 use rustc_hash::FxHashSet;
 
 use super::scopes::{Anchored, Scopes};
+use super::strings;
 use super::syntax::{self, Depth, MAX_SEGMENTS, Path, Syntax};
 use crate::lang::reader::kind::PATH;
 use crate::lang::reader::{TokenRange, Tokens, is_capitalised};
@@ -14,6 +15,9 @@ use crate::text::Lines;
 
 /// The `form` of a path that is written in place. That of a `use` is 0.
 pub const IN_PLACE: u8 = 1;
+
+/// That of `include!`, whose specifier is the path of a file.
+pub const INCLUDE: u8 = 2;
 
 pub fn is_standard(name: &str) -> bool {
     matches!(name, "std" | "core" | "alloc" | "proc_macro")
@@ -55,6 +59,13 @@ pub fn read(text: &str) -> Imports {
     let mut leaves: Vec<Option<Leaf>> = leaves.collect();
     let mut found = in_place(&tokens, &syntax, &scopes, &mut leaves);
     found.extend(statements(&syntax, &leaves));
+    for at in tokens.all() {
+        let Some(mut import) = strings::import_at(&tokens, at) else { continue };
+        let tests = &syntax.test_ranges;
+        let next_test = tests.get(tests.partition_point(|range| range.end <= at));
+        import.is_test_only = next_test.is_some_and(|range| range.contains(&at));
+        found.push(Located { at, tokens: at..at + 1, import });
+    }
     found.sort_by_key(|located| located.at);
 
     let mut lines = Lines::new(text);

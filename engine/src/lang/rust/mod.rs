@@ -8,6 +8,7 @@ mod names;
 mod outline;
 mod resolve;
 mod scopes;
+mod strings;
 mod syntax;
 
 use std::ops::Range;
@@ -66,13 +67,16 @@ impl Language for Rust {
     }
 
     fn resolve<'a>(&self, tree: &'a Tree, from: &str, import: &'a Import) -> Resolution<'a> {
+        if import.form == imports::INCLUDE {
+            return strings::resolve_include(tree, from, import);
+        }
         resolve::resolve(tree, from, import)
     }
 
     fn package(&self, import: &Import) -> Option<String> {
         let head = import.specifier().split("::").find(|name| !name.is_empty())?;
         let is_crate = !matches!(head, "crate" | "self" | "super") && !is_capitalised(head);
-        is_crate.then(|| head.into())
+        (is_crate && import.form != imports::INCLUDE).then(|| head.into())
     }
 
     /// The module in `pay/` may be entered through `pay.rs`, beside the folder.

@@ -19,7 +19,7 @@ pub struct Scan {
     /// Import statements, and calls that may import.
     pub pieces: Vec<Piece>,
     /// Strings, comments and import statements, in order. A name in them does not count as used.
-    skipped: Vec<Range<u32>>,
+    pub skipped: Vec<Range<u32>>,
     /// Comments and docstrings.
     pub inert: Vec<Range<usize>>,
     /// Statements with a fault, or in a notebook its magics.

@@ -1,0 +1,95 @@
+//! Tells a use of owned data from a name of the file's own that is spelt the same. It goes by the
+//! words around it, which are much alike in all languages.
+
+use std::ops::Range;
+
+use super::pattern::{self, QUOTES};
+use super::sql;
+use crate::text::is_word;
+
+const DECLARING_WORDS: [&str; 6] = ["const", "let", "mut", "var", "val", "for"];
+const FUNCTION_WORDS: [&str; 5] = ["def", "fn", "func", "fun", "function"];
+
+/// What code usually calls its connection to a database.
+const DATABASE_NAMES: [&str; 7] = ["db", "database", "prisma", "knex", "tx", "trx", "mongo"];
+
+/// The functions of query builders that take the name of a table.
+const TABLE_FUNCTIONS: [&str; 8] = [
+    "table",
+    "collection",
+    "getCollection",
+    "selectFrom",
+    "insertInto",
+    "updateTable",
+    "deleteFrom",
+    "innerJoin",
+];
+
+/// One word, and the text on either side of it.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    before: &'a str,
+    after: &'a str,
+}
+
+impl<'a> Context<'a> {
+    pub fn of(text: &'a str, word: Range<usize>) -> Self {
+        const REACH: usize = 200;
+        let start = text.floor_char_boundary(word.start.saturating_sub(REACH));
+        Context { before: &text[start..word.start], after: &text[word.end..] }
+    }
+
+    /// As a variable, a field or a parameter.
+    pub fn declares(self) -> bool {
+        let line = self.before.rsplit('\n').next().unwrap_or_default();
+        let is_assigned =
+            line.trim().is_empty() && [" = ", " := "].iter().any(|to| self.after.starts_with(to));
+        let is_parameter = line.trim_end().ends_with(['(', ','])
+            && line.matches('(').count() == line.matches(')').count() + 1
+            && !line.contains('{')
+            && line.split([' ', '\t', '(']).any(|word| FUNCTION_WORDS.contains(&word));
+        let is_after_keyword = DECLARING_WORDS.contains(&self.word_before())
+            && [" = ", ":", " :=", " in ", " of "].iter().any(|next| self.after.starts_with(next));
+        is_assigned || is_parameter || is_after_keyword
+    }
+
+    /// Quoted, a member of something else, or a table in SQL: no variable is written so.
+    pub fn is_no_variable(self) -> bool {
+        let is_member = self
+            .before
+            .strip_suffix('.')
+            .is_some_and(|object| !["self", "this", "."].iter().any(|own| object.ends_with(own)));
+        is_member || self.before.ends_with(QUOTES) || self.follows_sql_keyword()
+    }
+
+    /// As in `FROM orders` and `join "orders"`.
+    pub fn follows_sql_keyword(self) -> bool {
+        let (word, gap) = self.word_and_gap_before();
+        sql::leads_table(word) && pattern::compare_with_space(gap).is_some()
+    }
+
+    /// As in `db.orders`, `knex("orders")` and `collection("orders")`.
+    pub fn is_asked_of_database(self) -> bool {
+        let (word, gap) = self.word_and_gap_before();
+        let is_database = DATABASE_NAMES.contains(&word);
+        let is_argument = gap.strip_suffix(QUOTES) == Some("(") && self.after.starts_with(QUOTES);
+        is_database && pattern::takes_member(gap)
+            || is_argument && (is_database || TABLE_FUNCTIONS.contains(&word))
+    }
+
+    pub fn is_assigned(self) -> bool {
+        self.after.starts_with(" = ")
+    }
+
+    fn word_and_gap_before(self) -> (&'a str, &'a str) {
+        let (text, gap) =
+            self.before.split_at(self.before.len() - pattern::gap_at_end(self.before));
+        (&text[text.trim_end_matches(is_word).len()..], gap)
+    }
+
+    /// Empty unless only white space lies between.
+    fn word_before(self) -> &'a str {
+        let text = self.before.trim_end();
+        text.rsplit(|c: char| !is_word(c)).next().unwrap_or_default()
+    }
+}

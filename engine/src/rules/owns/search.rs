@@ -1,0 +1,160 @@
+//! Which matches of owned strings in one file are uses of another concept's data.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+use std::ops::Range;
+
+use super::namesakes::Context;
+use super::pattern::{QUOTES, Spelling};
+use super::strings::{Hit, Strings};
+use super::{DataUse, comments, schema, sql};
+use crate::lang::{self, Imports};
+use crate::path;
+use crate::spec::Spec;
+use crate::text::{self, Lines, is_word};
+
+pub struct Search<'a> {
+    /// The file's owner.
+    pub user: Option<&'a Spec>,
+    pub path: &'a str,
+    pub text: &'a str,
+    pub imports: &'a Imports,
+}
+
+impl Search<'_> {
+    pub fn uses_of(&self, strings: &Strings) -> Vec<DataUse> {
+        let Search { user, path, text, imports } = *self;
+        let mut hits = strings.find(text);
+        hits.retain(|hit| hit.spelling != Spelling::EquivalentInSql || self.is_table_in_sql(hit));
+        let mut hits = self.longest_foreign(hits);
+        if user.is_none() {
+            hits.retain(|hit| self.is_certain_use(hit));
+        }
+        if hits.is_empty() || schema::is_setup(path, user.map(Spec::folder), text) {
+            return Vec::new();
+        }
+        if schema::is_schema(path) {
+            // A concept's schema refers to other tables by name, but it does not query them.
+            hits.retain(|hit| {
+                user.is_some() && !self.is_sql_file() && hit.owned.pattern.string.contains('.')
+            });
+        }
+        self.drop_comments(&mut hits);
+        self.drop_namesakes(&mut hits);
+
+        let mut lines = Lines::new(text);
+        let mut uses: Vec<DataUse> = Vec::new();
+        for Hit { owned, bytes, .. } in hits {
+            let (string, span) = (owned.pattern.string.as_str(), lines.span(bytes.clone()));
+            let mut on_line = uses.iter().rev().take_while(|used| used.span.line == span.line);
+            if on_line.any(|used| *used.string == *string)
+                || is_in_specifier(text, bytes.clone(), span.line, imports)
+            {
+                continue;
+            }
+            let fingerprint = text::digest(around(text, bytes, |c| c != '\n').trim());
+            let owner = owned.owner_nearest_to(path).into();
+            uses.push(DataUse { span, string: string.into(), owner, fingerprint });
+        }
+        uses
+    }
+
+    /// `prisma.order` within `prisma.order.item` is the longer string's to judge.
+    fn longest_foreign<'s>(&self, mut hits: Vec<Hit<'s>>) -> Vec<Hit<'s>> {
+        let is_foreign = |hit: &Hit| self.user.is_none_or(|user| !hit.owned.is_own_to(user));
+        hits.sort_by_cached_key(|hit| {
+            (hit.bytes.start, Reverse(hit.bytes.end), is_foreign(hit), hit.spelling)
+        });
+        hits.dedup_by(|inner, outer| inner.bytes.end <= outer.bytes.end);
+        hits.retain(is_foreign);
+        hits
+    }
+
+    fn is_sql_file(&self) -> bool {
+        path::extension(self.path) == "sql"
+    }
+
+    fn is_table_in_sql(&self, hit: &Hit) -> bool {
+        self.is_sql_file()
+            || (hit.owned.pattern.is_clause() || self.context(hit).follows_sql_keyword())
+                && sql::is_in_statement(self.text, hit.bytes.end)
+    }
+
+    /// Files without an owner hold routes, labels and wiring, which name everything. They have no
+    /// spec in which a false finding could be excused.
+    fn is_certain_use(&self, hit: &Hit) -> bool {
+        let (pattern, context) = (&hit.owned.pattern, self.context(hit));
+        if self.is_table_in_sql(hit) {
+            true
+        } else if pattern.is_clause() {
+            pattern.words().next().is_some_and(|keyword| !keyword.contains(char::is_lowercase))
+        } else {
+            // `db.orders = …` registers a model.
+            !context.is_assigned() && (!pattern.is_one_word() || context.is_asked_of_database())
+        }
+    }
+
+    fn context(&self, hit: &Hit) -> Context<'_> {
+        let written = &self.text[hit.bytes.clone()];
+        let start = hit.bytes.end - written.trim_start_matches(QUOTES).len();
+        Context::of(self.text, start..start + written.trim_matches(QUOTES).len())
+    }
+
+    fn drop_comments(&self, hits: &mut Vec<Hit>) {
+        let Search { path, text, .. } = *self;
+        let mut inert = match lang::of(path) {
+            Some(language) => lang::with_parser_stack(|| language.inert_ranges(path, text)),
+            None => comments::ranges(path, text),
+        };
+        inert.sort_by_key(|range| range.start);
+        let mut inert = inert.into_iter().peekable();
+        hits.retain(|hit| {
+            while inert.next_if(|range| range.end <= hit.bytes.start).is_some() {}
+            inert.peek().is_none_or(|range| range.start >= hit.bytes.end)
+        });
+    }
+
+    /// A table's name is often a good name for a variable too.
+    fn drop_namesakes(&self, hits: &mut Vec<Hit>) {
+        if self.is_sql_file() {
+            return;
+        }
+        let (mut lines, mut declared) = (Lines::new(self.text), HashSet::new());
+        for hit in hits.iter().filter(|hit| self.context(hit).declares()) {
+            let (line, string) = (lines.at(hit.bytes.start), &hit.owned.pattern.string);
+            let import = self.imports.list.binary_search_by_key(&line, |import| import.span.line);
+            if import.is_err() && string.chars().all(is_word) {
+                declared.insert(string);
+            }
+        }
+        hits.retain(|hit| {
+            !declared.contains(&hit.owned.pattern.string) || self.context(hit).is_no_variable()
+        });
+    }
+}
+
+/// The `orders` of `import "../orders/service"` is a folder, not the table.
+fn is_in_specifier(text: &str, hit: Range<usize>, line: u32, imports: &Imports) -> bool {
+    let word = around(text, hit.clone(), |c| !c.is_whitespace() && !"\"'`(){},;".contains(c));
+    let imports = &imports.list;
+    let near = imports[..imports.partition_point(|import| import.span.line <= line + 1)]
+        .iter()
+        .rev()
+        .take(8);
+    near.into_iter().any(|import| {
+        let is_more_than_the_string = word.len() > hit.len();
+        (import.span.line == line || is_more_than_the_string)
+            && import.specifier().starts_with(word)
+            || import.span.line == line && word.starts_with(import.specifier())
+    })
+}
+
+/// The hit, widened by the characters that `belongs` accepts, within reason.
+fn around(text: &str, hit: Range<usize>, belongs: impl Fn(char) -> bool) -> &str {
+    const MAX_CHARS: usize = 200;
+    let width = |chars: &mut dyn Iterator<Item = char>| -> usize {
+        chars.take(MAX_CHARS).take_while(|c| belongs(*c)).map(char::len_utf8).sum()
+    };
+    &text[hit.start - width(&mut text[..hit.start].chars().rev())
+        ..hit.end + width(&mut text[hit.end..].chars())]
+}
