@@ -127,7 +127,8 @@ fn a_coupling_narrows_once_the_file_that_it_names_exists() {
 #[test]
 fn imports_need_no_specs() {
     let project = Project::new(
-        "--- a.ts\nimport { b } from './b';\nimport 'react';\n--- b.ts\n--- tests/c.py\nimport os",
+        "--- a.ts\nimport { b } from './b';\nimport 'react';\n--- b.ts\n--- tests/c.py\nimport os\n\
+         --- package.json\n{\"dependencies\": {\"react\": \"19\"}}",
     );
     let row = |file, line, specifier, names: &[&str], target, package| json!({"file": file, "line": line, "specifier": specifier, "names": names, "target": target, "package": package});
     let expected = [
