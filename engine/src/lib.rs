@@ -7,6 +7,7 @@ pub mod check;
 pub mod deadline;
 pub mod draft;
 pub mod drift;
+pub mod explain;
 pub mod git;
 pub mod graph;
 pub mod hook;

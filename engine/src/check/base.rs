@@ -105,7 +105,8 @@ pub fn with_specs_of(project: &Project, base: &Project) -> Project {
     base.overlaid(&overlay)
 }
 
-/// Where the base has a spec of that name or else, among the folders that are `gone`, most of its files.
+/// The folder that a moved spec had in the base: that of a spec of its name or else, among those
+/// that are `gone`, the one with most of its files.
 fn former_folder<'b>(
     project: &Project,
     base: &'b Project,

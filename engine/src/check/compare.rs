@@ -6,10 +6,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::pairing::{Pairing, Part, findings_of};
 use crate::lang::{self, Import, MAX_SOURCE_BYTES};
-use crate::path;
 use crate::project::Project;
 use crate::rules::{Excuse, Finding};
 use crate::spec::Spec;
+use crate::{path, text};
+
+/// A line that more new files share than this counts for only so many, which keeps the search linear.
+const MAX_HOLDERS: usize = 64;
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Difference {
@@ -74,25 +77,13 @@ fn follow_moves<'f>(pairing: &mut Pairing<'f>, before: &'f Project, after: &'f P
     };
     let concepts: FxHashMap<&str, &str> = gone.iter().filter_map(successor).collect();
 
-    // A file without an owner has moved if one of its name, or with its imports, came as it went.
+    // A file without an owner has moved if another came as it went, with most of its lines.
     let files = |parts: &[Part<'f>], there: &Project| -> Vec<&'f str> {
         let unowned = parts.iter().filter(|part| part.finding.from.is_none());
         unowned.map(|part| part.file).unique().filter(|it| there.tree.file(it).is_none()).collect()
     };
-    let imported_names = |project: &'f Project, path: &str| -> Vec<&'f str> {
-        let imports = project.tree.file(path).map(|file| &lang::imports(&project.tree, file).list);
-        imports.into_iter().flatten().flat_map(Import::names).collect()
-    };
-    let come = files(&pairing.new, before);
-    let by_name: FxHashMap<_, _> = come.iter().map(|file| (path::name(file), *file)).collect();
-    let by_imports: FxHashMap<_, _> =
-        come.iter().map(|it| (imported_names(after, it), *it)).collect();
-    let successor = |old: &'f str| {
-        let new = by_imports.get(&imported_names(before, old)).or(by_name.get(path::name(old)));
-        Some((old, *new?))
-    };
-    let moved: FxHashMap<_, _> =
-        files(&pairing.old, after).into_iter().filter_map(successor).collect();
+    let moved =
+        moved_files((before, files(&pairing.old, after)), (after, files(&pairing.new, before)));
 
     for part in &mut pairing.old {
         if let Some(file) = moved.get(part.file).filter(|_| part.finding.from.is_none()) {
@@ -105,6 +96,45 @@ fn follow_moves<'f>(pairing: &mut Pairing<'f>, before: &'f Project, after: &'f P
             part.target = concepts.get(part.target).unwrap_or(&part.target);
         }
     }
+}
+
+/// Pairs each file that is gone with the new one that has most of its lines, if that is half of them.
+fn moved_files<'f>(
+    (before, gone): (&Project, Vec<&'f str>),
+    (after, come): (&Project, Vec<&'f str>),
+) -> FxHashMap<&'f str, &'f str> {
+    let mut holders: FxHashMap<u64, Vec<&str>> = FxHashMap::default();
+    for file in come.into_iter().filter(|_| !gone.is_empty()) {
+        for line in lines_of(after, file) {
+            holders.entry(line).or_default().push(file);
+        }
+    }
+    let successor = |old: &'f str| {
+        let lines = lines_of(before, old);
+        let holders = lines.iter().filter_map(|line| holders.get(line));
+        let shared = holders.flat_map(|files| files.iter().take(MAX_HOLDERS)).counts();
+        let likeness =
+            |(new, count): &(&&'f str, usize)| (*count, path::name(new) == path::name(old), **new);
+        let (new, count) = shared.into_iter().max_by_key(likeness)?;
+        (count * 2 >= lines.len()).then_some((old, *new))
+    };
+    gone.iter().copied().filter_map(successor).collect()
+}
+
+/// The digests of a file's lines. A move rewrites the paths in imports, so only their names count.
+fn lines_of(project: &Project, path: &str) -> FxHashSet<u64> {
+    let Some(file) = project.tree.file(path) else { return FxHashSet::default() };
+    let text = project.tree.read(file, MAX_SOURCE_BYTES).unwrap_or_default();
+    let imports = &lang::imports(&project.tree, file).list;
+    let import_lines: FxHashSet<u32> =
+        imports.iter().flat_map(|it| it.span.line..=it.span.end_line).collect();
+    let lines = text.lines().zip(1..).filter(|(_, number)| !import_lines.contains(number));
+    let code = lines.map(|(line, _)| line.trim()).filter(|it| it.contains(char::is_alphanumeric));
+    let code = code.map(text::digest).collect::<FxHashSet<_>>();
+    if code.is_empty() {
+        return imports.iter().map(|it| text::digest(&it.names().join(" "))).collect();
+    }
+    code
 }
 
 /// Takes out the new parts that only make an old breach smaller.
@@ -139,13 +169,12 @@ fn drop_milder(pairing: &mut Pairing<'_>) {
 /// A known coupling excuses the uses that were there, and only `keep` accepts further ones.
 fn as_new(finding: Finding, before: &Project, after: &Project) -> Finding {
     let Some((Excuse::KnownCoupling, severity)) = finding.excuse else { return finding };
-    let was_there = before.tree.file(&finding.file).is_some_and(|old| {
-        let digest = |project: &Project| {
-            project.tree.digest(project.tree.file(&finding.file)?, MAX_SOURCE_BYTES)
-        };
-        digest(before) == digest(after) && old.path() == finding.file
-    });
-    if was_there {
+    let digest = |project: &Project| {
+        let file = project.tree.file(&finding.file).filter(|it| it.path() == finding.file)?;
+        project.tree.digest(file, MAX_SOURCE_BYTES)
+    };
+    // In a file that has not changed, it is a spec or a setting that brought the finding.
+    if digest(before).is_some_and(|then| Some(then) == digest(after)) {
         return finding;
     }
     Finding { severity, excuse: Some((Excuse::FurtherUse, severity)), ..finding }

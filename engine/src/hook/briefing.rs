@@ -1,13 +1,19 @@
 //! The boundaries of the module that a file is in.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use crate::project::Project;
+use crate::rules::{self, Permission};
 use crate::spec::{Kind, Part, Spec, quote};
 use crate::text::{self, inline};
+use crate::tree::digest_of;
 use crate::{path, surface};
 
 const MAX_LISTED_CONCEPTS: usize = 12;
+const MAX_LISTED_SHARED: usize = 6;
 
 /// Data and logs have no boundaries to keep.
 const INERT_EXTENSIONS: [&str; 5] = ["json", "jsonl", "lock", "log", "txt"];
@@ -28,7 +34,7 @@ fn is_inert(project: &Project, path: &str) -> bool {
 }
 
 impl<'p> Briefing<'p> {
-    /// `None` where there is nothing to say.
+    /// Returns `None` if no spec applies to the file.
     pub fn for_file(project: &'p Project, path: &'p str) -> Option<Briefing<'p>> {
         if is_inert(project, path) {
             return None;
@@ -56,37 +62,41 @@ impl<'p> Briefing<'p> {
         self.specs.iter().copied().chain(self.shadowed)
     }
 
-    /// The same for all files that get the same specs.
+    /// The folder of the nearest spec, which is the same for all files that get this briefing.
     pub fn module(&self) -> &'p str {
         self.all().next().map_or("", |spec| spec.folder())
     }
 
-    /// Differs when the boundaries do, but not with the file that they are told for.
+    /// A hash that changes with the boundaries, and is the same for each file of the module.
     pub fn digest(&self) -> u64 {
-        let mut facts = String::new();
+        let (mut facts, mut exports) = (String::new(), Vec::new());
         for spec in self.all() {
             facts.extend([&*spec.path, &*spec.name]);
             facts.extend(quote::parts(spec).flat_map(|part| spec.lines(part)));
         }
         for concept in self.declared().into_iter().take(MAX_LISTED_CONCEPTS) {
-            facts.extend(
-                concept
-                    .actions
-                    .iter()
-                    .chain(concept.public_files.iter().flatten())
-                    .map(|item| &*item.text),
-            );
-            facts.extend(
-                surface::action_exports(self.project, concept).iter().filter_map(Option::as_deref),
-            );
+            facts.extend(concept.actions.iter().map(|action| &*action.text));
+            facts.extend(surface::public_files(concept));
+            exports.push(surface::action_exports(self.project, concept));
         }
-        text::digest(&facts)
+        digest_of((facts, exports, self.shared()))
     }
 
     pub fn text(&self) -> String {
-        let paths = self.all().map(|spec| inline(&spec.path));
-        let mut text =
-            format!("wyx: boundaries from {}. {}\n", text::list(paths, usize::MAX), quote::NOTE);
+        Briefing::joined(&[(self, self.body())])
+    }
+
+    /// Several briefings, each with its [`Briefing::body`], between one opening and one closing.
+    pub(super) fn joined(briefings: &[(&Briefing<'_>, String)]) -> String {
+        let paths = briefings.iter().flat_map(|(it, _)| it.all()).map(|spec| inline(&spec.path));
+        let paths = text::list(paths.unique(), usize::MAX);
+        let bodies = briefings.iter().map(|(_, body)| body).join("");
+        let closings = briefings.iter().map(|(it, _)| it.closing()).unique().join(" ");
+        format!("wyx: boundaries from {paths}. {}\n{bodies}\n{closings}", quote::NOTE)
+    }
+
+    pub(super) fn body(&self) -> String {
+        let mut text = String::new();
         for spec in &self.specs {
             quote::boundaries(&mut text, spec, "");
         }
@@ -103,19 +113,47 @@ impl<'p> Briefing<'p> {
         if let Some(rest @ 1..) = declared.len().checked_sub(MAX_LISTED_CONCEPTS) {
             text.push_str(&format!("- {rest} more: `wyx-client explain` on the file lists all.\n"));
         }
-        text.push_str(match Kind::of(path::name(self.path)) {
-            Some(_) => "\nKeep this spec true to the code, since agents and `wyx-client check` rely on it.",
-            None => {
-                "\nCheck the imports that you write against these boundaries, since other modules count on them. \
-                 An explicit instruction from the user comes first."
-            }
-        });
+        text.extend(self.shared());
         text
+    }
+
+    fn closing(&self) -> &'static str {
+        if Kind::of(path::name(self.path)).is_some() {
+            "Keep this spec true to the code, since agents and `wyx-client check` rely on it."
+        } else {
+            "Check the imports that you write against these boundaries, since other modules count on them. \
+             An explicit instruction from the user comes first."
+        }
+    }
+
+    /// The line on what may be used without being declared. It reads only specs, and parses no code.
+    fn shared(&self) -> Option<String> {
+        // Without `dependencies` anything may be used, and the tree need not be walked.
+        self.project.owner(self.path)?.dependencies.as_ref()?;
+        let declared = self.declared();
+        let is_usable = |concept: &&Arc<Spec>| {
+            concept.is_shared
+                && !is_among(concept, &declared)
+                && matches!(
+                    rules::permission(self.project, self.path, concept),
+                    Some(Permission::Shared)
+                )
+        };
+        let concepts = self.project.catalog().of_kind(Kind::Concept).filter(is_usable);
+        let nearest_first =
+            concepts.sorted_by_key(|it| Reverse(path::shared_depth(it.folder(), self.module())));
+        let describe = |concept: &Arc<Spec>| match surface::public_files(concept) {
+            Some(files) => format!("{} ({}, through {files})", concept.name, concept.path),
+            None => format!("{} ({})", concept.name, concept.path),
+        };
+        let listed = text::list(nearest_first.map(describe), MAX_LISTED_SHARED);
+        let line = format!("Shared, and may be used without being declared: {listed}.");
+        (!listed.is_empty()).then(|| format!("\n{}\n", inline(&line)))
     }
 
     /// The concepts that these specs declare.
     pub fn declared(&self) -> Vec<&'p Arc<Spec>> {
-        // With nothing to look up, the direct path is spared its walk of the tree.
+        // The catalog walks the tree, so it is not asked about a spec that lists nothing.
         let names_any = |spec: &&Arc<Spec>| {
             spec.kind != Kind::Concept
                 || spec.dependencies.as_ref().is_some_and(|list| !list.is_empty())

@@ -90,16 +90,7 @@ impl Turn<'_, '_> {
 
     /// Returns the modules whose boundaries went out.
     fn brief_for_edits(&mut self, edits: &[&Edit<'_>]) -> Vec<String> {
-        let mut briefed: Vec<String> = Vec::new();
-        let project = self.project;
-        for briefing in edits.iter().filter_map(|edit| Briefing::for_file(project, &edit.path)) {
-            if !briefed.iter().any(|module| module == briefing.module())
-                && self.brief(&briefing, usize::MAX)
-            {
-                briefed.push(briefing.module().into());
-            }
-        }
-        briefed
+        self.brief(edits.iter().map(|edit| &*edit.path), usize::MAX, usize::MAX)
     }
 }
 

@@ -140,25 +140,40 @@ impl Turn<'_, '_> {
         self.brief_ahead(&mentions::files_in_prose(self.project, prompt));
     }
 
-    /// Gives the boundaries, unless the agent has them as they now stand. True if they went out.
-    fn brief(&mut self, briefing: &Briefing<'_>, budget: usize) -> bool {
-        let digest = if self.session.is_some() { briefing.digest() } else { 0 };
-        if self
-            .conversation()
-            .is_some_and(|conversation| conversation.has(briefing.module(), digest))
-        {
-            return false;
+    /// Gives, as one text, up to `most` modules' boundaries that the agent lacks as they now stand.
+    /// Returns those modules.
+    fn brief<'f>(
+        &mut self,
+        files: impl Iterator<Item = &'f str>,
+        most: usize,
+        budget: usize,
+    ) -> Vec<String> {
+        let project = self.project;
+        let briefings = files.filter_map(|file| Briefing::for_file(project, file));
+        let briefings = briefings.unique_by(Briefing::module).collect_vec();
+        let mut chosen = Vec::new();
+        for briefing in &briefings {
+            if chosen.len() == most {
+                break;
+            }
+            let digest = if self.session.is_some() { briefing.digest() } else { 0 };
+            if self.conversation().is_some_and(|it| it.has(briefing.module(), digest)) {
+                continue;
+            }
+            let is_first = chosen.is_empty() && self.answer.context.is_empty();
+            chosen.push((briefing, briefing.body()));
+            let length = || self.answer.context.len() + Briefing::joined(&chosen).len();
+            if !is_first && budget != usize::MAX && length() > budget {
+                chosen.pop();
+            } else if let Some(conversation) = self.conversation() {
+                conversation.note_told(briefing.module(), digest);
+            }
         }
-        let text = briefing.text();
-        if !self.answer.context.is_empty() && self.answer.context.len() + text.len() > budget {
-            return false;
+        if !chosen.is_empty() {
+            self.answer.counts.boundaries_sent += chosen.len() as u64;
+            self.answer.tell(&Briefing::joined(&chosen));
         }
-        if let Some(conversation) = self.conversation() {
-            conversation.note_told(briefing.module(), digest);
-        }
-        self.answer.counts.boundaries_sent += 1;
-        self.answer.tell(&text);
-        true
+        chosen.iter().map(|(briefing, _)| briefing.module().into()).collect()
     }
 
     /// Gives the boundaries of the modules that the agent is looking at, before it edits there.
@@ -167,14 +182,8 @@ impl Turn<'_, '_> {
         // Whoever reads a spec is there for the module, not to change the spec.
         let files: Vec<String> =
             files.iter().map(|file| mentions::as_module_file(project, file)).collect();
-        let briefings = files.iter().filter_map(|file| Briefing::for_file(project, file));
-        let mut sent = 0;
-        for briefing in briefings.unique_by(Briefing::module) {
-            sent += usize::from(self.brief(&briefing, self.event.host.max_context_bytes));
-            if sent == MAX_MODULES_AHEAD {
-                break;
-            }
-        }
+        let budget = self.event.host.max_context_bytes;
+        self.brief(files.iter().map(String::as_str), MAX_MODULES_AHEAD, budget);
     }
 }
 

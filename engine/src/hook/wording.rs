@@ -8,7 +8,7 @@ use crate::text::{self, inline};
 
 const MAX_LISTED_FINDINGS: usize = 10;
 
-/// Leaves room for the boundaries under a host's limit.
+/// This leaves room for the boundaries under a host's limit.
 const MAX_FINDINGS_BYTES: usize = 5_000;
 
 const MAX_LISTED_TO_USER: usize = 5;
@@ -22,7 +22,7 @@ pub fn added_by_edit(project: &Project, findings: &[Finding]) -> String {
     )
 }
 
-/// The user's editor writes too, so nobody is named.
+/// The text names no writer, since the user's editor may have made the change.
 pub fn appeared_during_call(project: &Project, findings: &[Finding]) -> String {
     format!(
         "wyx: {} appeared while this tool ran.\n{}\nIf your change brought this, change it before you go on, since it crosses a \
@@ -55,7 +55,7 @@ pub fn left_open(findings: &[Finding]) -> String {
     text
 }
 
-/// One line, however much was loosened.
+/// The text is one line, however much was loosened.
 pub fn loosened(verb: &str, changes: &[String]) -> String {
     let shown = changes.iter().take(MAX_LISTED_TO_USER).cloned();
     let rest = changes

@@ -1,8 +1,23 @@
 //! What to do about a finding.
 
-use super::{Cause, Excuse, Finding};
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::{Ban, Cause, Excuse, Finding, Permission, ban, permission};
 use crate::project::Project;
-use crate::surface;
+use crate::spec::{Kind, Part, Spec};
+use crate::surface::{self, Replacement};
+use crate::tree::SpecsAndLayoutSlot;
+use crate::{path, text};
+
+const MAX_LISTED_NAMES: usize = 6;
+const MAX_QUOTED_LINES: usize = 6;
+const MAX_QUOTED_CHARS: usize = 240;
+
+/// The search for a place that may use two concepts tries this many specs of each kind.
+const MAX_PLACES_TRIED: usize = 32;
 
 #[derive(Default)]
 pub struct Advice {
@@ -17,40 +32,161 @@ pub fn on(project: &Project, finding: &Finding) -> Advice {
     }
     let to = finding.to.as_ref().and_then(|to| project.spec_at(&to.path));
     let Some(to) = to.filter(|_| finding.is_on_code()) else { return Advice::default() };
+    let from = finding.from.as_ref().and_then(|from| project.spec_at(&from.path));
     let mut advice = Advice::default();
-    if matches!(finding.cause, Cause::Internal { .. } | Cause::OutsideInferredSurface) {
-        let target = finding.target.as_deref().unwrap_or_default();
-        advice.replacement =
-            surface::replacement(project, to, &finding.file, target, &finding.names);
-    }
-    advice.help.push(surface::offer(project, to, &finding.file));
-    advice.help.extend(match finding.cause {
-        Cause::Internal { .. } => {
-            Some(format!("Others may import only what `## public files` lists in {}.", to.path))
+    match from.filter(|_| permission(project, &finding.file, to).is_none()) {
+        // Any import of the concept would be a finding, so none is offered.
+        Some(from) => {
+            advice.help.extend(boundary(finding, to));
+            advice.help.push(lacking_permission(project, &finding.file, from, to));
+            advice.help.extend(interactions(from, to));
+            advice.help.extend(place_for_both(project, from, to));
         }
-        Cause::OutsideInferredSurface => Some(format!(
-            "That surface was inferred from where the `## actions` of {} are defined; `## public files` there would state it.",
-            to.path
-        )),
-        Cause::ForeignData => Some(format!(
-            "What `## owns` lists in {} is reached only through that concept.",
-            to.path
-        )),
-        _ => None,
-    });
-    if let (Cause::Undeclared | Cause::Internal { is_undeclared: true }, Some(from)) =
-        (&finding.cause, &finding.from)
-    {
-        advice.help.push(format!(
-            "`## dependencies` in {} does not name {}: do without it, or ask the user whether to declare it.",
-            from.path, to.name
-        ));
+        None => {
+            advice.add_replacements(project, finding, to);
+            advice.help.push(surface::offer(project, to, &finding.file));
+            advice.help.extend(boundary(finding, to));
+        }
     }
-    if let (Some((Excuse::FurtherUse, _)), Some(from)) = (finding.excuse, &finding.from) {
+    if let (Some((Excuse::FurtherUse, _)), Some(from)) = (finding.excuse, from) {
         advice.help.push(format!(
             "`## known coupling` in {} excuses the uses that were there. Only `status: keep` accepts more.",
             from.path
         ));
     }
     advice
+}
+
+impl Advice {
+    fn add_replacements(&mut self, project: &Project, finding: &Finding, to: &Spec) {
+        let Some(target) = finding.target.as_deref().filter(|_| finding.is_about_import()) else {
+            return;
+        };
+        let are_types = matches!(finding.excuse, Some((Excuse::TypesOnly, _)));
+        let found =
+            surface::replacements(project, to, (&finding.file, target), &finding.names, are_types);
+        for Replacement { specifier, names } in &found {
+            let spell = |name: &str| {
+                if name == "default" { "the default export" } else { name }.to_string()
+            };
+            let listed = names.iter().map(|(old, new)| {
+                if **old == **new {
+                    spell(new)
+                } else {
+                    format!("{} (for {})", spell(new), spell(old))
+                }
+            });
+            let listed = text::list(listed, MAX_LISTED_NAMES);
+            self.help.push(format!("Import {listed} from `{specifier}`."));
+            if names.len() == finding.names.len() && names.iter().all(|(old, new)| **old == **new) {
+                self.replacement = Some(specifier.clone());
+            }
+        }
+    }
+}
+
+/// Where the boundary that was crossed is written.
+fn boundary(finding: &Finding, to: &Spec) -> Option<String> {
+    let path = &to.path;
+    Some(match finding.cause {
+        Cause::Internal { .. } => {
+            format!("Others may import only what `## public files` lists in {path}.")
+        }
+        Cause::OutsideInferredSurface => format!(
+            "That surface was inferred from where the `## actions` of {path} are defined; `## public files` there would state it."
+        ),
+        Cause::ForeignData => {
+            format!("What `## owns` lists in {path} is reached only through that concept.")
+        }
+        _ => return None,
+    })
+}
+
+fn lacking_permission(project: &Project, file: &str, from: &Spec, to: &Spec) -> String {
+    match ban(project, file, to) {
+        Some(Ban { by, on }) if on.path == to.path => {
+            format!("{} forbids {}: do without it here.", by.path, to.name)
+        }
+        Some(Ban { by, on }) => {
+            format!("{} forbids {}, which holds {}: do without it here.", by.path, on.name, to.name)
+        }
+        None => format!(
+            "`## dependencies` in {} does not name {}: do without it, or ask the user whether to declare it.",
+            from.path, to.name
+        ),
+    }
+}
+
+/// The importer's `interactions`. Of a long section, the part from where it first names `to`.
+fn interactions(from: &Spec, to: &Spec) -> Vec<String> {
+    let lines = from.lines(Part::Interactions).filter(|line| !line.trim().is_empty()).collect_vec();
+    if lines.is_empty() {
+        return Vec::new();
+    }
+    let name = to.name.to_lowercase();
+    let mention = lines.iter().position(|line| line.to_lowercase().contains(&name));
+    let start = mention.unwrap_or(0).min(lines.len().saturating_sub(MAX_QUOTED_LINES));
+    let quote = |line: &&str| match line.char_indices().nth(MAX_QUOTED_CHARS) {
+        Some((end, _)) => format!("> {}…", &line[..end]),
+        None => format!("> {line}"),
+    };
+    let extent = if lines.len() > MAX_QUOTED_LINES { ", in part" } else { "" };
+    let heading = format!("`## interactions` in {} says{extent}:", from.path);
+    std::iter::once(heading)
+        .chain(lines[start..].iter().take(MAX_QUOTED_LINES).map(quote))
+        .collect()
+}
+
+/// A sync's folder is the best place, then a spec that declares both, then the folder around both.
+fn place_for_both(project: &Project, from: &Spec, to: &Spec) -> Option<String> {
+    let may_use_both = |folder: &str| {
+        let file = path::join(folder, "_");
+        // A concept without `dependencies` has not said that it may.
+        let is_allowed = |it: &Spec| {
+            !matches!(permission(project, &file, it), None | Some(Permission::NoSection))
+        };
+        let is_apart = project.owner(&file).is_none_or(|owner| owner.path != to.path);
+        is_apart && is_allowed(from) && is_allowed(to)
+    };
+    let places = Places::of(project);
+    let declarers = places.declarers.get(&to.path).into_iter().flatten().take(MAX_PLACES_TRIED);
+    let specs = places.syncs.iter().take(MAX_PLACES_TRIED).chain(declarers);
+    let specs = specs.filter(|spec| may_use_both(spec.folder()));
+    let fitness = |spec: &&Arc<Spec>| {
+        (spec.kind == Kind::Syncs, path::shared_depth(spec.folder(), from.folder()))
+    };
+    let both = format!("may use both {} and {}", from.name, to.name);
+    let shown = |folder: &str| {
+        if folder.is_empty() { "the project's root".into() } else { format!("{folder}/") }
+    };
+    if let Some(spec) = specs.max_by_key(fitness) {
+        return Some(format!("Code in {} ({}) {both}.", shown(spec.folder()), spec.path));
+    }
+    let mut around = path::upwards(from.folder()).filter(|it| path::is_inside(to.folder(), it));
+    let folder = around.find(|folder| may_use_both(folder))?;
+    Some(format!("A file directly in {} {both}.", shown(folder)))
+}
+
+/// The specs that join concepts.
+struct Places {
+    syncs: Vec<Arc<Spec>>,
+    /// The specs that declare a concept, by the path of its spec.
+    declarers: HashMap<String, Vec<Arc<Spec>>>,
+}
+
+impl Places {
+    fn of(project: &Project) -> &Places {
+        static PLACES: SpecsAndLayoutSlot<Arc<Places>> = SpecsAndLayoutSlot::new();
+        let catalog = project.catalog();
+        PLACES.get(&project.tree, || {
+            let syncs = catalog.of_kind(Kind::Syncs).cloned().collect();
+            let mut places = Places { syncs, declarers: HashMap::new() };
+            for spec in catalog.specs() {
+                for concept in catalog.declared_by(spec) {
+                    places.declarers.entry(concept.path.clone()).or_default().push(spec.clone());
+                }
+            }
+            places.into()
+        })
+    }
 }

@@ -94,14 +94,25 @@ pub fn headline(finding: &Finding) -> String {
         Some((Excuse::KnownCoupling | Excuse::KeptCoupling, _)) => " (a known coupling)",
         Some((Excuse::FurtherUse, _)) => " (a new use of a known coupling)",
     };
-    let imports = |fault: &str| {
+    let imports_from = |target: &str, fault: &str| {
         let names = finding.names.iter().filter(|name| Import::is_specific(name));
         let taken = text::list(names, MAX_LISTED_NAMES);
         let from = if taken.is_empty() { "" } else { " from " };
         format!("imports {taken}{from}{target}, {fault}{excuse}.")
     };
+    let imports = |fault: &str| imports_from(target, fault);
     let what = match &finding.cause {
-        Cause::Internal { .. } => imports(&format!("which is internal to {to}")),
+        Cause::Internal { files, .. } => match &files[..] {
+            [] => imports(&format!("which is internal to {to}")),
+            [file] => imports_from(file, &format!("which is internal to {to}")),
+            _ => imports_from(
+                &text::list(files, MAX_LISTED_NAMES),
+                &format!("which are internal to {to}"),
+            ),
+        },
+        Cause::Banned => {
+            imports(&format!("which belongs to {to}, and {from} must not use that concept"))
+        }
         Cause::Undeclared => {
             imports(&format!("which belongs to {to}, and {from} does not declare that concept"))
         }

@@ -78,13 +78,17 @@ pub enum Cause {
     /// The target is outside a stated surface. The importer may not declare its concept either.
     Internal {
         is_undeclared: bool,
+        /// The files that define the names, where the target is a package that is public in part.
+        files: Vec<String>,
     },
     Undeclared,
+    /// A spec of the importer forbids the concept.
+    Banned,
     OutsideInferredSurface,
     ForeignData,
     /// For each pair of concepts in the cycle, one import between them.
     Cycle(Vec<Dependency>),
-    /// A fault in a spec. `what` goes on from "file:line".
+    /// A fault in a spec. `what` completes a sentence that starts with "file:line".
     InSpec {
         what: String,
         help: Vec<String>,
@@ -129,7 +133,7 @@ impl Finding {
         }
     }
 
-    /// `what` goes on from "file:line".
+    /// `what` completes a sentence that starts with "file:line".
     pub fn on_line(rule: Rule, severity: Severity, file: &str, line: u32, what: &str) -> Finding {
         let span = Span { line, end_line: line, ..Span::default() };
         Finding::new(
@@ -186,7 +190,7 @@ impl Finding {
         self.is_on_code() && self.cause != Cause::ForeignData
     }
 
-    /// Names what a user who approves it has agreed to, wherever in the concept it stands.
+    /// The key of an approval. It stays the same when the code moves within its concept.
     pub fn key(&self) -> String {
         let from = self.from.as_ref().map(|from| &from.path);
         format!("{:?}", (self.rule.name, from, &self.target, &self.names))

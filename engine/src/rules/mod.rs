@@ -11,10 +11,10 @@ pub mod specs;
 mod unjudged;
 mod verdict;
 
-pub(crate) use code::REACH_IN;
+pub(crate) use code::{REACH_IN, judge_import};
 pub use diagnostic::{Diagnostic, headline};
 pub use finding::{Cause, ConceptRef, Dependency, Excuse, Finding, Rule, Severity, sort};
-pub use permission::{Permission, permission};
+pub use permission::{Ban, Permission, ban, permission};
 pub use unjudged::{Unjudged, UnjudgedKind};
 pub use verdict::{Verdict, crossings_of, is_judged, judge_code, judge_file, may_be_judged};
 

@@ -25,14 +25,37 @@ pub fn permission<'a>(project: &'a Project, path: &str, concept: &Spec) -> Optio
         Some(Ruling::Declared(declared)) => !declared.surrounds(owner),
         Some(Ruling::Banned(_)) | None => false,
     };
-    Some(match () {
-        _ if concept.surrounds(owner) => Permission::Around,
+    let declaration =
+        || project.declaring_specs(path).find(declares).map(|it| Permission::DeclaredBy(it));
+    if concept.surrounds(owner) {
+        Some(Permission::Around)
+    } else if is_banned {
         // The owner's ban leaves only what a pipeline or a sync declares for its own files.
-        _ if is_banned => Permission::DeclaredBy(project.declaring_specs(path).find(declares)?),
-        _ if owner.surrounds(concept) => Permission::Inside,
-        _ if concept.is_shared => Permission::Shared,
-        _ if owner.dependencies.is_none() => Permission::NoSection,
-        _ => Permission::DeclaredBy(project.declaring_specs(path).find(declares)?),
+        declaration()
+    } else if owner.surrounds(concept) {
+        Some(Permission::Inside)
+    } else if concept.is_shared {
+        Some(Permission::Shared)
+    } else if owner.dependencies.is_none() {
+        Some(Permission::NoSection)
+    } else {
+        declaration()
+    }
+}
+
+pub struct Ban<'a> {
+    /// The spec that says so.
+    pub by: &'a Spec,
+    /// The concept that it names, which may be one around the concept in question.
+    pub on: &'a Spec,
+}
+
+/// What forbids the file at `path` to use `concept`, where it has no [`permission`].
+pub fn ban<'a>(project: &'a Project, path: &str, concept: &Spec) -> Option<Ban<'a>> {
+    let mut specs = project.declaring_specs(path).filter(|spec| !spec.bans.is_empty());
+    specs.find_map(|by| match project.catalog().ruling(&by.path, concept)? {
+        Ruling::Banned(on) => Some(Ban { by, on }),
+        Ruling::Declared(_) => None,
     })
 }
 

@@ -99,7 +99,7 @@ fn imported_names<'t>(tree: &Tree, file: &'t File) -> impl Iterator<Item = &'t s
     lang::imports(tree, file).list.iter().flat_map(Import::names)
 }
 
-fn status_in(tree: &Tree, candidate: &Candidate<'_>, action: &str) -> Status {
+pub(super) fn status_in(tree: &Tree, candidate: &Candidate<'_>, action: &str) -> Status {
     let outline = lang::outline(tree, candidate.file);
     let is_reexported = || outline.reexports.iter().any(|it| text::same_name(&it.name, action));
     // `date-picker.vue` holds `DatePicker`.

@@ -5,50 +5,122 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::actions::{Candidate, Status, candidates, statuses};
+use super::access::{self, Access};
+use super::actions::{Candidate, Status, candidates, status_in, statuses};
 use super::prefilter::Prefilter;
 use super::{SpecKey, implements, key_of};
 use crate::graph::{self, Meaning};
-use crate::lang::{self, Place};
+use crate::lang::{self, Place, Symbol};
 use crate::project::Project;
 use crate::spec::{Item, Spec};
 use crate::text;
 use crate::tree::{File, Tree, TreeSlot};
 
-/// The file that others import each of the spec's actions from.
-pub fn action_exports(project: &Project, spec: &Spec) -> Arc<[Option<Box<str>>]> {
-    static EXPORTS: TreeSlot<SpecKey, Arc<[Option<Box<str>>]>> = TreeSlot::new();
+/// Where others import an action from, and how.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct ActionExport {
+    pub file: Box<str>,
+    pub access: Access,
+}
+
+/// The export of each of the spec's actions. It is `None` for one that others cannot import.
+pub fn action_exports(project: &Project, spec: &Spec) -> Arc<[Option<ActionExport>]> {
+    static EXPORTS: TreeSlot<SpecKey, Arc<[Option<ActionExport>]>> = TreeSlot::new();
     if spec.actions.is_empty() {
         return Arc::default();
     }
     EXPORTS.get(&project.tree, &key_of(spec), || {
-        let (tree, mut files) = (&project.tree, candidates(project, spec));
-        files.retain(|it| it.may_import);
+        let (tree, all) = (&project.tree, candidates(project, spec));
         let (prefilter, statuses) = (Prefilter::new(spec), statuses(project, spec));
-        let mut sought = statuses.iter().positions(|it| *it == Status::Defined).collect_vec();
+        let mut sought = statuses.iter().positions(|it| *it != Status::Absent).collect_vec();
         let mut exports = vec![None; spec.actions.len()];
         // An entry file is the best. Last comes a file that passes an action on without naming it.
-        let (entries, others) = files.split_at(files.partition_point(|it| it.is_entry));
-        for (files, must_name) in [(entries, false), (others, true), (others, false)] {
-            for &Candidate { file, .. } in files {
+        let (entries, others): (Vec<_>, Vec<_>) =
+            all.iter().filter(|it| it.may_import).partition(|it| it.is_entry || is_root(it.file));
+        for (files, must_name) in [(&entries, false), (&others, true), (&others, false)] {
+            for &&Candidate { file, is_entry, .. } in files {
                 if sought.is_empty() {
                     break;
                 }
+                // A file that imports nothing passes nothing on, and need not be parsed.
+                if !must_name
+                    && !is_entry
+                    && !is_root(file)
+                    && lang::imports(tree, file).list.is_empty()
+                {
+                    continue;
+                }
                 let mentioned = must_name.then(|| prefilter.mentioned_in(tree, file));
-                let is_here = |index: &mut usize| {
-                    let action = &spec.actions[*index].text;
+                for &index in &sought {
+                    let action = &spec.actions[index].text;
                     let is_named =
                         || lang::outline(tree, file).names().any(|it| text::same_name(it, action));
-                    mentioned.as_ref().is_none_or(|it| it.holds(*index) && is_named())
-                        && offers(tree, file, action)
-                };
-                for index in sought.extract_if(.., is_here) {
-                    exports[index] = Some(file.path().into());
+                    if mentioned.as_ref().is_none_or(|it| it.holds(index) && is_named()) {
+                        let access = access::to_action(tree, file, action);
+                        exports[index] =
+                            access.map(|access| ActionExport { file: file.path().into(), access });
+                    }
                 }
+                sought.retain(|index| exports[*index].is_none());
             }
+        }
+        for index in sought {
+            let files = all.iter().filter(|it| prefilter.mentioned_in(tree, it.file).holds(index));
+            let mut methods =
+                files.flat_map(|it| detached_methods(tree, it.file, &spec.actions[index].text));
+            let public = || entries.iter().chain(&others).map(|it| it.file);
+            exports[index] =
+                methods.find_map(|method| public().find_map(|file| by_type(tree, file, method)));
         }
         exports.into()
     })
+}
+
+/// Rust has no entry files, but only the root of a module is sure to be visible from outside.
+fn is_root(file: &File) -> bool {
+    matches!(file.name(), "mod.rs" | "lib.rs")
+}
+
+/// Go and Rust may define a method in another file than its type.
+fn detached_methods<'t>(tree: &Tree, file: &'t File, action: &str) -> Vec<&'t Symbol> {
+    let symbols = &lang::outline(tree, file).symbols;
+    let is_detached = |class: &str| symbols.iter().all(|it| *it.name != *class);
+    let methods = symbols.iter().filter(|it| it.is_public && implements(it, action));
+    methods.filter(|it| it.parent.as_deref().is_some_and(is_detached)).collect()
+}
+
+/// The way to `method`, if `file` exports its type.
+fn by_type(tree: &Tree, file: &File, method: &Symbol) -> Option<ActionExport> {
+    let mut access = access::to_action(tree, file, method.parent.as_deref()?)?;
+    if access.is_method {
+        return None;
+    }
+    access.names.push(method.name.clone());
+    Some(ActionExport { file: file.path().into(), access: Access { is_method: true, ..access } })
+}
+
+/// The actions that only a file outside `public files` defines, each with that file.
+pub fn internal_actions<'p, 's>(project: &'p Project, spec: &'s Spec) -> Vec<(&'s Item, &'p File)> {
+    if spec.public_files.is_none() || spec.actions.is_empty() {
+        return Vec::new();
+    }
+    let (tree, files, prefilter) = (&project.tree, candidates(project, spec), Prefilter::new(spec));
+    let (exports, statuses) = (action_exports(project, spec), statuses(project, spec));
+    let internal = |(index, action): (usize, &'s Item)| {
+        if exports[index].is_some() || statuses[index] != Status::Defined {
+            return None;
+        }
+        let defines = |it: &&Candidate<'_>| {
+            prefilter.mentioned_in(tree, it.file).holds(index)
+                && status_in(tree, it, &action.text) == Status::Defined
+        };
+        // Public files come first.
+        let home = files.iter().find(defines).filter(|it| !it.may_import)?;
+        let is_passed_on =
+            |it: &Candidate<'_>| it.may_import && offers(tree, it.file, &action.text);
+        (!files.iter().any(is_passed_on)).then_some((action, home.file))
+    };
+    spec.actions.iter().enumerate().filter_map(internal).collect()
 }
 
 /// Whether importing `file` gives access to `action`: as a function, or as a method of something.

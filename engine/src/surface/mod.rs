@@ -1,17 +1,20 @@
 //! A concept's surface: the files that others may import, and the actions that they reach there.
 
+mod access;
 mod actions;
 mod calls;
 mod exports;
 mod offer;
 mod prefilter;
+mod replacement;
 
 use serde::{Deserialize, Serialize};
 
 pub use actions::{Status, statuses};
 pub use calls::{Call, calls};
-pub use exports::action_exports;
-pub use offer::{offer, replacement};
+pub use exports::{ActionExport, action_exports, internal_actions};
+pub use offer::{offer, public_files};
+pub use replacement::{Replacement, replacements};
 
 use crate::lang::{self, Language, Symbol};
 use crate::project::Project;
@@ -104,7 +107,7 @@ pub fn implements(symbol: &Symbol, action: &str) -> bool {
     !symbol.kind.is_passive() && text::same_name(&symbol.name, action)
 }
 
-/// The concept's own code, as far as its language is one that we parse.
+/// The concept's own code in the languages that wyx parses.
 pub fn parsed_files<'p>(
     project: &'p Project,
     spec: &Spec,

@@ -2,60 +2,120 @@
 
 use std::collections::BTreeMap;
 
-use super::actions::candidates;
-use super::{Surface, action_exports};
-use crate::graph;
-use crate::lang::{self, Place};
+use itertools::Itertools;
+
+use super::access::{Access, DEFAULT};
+use super::{Status, action_exports, statuses};
+use crate::lang;
+use crate::path;
 use crate::project::Project;
 use crate::spec::Spec;
 use crate::text::{self, inline};
-use crate::tree::File;
 
 const MAX_LISTED_ACTIONS: usize = 12;
-const MAX_LISTED_FILES: usize = 4;
+const MAX_LISTED_IMPORTS: usize = 4;
+const MAX_LISTED_GLOBS: usize = 8;
 
-/// How the file at `from` should use a concept: its actions, and what to import them from.
+/// How the file at `from` should use a concept: the actions that it can import, and from where.
 pub fn offer(project: &Project, spec: &Spec, from: &str) -> String {
     let exports = action_exports(project, spec);
-    let mut by_import: BTreeMap<Option<String>, Vec<&str>> = BTreeMap::new();
+    let exported = spec.actions.iter().zip(&*exports);
+    let exported = exported.filter_map(|(action, export)| Some((&*action.text, export.as_ref()?)));
     let mut imports: BTreeMap<&str, String> = BTreeMap::new();
-    for (action, public_file) in spec.actions.iter().zip(&*exports) {
-        let import = public_file.as_deref().map(|public_file| {
-            imports
-                .entry(public_file)
-                .or_insert_with(|| import_of(project, from, public_file))
-                .clone()
-        });
-        by_import.entry(import).or_default().push(&action.text);
+    // The key is what to import from, and the class for methods.
+    let mut groups: BTreeMap<(String, Option<String>), Vec<String>> = BTreeMap::new();
+    for (action, export) in exported {
+        let import =
+            imports.entry(&export.file).or_insert_with(|| import_of(project, from, &export.file));
+        let (class, name) = in_words(&export.access, action);
+        groups.entry((import.clone(), class)).or_default().push(name);
     }
-    let elsewhere = by_import.remove(&None);
-    let mut offers: Vec<String> = (by_import.iter().take(MAX_LISTED_FILES))
-        .map(|(import, actions)| {
-            format!(
-                "{}, from {}",
-                text::list(actions, MAX_LISTED_ACTIONS),
-                import.as_deref().unwrap_or_default()
-            )
-        })
-        .collect();
-    let unlisted: Vec<&str> =
-        by_import.into_values().skip(MAX_LISTED_FILES).chain(elsewhere).flatten().collect();
-    let globs = spec.public_files.iter().flatten().map(|glob| format!("`{}`", glob.text));
-    let public_files = text::list(globs, MAX_LISTED_FILES * 2);
-    match (text::list(&unlisted, MAX_LISTED_ACTIONS), public_files.is_empty()) {
-        (actions, true) if !actions.is_empty() => offers.push(actions),
-        (actions, false) if !actions.is_empty() => {
-            offers.push(format!("{actions}, in its public files {public_files}"))
+    let describe = |((import, class), names): (&(String, Option<String>), &Vec<String>)| {
+        let (listed, plural) = (text::list(names, MAX_LISTED_ACTIONS), names.len() > 1);
+        match class {
+            Some(class) if plural => format!("{class} (with the methods {listed}), from {import}"),
+            Some(class) => format!("{class} (with the method {listed}), from {import}"),
+            None => format!("{listed}, from {import}"),
         }
-        (_, false) if offers.is_empty() => offers.push(format!("the public files {public_files}")),
+    };
+    let mut offers = groups.iter().take(MAX_LISTED_IMPORTS).map(describe).collect_vec();
+    let unlisted: usize = groups.values().skip(MAX_LISTED_IMPORTS).map(Vec::len).sum();
+    let more = text::count(unlisted, "more action");
+    match public_files(spec) {
+        Some(files) if unlisted > 0 => offers.push(format!("{more}, in its public files {files}")),
+        None if unlisted > 0 => offers.push(more),
+        Some(files) if offers.is_empty() => offers.push(format!("the public files {files}")),
         _ => {}
     }
-    let sentence = if offers.is_empty() {
-        format!("{} declares no actions ({}).", spec.name, spec.path)
-    } else {
-        format!("{} offers {} ({}).", spec.name, offers.join("; "), spec.path)
+    let unread = text::list(unread_actions(project, spec), MAX_LISTED_ACTIONS);
+    let what = match (offers.join("; "), unread) {
+        (offers, unread) if offers.is_empty() && unread.is_empty() => nothing(spec).into(),
+        (offers, unread) if offers.is_empty() => format!("declares {unread}"),
+        (offers, unread) if unread.is_empty() => format!("offers {offers}"),
+        (offers, unread) => format!("offers {offers}, and declares {unread}"),
     };
-    inline(&sentence).into_owned()
+    inline(&format!("{} {what} ({}).", spec.name, spec.path)).into_owned()
+}
+
+fn nothing(spec: &Spec) -> &'static str {
+    if spec.public_files.is_some() {
+        "has no public files"
+    } else if spec.actions.is_empty() {
+        "declares no actions"
+    } else {
+        "exports none of its actions"
+    }
+}
+
+/// The actions that may stand in code that wyx does not read, or that is not written yet.
+fn unread_actions<'s>(project: &Project, spec: &'s Spec) -> Vec<&'s str> {
+    let statuses = statuses(project, spec);
+    let absent = spec.actions.iter().zip(&*statuses).filter(|(_, it)| **it == Status::Absent);
+    let absent = absent.map(|(action, _)| &*action.text).collect_vec();
+    let code = || project.module_code(spec.folder());
+    if absent.is_empty() || code().next().is_some() && lang::are_all_parsed(code()) {
+        return Vec::new();
+    }
+    absent
+}
+
+/// The class to import if the action is a method, and the name to call.
+fn in_words(access: &Access, action: &str) -> (Option<String>, String) {
+    let spell = |names: &[Box<str>]| match names {
+        [name] if **name == *DEFAULT => "the default export".into(),
+        [name, members @ ..] if **name == *DEFAULT => {
+            format!("{} of the default export", members.join("."))
+        }
+        _ => names.join("."),
+    };
+    match access.names.split_last() {
+        Some((method, class)) if access.is_method => (Some(spell(class)), method.to_string()),
+        Some((name, _)) if text::same_name(name, action) => (None, spell(&access.names)),
+        _ => (None, format!("{} (for {action})", spell(&access.names))),
+    }
+}
+
+/// The spec's `public files` with their exceptions, or `None` if it lists none.
+pub fn public_files(spec: &Spec) -> Option<String> {
+    let globs = spec.public_files.iter().flatten().map(|glob| &*glob.text);
+    let (excepted, mut listed): (Vec<&str>, Vec<&str>) = globs.partition(|it| it.starts_with('!'));
+    let is_file = |glob: &str| lang::is_source(glob) && !glob.contains(['*', '?', '[', '{']);
+    let is_public = |file: &str| {
+        spec.lists_as_public(&path::join(spec.folder(), file)) || spec.lists_as_public(file)
+    };
+    listed.retain(|glob| !is_file(glob) || is_public(glob));
+    let internal = spec.internal_files.iter().map(|glob| glob.text.trim_start_matches("**/"));
+    let exceptions = excepted.into_iter().map(|glob| &glob[1..]).chain(internal).collect_vec();
+    let quoted = |globs: &[&str]| {
+        text::list(globs.iter().unique().map(|glob| format!("`{glob}`")), MAX_LISTED_GLOBS)
+    };
+    if listed.is_empty() {
+        None
+    } else if exceptions.is_empty() || listed.iter().all(|glob| is_file(glob)) {
+        Some(quoted(&listed))
+    } else {
+        Some(format!("{}, except {}", quoted(&listed), quoted(&exceptions)))
+    }
 }
 
 fn import_of(project: &Project, from: &str, public_file: &str) -> String {
@@ -64,35 +124,4 @@ fn import_of(project: &Project, from: &str, public_file: &str) -> String {
         Some((language, file)) => format!("\"{}\"", language.specifier(&project.tree, from, file)),
         None => public_file.into(),
     }
-}
-
-/// What the file at `from` may write to get the same `names` as from the internal file `target`.
-pub fn replacement(
-    project: &Project,
-    spec: &Spec,
-    from: &str,
-    target: &str,
-    names: &[String],
-) -> Option<String> {
-    let tree = &project.tree;
-    let (language, target) = (lang::of(from)?, tree.file(target)?);
-    let definition = |file, name: &str| {
-        let found = graph::trace(tree, Place::File(file), name).definition();
-        found.map(|(_, symbol)| std::ptr::from_ref(symbol))
-    };
-    let wanted: Vec<_> =
-        names.iter().map(|name| definition(target, name)).collect::<Option<_>>()?;
-    let surface = Surface::of(project, spec);
-    let offers_all = |file: &File| {
-        let Some(file) = tree.file(file.path()) else { return false };
-        // A file that imports nothing passes nothing on, and need not be parsed in full.
-        !lang::imports(tree, file).list.is_empty()
-            && names.iter().zip(&wanted).all(|(name, it)| definition(file, name) == Some(*it))
-            && surface.holds(project, spec, file)
-    };
-    let public =
-        candidates(project, spec).into_iter().filter(|it| it.may_import && !names.is_empty());
-    let mut public =
-        public.filter(|it| it.is_entry || surface == Surface::Stated).map(|it| it.file);
-    public.find(|file| offers_all(file)).map(|file| language.specifier(tree, from, file))
 }

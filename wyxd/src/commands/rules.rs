@@ -30,14 +30,11 @@ pub fn run(out: &mut Output) -> Result<ExitCode> {
     for spec in specs {
         let mut quoted = String::new();
         quote::boundaries(&mut quoted, spec, "");
-        // In Markdown, a line right under a quote would become part of it.
-        for line in quoted
-            .lines()
-            .skip(1)
-            .enumerate()
-            .map(|(index, line)| if index == 0 { format!("## {line}") } else { line.into() })
-        {
-            text.extend([if line.starts_with('>') { "" } else { "\n" }, &line, "\n"]);
+        let mut lines = quoted.lines().skip(1);
+        text.extend(["\n## ", lines.next().unwrap_or_default(), "\n"]);
+        for line in lines {
+            // In Markdown, a line right under a quote would become part of it.
+            text.extend([if line.starts_with('>') { "" } else { "\n" }, line, "\n"]);
         }
         if spec.kind == Kind::Concept {
             text.extend(["\n", &surface::offer(project, spec, ""), "\n"]);

@@ -7,8 +7,8 @@ use crate::assert_has;
 use crate::support::*;
 
 fn modules(reply: &Reply) -> String {
-    let heads =
-        reply.context().lines().filter_map(|line| line.strip_prefix("wyx: boundaries from src/"));
+    let heads = reply.context().lines().filter(|line| line.contains(".md ("));
+    let heads = heads.filter_map(|line| line.strip_prefix("src/"));
     heads.map(|head| head.split('/').next().unwrap()).collect::<Vec<_>>().join(" ")
 }
 

@@ -1,5 +1,6 @@
 //! Tests through the real binaries. Run them from the workspace, so that both are built.
 
+mod advice;
 mod agent;
 mod audit;
 mod check;
@@ -15,8 +16,10 @@ mod hosts;
 mod install;
 mod installed;
 mod interrupted;
+mod loosened;
 mod map;
 mod owned_data;
+mod old_breaches;
 mod pages;
 mod payloads;
 mod scope;

@@ -167,7 +167,7 @@ fn actions_in_every_form() {
         project.write("pay/CONCEPT.md", format!("# Pay\n## actions\n{form}\n"));
         let reply = project.hook(&before_edit("cart/a.ts"));
         assert!(
-            reply.context().contains("- Pay offers charge and get_fee (pay"),
+            reply.context().contains("- Pay declares charge and get_fee (pay"),
             "{form}\n{}",
             reply.context()
         );

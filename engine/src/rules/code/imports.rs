@@ -8,6 +8,7 @@ use crate::lang::{self, Import, Place, Symbol, SymbolKind};
 use crate::project::Project;
 use crate::rules::{self, Cause, ConceptRef, Excuse, Finding, Rule, Severity, coupling};
 use crate::surface::Surface;
+use crate::tree::File;
 
 pub const REACH_IN: Rule =
     Rule { name: "reach-in", summary: "An import of a file that is internal to another concept." };
@@ -21,15 +22,17 @@ pub fn judge(context: &FileContext<'_>) -> Vec<Finding> {
     context.crossings.iter().filter_map(|crossing| finding(context.project, crossing)).collect()
 }
 
-fn finding<'a>(project: &'a Project, crossing: &Crossing<'a>) -> Option<Finding> {
+pub fn finding<'a>(project: &'a Project, crossing: &Crossing<'a>) -> Option<Finding> {
     let Crossing { file, import, span, from, to, place, .. } = *crossing;
     if to.problem.is_some() || from.is_some_and(|from| to.surrounds(from)) {
         return None;
     }
     let is_undeclared = from.is_some() && rules::permission(project, file, to).is_none();
-    let internal_names = names_outside_stated_surface(project, crossing);
-    let (rule, severity, cause) = if internal_names.is_some() {
-        (REACH_IN, Severity::Critical, Cause::Internal { is_undeclared })
+    let (internal_names, files) = outside_stated_surface(project, crossing).unzip();
+    let (rule, severity, cause) = if let Some(files) = files {
+        (REACH_IN, Severity::Critical, Cause::Internal { is_undeclared, files })
+    } else if is_undeclared && rules::ban(project, file, to).is_some() {
+        (UNDECLARED_DEPENDENCY, Severity::High, Cause::Banned)
     } else if is_undeclared {
         (UNDECLARED_DEPENDENCY, Severity::High, Cause::Undeclared)
     } else if takes_behaviour_past_inferred_surface(project, crossing) {
@@ -52,11 +55,12 @@ fn finding<'a>(project: &'a Project, crossing: &Crossing<'a>) -> Option<Finding>
     Some(finding.about(Some(to), place.path()).excused_by(excuse))
 }
 
-/// `None` if the import stays on the surface, or the concept states none.
-fn names_outside_stated_surface<'a>(
+/// The internal names that the import takes and, in a package that is public in part, their files.
+/// It is `None` if the import stays on the surface, or the concept states none.
+fn outside_stated_surface<'a>(
     project: &'a Project,
     crossing: &Crossing<'a>,
-) -> Option<Vec<&'a str>> {
+) -> Option<(Vec<&'a str>, Vec<String>)> {
     let to = crossing.to;
     // The file that passes a name on is judged for where it takes it from.
     if to.public_files.is_none() || crossing.through.is_some() {
@@ -65,16 +69,20 @@ fn names_outside_stated_surface<'a>(
     let (public, internal): (Vec<_>, Vec<_>) =
         graph::files_of(crossing.place).into_iter().partition(|it| to.lists_as_public(it.path()));
     if internal.is_empty() || public.is_empty() {
-        return (!internal.is_empty()).then(|| crossing.names.clone());
+        return (!internal.is_empty()).then(|| (crossing.names.clone(), Vec::new()));
     }
     // A package may be public in part, and then the names that are used decide.
-    let is_defined_in = |files: &[_], name: &str| {
-        let defines = |file| graph::trace(&project.tree, Place::File(file), name).definition();
-        files.iter().any(|file| defines(*file).is_some())
+    let home_among = |files: &[&'a File], name: &str| {
+        let defines = |file: &&File| {
+            graph::trace(&project.tree, Place::File(file), name).definition().is_some()
+        };
+        files.iter().copied().find(defines)
     };
-    let is_internal = |name: &&str| !is_defined_in(&public, name) && is_defined_in(&internal, name);
-    Some(Vec::from_iter(crossing.names.iter().copied().filter(is_internal)))
-        .filter(|it| !it.is_empty())
+    let not_public = crossing.names.iter().filter(|name| home_among(&public, name).is_none());
+    let (names, files): (Vec<&str>, Vec<&str>) =
+        not_public.filter_map(|name| Some((*name, home_among(&internal, name)?.path()))).unzip();
+    let files = files.into_iter().unique().map(String::from).collect();
+    (!names.is_empty()).then_some((names, files))
 }
 
 fn takes_behaviour_past_inferred_surface(project: &Project, crossing: &Crossing<'_>) -> bool {

@@ -8,7 +8,7 @@ use super::{Finding, Rule};
 use crate::graph::Crossing;
 use crate::project::Project;
 
-pub use imports::REACH_IN;
+pub use imports::{REACH_IN, finding as judge_import};
 
 type Judge = fn(&FileContext<'_>) -> Vec<Finding>;
 

@@ -3,10 +3,11 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 
 use super::ProjectContext;
+use crate::lang;
 use crate::project::Project;
 use crate::rules::coupling::{self, Subject};
 use crate::rules::{Cause, Finding, Rule, Severity, Verdict};
-use crate::spec::Spec;
+use crate::spec::{Dependency, Spec};
 
 pub const RULE: Rule = Rule {
     name: "stale-exception",
@@ -44,7 +45,7 @@ pub fn of_concept<'a>(
     let unused = spec.couplings.iter().filter(|entry| !in_use.contains(&Some(entry.line)));
     let stale =
         unused.filter_map(|entry| Some((entry, coupling::named_path(project, spec, entry)?)));
-    let finding = |(entry, (to, path)): (&crate::spec::Dependency, (&Spec, &str))| {
+    let finding = |(entry, (to, path)): (&Dependency, (&Spec, &str))| {
         let what =
             format!("lists `{path}` as a known coupling, and {} does not import it.", spec.name);
         Finding::in_spec(RULE, Severity::Medium, spec, entry.line, &what)
@@ -72,7 +73,7 @@ pub fn entries_in_use<'a>(
         .chain(data)
         .flat_map(|(to, subject)| coupling::covering(project, from, to, subject));
     let is_in_doubt = !verdict.unjudged.is_empty()
-        || crate::lang::is_editable(verdict.path) && !crate::lang::is_readable(verdict.path);
+        || lang::is_editable(verdict.path) && !lang::is_readable(verdict.path);
     let lines = entries.map(|entry| Some(entry.line)).chain(is_in_doubt.then_some(None));
     lines.map(|line| (&*from.path, line)).collect()
 }

@@ -6,15 +6,16 @@ use rustc_hash::FxHashSet;
 
 use super::ProjectContext;
 use crate::lang::{self, MAX_SOURCE_BYTES};
+use crate::project::Project;
 use crate::rules::{Finding, Rule, Severity};
 use crate::spec::{Item, Kind, Spec};
-use crate::surface::{Status, calls, statuses};
+use crate::surface::{Status, calls, internal_actions, statuses};
 use crate::text;
 use crate::tree::{File, KeyedFileSlot, Tree};
 
 pub const RULE: Rule = Rule {
     name: "unmatched-action",
-    summary: "A declared action is not found in the concept's code.",
+    summary: "A declared action is not found in the concept's code, or only in an internal file.",
 };
 
 pub fn judge(context: &ProjectContext<'_>) -> Vec<Finding> {
@@ -47,7 +48,21 @@ pub fn judge(context: &ProjectContext<'_>) -> Vec<Finding> {
         findings.collect()
     };
     let concepts = project.catalog().specs().par_iter().filter(|spec| spec.kind == Kind::Concept);
-    concepts.flat_map_iter(|spec| unmatched(spec)).collect()
+    concepts.flat_map_iter(|spec| [unmatched(spec), out_of_reach(project, spec)].concat()).collect()
+}
+
+fn out_of_reach(project: &Project, spec: &Spec) -> Vec<Finding> {
+    let finding = |(action, file): (&Item, &File)| {
+        let what = format!(
+            "declares the action {}, which is defined only in {}, and `## public files` leaves that out.",
+            action.text,
+            file.path()
+        );
+        Finding::in_spec(RULE, Severity::Low, spec, action.line, &what)
+            .about(Some(spec), &action.text)
+            .advising("Export it from a public file, or take it out of `## actions`.")
+    };
+    internal_actions(project, spec).into_iter().map(finding).collect()
 }
 
 #[derive(Clone)]
