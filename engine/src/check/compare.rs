@@ -104,13 +104,18 @@ fn moved_files<'f>(
     (after, come): (&Project, Vec<&'f str>),
 ) -> FxHashMap<&'f str, &'f str> {
     let mut holders: FxHashMap<u64, Vec<&str>> = FxHashMap::default();
+    let mut by_imports = FxHashMap::default();
     for file in come.into_iter().filter(|_| !gone.is_empty()) {
-        for line in lines_of(after, file) {
+        by_imports.insert(imported_names(after, file), file);
+        for line in lines_of(after, file).into_iter().flatten() {
             holders.entry(line).or_default().push(file);
         }
     }
     let successor = |old: &'f str| {
-        let lines = lines_of(before, old);
+        // A file may be all imports, and a snapshot keeps no more of one that a shell command deleted.
+        let Some(lines) = lines_of(before, old) else {
+            return Some((old, *by_imports.get(&imported_names(before, old))?));
+        };
         let holders = lines.iter().filter_map(|line| holders.get(line));
         let shared = holders.flat_map(|files| files.iter().take(MAX_HOLDERS)).counts();
         let likeness =
@@ -121,20 +126,22 @@ fn moved_files<'f>(
     gone.iter().copied().filter_map(successor).collect()
 }
 
-/// The digests of a file's lines. A move rewrites the paths in imports, so only their names count.
-fn lines_of(project: &Project, path: &str) -> FxHashSet<u64> {
-    let Some(file) = project.tree.file(path) else { return FxHashSet::default() };
-    let text = project.tree.read(file, MAX_SOURCE_BYTES).unwrap_or_default();
+fn imported_names<'p>(project: &'p Project, path: &str) -> Vec<&'p str> {
+    let imports = project.tree.file(path).map(|file| &lang::imports(&project.tree, file).list);
+    imports.into_iter().flatten().flat_map(Import::names).collect()
+}
+
+/// The digests of a file's lines of code. Imports are left out, since a move rewrites their paths.
+/// It is `None` if there are no such lines, or the text is gone.
+fn lines_of(project: &Project, path: &str) -> Option<FxHashSet<u64>> {
+    let file = project.tree.file(path)?;
+    let text = project.tree.read(file, MAX_SOURCE_BYTES).ok()?;
     let imports = &lang::imports(&project.tree, file).list;
     let import_lines: FxHashSet<u32> =
         imports.iter().flat_map(|it| it.span.line..=it.span.end_line).collect();
     let lines = text.lines().zip(1..).filter(|(_, number)| !import_lines.contains(number));
     let code = lines.map(|(line, _)| line.trim()).filter(|it| it.contains(char::is_alphanumeric));
-    let code = code.map(text::digest).collect::<FxHashSet<_>>();
-    if code.is_empty() {
-        return imports.iter().map(|it| text::digest(&it.names().join(" "))).collect();
-    }
-    code
+    Some(code.map(text::digest).collect::<FxHashSet<_>>()).filter(|it| !it.is_empty())
 }
 
 /// Takes out the new parts that only make an old breach smaller.

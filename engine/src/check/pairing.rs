@@ -2,7 +2,7 @@
 
 use std::hash::Hash;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::path;
 use crate::rules::{Cause, Finding, Severity};
@@ -151,6 +151,12 @@ impl Overlap {
         pairing.pair(|part| {
             part.finding.is_further_use().then(|| (part.breach(), part.name, part.file))
         });
+        // A cycle is shown from the import that was new, which is the one that it starts with.
+        let is_lead =
+            |part: &Part<'_>| part.position == 0 && matches!(part.finding.cause, Cause::Cycle(_));
+        let led = pairing.pairs.iter().filter(|(first, _)| is_lead(first));
+        let led: FxHashSet<usize> = led.map(|(_, second)| second.index).collect();
+        pairing.pairs.retain(|(first, second)| is_lead(first) || !led.contains(&second.index));
         Overlap {
             only_first: findings_of(pairing.old),
             shared: findings_of(pairing.pairs.into_iter().map(|(_, second)| second)),

@@ -115,11 +115,11 @@ fn files_without_an_owner_excuse_each_other_only_by_moving() {
         ("cp src/jobs/a.ts src/web/c.ts", "src/web/c.ts:1"),
         (
             "head -1 src/jobs/index.ts > src/web/index.ts; rm src/jobs/index.ts; \
-             printf 'export function page() {\\n  return render(allOrders());\\n}\\n' >> src/web/index.ts",
+             printf 'import { render } from \"ui\";\\nexport function page() {\\n  return render(allOrders());\\n}\\n' >> src/web/index.ts",
             "src/web/index.ts:1",
         ),
         ("mv src/jobs/a.ts src/web/c.ts", ""),
-        ("mv src/jobs/a.ts src/web/c.ts; echo \"import { x } from 'x';\" >> src/web/c.ts", ""),
+        ("mv src/jobs/a.ts src/web/c.ts; echo 'findOrder(2);' >> src/web/c.ts", ""),
         ("mv src/jobs src/tasks", ""),
     ];
     for (script, place) in cases {

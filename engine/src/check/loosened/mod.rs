@@ -92,9 +92,10 @@ impl Texts {
             if let Some(at) = kept.get(line) {
                 before = *at;
             } else if mentions(line, subject) {
-                let next = self.new.lines().nth(before as usize).unwrap_or_default();
-                let is_replaced = !next.trim().is_empty() && !self.old.lines().contains(&next);
-                return Some((before + u32::from(is_replaced)).max(1));
+                let mut rest = self.new.lines().zip(1..).skip(before as usize);
+                let next = rest.find(|(line, _)| !line.trim().is_empty());
+                let replacement = next.filter(|(line, _)| !self.old.lines().contains(line));
+                return Some(replacement.map_or(before.max(1), |(_, at)| at));
             }
         }
         None
