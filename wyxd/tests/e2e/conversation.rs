@@ -70,6 +70,7 @@ fn boundaries_are_said_once_as_they_stand() {
     project.replace(PAYMENTS, "Stripe", "Adyen");
     assert_has!(agent.read(REFUND).context(), "Adyen");
     project.replace(ORDERS, "### listOrders", "### findOrders");
+    project.replace("src/orders/service.ts", "listOrders", "findOrders");
     assert_has!(agent.read(REFUND).context(), "findOrders");
 
     for (source, expected) in [("resume", ""), ("compact", "payments"), ("clear", "payments")] {

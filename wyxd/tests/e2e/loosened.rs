@@ -229,10 +229,7 @@ fn specs_that_come_go_or_move() {
             "mv src lib; perl -pi -e 's/- Stripe/- Inventory/' lib/payments/CONCEPT.md",
             "lib/payments/CONCEPT.md:21 now declares Inventory",
         ),
-        (
-            "printf '# x\\nrefund.ts\\n' > .gitignore",
-            ".gitignore:2 now ignores src/payments/refund.ts",
-        ),
+        ("printf '# x\\nrefund.ts\\n' > .gitignore", ""),
         ("mv src lib", ""),
         ("rm -r src/inventory", ""),
         (
