@@ -79,7 +79,7 @@ fn describe_rules(judged: &Judged<'_>) -> String {
         Judged::ForDataOnly => {
             "for `foreign-data` alone, since wyx does not read this language's imports"
         }
-        Judged::WithoutOwner => "for `reach-in` alone",
+        Judged::WithoutOwner => "for `reach-in` and `foreign-data`",
         Judged::WithoutDependencies => {
             "for `reach-in` and `foreign-data`; the spec has no `## dependencies`"
         }

@@ -152,7 +152,7 @@ fn explain_and_rules() {
     assert_has!(
         project.run(&["explain", "main.ts"]).stdout,
         "Owner: none",
-        "for `reach-in` alone",
+        "for `reach-in` and `foreign-data`",
         "told nothing"
     );
     assert_has!(
