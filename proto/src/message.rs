@@ -16,6 +16,8 @@ pub const MAX_MESSAGE_BYTES: usize = 64 << 20;
 pub enum Kind {
     /// The body is a host's payload.
     Hook,
+    /// The same, passed on by another process. The answer is this daemon's project's part alone.
+    Forwarded,
     /// The body is a question from a `wyxd` command.
     Query,
 }
@@ -38,7 +40,11 @@ impl<'a> Request<'a> {
         body: impl Read,
     ) -> io::Result<Vec<u8>> {
         let Surroundings { folder, home, project_dir } = surroundings;
-        let kind = if kind == Kind::Hook { "hook" } else { "query" };
+        let kind = match kind {
+            Kind::Hook => "hook",
+            Kind::Forwarded => "forwarded",
+            Kind::Query => "query",
+        };
         let mut message = Vec::with_capacity(16 << 10);
         message.extend([0; LENGTH_BYTES]);
         for field in [
@@ -63,7 +69,11 @@ impl<'a> Request<'a> {
     pub fn decode(message: &'a [u8]) -> Option<Request<'a>> {
         let mut fields =
             message.get(LENGTH_BYTES..framed_length(message)?)?.splitn(6, |byte| *byte == 0);
-        let kind = if fields.next()? == b"hook" { Kind::Hook } else { Kind::Query };
+        let kind = match fields.next()? {
+            b"hook" => Kind::Hook,
+            b"forwarded" => Kind::Forwarded,
+            _ => Kind::Query,
+        };
         let mut path = || Some(OsStr::from_bytes(fields.next()?).into());
         let surroundings = Surroundings { folder: path()?, home: path()?, project_dir: path()? };
         Some(Request {

@@ -31,16 +31,20 @@ impl Surroundings {
 
     /// `folder` must be resolved, and need not exist.
     pub fn root_of(&self, folder: &Path) -> Option<PathBuf> {
-        let is_marked = |folder: &&Path| {
-            ROOT_MARKERS.iter().any(|marker| folder.join(marker).symlink_metadata().is_ok())
-        };
-        let marked = folder.ancestors().filter(is_marked).find(|folder| !self.is_too_wide(folder));
-        marked.map(PathBuf::from).or_else(|| {
+        self.marked_roots(folder).next().map(PathBuf::from).or_else(|| {
             let mut fallbacks = [&self.project_dir, &self.folder]
                 .into_iter()
                 .filter_map(|root| root.canonicalize().ok());
             fallbacks.find(|root| folder.starts_with(root))
         })
+    }
+
+    /// The projects and repositories that hold `folder`, nearest first.
+    pub fn marked_roots<'f>(&self, folder: &'f Path) -> impl Iterator<Item = &'f Path> {
+        let is_marked = |folder: &&Path| {
+            ROOT_MARKERS.iter().any(|marker| folder.join(marker).symlink_metadata().is_ok())
+        };
+        folder.ancestors().filter(is_marked).filter(|folder| !self.is_too_wide(folder))
     }
 
     /// The home folder and `/` hold too much to be scanned or watched.

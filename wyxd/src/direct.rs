@@ -16,6 +16,7 @@ use crate::daemon::{self, launch};
 use crate::hosts::Hook;
 use crate::no_specs::{self, Record};
 use crate::platform;
+use crate::route::{self, Part};
 
 /// This is less than the hosts' own timeout, which they would report as a failed hook.
 const DEADLINE_SECONDS: u32 = 4;
@@ -36,20 +37,24 @@ pub fn answer() -> ExitCode {
 
     let payload = Hook::text(&request);
     let Some(hook) = Hook::read(&request, &payload) else { return ExitCode::SUCCESS };
-    let reply = hook.reply(|root| answer_in(root, &hook, &request));
-    // Only a daemon that saw the files before a command can tell what the command wrote.
-    let is_for_daemon = matches!(hook.event.action, Action::BeforeCommand(_))
-        && wyx_proto::is_daemon_allowed()
-        && !was_unanswered;
-    let served = is_for_daemon.then(|| forward(&request, &message)).flatten();
-    _ = io::stdout().write_all(&served.unwrap_or(reply));
+    // A daemon that was late has passed the hook on, and the others must not take it twice.
+    let has_memory = wyx_proto::is_daemon_allowed() && !was_unanswered;
+    let home = request.surroundings.root();
+    let reply = route::reply(&hook, &request, has_memory, |hook, root| {
+        let is_home = home.as_deref() == Some(root);
+        let served = (has_memory && !is_home).then(|| route::forward(root, &request).ok());
+        served.flatten().or_else(|| {
+            let project = Arc::new(Project::open(root.into()));
+            // Only a daemon that saw the files before a command can tell what the command wrote.
+            let needs_memory = !is_home || matches!(hook.event.action, Action::BeforeCommand(_));
+            let part = answer_and_launch(&project, hook, &request, has_memory && needs_memory);
+            // Freeing a whole project takes longer than exiting does.
+            std::mem::forget(project);
+            Some(part)
+        })
+    });
+    _ = io::stdout().write_all(&reply.unwrap_or_default());
     ExitCode::SUCCESS
-}
-
-/// The answer of a daemon that has only just started, if one has.
-fn forward(request: &Request<'_>, message: &[u8]) -> Option<Vec<u8>> {
-    let mut daemon = daemon::query::connect(&request.surroundings.root()?).ok()?;
-    daemon.exchange(message, wyx_proto::HOOK_TIMEOUT).ok()
 }
 
 /// [`answer`] was ended by a signal, and could not say so itself.
@@ -69,29 +74,36 @@ pub fn record_death() -> ExitCode {
     ExitCode::SUCCESS
 }
 
-fn answer_in(root: &Path, hook: &Hook<'_>, request: &Request<'_>) -> Answer {
-    let is_start = matches!(hook.event.action, Action::Start(_));
-    let project = Arc::new(Project::open(root.into()));
-    let (mut answer, is_worth_daemon) = respond(&project, &hook.event, &request.surroundings);
-    // Later hooks only look for the daemon of the folder that they run in.
-    let wants_daemon =
-        is_worth_daemon && (is_start || request.surroundings.root().as_deref() == Some(root));
-    if wants_daemon
-        && let Err(cause) = launch::start(root)
-        && is_start
-    {
-        answer.context.push_str(&format!(
+/// Answers for a project that no daemon has answered for, and starts one if it is worth that. With
+/// `needs_memory`, the new daemon gets the hook too.
+pub fn answer_and_launch(
+    project: &Arc<Project>,
+    hook: &Hook<'_>,
+    request: &Request<'_>,
+    needs_memory: bool,
+) -> Part {
+    let (root, action) = (project.root(), &hook.event.action);
+    let is_start = matches!(action, Action::Start(_));
+    let (mut answer, is_worth_daemon) = respond(project, &hook.event, hook.surroundings());
+    match is_worth_daemon.then(|| launch::start(root)) {
+        // A daemon that has only just started would be slow to repeat the report.
+        Some(Ok(())) if needs_memory && !is_start => {
+            if let Ok(part) = route::forward(root, request) {
+                return part;
+            }
+        }
+        Some(Err(cause)) if is_start => answer.context.push_str(&format!(
             "\nThe wyx daemon is not running ({}), so only edit tools are judged. `wyx-client status` has more.",
             wyx_engine::text::inline(&cause.to_string())
-        ));
+        )),
+        _ => {}
     }
-    // Freeing a whole project takes longer than exiting does.
-    std::mem::forget(project);
-    answer
+    // Only the start has walked a project that has no daemon.
+    if is_start { Part::new(answer, project, action) } else { Part { answer, members: Vec::new() } }
 }
 
 /// The answer without memory of the conversation, and whether the project is worth a daemon.
-pub fn respond(
+fn respond(
     project: &Arc<Project>,
     event: &Event<'_>,
     surroundings: &Surroundings,
@@ -115,6 +127,8 @@ pub fn respond(
 
     if !matches!(action, Action::Start(_)) {
         let is_edit = matches!(action, Action::BeforeEdit(_) | Action::AfterEdit(_));
+        // A project below the host's folder may have had no start event of its own.
+        let is_below = root.parent().is_some_and(|above| above.starts_with(&surroundings.folder));
         match no_specs::look_up(project) {
             Record::Current => {
                 if matches!(action, Action::Prompt(_)) {
@@ -128,7 +142,7 @@ pub fn respond(
                 return (Answer::default(), false);
             }
             Record::Missing if launch::has_served(root) => return (in_full(), true),
-            Record::Missing if !is_edit && !is_worktree_of_served_project(root) => {
+            Record::Missing if !is_edit && !is_below && !is_worktree_of_served_project(root) => {
                 return (Answer::default(), false);
             }
             Record::Outdated | Record::Missing => {}

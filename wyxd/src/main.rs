@@ -8,6 +8,7 @@ mod hosts;
 mod interrupts;
 mod no_specs;
 mod platform;
+mod route;
 mod setup;
 mod whole_file;
 

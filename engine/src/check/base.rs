@@ -17,8 +17,13 @@ pub fn at(project: &Project, git: &Git<'_>, commit: &str) -> Result<Project, git
     let (entries, touched) = rayon::join(|| git.files(commit), || git.touched_since(commit));
     let (entries, touched) = (entries?, touched?);
     let committed: HashSet<&str> = entries.iter().map(|entry| &*entry.path).collect();
-    let added = project.tree.paths().filter(|path| !committed.contains(&**path));
-    let mut overlay: Overlay = added.map(|path| (path.into(), None)).collect();
+    // A folder whose `wyx.toml` is new was part of this project then.
+    let markers = project.nested().projects.iter().map(|it| path::join(it, config::FILE_NAME));
+    let new_markers = markers.filter(|marker| !committed.contains(&**marker));
+    let mut overlay: Overlay = new_markers.map(|marker| (marker, None)).collect();
+    let reunited = (!overlay.is_empty()).then(|| project.tree.overlaid(&overlay));
+    let paths = reunited.as_ref().unwrap_or(&project.tree).paths();
+    overlay.extend(paths.filter(|path| !committed.contains(&**path)).map(|it| (it.into(), None)));
 
     // These are read through their link, and the file behind that may have changed.
     let is_spec = |entry: &git::Entry| Kind::of(path::name(&entry.path)).is_some();

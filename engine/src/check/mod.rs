@@ -3,10 +3,15 @@
 mod affected;
 pub mod base;
 mod compare;
+mod coverage;
 mod difference;
 mod index;
+mod languages;
 pub mod loosened;
+mod manifests;
+mod nested;
 mod pairing;
+mod rebase;
 mod since;
 
 use std::collections::BTreeSet;
@@ -17,8 +22,10 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 pub use compare::Difference;
+pub use coverage::{Coverage, Place, Reason};
 pub use difference::{difference, findings_near};
 pub use index::Index;
+pub use manifests::broken_manifests;
 pub use pairing::Overlap;
 pub use since::run_since;
 
@@ -29,7 +36,7 @@ use crate::rules::{self, Diagnostic, Finding, Rule, Unjudged, UnjudgedKind};
 use crate::spec::Kind;
 use crate::surface::{self, Surface};
 use crate::tree::{Dir, File, Skipped, Tree};
-use crate::{graph, lang, path};
+use crate::{graph, path};
 
 /// Fewer files are judged sooner than other threads wake.
 const PARALLEL_FROM: usize = 32;
@@ -47,6 +54,12 @@ pub struct Report {
     /// Specs and manifests that could not be used, so that a pass would mean too little.
     /// They are under `unjudged` too.
     pub errors: Vec<Unjudged>,
+    /// Under `--since`, those of [`Report::unjudged_code`] that the base did not have.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub new_unjudged: Option<Vec<Unjudged>>,
+    pub coverage: Coverage,
+    /// The folders with their own `wyx.toml`, which [`Report::add_nested`] judges.
+    pub nested_projects: Vec<String>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -63,6 +76,15 @@ pub struct Scope(pub Vec<String>);
 impl Scope {
     pub fn holds(&self, file: &str) -> bool {
         self.0.is_empty() || self.0.iter().any(|named| path::is_inside(file, named))
+    }
+
+    /// The part that lies in `folder`, with paths from there, if there is any.
+    fn within(&self, folder: &str) -> Option<Scope> {
+        if self.holds(folder) {
+            return Some(Scope::default());
+        }
+        let inside = self.0.iter().filter_map(|named| path::inside(named, folder));
+        Some(Scope(inside.map(String::from).collect())).filter(|scope| !scope.0.is_empty())
     }
 
     /// Sorted by path.
@@ -165,11 +187,8 @@ pub fn run_in(project: &Project, scope: &Scope, progress: &Progress) -> Report {
 impl Report {
     fn of(project: &Project, judgement: Judgement<'_>) -> Report {
         let Judgement { code_files, findings, mut unjudged } = judgement;
-        let errors = errors(project, &code_files);
-        unjudged.extend(errors.iter().cloned());
-        unjudged.extend(project.tree.top().walk(|_| true).filter_map(unlisted));
-        unjudged.extend(project.tree.top().walk(|_| true).flat_map(Dir::skipped).map(skipped));
-        unjudged.extend(project.tree.git_error().map(unknown_tracked_files));
+        let (errors, others) = unusable(project, &code_files);
+        unjudged.extend(errors.iter().cloned().chain(others));
         unjudged.sort();
         unjudged.dedup();
         let concepts = project.catalog().of_kind(Kind::Concept).map(|spec| Concept {
@@ -179,7 +198,24 @@ impl Report {
         });
         let findings =
             findings.par_iter().map(|finding| Diagnostic::of(project, finding)).collect();
-        Report { files: code_files.len(), concepts: concepts.collect(), findings, unjudged, errors }
+        let mut coverage = Coverage::of(project, &code_files);
+        coverage.count(&unjudged);
+        Report {
+            files: code_files.len(),
+            concepts: concepts.collect(),
+            findings,
+            unjudged,
+            errors,
+            new_unjudged: None,
+            coverage,
+            nested_projects: project.nested().projects.clone(),
+        }
+    }
+
+    /// `unjudged`, and the files of concepts in languages whose imports are not read.
+    pub fn unjudged_code(&self) -> Vec<Unjudged> {
+        let unread = self.coverage.places(Reason::UnreadLanguages).filter_map(Place::as_unjudged);
+        self.unjudged.iter().cloned().chain(unread).collect()
     }
 
     pub fn narrow(&mut self, project: &Project, scope: &Scope) {
@@ -190,34 +226,32 @@ impl Report {
         files.retain(|file| scope.holds(file.path()));
         self.files = files.len();
         self.findings.retain(|finding| scope.holds(&finding.file));
-        self.errors = errors(project, &files);
-        self.unjudged.retain(|entry| scope.holds(&entry.file) || self.errors.contains(entry));
+        self.errors = unusable(project, &files).0;
+        let is_kept = |entry: &Unjudged| scope.holds(&entry.file) || self.errors.contains(entry);
+        self.unjudged.retain(is_kept);
+        self.new_unjudged.iter_mut().for_each(|new| new.retain(is_kept));
+        self.coverage.0.retain(|(_, place)| scope.holds(&place.path));
+        self.coverage.count(&self.unjudged);
     }
 }
 
-fn errors(project: &Project, files: &[&File]) -> Vec<Unjudged> {
+/// The specs, manifests and folders that cannot be read: first those that make a pass on `files`
+/// mean too little, and then the others.
+fn unusable(project: &Project, files: &[&File]) -> (Vec<Unjudged>, Vec<Unjudged>) {
     let specs = project.catalog().unreadable().map(|(path, cause)| Unjudged {
         file: path.into(),
         line: 1,
         reason: format!("the spec {cause}"),
         kind: UnjudgedKind::File,
     });
-    specs.chain(broken_manifests(project, files)).collect()
-}
-
-/// The manifests that bear on `files` and cannot be read.
-pub fn broken_manifests(project: &Project, files: &[&File]) -> BTreeSet<Unjudged> {
-    let same_kind = |a: &&File, b: &&File| {
-        (path::parent(a.path()), path::extension(a.path()))
-            == (path::parent(b.path()), path::extension(b.path()))
-    };
-    let problems = files.par_chunk_by(same_kind).flat_map_iter(|files| {
-        let path = files[0].path();
-        lang::of(path)
-            .map(|language| language.manifest_problems(&project.tree, path))
-            .unwrap_or_default()
-    });
-    problems.map(|(file, problem)| Unjudged::file(&file, &problem)).collect()
+    let mut errors = Vec::from_iter(specs);
+    let mut others = Vec::from_iter(project.tree.top().walk(|_| true).filter_map(unlisted));
+    others.extend(project.tree.top().walk(|_| true).flat_map(Dir::skipped).map(skipped));
+    others.extend(project.tree.git_error().map(unknown_tracked_files));
+    for (manifest, matters) in manifests::weighed(project, files) {
+        if matters { &mut errors } else { &mut others }.push(manifest);
+    }
+    (errors, others)
 }
 
 fn skipped(Skipped { path, is_dir, cause }: &Skipped) -> Unjudged {

@@ -1,20 +1,45 @@
 //! `--since`: what is new since the merge base, with the base's code judged by today's specs.
 
+use std::collections::HashSet;
+
 use itertools::Itertools;
 
-use super::{Difference, Judgement, Overlap, Report, base, loosened};
+use super::{Difference, Judgement, Overlap, Report, base, coverage, loosened};
 use crate::git::{self, Git};
 use crate::graph::{self, Target};
 use crate::path;
 use crate::progress::Progress;
 use crate::project::Project;
 use crate::rules::{self, Finding, Unjudged};
+use crate::tree::File;
 
 pub fn run_since(
     project: &Project,
     reference: &str,
     progress: &Progress,
 ) -> Result<Report, git::Error> {
+    let (mut judgement, as_it_was) = judge_since(project, reference, progress)?;
+    judgement.findings.extend(loosened::between(&as_it_was, project).iter().map(loosened::finding));
+    rules::sort(&mut judgement.findings);
+    let mut report = Report::of(project, judgement);
+    report.new_unjudged = Some(new_unjudged(project, &as_it_was, report.unjudged_code()));
+    Ok(report)
+}
+
+pub(super) fn new_findings(
+    project: &Project,
+    reference: &str,
+    progress: &Progress,
+) -> Result<Vec<Finding>, git::Error> {
+    Ok(judge_since(project, reference, progress)?.0.findings)
+}
+
+/// Returns a judgement with only the new findings, and the project as the merge base has it.
+fn judge_since<'p>(
+    project: &'p Project,
+    reference: &str,
+    progress: &Progress,
+) -> Result<(Judgement<'p>, Project), git::Error> {
     let git = Git::at(project.root());
     let commit = git.merge_base(reference)?;
     let (mut judgement, as_it_was) =
@@ -31,9 +56,42 @@ pub fn run_since(
         judgement.findings = Difference::between((&base, &old_findings), new).added;
         drop_formerly_unresolved(&mut judgement.findings, project, &base, &old.unjudged);
     }
-    judgement.findings.extend(loosened::between(&as_it_was, project).iter().map(loosened::finding));
-    rules::sort(&mut judgement.findings);
-    Ok(Report::of(project, judgement))
+    Ok((judgement, as_it_was))
+}
+
+/// An entry is old if the base has it in the same file, or in one of that name that has gone.
+fn new_unjudged(project: &Project, as_it_was: &Project, now: Vec<Unjudged>) -> Vec<Unjudged> {
+    if now.is_empty() {
+        return now;
+    }
+    let under_todays_settings = base::with_settings_of(project, as_it_was);
+    let base = base::with_specs_of(project, &under_todays_settings);
+    let places: HashSet<&str> = now.iter().map(|entry| &*entry.file).collect();
+    let is_gone = |path: &str| !project.tree.holds(path);
+    let mut files: Vec<&File> = base.tree.top().files_below().collect();
+    files.retain(|file| places.contains(file.path()) || is_gone(file.path()));
+    let unjudged_in = |file: &File| {
+        let mut entries = rules::judge_file(&base, file).unjudged;
+        entries.extend(coverage::gap_in(&base, file).and_then(|(_, place)| place.as_unjudged()));
+        entries
+    };
+    let mut old = super::map_files(&files, unjudged_in).concat();
+    let (errors, others) =
+        super::unusable(&under_todays_settings, &under_todays_settings.code_files());
+    old.extend(errors.into_iter().chain(others));
+
+    let (moved, stayed): (Vec<_>, Vec<_>) = old.iter().partition(|entry| is_gone(&entry.file));
+    let mut stayed = stayed.iter().map(|it| (&*it.file, &*it.reason)).counts();
+    let mut moved = moved.iter().map(|it| (path::name(&it.file), &*it.reason)).counts();
+    let mut new = Vec::new();
+    for entry in &now {
+        let in_place = stayed.get_mut(&(&*entry.file, &*entry.reason)).filter(|left| **left > 0);
+        match in_place.or(moved.get_mut(&(path::name(&entry.file), &*entry.reason))) {
+            Some(left @ 1..) => *left -= 1,
+            _ => new.push(entry.clone()),
+        }
+    }
+    new
 }
 
 fn faults_in_specs(project: &Project) -> Vec<Finding> {

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use serde::{Deserialize, Serialize};
+
 use super::Counts;
 
 pub struct Event<'a> {
@@ -88,7 +90,7 @@ pub trait Change {
     fn guess_original(&self, after: &str) -> Option<String>;
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Answer {
     /// The model reads this.
     pub context: String,
@@ -99,13 +101,13 @@ pub struct Answer {
     pub counts: Counts,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Decision {
     pub ruling: Ruling,
     pub reason: String,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Ruling {
     Ask,
     Deny,

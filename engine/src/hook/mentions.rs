@@ -1,6 +1,6 @@
 //! The files that a prompt, a read or a shell command points at.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::Command;
 use super::shell::{self, Token};
@@ -82,7 +82,13 @@ pub fn paths_of_command(project: &Project, command: &Command) -> Vec<String> {
 }
 
 /// Each word of the script that could name a file, as an absolute path. Nothing is expanded or run.
-pub fn files_in_script(script: &str, folder: &Path) -> Vec<std::path::PathBuf> {
+pub fn files_in_script(script: &str, folder: &Path) -> Vec<PathBuf> {
+    paths_in_script(script, folder).0
+}
+
+/// Those files, and the folders that the script enters.
+pub fn paths_in_script(script: &str, folder: &Path) -> (Vec<PathBuf>, Vec<PathBuf>) {
+    let mut entered = Vec::new();
     let (mut folder, mut outer_folders, mut files) = (folder.to_path_buf(), Vec::new(), Vec::new());
     let mut tokens = shell::tokens(beginning(script)).into_iter().take(MAX_TOKENS).peekable();
     let mut starts_command = true;
@@ -98,6 +104,7 @@ pub fn files_in_script(script: &str, folder: &Path) -> Vec<std::path::PathBuf> {
                     && folder.as_os_str().len() + target.len() < libc::PATH_MAX as usize
                 {
                     folder.push(target);
+                    entered.push(folder.clone());
                 }
             }
             Token::Word(word) => {
@@ -114,5 +121,5 @@ pub fn files_in_script(script: &str, folder: &Path) -> Vec<std::path::PathBuf> {
             }
         }
     }
-    files
+    (files, entered)
 }

@@ -29,7 +29,7 @@ pub use event::{
     Action, Answer, Capabilities, Change, Command, Decision, Edit, Event, Ruling, Start,
 };
 pub use memory::{Counts, Session};
-pub use mentions::{files_in_script, some_file_in};
+pub use mentions::{files_in_script, paths_in_script, some_file_in};
 pub use screen::{has_specs, is_near_specs, names_spec_or_config};
 
 use crate::check::Index;

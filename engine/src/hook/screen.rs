@@ -8,9 +8,10 @@ use crate::spec::Kind;
 use crate::tree::GITIGNORE;
 use crate::{lang, path};
 
-/// Whether the project gives hooks anything to enforce. This walks the whole tree.
+/// Whether the project, or one in it, gives hooks anything to enforce. This walks the whole tree.
 pub fn has_specs(project: &Project) -> bool {
     !project.catalog().specs().is_empty()
+        || project.members().any(|folder| has_specs(&project.open_nested(folder)))
 }
 
 /// Whether the action names a spec, or a file that decides which specs are in force.

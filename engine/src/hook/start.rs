@@ -32,8 +32,9 @@ pub fn report(project: &Project, start: Start, skill_prefix: &str) -> String {
             "This project has no specs. The user can run {skill_prefix}audit to see which modules would gain from one."
         );
         let mistake = mistake(project, ByteBudget(LIST_BYTES[0]));
-        let lines: Vec<String> =
-            mistake.into_iter().chain((start == Start::Fresh).then_some(pointer)).collect();
+        // The projects in it give their own reports.
+        let wants_pointer = start == Start::Fresh && project.members().next().is_none();
+        let lines = Vec::from_iter(mistake.into_iter().chain(wants_pointer.then_some(pointer)));
         return if lines.is_empty() { String::new() } else { format!("wyx: {}", lines.join("\n")) };
     }
     let facts = Facts::of(project, deadline);

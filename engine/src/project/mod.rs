@@ -1,6 +1,7 @@
 //! A project at one moment: its files, its settings and who owns what.
 
 pub mod config;
+mod nested;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -23,8 +23,12 @@ pub enum UnjudgedKind {
 
 impl Unjudged {
     pub fn import(file: &str, import: &Import, cause: &str) -> Unjudged {
-        let reason = format!("`{}`: {cause}", import.specifier());
-        Unjudged { file: file.into(), line: import.span.line, reason, kind: UnjudgedKind::Import }
+        Unjudged::at_import(file, import.span.line, import.specifier(), cause)
+    }
+
+    pub fn at_import(file: &str, line: u32, imported: &str, cause: &str) -> Unjudged {
+        let reason = format!("`{imported}`: {cause}");
+        Unjudged { file: file.into(), line, reason, kind: UnjudgedKind::Import }
     }
 
     pub fn file(file: &str, problem: &Problem) -> Unjudged {

@@ -55,6 +55,17 @@ impl Dir {
         self.listing().error
     }
 
+    /// Whether it is another project or a virtual environment, and so has no entries here.
+    pub fn is_foreign(&self) -> bool {
+        !self.listing().is_in_project && self.error().is_none()
+    }
+
+    /// What the ignore rules leave out of this folder.
+    pub fn ignored_paths(&self) -> impl Iterator<Item = Box<str>> {
+        let ignored = self.listing().entries.iter().filter(|it| matches!(it, Entry::Ignored(_)));
+        ignored.map(|entry| self.path_of(entry.name()))
+    }
+
     pub(super) fn entry(&self, name: &str) -> Option<&Entry> {
         reads::note(|| Input::entry(&self.path, name));
         self.listing().get(name).filter(|entry| entry.is_listed())

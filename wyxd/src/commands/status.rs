@@ -66,13 +66,15 @@ pub fn gather(root: &Path) -> Status {
     let served =
         query::connect(root).and_then(|mut daemon| Query::Status.ask(&mut daemon, PATIENCE));
     let failure = served.as_ref().err().map(std::io::Error::kind);
-    let mut status = served.unwrap_or_else(|_| match Surroundings::current().is_too_wide(root) {
-        true => Status {
+    let mut status = served.unwrap_or_else(|_| {
+        if !Surroundings::current().is_too_wide(root) {
+            return Status::of(&Project::open(root.into()));
+        }
+        Status {
             root: root.display().to_string(),
             problems: vec!["the home folder and / are not projects, and get no daemon".into()],
             ..Status::default()
-        },
-        false => Status::of(&Project::open(root.into())),
+        }
     });
     let polling = status
         .watching

@@ -45,9 +45,34 @@ pub fn existing_path(project: &Project, typed: &Path) -> Result<String> {
 }
 
 pub fn scope(project: &Project, typed: &[PathBuf]) -> Result<Scope> {
+    checked_scope(project, typed, |project, path| project.tree.holds(path))
+}
+
+/// The same for a command that reads the nested projects too.
+pub fn scope_with_nested(project: &Project, typed: &[PathBuf]) -> Result<Scope> {
+    checked_scope(project, typed, is_in_some_project)
+}
+
+fn is_in_some_project(project: &Project, path: &str) -> bool {
+    if project.tree.file(path).is_some()
+        || project.tree.dir(path).is_some_and(|it| !it.is_foreign())
+    {
+        return true;
+    }
+    project.nested().projects.iter().any(|folder| {
+        let inside = wyx_engine::path::inside(path, folder);
+        inside.is_some_and(|inside| is_in_some_project(&project.open_nested(folder), inside))
+    })
+}
+
+fn checked_scope(
+    project: &Project,
+    typed: &[PathBuf],
+    is_read: fn(&Project, &str) -> bool,
+) -> Result<Scope> {
     let paths =
         typed.iter().map(|typed| existing_path(project, typed)).collect::<Result<Vec<_>>>()?;
-    for path in paths.iter().filter(|path| !project.tree.holds(path)) {
+    for path in paths.iter().filter(|path| !is_read(project, path)) {
         eprintln!(
             "warning: {} is ignored, excluded or in another project, so it is not read",
             wyx_engine::text::inline(path)

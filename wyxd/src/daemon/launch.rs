@@ -13,8 +13,20 @@ use wyx_proto::{Connection, RuntimeDir};
 use super::{log, records, server};
 use crate::{no_specs, platform};
 
-/// The host's other variables, with its secrets, stay behind. `PATH` is there to find git.
-const PASSED_ON: [&str; 4] = ["PATH", "WYX_LOG", RuntimeDir::VARIABLE, server::IDLE_VARIABLE];
+/// The host's other variables, with its secrets, stay behind. All but wyx's own are there to find
+/// git, and for git to find the user's settings.
+const PASSED_ON: [&str; 10] = [
+    "WYX_LOG",
+    RuntimeDir::VARIABLE,
+    server::IDLE_VARIABLE,
+    "PATH",
+    "HOME",
+    "XDG_CONFIG_HOME",
+    "GIT_CONFIG_GLOBAL",
+    "GIT_CONFIG_SYSTEM",
+    "GIT_CONFIG_NOSYSTEM",
+    "SUDO_UID",
+];
 
 /// Binding takes a millisecond or two. Waiting for it lets the very next hook reach the daemon.
 const TIMEOUT: Duration = Duration::from_millis(250);
@@ -58,10 +70,28 @@ pub fn detached(name: &str, root: &Path) -> std::io::Result<Command> {
         .current_dir("/")
         .env_clear()
         .envs(PASSED_ON.iter().filter_map(|name| Some((name, std::env::var_os(name)?))))
+        .envs(safe_directories())
         .stdin(Stdio::null())
         .stdout(Stdio::null())
         .stderr(Stdio::null());
     Ok(command)
+}
+
+/// The `safe.directory` entries among git's settings in the environment. Others may hold a token.
+fn safe_directories() -> Vec<(String, String)> {
+    let variable = |name: &str| std::env::var(format!("GIT_CONFIG_{name}")).ok();
+    let count = variable("COUNT").and_then(|count| count.parse().ok()).unwrap_or(0_usize);
+    let setting =
+        |index| variable(&format!("KEY_{index}")).zip(variable(&format!("VALUE_{index}")));
+    let safe =
+        (0..count).map_while(setting).filter(|it| it.0.eq_ignore_ascii_case("safe.directory"));
+    let mut variables = Vec::new();
+    for (index, (key, value)) in safe.enumerate() {
+        variables.push((format!("GIT_CONFIG_KEY_{index}"), key));
+        variables.push((format!("GIT_CONFIG_VALUE_{index}"), value));
+        variables.push(("GIT_CONFIG_COUNT".into(), (index + 1).to_string()));
+    }
+    variables
 }
 
 /// Why a daemon would find no room for its files.

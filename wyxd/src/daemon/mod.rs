@@ -12,6 +12,7 @@ pub mod records;
 mod server;
 mod service;
 mod sessions;
+pub mod visits;
 mod watcher;
 
 use std::fs::File;

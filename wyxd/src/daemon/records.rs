@@ -142,7 +142,7 @@ pub fn sweep_beside(runtime_dir: &RuntimeDir) {
     }
 }
 
-fn age(path: &Path) -> Duration {
+pub fn age(path: &Path) -> Duration {
     fs::metadata(path)
         .and_then(|found| found.modified())
         .ok()

@@ -1,5 +1,7 @@
 //! What the daemon does for a request.
 
+use std::collections::BTreeSet;
+use std::io::ErrorKind;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -9,16 +11,17 @@ use parking_lot::Mutex;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use tokio::sync::{Semaphore, watch};
 use wyx_engine::check;
-use wyx_engine::hook::{self, Action, Answer, Counts, Event, Session, Shared};
+use wyx_engine::hook::{self, Action, Counts, Event, Session, Shared};
 use wyx_engine::progress::Progress;
 use wyx_engine::project::Project;
 use wyx_proto::{Kind, Request, RuntimeDir};
 
 use super::index::Index;
-use super::query::{Query, Status};
-use super::records;
+use super::query::{self, Query, Status};
 use super::sessions::Sessions;
+use super::{records, visits};
 use crate::hosts::Hook;
+use crate::route::{self, Part};
 use crate::{direct, no_specs, platform};
 
 const NO_SPECS: &str = "the project has no specs";
@@ -27,12 +30,17 @@ const NO_SPECS: &str = "the project has no specs";
 /// and computed by their clients, which leaves the other threads to this project's hooks.
 const MAX_SLOW_REQUESTS: usize = 16;
 
+/// How long `stop` waits for the daemon of each project in this one.
+const STOP_PATIENCE: Duration = Duration::from_millis(200);
+
 pub struct Service {
     root: PathBuf,
     runtime_dir: RuntimeDir,
     index: Index,
     sessions: Sessions,
     shared: Shared,
+    /// The projects in this one that hooks were passed on to. `stop` ends their daemons too.
+    inner_roots: Mutex<BTreeSet<PathBuf>>,
     /// Whole-project work has threads of its own, so that a hook never queues behind it.
     background_pool: Option<ThreadPool>,
     slow_permits: Semaphore,
@@ -68,6 +76,7 @@ impl Service {
             background_pool: ThreadPoolBuilder::new().panic_handler(drop).build().ok(),
             slow_permits: Semaphore::new(MAX_SLOW_REQUESTS),
             shared: Shared::default(),
+            inner_roots: Mutex::default(),
             stats: Mutex::new(Stats {
                 requests: 0,
                 requests_at_heartbeat: 0,
@@ -89,12 +98,14 @@ impl Service {
             let project = self.index.current();
             self.in_background(|| {
                 self.stop_without_specs(&project);
+                self.inner_roots.lock().extend(project.members().map(|it| self.root.join(it)));
                 self.shared.prepare(&project);
             });
         };
         _ = catch_unwind(AssertUnwindSafe(read));
         tracing::info!("read the project");
         records::sweep_beside(&self.runtime_dir);
+        visits::sweep(&self.runtime_dir);
     }
 
     /// Brings the reverse edges up to date, so that no hook has to.
@@ -108,7 +119,9 @@ impl Service {
     /// Blocks the calling thread for as long as the request takes.
     pub fn answer(self: &Arc<Self>, message: &[u8]) -> Reply {
         match Request::decode(message) {
-            Some(request @ Request { kind: Kind::Hook, .. }) => self.answer_hook(&request),
+            Some(request @ Request { kind: Kind::Hook | Kind::Forwarded, .. }) => {
+                self.answer_hook(&request)
+            }
             Some(Request { kind: Kind::Query, body, .. }) => {
                 let bytes = serde_json::from_slice(body).ok().and_then(|query| self.query(query));
                 Reply { bytes, session: None }
@@ -131,25 +144,41 @@ impl Service {
     }
 
     fn reply_to(self: &Arc<Self>, hook: &Hook<'_>, request: &Request<'_>) -> Option<Vec<u8>> {
+        if request.kind == Kind::Forwarded {
+            return serde_json::to_vec(&self.own_part(hook)?).ok();
+        }
         let is_slow = hook.roots.iter().any(|root| *root != self.root);
         let _permit = is_slow.then(|| self.slow_permits.try_acquire()).transpose().ok()?;
-        let reply = |mut session: Option<&mut Session>| {
-            hook.reply(|root: &Path| {
-                if root == self.root {
-                    return self.respond(&hook.event, session.as_deref_mut());
-                }
-                let project = Arc::new(Project::open(root.into()));
-                direct::respond(&project, &hook.event, &request.surroundings).0
-            })
-        };
-        match hook.event.session.as_ref().filter(|_| hook.roots.contains(&self.root)) {
-            Some(id) => self.sessions.with(id, |session| reply(Some(session))),
-            None => Some(reply(None)),
+        route::reply(hook, request, true, |hook, root| {
+            if root == self.root {
+                return self.own_part(hook);
+            }
+            Some(self.part_of(root, hook, request))
+        })
+    }
+
+    fn own_part(self: &Arc<Self>, hook: &Hook<'_>) -> Option<Part> {
+        let Some(id) = &hook.event.session else { return Some(self.respond(&hook.event, None)) };
+        if self.sessions.is_new(id) {
+            visits::note(id, &self.root, hook.surroundings());
         }
+        self.sessions.with(id, |session| self.respond(&hook.event, Some(session)))
+    }
+
+    fn part_of(&self, root: &Path, hook: &Hook<'_>, request: &Request<'_>) -> Part {
+        if root.starts_with(&self.root) {
+            self.inner_roots.lock().insert(root.into());
+        }
+        let forwarded = route::forward(root, request);
+        let is_late = forwarded.as_ref().is_err_and(|error| error.kind() == ErrorKind::TimedOut);
+        forwarded.unwrap_or_else(|_| {
+            let project = Arc::new(Project::open(root.into()));
+            direct::answer_and_launch(&project, hook, request, !is_late)
+        })
     }
 
     /// The snapshot is taken under the session's lock, so that a session never goes back in time.
-    fn respond(self: &Arc<Self>, event: &Event<'_>, session: Option<&mut Session>) -> Answer {
+    fn respond(self: &Arc<Self>, event: &Event<'_>, session: Option<&mut Session>) -> Part {
         let project = self.index.current();
         let answer = hook::respond(&project, event, Some(&self.shared), session);
         if matches!(event.action, Action::Start(_)) {
@@ -162,7 +191,7 @@ impl Service {
             "answered a hook"
         );
         self.stats.lock().counts += answer.counts;
-        answer
+        Part::new(answer, &project, &event.action)
     }
 
     fn query(&self, query: Query) -> Option<Vec<u8>> {
@@ -192,9 +221,17 @@ impl Service {
                 serde_json::to_vec(&report).ok()
             }
             Query::Stop => {
+                self.stop_inner_daemons();
                 self.stop.send_replace(Some("it was asked to"));
                 Some(b"null".into())
             }
+        }
+    }
+
+    fn stop_inner_daemons(&self) {
+        let roots = std::mem::take(&mut *self.inner_roots.lock());
+        for mut daemon in roots.iter().filter_map(|root| query::connect(root).ok()) {
+            _ = Query::Stop.ask::<()>(&mut daemon, STOP_PATIENCE);
         }
     }
 

@@ -23,6 +23,7 @@ struct Slot {
     session: Mutex<Session>,
     /// This stands outside the lock, which the late request may still hold.
     has_lost_answer: AtomicBool,
+    is_known: AtomicBool,
 }
 
 impl Sessions {
@@ -35,6 +36,11 @@ impl Sessions {
             session.forget_what_was_told();
         }
         Some(work(&mut session))
+    }
+
+    /// Returns true the first time that it is asked about a session.
+    pub fn is_new(&self, id: &str) -> bool {
+        !self.slot(id).is_known.swap(true, Relaxed)
     }
 
     pub fn note_undelivered(&self, id: &str) {

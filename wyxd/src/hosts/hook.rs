@@ -3,19 +3,23 @@
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
-use wyx_engine::hook::{Action, Answer, Event};
-use wyx_proto::Request;
+use itertools::Itertools;
+use wyx_engine::hook::{self, Action, Answer, Event};
+use wyx_proto::{Request, Surroundings};
 
 use super::arguments::Arguments;
 use super::json::{self, Object};
 use super::{Host, Payload, escape_tags};
+
+/// The projects of this many paths of a command are looked up, since each look goes to the disk.
+const MAX_PATHS: usize = 32;
 
 /// One call of a hook, understood.
 pub struct Hook<'a> {
     host: &'static dyn Host,
     payload: Payload<'a>,
     pub event: Event<'a>,
-    /// The projects that the event bears on, which is nearly always one.
+    /// The projects that the event names, which is nearly always one.
     pub roots: Vec<PathBuf>,
 }
 
@@ -45,32 +49,48 @@ impl<'a> Hook<'a> {
         let folder = host.folder(&payload);
         payload.surroundings.folder.extend(folder);
         let event = host.event(&payload)?;
-        let surroundings = &payload.surroundings;
-        let mut roots = match &event.action {
-            Action::BeforeEdit(edits) | Action::AfterEdit(edits) => {
-                edits.iter().map(|edit| edit.root.clone()).collect()
-            }
-            _ => Vec::from_iter(
-                surroundings
-                    .root_of(&payload.resolve(&surroundings.folder))
-                    .filter(|root| !surroundings.is_too_wide(root)),
-            ),
-        };
-        roots.sort();
-        roots.dedup();
+        payload.surroundings.folder = payload.resolve(&payload.surroundings.folder);
+        let roots = roots(&payload, &event.action);
         Some(Hook { host, payload, event, roots })
     }
 
+    /// Where the agent stands, which need not be where the hook runs.
+    pub fn surroundings(&self) -> &Surroundings {
+        &self.payload.surroundings
+    }
+
     /// Returns what to print: one JSON object, or nothing.
-    pub fn reply(&self, mut answer_in: impl FnMut(&Path) -> Answer) -> Vec<u8> {
-        let answer = self.roots.iter().map(|root| answer_in(root)).reduce(Answer::merge);
-        let reply = answer.and_then(|mut answer| {
-            answer.context = escape_tags(answer.context);
-            if let Some(decision) = &mut answer.decision {
-                decision.reason = escape_tags(std::mem::take(&mut decision.reason));
-            }
-            self.host.reply(&self.payload, answer)
-        });
+    pub fn reply(&self, mut answer: Answer) -> Vec<u8> {
+        if self.roots.is_empty() && answer.context.is_empty() && answer.notice.is_empty() {
+            return Vec::new();
+        }
+        answer.context = escape_tags(answer.context);
+        if let Some(decision) = &mut answer.decision {
+            decision.reason = escape_tags(std::mem::take(&mut decision.reason));
+        }
+        let reply = self.host.reply(&self.payload, answer);
         reply.map(|reply| format!("{reply}\n").into_bytes()).unwrap_or_default()
     }
+}
+
+fn roots(payload: &Payload<'_>, action: &Action<'_>) -> Vec<PathBuf> {
+    let surroundings = &payload.surroundings;
+    let root_of = |folder: &Path| {
+        surroundings.root_of(&payload.resolve(folder)).filter(|it| !surroundings.is_too_wide(it))
+    };
+    let here = || root_of(&surroundings.folder);
+    let named: Vec<PathBuf> = match action {
+        Action::BeforeEdit(edits) | Action::AfterEdit(edits) => {
+            edits.iter().map(|edit| edit.root.clone()).collect()
+        }
+        Action::Read(file) => root_of(file).or_else(here).into_iter().collect(),
+        Action::BeforeCommand(command) | Action::AfterCommand(command) => {
+            let (files, entered) = hook::paths_in_script(&command.script, &command.folder);
+            let paths = [&command.folder].into_iter().chain(&entered).chain(&files);
+            let paths = paths.filter(|path| **path != surroundings.folder);
+            here().into_iter().chain(paths.take(MAX_PATHS).filter_map(|it| root_of(it))).collect()
+        }
+        _ => here().into_iter().collect(),
+    };
+    named.into_iter().unique().collect()
 }

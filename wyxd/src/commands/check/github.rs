@@ -1,14 +1,21 @@
 //! GitHub Actions' workflow commands, which become annotations on a pull request.
 
+use std::collections::BTreeSet;
 use std::io::Result;
 
 use wyx_engine::check::Report;
-use wyx_engine::rules::{Diagnostic, Severity};
+use wyx_engine::rules::{Diagnostic, Severity, Unjudged};
 use wyx_engine::text::inline;
 
 use crate::commands::Output;
 
-pub fn write(out: &mut Output, report: &Report, fail_on: Severity) -> Result<()> {
+/// `failing` is what `--fail-on unjudged` objects to.
+pub fn write(
+    out: &mut Output,
+    report: &Report,
+    fail_on: Severity,
+    failing: &[Unjudged],
+) -> Result<()> {
     for finding in &report.findings {
         let level = match finding.severity {
             severity if severity >= fail_on => "error",
@@ -18,8 +25,10 @@ pub fn write(out: &mut Output, report: &Report, fail_on: Severity) -> Result<()>
         let title = format!("{} ({})", finding.rule, finding.severity.name());
         annotate(out, level, (&finding.file, &range(finding)), &title, &finding.message)?;
     }
-    for entry in report.unjudged.iter().filter(|entry| !entry.is_one_import()) {
-        let level = if report.errors.contains(entry) { "error" } else { "notice" };
+    let errors = BTreeSet::from_iter(report.errors.iter().chain(failing));
+    let files = report.unjudged.iter().filter(|entry| !entry.is_one_import());
+    for entry in BTreeSet::from_iter(files.chain(failing)) {
+        let level = if errors.contains(entry) { "error" } else { "notice" };
         annotate(
             out,
             level,

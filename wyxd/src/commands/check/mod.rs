@@ -1,15 +1,17 @@
+mod coverage;
 mod github;
+mod groups;
 mod sarif;
 mod snippet;
 mod text;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
 use anstream::eprintln;
 use anyhow::Result;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::PossibleValue;
 use clap::{Args, ValueEnum};
 use wyx_engine::check::{self, Report, Scope};
 use wyx_engine::project::Project;
@@ -32,9 +34,10 @@ pub struct Arguments {
     /// Keep only what is new since the merge base with this branch, tag or commit
     #[arg(long, value_name = "REF")]
     since: Option<String>,
-    /// Exit 1 on a finding of this severity or above
-    #[arg(long, value_name = "SEVERITY", default_value = "high", ignore_case = true, value_parser = severities())]
-    fail_on: Severity,
+    /// Exit 1 on a finding of this severity or above, which is `high` unless given; `unjudged` adds
+    /// the imports and files that could not be judged
+    #[arg(long, value_name = "WHAT", value_delimiter = ',', ignore_case = true)]
+    fail_on: Vec<FailOn>,
 }
 
 #[derive(Default, Clone, Copy, PartialEq, ValueEnum)]
@@ -46,18 +49,39 @@ enum Format {
     Github,
 }
 
-fn severities() -> impl TypedValueParser<Value = Severity> {
-    let named = |name: String| {
-        Severity::ALL.into_iter().find(|severity| name.eq_ignore_ascii_case(severity.name()))
-    };
-    PossibleValuesParser::new(Severity::ALL.map(Severity::name))
-        .try_map(move |name| named(name).ok_or("not a severity"))
+#[derive(Clone, Copy, PartialEq)]
+enum FailOn {
+    Finding(Severity),
+    Unjudged,
+}
+
+impl ValueEnum for FailOn {
+    fn value_variants<'a>() -> &'a [FailOn] {
+        &[
+            FailOn::Finding(Severity::Critical),
+            FailOn::Finding(Severity::High),
+            FailOn::Finding(Severity::Medium),
+            FailOn::Finding(Severity::Low),
+            FailOn::Unjudged,
+        ]
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(self.severity().map_or("unjudged", Severity::name).into())
+    }
+}
+
+impl FailOn {
+    fn severity(&self) -> Option<Severity> {
+        if let FailOn::Finding(severity) = self { Some(*severity) } else { None }
+    }
 }
 
 pub fn run(arguments: Arguments, out: &mut Output) -> Result<ExitCode> {
     let project = workspace::project()?;
-    let scope = workspace::scope(project, &arguments.paths)?;
-    let report = match &arguments.since {
+    let scope = workspace::scope_with_nested(project, &arguments.paths)?;
+    let since = arguments.since.as_deref();
+    let mut report = match since {
         Some(reference) => progress::shown(|progress| {
             let mut report = check::run_since(project, reference, progress)?;
             report.narrow(project, &scope);
@@ -65,15 +89,33 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result<ExitCode> {
         })?,
         None => report(project, &scope),
     };
+    if !report.nested_projects.is_empty() {
+        progress::shown(|progress| report.add_nested(project, &scope, since, progress))?;
+    }
+    if matches!(arguments.format, Format::Sarif | Format::Github) {
+        report.rebase(&project.tree, path_in_repository(project.root()).unwrap_or_default());
+    }
+    let severities = arguments.fail_on.iter().filter_map(FailOn::severity);
+    let threshold = severities.min().unwrap_or(Severity::High);
+    let mut failing = Vec::new();
+    if arguments.fail_on.contains(&FailOn::Unjudged) {
+        failing = report.new_unjudged.clone().unwrap_or_else(|| report.unjudged_code());
+    }
     match arguments.format {
-        Format::Text => text::write(out, project, &report)?,
+        Format::Text => text::write(out, project, &report, &failing)?,
         Format::Json => write_json(out, &report)?,
         Format::Sarif => write_json(out, &sarif::log(&report))?,
-        Format::Github => github::write(out, &report, arguments.fail_on)?,
+        Format::Github => github::write(out, &report, threshold, &failing)?,
     }
     out.flush()?;
-    let fails = report.findings.iter().any(|finding| finding.severity >= arguments.fail_on);
-    Ok(conclude(fails, &report.errors))
+    let fails = report.findings.iter().any(|finding| finding.severity >= threshold);
+    Ok(conclude(fails || !failing.is_empty(), &report.errors))
+}
+
+/// GitHub reads paths from the repository's root.
+fn path_in_repository(root: &Path) -> Option<&str> {
+    let top = root.ancestors().find(|folder| folder.join(".git").exists())?;
+    root.strip_prefix(top).ok()?.to_str()
 }
 
 /// Prints the errors, and gives the exit code. A finding that fails comes before them.

@@ -1,14 +1,16 @@
 //! SARIF 2.1.0, for code scanning.
 
+use std::collections::HashMap;
+
 use serde_json::{Value, json};
 use wyx_engine::check::{self, Report};
-use wyx_engine::path;
 use wyx_engine::rules::{Diagnostic, Severity};
+use wyx_engine::{path, text};
 
 pub fn log(report: &Report) -> Value {
     let rules = check::rules()
         .map(|rule| json!({"id": rule.name, "shortDescription": {"text": rule.summary}}));
-    let results = report.findings.iter().map(|finding| {
+    let results = report.findings.iter().zip(fingerprints(report)).map(|(finding, fingerprint)| {
         let level = match finding.severity {
             Severity::Critical | Severity::High => "error",
             Severity::Medium => "warning",
@@ -19,6 +21,7 @@ pub fn log(report: &Report) -> Value {
             "level": level,
             "message": message(&finding.message),
             "locations": [location(&finding.file, region(finding))],
+            "partialFingerprints": {"primaryLocationLineHash": fingerprint},
             "properties": {"severity": finding.severity, "from": finding.from, "to": finding.to, "target": finding.target, "names": finding.names},
         })
     });
@@ -39,6 +42,19 @@ pub fn log(report: &Report) -> Value {
             "results": Value::from_iter(results),
         }],
     })
+}
+
+/// One for each finding, without its line, so that an alert stays the same when the code moves.
+/// Findings that are alike are numbered in their order.
+fn fingerprints(report: &Report) -> Vec<String> {
+    let (mut seen, mut fingerprints) = (HashMap::<u64, usize>::new(), Vec::new());
+    for Diagnostic { rule, file, target, names, to_spec, .. } in &report.findings {
+        let digest = text::digest(&json!([rule, file, target, names, to_spec]).to_string());
+        let occurrence = seen.entry(digest).or_default();
+        *occurrence += 1;
+        fingerprints.push(format!("{digest:016x}:{occurrence}"));
+    }
+    fingerprints
 }
 
 /// Even in plain text, SARIF reads `[a](b)` as a link.

@@ -1,5 +1,6 @@
 //! For people: the findings, what was not judged, and a summary.
 
+use std::collections::BTreeSet;
 use std::io::{self, Result};
 
 use anstream::{AutoStream, ColorChoice};
@@ -7,11 +8,11 @@ use anstyle::{AnsiColor, Style};
 use wyx_engine::check::Report;
 use wyx_engine::lang::MAX_SOURCE_BYTES;
 use wyx_engine::project::Project;
-use wyx_engine::rules::Severity;
+use wyx_engine::rules::{Severity, Unjudged};
 use wyx_engine::surface::Surface;
 use wyx_engine::text::{self, count, inline};
 
-use super::snippet;
+use super::{coverage, groups, snippet};
 use crate::commands::Output;
 
 const MAX_UNJUDGED_IMPORTS: usize = 10;
@@ -25,23 +26,47 @@ impl Palette {
     }
 }
 
-pub fn write(out: &mut Output, project: &Project, report: &Report) -> Result<()> {
+/// `failing` is what `--fail-on unjudged` objects to.
+pub fn write(
+    out: &mut Output,
+    project: &Project,
+    report: &Report,
+    failing: &[Unjudged],
+) -> Result<()> {
     let palette = Palette(AutoStream::choice(&io::stdout()) != ColorChoice::Never);
-    for findings in report.findings.chunk_by(|a, b| a.file == b.file) {
+    for groups in groups::by_cure(&report.findings).chunk_by(|a, b| a[0].file == b[0].file) {
         let source =
-            project.tree.read_path(&findings[0].file, MAX_SOURCE_BYTES).unwrap_or_default();
+            project.tree.read_path(&groups[0][0].file, MAX_SOURCE_BYTES).unwrap_or_default();
         let lines: Vec<&str> = source.lines().collect();
-        for finding in findings {
-            writeln!(out, "{}\n", snippet::render(finding, &lines, palette.0))?;
+        for (first, others) in groups.iter().filter_map(|group| group.split_first()) {
+            writeln!(out, "{}", snippet::render(first, &lines, palette.0))?;
+            if !others.is_empty() {
+                writeln!(out, "The same cure holds for {} more:", others.len())?;
+            }
+            for other in others {
+                writeln!(out, "  {}", groups::place(other, first))?;
+            }
+            writeln!(out)?;
         }
     }
-    write_unjudged(out, &palette, report)?;
-    write_summary(out, report)
+    write_unjudged(out, &palette, report, failing)?;
+    write_summary(out, report)?;
+    coverage::write(out, &report.coverage)
 }
 
-fn write_unjudged(out: &mut Output, palette: &Palette, report: &Report) -> Result<()> {
-    let label = palette.of(AnsiColor::Cyan);
-    let unjudged = report.unjudged.iter().filter(|entry| !report.errors.contains(entry));
+fn write_unjudged(
+    out: &mut Output,
+    palette: &Palette,
+    report: &Report,
+    failing: &[Unjudged],
+) -> Result<()> {
+    let (label, alarm) = (palette.of(AnsiColor::Cyan), palette.of(AnsiColor::Red));
+    let failing = BTreeSet::from_iter(failing);
+    for entry in &failing {
+        writeln!(out, "{alarm}unjudged (fails){alarm:#}: {entry}")?;
+    }
+    let is_told = |entry: &&Unjudged| report.errors.contains(entry) || failing.contains(entry);
+    let unjudged = report.unjudged.iter().filter(|entry| !is_told(entry));
     let (imports, files): (Vec<_>, Vec<_>) = unjudged.partition(|entry| entry.is_one_import());
     for entry in files.iter().chain(imports.iter().take(MAX_UNJUDGED_IMPORTS)) {
         writeln!(out, "{label}unjudged{label:#}: {entry}")?;
@@ -53,7 +78,7 @@ fn write_unjudged(out: &mut Output, palette: &Palette, report: &Report) -> Resul
             count(rest, "more import")
         )?;
     }
-    if files.len() + imports.len() > 0 { writeln!(out) } else { Ok(()) }
+    if failing.len() + files.len() + imports.len() > 0 { writeln!(out) } else { Ok(()) }
 }
 
 fn write_summary(out: &mut Output, report: &Report) -> Result<()> {
@@ -64,6 +89,11 @@ fn write_summary(out: &mut Output, report: &Report) -> Result<()> {
         if !names.is_empty() {
             writeln!(out, "Surface {}{remark}: {names}.", surface.name())?;
         }
+    }
+    if !report.nested_projects.is_empty() {
+        let folders = report.nested_projects.iter().map(|folder| inline(folder));
+        let folders = text::list(folders, MAX_LISTED_CONCEPTS);
+        writeln!(out, "Nested projects, each judged by its own settings: {folders}.")?;
     }
     if report.concepts.is_empty() {
         writeln!(

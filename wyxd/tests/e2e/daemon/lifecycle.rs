@@ -54,7 +54,7 @@ fn a_daemon_inherits_no_secret() {
     let daemon = start_with(&project, &[("API_KEY", "secret"), ("WYX_LOG", "debug")]);
     let environment = fs::read_to_string(format!("/proc/{daemon}/environ")).unwrap();
     let names = environment.split_terminator('\0').map(|entry| entry.split('=').next().unwrap());
-    assert_eq!(names.collect::<Vec<_>>(), ["PATH", "WYX_LOG", "WYX_RUNTIME_DIR"]);
+    assert_eq!(names.collect::<Vec<_>>(), ["HOME", "PATH", "WYX_LOG", "WYX_RUNTIME_DIR"]);
     assert_eq!(fs::read_link(format!("/proc/{daemon}/cwd")).unwrap().as_os_str(), "/");
 }
 

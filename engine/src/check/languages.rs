@@ -1,0 +1,79 @@
+//! The names of the languages whose imports are not read.
+
+use crate::{lang, path};
+
+/// The file's language, if it is source code whose imports are not read.
+pub fn unread(path: &str) -> Option<String> {
+    if lang::is_readable(path) {
+        return None;
+    }
+    let extension = path::extension(path);
+    let unnamed = || lang::is_source(path).then(|| format!(".{extension}"));
+    name(extension).map(String::from).or_else(unnamed)
+}
+
+/// An extension that several languages use, or that data files share, has no name here.
+fn name(extension: &str) -> Option<&'static str> {
+    Some(match extension {
+        "adb" | "ads" => "Ada",
+        "asm" => "Assembly",
+        "astro" => "Astro",
+        "c" | "h" => "C",
+        "cc" | "cpp" | "cxx" | "hh" | "hpp" | "hxx" => "C++",
+        "cs" | "cshtml" | "razor" => "C#",
+        "cbl" | "cob" => "COBOL",
+        "clj" | "cljc" | "cljs" => "Clojure",
+        "coffee" => "CoffeeScript",
+        "cr" => "Crystal",
+        "cu" | "cuh" => "CUDA",
+        "pxd" | "pyx" => "Cython",
+        "d" => "D",
+        "dart" => "Dart",
+        "ex" | "exs" => "Elixir",
+        "elm" => "Elm",
+        "el" => "Emacs Lisp",
+        "erl" | "hrl" => "Erlang",
+        "fs" | "fsi" | "fsx" => "F#",
+        "f" | "f77" | "f90" | "f95" | "f03" | "f08" | "F90" => "Fortran",
+        "gd" => "GDScript",
+        "gleam" => "Gleam",
+        "groovy" => "Groovy",
+        "hack" => "Hack",
+        "hs" | "lhs" => "Haskell",
+        "hx" => "Haxe",
+        "idr" => "Idris",
+        "jl" => "Julia",
+        "kt" | "kts" => "Kotlin",
+        "lean" => "Lean",
+        "lisp" => "Lisp",
+        "lua" | "luau" => "Lua",
+        "mojo" => "Mojo",
+        "nim" => "Nim",
+        "mm" => "Objective-C++",
+        "ml" | "mli" => "OCaml",
+        "odin" => "Odin",
+        "dpr" | "pas" => "Pascal",
+        "pl" | "pm" => "Perl",
+        "php" => "PHP",
+        "purs" => "PureScript",
+        "qml" => "QML",
+        "r" | "R" => "R",
+        "rkt" => "Racket",
+        "raku" | "rakumod" => "Raku",
+        "rake" | "rb" => "Ruby",
+        "scala" => "Scala",
+        "scm" => "Scheme",
+        "sol" => "Solidity",
+        "sml" => "Standard ML",
+        "svelte" => "Svelte",
+        "swift" => "Swift",
+        "sv" => "SystemVerilog",
+        "tcl" => "Tcl",
+        "vala" => "Vala",
+        "vhdl" => "VHDL",
+        "vb" => "Visual Basic",
+        "vue" => "Vue",
+        "zig" => "Zig",
+        _ => return None,
+    })
+}

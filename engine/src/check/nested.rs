@@ -1,0 +1,191 @@
+//! One report on a project and the projects nested in it, each judged by its own settings.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::{Judgement, Report, Scope, since};
+use crate::git;
+use crate::graph::{self, Target};
+use crate::lang::Problem;
+use crate::path;
+use crate::progress::Progress;
+use crate::project::{Project, config};
+use crate::rules::{Cause, Diagnostic, Finding, Unjudged};
+use crate::tree::Overlay;
+
+/// The outer project and those in it, by their folders.
+struct Projects(BTreeMap<String, Project>);
+
+impl Report {
+    /// Adds the nested projects to the report on `project`, and the imports between all of them.
+    pub fn add_nested(
+        &mut self,
+        project: &Project,
+        scope: &Scope,
+        since: Option<&str>,
+        progress: &Progress,
+    ) -> Result<(), git::Error> {
+        if self.nested_projects.is_empty() {
+            return Ok(());
+        }
+        let projects = Projects::within(project);
+        self.nested_projects.clear();
+        for (folder, nested) in projects.0.iter().skip(1) {
+            let Some(scope) = scope.within(folder) else { continue };
+            let mut report = match since {
+                Some(reference) => super::run_since(nested, reference, progress)?,
+                None => super::run(nested, progress),
+            };
+            report.narrow(nested, &scope);
+            let mistake = config_mistake(nested);
+            report.unjudged.extend(mistake.clone());
+            report.errors.extend(mistake);
+            report.rebase(&nested.tree, folder);
+            self.append(report);
+            self.nested_projects.push(folder.clone());
+        }
+        if projects.0.values().any(|project| !project.catalog().specs().is_empty()) {
+            self.add_imports_between(&projects, scope, since, progress)?;
+        }
+        self.findings.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
+        self.unjudged.sort();
+        self.coverage.count(&self.unjudged);
+        // Freeing whole projects takes longer than judging them, and a command exits next.
+        std::mem::forget(projects);
+        Ok(())
+    }
+
+    fn append(&mut self, other: Report) {
+        self.files += other.files;
+        self.concepts.extend(other.concepts);
+        self.findings.extend(other.findings);
+        self.unjudged.extend(other.unjudged);
+        self.errors.extend(other.errors);
+        self.coverage.0.extend(other.coverage.0);
+        if let Some((all, more)) = self.new_unjudged.as_mut().zip(other.new_unjudged) {
+            all.extend(more);
+        }
+    }
+
+    /// No project can follow an import into another, so all are read once more as one.
+    fn add_imports_between(
+        &mut self,
+        projects: &Projects,
+        scope: &Scope,
+        since: Option<&str>,
+        progress: &Progress,
+    ) -> Result<(), git::Error> {
+        let whole = projects.as_one();
+        let judgement = Judgement::of(&whole, progress);
+        let between = |findings: Vec<Finding>| {
+            let is_wanted = |it: &Finding| scope.holds(&it.file) && projects.is_between(it);
+            Vec::from_iter(findings.into_iter().filter(is_wanted))
+        };
+        let all = between(judgement.findings.clone());
+        let new = match since.filter(|_| !all.is_empty()) {
+            Some(reference) => between(since::new_findings(&whole, reference, progress)?),
+            None => all.clone(),
+        };
+
+        let entries = self.unjudged.iter().filter(|entry| entry.is_one_import());
+        let files: HashSet<&str> = entries.map(|entry| &*entry.file).collect();
+        let followed: HashSet<_> =
+            files.into_iter().flat_map(|file| projects.followed(&whole, file)).collect();
+        let is_open = |entry: &Unjudged| !followed.contains(&(entry.file.clone(), entry.line));
+        self.unjudged.retain(is_open);
+        self.unjudged.extend(all.iter().filter_map(undeclared));
+        if let Some(new_unjudged) = &mut self.new_unjudged {
+            new_unjudged.retain(is_open);
+            new_unjudged.extend(new.iter().filter_map(undeclared));
+        }
+        for mut finding in new.into_iter().filter(|it| it.cause != Cause::Undeclared) {
+            if let Cause::Internal { is_undeclared, .. } = &mut finding.cause {
+                *is_undeclared = false;
+            }
+            self.findings.push(Diagnostic::of(&whole, &finding));
+        }
+        Ok(())
+    }
+}
+
+/// To its own project, the importer's `dependencies` can name such a concept only as an outside
+/// system, and those are not enforced.
+fn undeclared(finding: &Finding) -> Option<Unjudged> {
+    let (from, to) = finding.from.as_ref().zip(finding.to.as_ref())?;
+    let target = finding.target.as_ref().filter(|_| finding.cause == Cause::Undeclared)?;
+    let cause =
+        format!("it belongs to {} in another project, which {} does not name", to.name, from.name);
+    Some(Unjudged::at_import(&finding.file, finding.span.line, target, &cause))
+}
+
+fn config_mistake(project: &Project) -> Option<Unjudged> {
+    let mistake = project.config.mistake.as_ref()?;
+    let problem = Problem::new(1, format!("has a mistake: {mistake}"));
+    Some(Unjudged::file(config::FILE_NAME, &problem))
+}
+
+impl Projects {
+    fn within(outer: &Project) -> Projects {
+        let (mut found, mut pending) = (BTreeMap::new(), vec![(String::new(), outer.clone())]);
+        while let Some((folder, project)) = pending.pop() {
+            for inner in &project.nested().projects {
+                pending.push((path::join(&folder, inner), project.open_nested(inner)));
+            }
+            found.insert(folder, project);
+        }
+        Projects(found)
+    }
+
+    /// The outer project as it would be if the others had no `wyx.toml`.
+    fn as_one(&self) -> Project {
+        let markers = self.0.keys().skip(1).map(|folder| path::join(folder, config::FILE_NAME));
+        self.0[""].overlaid(&Overlay::from_iter(markers.map(|marker| (marker, None))))
+    }
+
+    /// The project that holds `path`, and the path there.
+    fn locate<'p>(&self, path: &'p str) -> Option<(&Project, &'p str)> {
+        path::upwards(path).find_map(|folder| self.0.get(folder).zip(path::inside(path, folder)))
+    }
+
+    fn are_apart(&self, one: &str, other: &str) -> bool {
+        let [one, other] = [one, other].map(|path| Some(self.locate(path)?.0.root()));
+        one != other
+    }
+
+    /// Whether the finding is on an import that leaves its project for a concept of another one.
+    fn is_between(&self, finding: &Finding) -> bool {
+        let Some((to, target)) = finding.to.as_ref().zip(finding.target.as_ref()) else {
+            return false;
+        };
+        // Two projects may have modules of one name, and then an import means its own project's.
+        let leaves = |(project, path): (&Project, &str)| {
+            let file = project.tree.file(path);
+            let edges = file.map(|file| graph::production_edges(&project.tree, file));
+            edges.unwrap_or_default().iter().any(|edge| {
+                edge.import.digest() == finding.fingerprint
+                    && !matches!(edge.target, Target::Project { .. })
+            })
+        };
+        finding.is_about_import()
+            && self.are_apart(&finding.file, target)
+            && !self.are_apart(&to.path, target)
+            && self.locate(&to.path).is_some_and(|(project, spec)| project.tree.holds(spec))
+            && self.locate(&finding.file).is_some_and(leaves)
+    }
+
+    /// The lines of `file` whose imports all resolve in `whole`, and lead into another project.
+    fn followed(&self, whole: &Project, file: &str) -> Vec<(String, u32)> {
+        let edges = whole.tree.file(file).map(|file| graph::production_edges(&whole.tree, file));
+        let (mut lines, mut open) = (Vec::new(), HashSet::new());
+        for edge in edges.unwrap_or_default() {
+            match edge.target {
+                Target::Project { entered, .. } if self.are_apart(file, entered.path()) => {
+                    lines.push((file.to_string(), edge.import.span.line));
+                }
+                Target::Unknown(_) => _ = open.insert(edge.import.span.line),
+                _ => {}
+            }
+        }
+        lines.retain(|(_, line)| !open.contains(line));
+        lines
+    }
+}

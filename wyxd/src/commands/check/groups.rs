@@ -1,0 +1,63 @@
+//! The findings that one change would cure.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use wyx_engine::rules::Diagnostic;
+use wyx_engine::text::{inline, list};
+
+/// Fewer findings than this are each shown in full.
+const MIN_GROUP: usize = 3;
+
+const MAX_NAMES: usize = 4;
+
+/// In the order of their first places. Each group starts with its most severe finding.
+pub fn by_cure(findings: &[Diagnostic]) -> Vec<Vec<&Diagnostic>> {
+    let mut sharing = HashMap::<_, Vec<&Diagnostic>>::new();
+    for finding in findings {
+        if let Some(cure) = cure(finding) {
+            sharing.entry(cure).or_default().push(finding);
+        }
+    }
+    sharing.retain(|_, group| group.len() >= MIN_GROUP);
+    let mut groups = Vec::new();
+    for finding in findings {
+        match cure(finding).and_then(|cure| sharing.get_mut(&cure)) {
+            Some(group) if group.is_empty() => {}
+            Some(group) => {
+                group.sort_by_key(|finding| Reverse(finding.severity));
+                groups.push(std::mem::take(group));
+            }
+            None => groups.push(vec![finding]),
+        }
+    }
+    groups
+}
+
+/// The rule, and the specs and the target that the cure is about.
+fn cure(finding: &Diagnostic) -> Option<[Option<&str>; 4]> {
+    let (from, to) = (finding.from_spec.as_deref(), finding.to_spec.as_deref());
+    let rule = Some(&*finding.rule);
+    match &*finding.rule {
+        "undeclared-dependency" => Some([rule, from, to, None]),
+        "reach-in" | "foreign-data" => {
+            // The importer's spec is part of the cure only where the advice names it.
+            let from = from.filter(|spec| finding.help().any(|line| line.contains(spec)));
+            Some([rule, from, to, finding.target.as_deref()])
+        }
+        _ => None,
+    }
+}
+
+/// One line for a further finding of the group that starts with `first`.
+pub fn place(finding: &Diagnostic, first: &Diagnostic) -> String {
+    let mut parts = vec![format!("{}:{}", finding.file, finding.line)];
+    parts.extend((!finding.names.is_empty()).then(|| list(&finding.names, MAX_NAMES)));
+    let target = finding.target.as_ref().filter(|_| finding.target != first.target);
+    parts.extend(target.map(|target| format!("from {target}")));
+    let instead = finding.replacement.as_ref().filter(|_| finding.replacement != first.replacement);
+    parts.extend(instead.map(|specifier| format!("(offered by \"{specifier}\")")));
+    let is_milder = finding.severity != first.severity;
+    parts.extend(is_milder.then(|| format!("({})", finding.severity.name())));
+    inline(&parts.join(" ")).into_owned()
+}
