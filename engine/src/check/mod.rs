@@ -247,6 +247,8 @@ fn unusable(project: &Project, files: &[&File]) -> (Vec<Unjudged>, Vec<Unjudged>
     let mut errors = Vec::from_iter(specs);
     let mut others = Vec::from_iter(project.tree.top().walk(|_| true).filter_map(unlisted));
     others.extend(project.tree.top().walk(|_| true).flat_map(Dir::skipped).map(skipped));
+    let hidden = project.tree.untracked_hidden_folders(|folder| project.owner(folder).is_some());
+    others.extend(hidden.into_iter().map(untracked_hidden));
     others.extend(project.tree.git_error().map(unknown_tracked_files));
     for (manifest, matters) in manifests::weighed(project, files) {
         if matters { &mut errors } else { &mut others }.push(manifest);
@@ -258,6 +260,12 @@ fn skipped(Skipped { path, is_dir, cause }: &Skipped) -> Unjudged {
     let (noun, kind) =
         if *is_dir { ("folder", UnjudgedKind::Folder) } else { ("file", UnjudgedKind::File) };
     Unjudged { file: path.to_string(), line: 1, reason: format!("the {noun} {cause}"), kind }
+}
+
+fn untracked_hidden(folder: Box<str>) -> Unjudged {
+    let reason =
+        "the folder is hidden, and is left out until git tracks a source file in it".into();
+    Unjudged { file: folder.into(), line: 1, reason, kind: UnjudgedKind::Folder }
 }
 
 fn unknown_tracked_files(error: &str) -> Unjudged {

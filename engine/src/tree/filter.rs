@@ -143,6 +143,11 @@ impl Filter {
             || needs_tracked_code && !tracked.has_below(path, |it| roles.is_code_or_spec(it))
     }
 
+    /// Whether `exclude` or a `.gitignore` covers the path, whatever git tracks.
+    pub fn is_left_out_by_rule(&self, path: &str, is_dir: bool) -> bool {
+        self.excludes.ignores(path, is_dir) == Some(true) || self.is_gitignored(path, is_dir)
+    }
+
     fn is_gitignored(&self, path: &str, is_dir: bool) -> bool {
         let mut filters = std::iter::successors(Some(self), |filter| filter.above.as_deref());
         let verdict = |filter: &Filter| {

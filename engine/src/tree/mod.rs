@@ -11,6 +11,7 @@ mod disk;
 mod file;
 mod filter;
 mod folder_names;
+mod hidden;
 mod history;
 mod input;
 mod listing;
