@@ -2,9 +2,11 @@
 
 use rustc_hash::FxHashSet;
 
+use super::javadoc;
 use crate::lang::reader::kind::{ARROW, DOTS, WORD};
 use crate::lang::reader::{Dialect, TokenRange, Tokens, distinct, is_capitalised};
 use crate::lang::{Import, Imports};
+use crate::path;
 use crate::text::Lines;
 
 /// The forms of an import, beside the plain one. A wildcard's names are the simple names that the
@@ -13,6 +15,8 @@ pub const STATIC: u8 = 1;
 pub const IN_PLACE: u8 = 2;
 /// `Class.forName` with anything but a literal.
 const COMPUTED: u8 = 3;
+/// The `package` line of a file in another package's folder. It acts as a wildcard.
+pub const OWN_PACKAGE: u8 = 4;
 
 /// A file's simple names are copied for each wildcard. Past this many bytes, a wildcard is not
 /// judged.
@@ -31,13 +35,14 @@ struct Found<'a> {
     declared: FxHashSet<&'a str>,
 }
 
-pub fn read(text: &str) -> Imports {
+pub fn read(folder: &str, text: &str) -> Imports {
     let mut tokens = Tokens::read(text, Dialect::Java);
     let (mut found, mut at) = (Found::default(), 0);
     while at < tokens.len() {
         at = match tokens.word(at) {
             Some("import") => found.import(&mut tokens, at),
-            Some("package" | "module" | "requires" | "exports" | "opens" | "to")
+            Some("package") if tokens.kind(at + 1) == WORD => found.package(&tokens, at, folder),
+            Some("module" | "requires" | "exports" | "opens" | "to")
                 if tokens.kind(at + 1) == WORD =>
             {
                 tokens.chain(at + 1, b'.').last().unwrap_or(at) + 1
@@ -51,6 +56,17 @@ pub fn read(text: &str) -> Imports {
 }
 
 impl<'a> Found<'a> {
+    /// Returns the token after the package's name.
+    fn package(&mut self, tokens: &Tokens<'a>, keyword: usize, folder: &str) -> usize {
+        let mut name = tokens.words(keyword + 1, b'.');
+        let end = keyword + 2 * name.len();
+        if !path::parts(folder).rev().take(name.len()).eq(name.iter().rev().copied()) {
+            name.push(Import::ANY_NAME);
+            self.imports.push((keyword..end, name, OWN_PACKAGE));
+        }
+        end
+    }
+
     /// Returns the token after the import.
     fn import(&mut self, tokens: &mut Tokens<'a>, keyword: usize) -> usize {
         let modifier = tokens.word(keyword + 1).filter(|_| tokens.kind(keyword + 2) == WORD);
@@ -125,6 +141,11 @@ impl<'a> Found<'a> {
         let mut wildcards = 0..MAX_WILDCARD_BYTES / bytes.max(1);
 
         let (mut lines, mut seen) = (Lines::new(text), FxHashSet::default());
+        let mut documented = javadoc::only_names(text, tokens);
+        // `Class.forName` uses a type without a token for its name.
+        for (_, path, _) in imports.iter().filter(|(_, _, form)| *form == IN_PLACE) {
+            path.iter().for_each(|name| _ = documented.remove(name));
+        }
         let mut list = Vec::new();
         for (written, path, form) in &imports {
             let is_repeat = !seen.insert(path);
@@ -134,13 +155,19 @@ impl<'a> Found<'a> {
             if *form == IN_PLACE && (is_repeat || declared.contains(path[0]) && may_be_field()) {
                 continue;
             }
-            let is_wildcard = *form == 0 && path.ends_with(&[Import::ANY_NAME]);
+            if *form == OWN_PACKAGE && undeclared.is_empty() {
+                continue;
+            }
+            let is_wildcard =
+                matches!(*form, 0 | OWN_PACKAGE) && path.ends_with(&[Import::ANY_NAME]);
             let is_listed = is_wildcard && wildcards.next().is_some();
             let names = if is_listed { &undeclared[..] } else { &[] };
             let mut import = Import::new(&path.join("."), names.iter().copied());
             import.span = lines.span(tokens.bytes(written.clone()));
             (import.form, import.is_computed) =
                 (*form, *form == COMPUTED || is_wildcard && !is_listed);
+            import.is_type_only = matches!(*form, 0 | STATIC)
+                && path.last().is_some_and(|name| documented.contains(name));
             list.push(import);
         }
         list

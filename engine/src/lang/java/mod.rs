@@ -2,6 +2,7 @@
 
 mod elsewhere;
 mod imports;
+mod javadoc;
 mod outline;
 mod resolve;
 mod roots;
@@ -39,8 +40,8 @@ impl Language for Java {
             || stem.strip_prefix("Test").is_some_and(is_capitalised)
     }
 
-    fn imports(&self, _: &str, text: &str) -> Imports {
-        imports::read(text)
+    fn imports(&self, path: &str, text: &str) -> Imports {
+        imports::read(path::parent(path), text)
     }
 
     fn outline(&self, _: &str, text: &str) -> Outline {

@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use super::imports::{IN_PLACE, STATIC};
+use super::imports::{IN_PLACE, OWN_PACKAGE, STATIC};
 use super::{elsewhere, roots};
 use crate::lang::reader::{Dialect, header, is_capitalised};
 use crate::lang::{self, Import, Resolution, Symbol, Target};
@@ -36,6 +36,9 @@ pub fn resolve<'a>(tree: &'a Tree, from: &str, import: &'a Import) -> Resolution
     };
     let is_wildcard = specifier.ends_with(".*");
     let types = segments.len().saturating_sub(usize::from(is_wildcard || import.form == STATIC));
+    if import.form == OWN_PACKAGE {
+        return package(types).used_by(import);
+    }
     // By convention the first capital starts the type, but a package may have one and a type none.
     let first = segments[..types].iter().position(|name| is_capitalised(name));
     let mut is_in_project = false;
@@ -58,10 +61,25 @@ pub fn resolve<'a>(tree: &'a Tree, from: &str, import: &'a Import) -> Resolution
             Err(Ambiguous) => return Resolution::Unknown("several modules have that type".into()),
         }
     }
+    // Whether the package lacks files, and lies below a folder that would be the project's own.
+    let is_missing = |length: usize| {
+        let above = (1..length).map(|depth| (depth, package(depth)));
+        let nearest = above.take_while(|(_, package)| package.has_folders()).last();
+        nearest.is_some_and(|(depth, above)| {
+            // A first segment such as `com` is shared with most libraries.
+            (above.has_files() || depth > 1 && above.ignores(segments[depth]))
+                && !package(length).has_files()
+        })
+    };
     let doubt = |length: usize, types: &[&str]| {
         let package = package(length);
         let known = [&package.own, package.others()].concat();
         let doubt = elsewhere::doubt(tree, package.name, &known, types);
+        let doubt = doubt.or_else(|| {
+            (import.form != IN_PLACE && is_missing(length)).then_some(
+                "the project has no files of that package, which may be ignored or generated",
+            )
+        });
         doubt.map_or(Resolution::External, |reason| Resolution::Unknown(reason.into()))
     };
     match import.form {
@@ -82,7 +100,7 @@ pub fn package_name(import: &Import) -> Option<String> {
     let segments: Vec<&str> = import.specifier().split('.').collect();
     let last_type = segments.len().saturating_sub(1 + usize::from(import.form == STATIC));
     let outer_type = segments.iter().position(|name| is_capitalised(name)).unwrap_or(last_type);
-    (outer_type > 0).then(|| segments[..outer_type].join("."))
+    (outer_type > 0 && import.form != OWN_PACKAGE).then(|| segments[..outer_type].join("."))
 }
 
 fn nested_types<'a>(tree: &Tree, file: &File, import: &'a Import) -> Vec<&'a str> {
@@ -106,6 +124,17 @@ impl<'t, 'a> Package<'t, 'a> {
         header::package(self.tree, file, Dialect::Java) == self.name
     }
 
+    fn has_folders(&self) -> bool {
+        !self.own.is_empty() || !self.others().is_empty()
+    }
+
+    /// Whether the ignore rules would leave out a package of this name directly below.
+    fn ignores(&self, name: &str) -> bool {
+        let file = [name, "/Type.java"].concat();
+        let mut folders = self.own.iter().chain(self.others());
+        folders.any(|dir| !self.tree.admits(&path::join(dir.path(), &file)))
+    }
+
     fn has_files(&self) -> bool {
         let first = |dir: &&'t Dir| dir.files().find(|file| file.name().ends_with(".java"));
         self.own.iter().chain(self.others()).filter_map(first).any(|file| self.declares(file))
@@ -113,7 +142,7 @@ impl<'t, 'a> Package<'t, 'a> {
 
     /// The type's file in the importer's own root, or else in the one module that is nearest to it.
     fn file(&self, type_name: &str) -> Result<Option<&'t File>, Ambiguous> {
-        if self.own.is_empty() && self.others().is_empty() {
+        if !self.has_folders() {
             return Ok(None);
         }
         let name = [type_name, ".java"].concat();
@@ -133,10 +162,13 @@ impl<'t, 'a> Package<'t, 'a> {
     }
 
     /// The public types that a wildcard brings in. A type of the same name in the importer's own
-    /// package hides one.
+    /// package hides one. A file sees all the types of the package that it declares.
     fn used_by(&self, import: &'t Import) -> Resolution<'t> {
         let beside = self.tree.dir(path::parent(self.from));
         let is_hidden = |file: &File| {
+            if import.form == OWN_PACKAGE {
+                return false;
+            }
             let is_main = |symbol: &&Symbol| *symbol.name == *path::stem(file.name());
             beside.is_some_and(|dir| dir.file(file.name()).is_some())
                 || lang::outline(self.tree, file)
