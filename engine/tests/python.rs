@@ -64,9 +64,9 @@ broken = f(
 def after(): ...
 "#;
     let of = |kind| names_of_kind(text, kind);
-    let passive = "LIMIT RATES Id Maybe Pair Declined Stolen Kind Port Card Fee";
+    let passive = "LIMIT RATES Id Maybe Pair Declined Stolen Kind Port Card Fee Ledger";
     assert_eq!(of(SymbolKind::Passive), passive);
-    assert_eq!(of(SymbolKind::Class), "Row Ledger Mail Post mail");
+    assert_eq!(of(SymbolKind::Class), "Row Mail Post mail");
     assert_eq!(of(SymbolKind::Unknown), "View CLIENT balances");
     assert_eq!(of(SymbolKind::Function), "charge after");
     assert_eq!(of(SymbolKind::Method), "Declined.describe Port.send Card.last Fee.check Mail.send");

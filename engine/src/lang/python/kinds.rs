@@ -24,7 +24,7 @@ const PASSIVE_ENDINGS: [&str; 10] = [
 ];
 
 /// Bases that add no behaviour of the application's.
-const PLAIN_BASES: [&str; 14] = [
+const PLAIN_BASES: [&str; 15] = [
     "object",
     "Generic",
     "ABC",
@@ -34,6 +34,7 @@ const PLAIN_BASES: [&str; 14] = [
     "Struct",
     "Schema",
     "SQLModel",
+    "DeclarativeBase",
     "namedtuple",
     "str",
     "int",
@@ -41,7 +42,8 @@ const PLAIN_BASES: [&str; 14] = [
     "tuple",
 ];
 
-const ORM_BASES: [&str; 5] = ["Model", "DeclarativeBase", "Document", "AbstractUser", "Entity"];
+/// Bases whose subclasses query and save themselves.
+const ACTIVE_RECORD_BASES: [&str; 4] = ["Model", "Document", "AbstractUser", "Entity"];
 
 const DATA_DECORATORS: [&str; 6] = ["dataclass", "define", "frozen", "mutable", "attrs", "s"];
 
@@ -127,17 +129,20 @@ impl<'a> Kinds<'a> {
         }
         let is_table =
             class.keywords().iter().any(|keyword| keyword.arg.as_deref() == Some("table"))
-                || class.bases().iter().any(|base| self.is_orm_base(base))
                 || body.iter().any(|statement| is_column(statement));
+        let is_active_record = class.bases().iter().any(|base| self.is_active_record_base(base))
+            || body.iter().any(|statement| is_django_field(statement));
         let mut methods = body.iter().filter_map(|statement| statement.as_function_def_stmt());
         let inherits = class.bases().iter().any(|base| self.defined(base) == Some(Class));
-        if is_table || inherits || methods.any(is_behaviour) {
+        let behaves = |method| is_behaviour(method) && !(is_table && is_accessor(method));
+        if is_active_record || inherits || methods.any(behaves) {
             return Class;
         }
         let is_plain =
             |base| PLAIN_BASES.contains(&last_name(base)) || self.defined(base) == Some(Passive);
         let mut decorators = class.decorator_list.iter().map(|it| last_name(&it.expression));
-        let is_data = class.bases().iter().all(is_plain)
+        let is_data = is_table
+            || class.bases().iter().all(is_plain)
             || decorators.any(|decorator| DATA_DECORATORS.contains(&decorator))
             || body.iter().any(|statement| statement.is_ann_assign_stmt())
                 && !body.iter().any(|statement| statement.is_assign_stmt());
@@ -176,8 +181,8 @@ impl<'a> Kinds<'a> {
         self.known.get(map_subscript(expression).as_name_expr()?.id.as_str()).copied()
     }
 
-    fn is_orm_base(&self, base: &Expr) -> bool {
-        self.defined(base).is_none() && ORM_BASES.contains(&last_name(base))
+    fn is_active_record_base(&self, base: &Expr) -> bool {
+        self.defined(base).is_none() && ACTIVE_RECORD_BASES.contains(&last_name(base))
     }
 }
 
@@ -190,13 +195,30 @@ fn is_behaviour(method: &StmtFunctionDef) -> bool {
         && !decorators.any(|it| PASSIVE_METHOD_ENDINGS.iter().any(|ending| it.ends_with(ending)))
 }
 
-/// Whether a statement in a class maps it to a table.
+/// Whether a row's method works on that row alone. The outline skips bodies, so the signature tells.
+fn is_accessor(method: &StmtFunctionDef) -> bool {
+    method.parameters.len() == 1
+        && method.parameters.includes("self")
+        && !method.is_async
+        && !matches!(method.name.as_str(), "save" | "delete")
+}
+
+fn is_django_field(statement: &Stmt) -> bool {
+    let value = match statement {
+        Stmt::Assign(assign) => Some(&*assign.value),
+        Stmt::AnnAssign(assign) => assign.value.as_deref(),
+        _ => None,
+    };
+    value.filter(|value| value.is_call_expr()).is_some_and(|value| {
+        let owner = map_callable(value).as_attribute_expr().map(|field| last_name(&field.value));
+        owner == Some("models") || last_name(value) == "ForeignKey"
+    })
+}
+
+/// Whether a statement in a class maps it to a table, as SQLAlchemy does.
 fn is_column(statement: &Stmt) -> bool {
     let is_field = |value: &Expr| {
-        let owner = map_callable(value).as_attribute_expr().map(|field| last_name(&field.value));
-        value.is_call_expr()
-            && (owner == Some("models")
-                || matches!(last_name(value), "Column" | "mapped_column" | "ForeignKey"))
+        value.is_call_expr() && matches!(last_name(value), "Column" | "mapped_column")
     };
     match statement {
         Stmt::Assign(assign) => {

@@ -10,6 +10,7 @@ use ruff_python_ast::{
 use ruff_text_size::Ranged;
 
 use super::depth;
+use super::kinds::last_name;
 
 const TYPE_CHECKING: &str = "TYPE_CHECKING";
 
@@ -40,6 +41,8 @@ pub struct Statements<'a> {
     /// The names under which it imports `importlib.import_module`.
     import_functions: HashSet<&'a str>,
     importlib_aliases: HashSet<&'a str>,
+    /// The names under which it imports `pkgutil.resolve_name`.
+    resolve_functions: HashSet<&'a str>,
     is_type_only: bool,
 }
 
@@ -130,6 +133,9 @@ impl<'a> Statements<'a> {
                 ("import_module", local) if is_importlib => {
                     self.import_functions.insert(local.as_ref().unwrap_or(&alias.name));
                 }
+                ("resolve_name", local) if specifier(from) == "pkgutil" => {
+                    self.resolve_functions.insert(local.as_ref().unwrap_or(&alias.name));
+                }
                 _ => {}
             }
         }
@@ -137,11 +143,18 @@ impl<'a> Statements<'a> {
     }
 
     fn visit_call(&mut self, call: &'a ExprCall) {
-        let is_name = |expr: &Expr, name: &str| expr.as_name_expr().is_some_and(|n| n.id == name);
         let is_builtin = is_name(&call.func, "__import__");
         let is_among = |expr: &Expr, names: &HashSet<&str>| {
             expr.as_name_expr().is_some_and(|name| names.contains(name.id.as_str()))
         };
+        let is_lookup = is_member(&call.func, "pkgutil", "resolve_name")
+            || is_among(&call.func, &self.resolve_functions)
+            || call.func.as_attribute_expr().is_some_and(|member| {
+                member.attr.as_str() == "get" && is_member(&member.value, "sys", "modules")
+            });
+        if is_lookup && let Some(name) = call.arguments.find_argument_value("name", 0) {
+            return self.visit_lookup(call, name);
+        }
         let imports = is_builtin
             || is_among(&call.func, &self.import_functions)
             || call.func.as_attribute_expr().is_some_and(|member| {
@@ -161,14 +174,34 @@ impl<'a> Statements<'a> {
             !literal.starts_with('.') || package.is_some_and(|it| is_name(it, "__package__"))
         };
         let literal = name.as_string_literal_expr().map(|literal| literal.value.to_str());
+        self.add_dynamic(call, name, literal.filter(is_certain));
+    }
+
+    /// Adds a look-up of `a.b` or `a.b:c` by its absolute name.
+    fn visit_lookup(&mut self, node: impl Ranged, name: &'a Expr) {
+        // These name the file itself, or the module of something that it already has.
+        if matches!(last_name(name), "__name__" | "__module__") {
+            return;
+        }
+        let literal = name.as_string_literal_expr().map(|literal| literal.value.to_str());
+        let module = literal.and_then(|literal| literal.split(':').next());
+        self.add_dynamic(node, name, module.filter(|module| !module.starts_with('.')));
+    }
+
+    fn add_dynamic(&mut self, node: impl Ranged, name: &Expr, module: Option<&'a str>) {
         let written = &self.text[name.range()];
         let shown = &written[..written.floor_char_boundary(80)];
-        self.add(
-            call,
-            call,
-            literal.filter(is_certain).map_or(Form::Computed(shown), Form::Literal),
-        );
+        self.add(node.range(), node.range(), module.map_or(Form::Computed(shown), Form::Literal));
     }
+}
+
+fn is_name(expression: &Expr, name: &str) -> bool {
+    expression.as_name_expr().is_some_and(|it| it.id == name)
+}
+
+fn is_member(expression: &Expr, module: &str, name: &str) -> bool {
+    let member = expression.as_attribute_expr();
+    member.is_some_and(|it| it.attr.as_str() == name && is_name(&it.value, module))
 }
 
 impl<'a> SourceOrderVisitor<'a> for Statements<'a> {
@@ -190,8 +223,14 @@ impl<'a> SourceOrderVisitor<'a> for Statements<'a> {
     }
 
     fn visit_expr(&mut self, expression: &'a Expr) {
-        if let Expr::Call(call) = expression {
-            self.visit_call(call);
+        match expression {
+            Expr::Call(call) => self.visit_call(call),
+            Expr::Subscript(item)
+                if item.ctx.is_load() && is_member(&item.value, "sys", "modules") =>
+            {
+                self.visit_lookup(item, &item.slice);
+            }
+            _ => {}
         }
         walk_expr(self, expression);
     }

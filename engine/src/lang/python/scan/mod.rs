@@ -53,6 +53,8 @@ impl Scan {
                 scan.fault = first;
             }
         }
+        // These are too rare to be worth a stop of the scanner.
+        scan.is_doubtful |= text.contains("sys.modules") || text.contains("resolve_name");
         scan
     }
 
