@@ -9,12 +9,14 @@ use super::MAX_MANIFEST_BYTES;
 use super::disk::Disk;
 use crate::text::Unreadable;
 
+type ByPath<T> = Mutex<HashMap<Box<str>, T>>;
+
 /// What the disk said of each, so that an old snapshot keeps saying it. Snapshots share this until
 /// one of the files changes.
 #[derive(Default)]
 pub(super) struct Unlisted {
-    texts: Mutex<HashMap<Box<str>, Result<Arc<str>, Unreadable>>>,
-    existing: Mutex<HashMap<Box<str>, bool>>,
+    texts: ByPath<Result<Arc<str>, Unreadable>>,
+    existing: ByPath<bool>,
 }
 
 impl Unlisted {
@@ -28,12 +30,7 @@ impl Unlisted {
     }
 }
 
-fn remembered<T: Clone>(
-    known: &Mutex<HashMap<Box<str>, T>>,
-    disk: &Disk,
-    path: &str,
-    read: impl FnOnce() -> T,
-) -> T {
+fn remembered<T: Clone>(known: &ByPath<T>, disk: &Disk, path: &str, read: impl FnOnce() -> T) -> T {
     if let Some(value) = known.lock().get(path) {
         return value.clone();
     }
