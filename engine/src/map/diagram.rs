@@ -14,7 +14,7 @@ use crate::text;
 
 pub const MAX_ARROWS: usize = 32;
 
-/// Of a whole graph in one diagram, or of the groups in an overview.
+/// This limits a whole graph in one diagram, and the groups in an overview.
 pub const MAX_NODES: usize = 24;
 
 /// An overview's arrows are mostly between the same few nodes, so fewer fit.

@@ -49,7 +49,7 @@ pub fn mermaid(line: &str) -> String {
     if label.is_empty() { "#32;".into() } else { label }
 }
 
-/// For a table cell, a link's text, or a line that something else opens.
+/// Escapes text for a table cell, a link's text, or a line that something else opens.
 pub fn markdown(line: &str) -> String {
     let escaped = |c: char| "\\`*_[]<>|&~$#!".contains(c).then_some('\\').into_iter().chain([c]);
     text::inline(line).chars().flat_map(escaped).collect()

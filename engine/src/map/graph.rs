@@ -39,7 +39,7 @@ pub enum Basis {
 pub struct Edge {
     pub basis: Basis,
     pub labels: Vec<String>,
-    /// One concept needs the other at run time, and neither lies in the other.
+    /// An import between the two counts towards a cycle in `check`.
     pub can_cycle: bool,
     pub is_in_cycle: bool,
     /// Some import is covered by no declaration and no known coupling.
@@ -65,7 +65,7 @@ pub struct Flow {
 pub struct Graph<'p> {
     pub folder: &'p str,
     pub nodes: Vec<Node<'p>>,
-    /// By provider and consumer.
+    /// The key is the provider and the consumer.
     pub edges: BTreeMap<(Id, Id), Edge>,
     pub flows: Vec<Flow>,
     pub cycles: Vec<Vec<Id>>,

@@ -20,7 +20,7 @@ pub struct Group {
     pub members: Vec<Id>,
 }
 
-/// By folder, and within a folder that holds too many, by who works with whom.
+/// Groups the nodes by folder, and splits a folder that holds too many by who uses whom.
 pub fn divide(graph: &Graph<'_>) -> Vec<Group> {
     let mut neighbours = vec![Vec::new(); graph.nodes.len()];
     for ((provider, consumer), _) in graph.edges.iter().filter(|(_, edge)| edge.is_written()) {

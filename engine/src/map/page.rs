@@ -25,9 +25,10 @@ pub fn may_match(on_disk: &str, without_imports: &str) -> bool {
     fn rest(text: &str) -> impl Iterator<Item = &str> {
         text.trim_end().lines().skip_while(|line| *line != TABLE)
     }
-    match on_disk.lines().any(|line| line == ALARMS) {
-        true => rest(on_disk).eq(rest(without_imports)),
-        false => super::is_same(on_disk, without_imports),
+    if on_disk.lines().any(|line| line == ALARMS) {
+        rest(on_disk).eq(rest(without_imports))
+    } else {
+        super::is_same(on_disk, without_imports)
     }
 }
 

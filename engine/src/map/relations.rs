@@ -39,8 +39,7 @@ fn add_dependencies<'p>(graph: &mut Graph<'p>, catalog: &'p Catalog, spec: &'p S
         };
         for concept in named.concepts.into_iter().filter(is_in_force) {
             let provider = graph.concept(concept);
-            let is_nested = concept.surrounds(spec) || spec.surrounds(concept);
-            graph.connect(provider, consumer, basis, label).can_cycle |= is_declared && !is_nested;
+            graph.connect(provider, consumer, basis, label);
         }
         for name in named.outside_systems.into_iter().filter(|_| is_declared) {
             let provider = graph.node(Shape::Outside, name, None);
