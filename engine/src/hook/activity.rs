@@ -73,14 +73,17 @@ impl Record {
 
     /// Whether this call, and not `other`, left `text` in `file`.
     fn wrote(&self, file: &str, text: Text, other: &Record) -> bool {
+        // A call of the same agent that has not ended may have been refused, and then tried this way.
+        if self.ended.is_none() && self.conversation == other.conversation {
+            return false;
+        }
         if self.ended.is_some() || matches!(self.intent, Intent::Edit(_)) {
             // With equal claims, the call that ran wholly within the other is the likelier writer.
             return self.writes.get(file) == Some(&text)
                 && (self.claim(file), self.began) > (other.claim(file), other.began);
         }
         // A command that is still running is left only what it will see as changed.
-        self.conversation != other.conversation
-            && self.since.elapsed() < MAX_AGE
+        self.since.elapsed() < MAX_AGE
             && self.claim(file) > other.claim(file)
             && self.before.upgrade().is_some_and(|before| text_of(&before, file) != text)
     }

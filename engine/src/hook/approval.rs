@@ -19,15 +19,12 @@ pub fn is_approval(prompt: &str) -> bool {
 
 /// For the agent and the user alike.
 pub(super) fn way_forward(has_memory: bool) -> String {
-    let way = match has_memory {
-        true => format!(
-            "If the user agrees, they reply `{APPROVAL}`, and the same edit then goes through."
-        ),
-        false => {
-            "No wyx daemon is running to keep an approval, so a user who agrees makes the edit \
+    let way = if has_memory {
+        format!("If the user agrees, they reply `{APPROVAL}`, and the same edit then goes through.")
+    } else {
+        "No wyx daemon is running to keep an approval, so a user who agrees makes the edit \
                   themselves, or sets `guard = \"off\"`."
-                .into()
-        }
+            .into()
     };
     format!("The edit was not made, because `guard` in wyx.toml leaves this to the user. {way}")
 }

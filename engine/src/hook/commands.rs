@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::activity::{self, Intent, Text};
 use super::memory::{Before, Call};
 use super::reflog::{GitMark, GitMoves};
-use super::{Command, Shared, Turn, mentions, wording};
+use super::{Command, Responder, Shared, mentions, wording};
 use crate::check::{self, Difference, Overlap, loosened};
 use crate::git::Git;
 use crate::lang::MAX_SOURCE_BYTES;
@@ -18,7 +18,7 @@ use crate::tree::{Content, Overlay};
 /// How long a command waits for a daemon that is still reading the project.
 const PATIENCE: Duration = Duration::from_millis(500);
 
-impl Turn<'_, '_> {
+impl Responder<'_, '_> {
     pub(super) fn before_command(&mut self, command: &Command) {
         let project = self.project;
         if self.event.host.hears_before_tools {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::activity::{self, Intent};
 use super::memory::Before;
 use super::outcome::reportable;
-use super::{Briefing, Edit, Turn, briefing, is_read, wording};
+use super::{Briefing, Edit, Responder, briefing, is_read, wording};
 use crate::check::{Difference, loosened};
 use crate::lang::MAX_SOURCE_BYTES;
 use crate::project::Project;
@@ -15,7 +15,7 @@ use crate::tree::{self, Content, Overlay};
 /// The texts of the edited files before the edit, by path. `None` stands for no file.
 pub(super) type Originals = HashMap<String, Option<String>>;
 
-impl Turn<'_, '_> {
+impl Responder<'_, '_> {
     pub(super) fn before_edits(&mut self, edits: &[Edit<'_>]) {
         let project = self.project;
         let edits = in_project(project, edits);

@@ -1,6 +1,6 @@
 //! The opt-in guard: judging an edit before it is made.
 
-use super::{Decision, Ruling, Turn, approval, wording};
+use super::{Decision, Responder, Ruling, approval, wording};
 use crate::check::loosened::{self, Loosening};
 use crate::project::config::Guard;
 use crate::rules::{Finding, Severity};
@@ -9,7 +9,7 @@ use crate::tree::Content;
 /// On this try a person decides, so that a wrong spec cannot keep an agent in a loop.
 const TRY_THAT_ASKS: u8 = 3;
 
-impl Turn<'_, '_> {
+impl Responder<'_, '_> {
     pub(super) fn has_guard(&self) -> bool {
         self.project.config.guard != Guard::Off
     }

@@ -67,34 +67,40 @@ pub fn respond(
     shared: Option<&Shared>,
     session: Option<&mut Session>,
 ) -> Answer {
-    let mut turn = Turn { project, event, shared, session, answer: Answer::default() };
+    let mut responder = Responder { project, event, shared, session, answer: Answer::default() };
     match &event.action {
         // These may have just switched wyx off, which the user is still told.
-        Action::AfterEdit(edits) => turn.after_edits(edits),
-        Action::AfterCommand(command) => turn.after_command(command),
+        Action::AfterEdit(edits) => responder.after_edits(edits),
+        Action::AfterCommand(command) => responder.after_command(command),
         _ if !project.config.enabled => {}
-        Action::Start(start) => turn.start(*start),
-        Action::BeforeEdit(edits) => turn.before_edits(edits),
-        _ if turn.session.is_none() => {}
-        Action::Prompt(prompt) => turn.prompt(prompt),
-        Action::Forget => turn.conversation().into_iter().for_each(|it| it.forget_boundaries()),
-        Action::Delegate(task) => {
-            turn.session.iter_mut().for_each(|session| session.delegate(mentions::beginning(task)))
+        Action::Start(start) => responder.start(*start),
+        Action::BeforeEdit(edits) => responder.before_edits(edits),
+        _ if responder.session.is_none() => {}
+        Action::Prompt(prompt) => responder.prompt(prompt),
+        Action::Forget => {
+            responder.conversation().into_iter().for_each(|it| it.forget_boundaries())
         }
+        Action::Delegate(task) => responder
+            .session
+            .iter_mut()
+            .for_each(|session| session.delegate(mentions::beginning(task))),
         Action::SubagentStart => {
-            let task =
-                turn.session.as_mut().and_then(|session| session.take_task()).unwrap_or_default();
-            turn.brief_ahead(&mentions::files_in_prose(project, &task));
+            let task = responder
+                .session
+                .as_mut()
+                .and_then(|session| session.take_task())
+                .unwrap_or_default();
+            responder.brief_ahead(&mentions::files_in_prose(project, &task));
         }
-        Action::Read(file) => turn.brief_ahead(mentions::file_at(project, file).as_slice()),
-        Action::BeforeCommand(command) => turn.before_command(command),
-        Action::EndOfTurn => turn.summarise(),
+        Action::Read(file) => responder.brief_ahead(mentions::file_at(project, file).as_slice()),
+        Action::BeforeCommand(command) => responder.before_command(command),
+        Action::EndOfTurn => responder.summarise(),
     }
-    turn.answer
+    responder.answer
 }
 
 /// One event on its way to an answer.
-struct Turn<'a, 'e> {
+struct Responder<'a, 'e> {
     project: &'a Arc<Project>,
     event: &'a Event<'e>,
     shared: Option<&'a Shared>,
@@ -102,7 +108,7 @@ struct Turn<'a, 'e> {
     answer: Answer,
 }
 
-impl Turn<'_, '_> {
+impl Responder<'_, '_> {
     fn conversation(&mut self) -> Option<&mut memory::Conversation> {
         Some(self.session.as_mut()?.conversation(&self.event.agent))
     }

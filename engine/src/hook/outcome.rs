@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Turn, wording};
+use super::{Responder, wording};
 use crate::check::{self, Difference, Overlap, loosened::Loosening};
 use crate::lang::{self, Import, MAX_SOURCE_BYTES};
 use crate::project::Project;
@@ -18,7 +18,7 @@ pub(super) fn reportable(mut difference: Difference) -> Difference {
     difference
 }
 
-impl Turn<'_, '_> {
+impl Responder<'_, '_> {
     pub(super) fn difference(&self, before: &Project, after: &Project) -> Difference {
         reportable(check::difference(before, after, self.shared.map(|shared| &*shared.index)))
     }

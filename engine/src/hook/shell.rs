@@ -7,11 +7,11 @@ use std::str::Chars;
 
 #[derive(Debug, PartialEq)]
 pub enum Token {
-    /// Without its quotes.
+    /// The word has lost its quotes.
     Word(String),
     /// What follows is another command.
     Separator,
-    /// Of a subshell or a substitution.
+    /// A subshell or a substitution begins.
     Open,
     Close,
 }
@@ -35,7 +35,7 @@ struct Reader {
     /// For each open bracket, whether double quotes go on after it.
     brackets: Vec<bool>,
     awaits_delimiter: bool,
-    /// Of the heredocs that start on the next line.
+    /// These end the heredocs that start on the next line.
     delimiters: Vec<String>,
 }
 
@@ -94,9 +94,10 @@ impl Reader {
 
     fn end_word(&mut self) {
         let Some(word) = self.word.take() else { return };
-        match std::mem::take(&mut self.awaits_delimiter) {
-            true => self.delimiters.push(word),
-            false => self.tokens.push(Token::Word(word)),
+        if std::mem::take(&mut self.awaits_delimiter) {
+            self.delimiters.push(word);
+        } else {
+            self.tokens.push(Token::Word(word));
         }
     }
 }

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use crate::support::{Project, Reply, after_edit, tool};
 
+#[derive(Clone, Copy)]
 pub struct Agent<'p> {
     pub project: &'p Project,
     pub session: &'p str,

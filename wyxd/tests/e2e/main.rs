@@ -2,7 +2,9 @@
 
 mod advice;
 mod agent;
+mod agreement;
 mod audit;
+mod causes;
 mod check;
 mod churn;
 mod conversation;
@@ -24,6 +26,7 @@ mod old_breaches;
 mod owned_data;
 mod pages;
 mod payloads;
+mod played;
 mod scope;
 mod since;
 mod skills;
