@@ -47,9 +47,9 @@ pub fn leaves_first<'a>(
     let mut numbers = HashMap::new();
     let mut outermost_first = modules.clone();
     outermost_first.sort_by_key(|module| layout.around(module).count());
-    for knot in outermost_first.iter().filter_map(|module| ranks[module].1) {
+    for component in outermost_first.iter().filter_map(|module| ranks[module].1) {
         let next = numbers.len() + 1;
-        numbers.entry(knot).or_insert(next);
+        numbers.entry(component).or_insert(next);
     }
     let describe = |module: &'a str| {
         let neighbours = |direction| {
@@ -63,7 +63,7 @@ pub fn leaves_first<'a>(
             inside: layout.around(module).nth(1).filter(|outer| wanted.contains_node(outer)),
             depends_on: neighbours(petgraph::Outgoing),
             used_by: neighbours(petgraph::Incoming),
-            cycle: ranks[module].1.map(|knot| numbers[knot]),
+            cycle: ranks[module].1.map(|component| numbers[component]),
         }
     };
     modules.into_iter().map(describe).collect()
@@ -88,16 +88,18 @@ fn graph<'a>(layout: &Layout<'a>, uses: &[Use<'a>]) -> Graph<'a> {
     graph
 }
 
-/// Each module's place in the order, and the knot of rings that it is in. Within a knot, the module
+/// Each module's place in the order, and the cycle that it is in. Within a cycle, the module
 /// that gives the most and takes the least comes first.
 fn ranks<'a>(graph: &Graph<'a>) -> HashMap<&'a str, (usize, Option<&'a str>)> {
     let mut heights: HashMap<&str, usize> = HashMap::new();
     let mut keys = Vec::new();
-    // Each knot comes after those that it leads to, so an unknown height is of the same knot.
-    for knot in kosaraju_scc(graph) {
-        let mut balances: BTreeMap<&str, isize> = knot.iter().map(|module| (*module, 0)).collect();
+    // A strongly connected component comes after those that it leads to, so a module of unknown
+    // height is in the same one.
+    for component in kosaraju_scc(graph) {
+        let mut balances: BTreeMap<&str, isize> =
+            component.iter().map(|module| (*module, 0)).collect();
         let mut height = 0;
-        for (from, to, imports) in knot.iter().flat_map(|module| graph.edges(module)) {
+        for (from, to, imports) in component.iter().flat_map(|module| graph.edges(module)) {
             match heights.get(to) {
                 Some(below) => height = height.max(below + 1),
                 None => {
@@ -106,13 +108,16 @@ fn ranks<'a>(graph: &Graph<'a>) -> HashMap<&'a str, (usize, Option<&'a str>)> {
                 }
             }
         }
-        heights.extend(knot.iter().map(|module| (*module, height)));
-        let first = knot.iter().min().copied();
-        let ring = first.filter(|_| knot.len() > 1);
+        heights.extend(component.iter().map(|module| (*module, height)));
+        let first = component.iter().min().copied();
+        let cycle = first.filter(|_| component.len() > 1);
         keys.extend(
-            balances.into_iter().map(|(module, balance)| (height, first, balance, module, ring)),
+            balances.into_iter().map(|(module, balance)| (height, first, balance, module, cycle)),
         );
     }
     keys.sort_unstable();
-    keys.into_iter().enumerate().map(|(rank, (.., module, ring))| (module, (rank, ring))).collect()
+    keys.into_iter()
+        .enumerate()
+        .map(|(rank, (.., module, cycle))| (module, (rank, cycle)))
+        .collect()
 }

@@ -112,7 +112,7 @@ pub struct Target<'a> {
     /// The names that the import takes from there.
     pub names: Vec<&'a str>,
     /// Where `place` passes the names on from, in a language whose compiler says that this is
-    /// what was imported. Boundaries are still judged at `place`, the door that was used.
+    /// what was imported. Boundaries are still judged at `place`, which the code names.
     pub origin: Option<&'a File>,
 }
 

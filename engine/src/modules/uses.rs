@@ -27,7 +27,7 @@ pub fn home<'a>(project: &Project, file: &'a File) -> &'a str {
     lang::headed_folder(file.path()).filter(exists).unwrap_or(path::parent(file.path()))
 }
 
-/// In the order of `files`.
+/// The uses come in the order of `files`.
 pub fn all<'a>(project: &'a Project, files: &[&'a File], progress: &Progress) -> Vec<Use<'a>> {
     // The catalog is built here because it uses all cores itself.
     project.catalog();

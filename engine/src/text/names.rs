@@ -2,9 +2,10 @@
 
 /// A name as it is compared: without case, spaces, `-` and `_`.
 pub fn fold(name: &str) -> String {
-    match name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
-        true => name.replace('_', "").to_ascii_lowercase(),
-        false => folded(name).collect(),
+    if name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
+        name.replace('_', "").to_ascii_lowercase()
+    } else {
+        folded(name).collect()
     }
 }
 

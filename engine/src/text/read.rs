@@ -61,12 +61,12 @@ pub fn decode(bytes: Vec<u8>) -> String {
         .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into())
 }
 
-/// For text that did not come through [`decode`].
+/// Strips a byte order mark from text that did not come through [`decode`].
 pub fn without_bom(text: &str) -> &str {
     text.trim_start_matches('\u{feff}')
 }
 
-/// With LF for each CRLF.
+/// Replaces each CRLF by LF.
 pub fn unix(text: &str) -> String {
     text.replace("\r\n", "\n")
 }

@@ -25,9 +25,12 @@ pub fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
         end = next_edge(start)?;
         Some(&text[start..end])
     });
-    let words = runs.flat_map(|run| match run.is_ascii() {
-        true => Either::Left(std::iter::once(run)),
-        false => Either::Right(run.split(|c| !is_word(c)).filter(|word| !word.is_empty())),
+    let words = runs.flat_map(|run| {
+        if run.is_ascii() {
+            Either::Left(std::iter::once(run))
+        } else {
+            Either::Right(run.split(|c| !is_word(c)).filter(|word| !word.is_empty()))
+        }
     });
     words.map(|word| (word.as_ptr().addr() - text.as_ptr().addr(), word))
 }

@@ -27,9 +27,10 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result<ExitCode> {
     let folder = arguments.path.map(|typed| super::draft::folder(project, &typed)).transpose()?;
     let folder = folder.unwrap_or_default();
     let audit = progress::shown(|progress| audit::run(project, &folder, progress));
-    match arguments.json {
-        true => write_json(out, &audit)?,
-        false => write_text(out, &audit)?,
+    if arguments.json {
+        write_json(out, &audit)?;
+    } else {
+        write_text(out, &audit)?;
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -27,75 +27,95 @@ const REINSTALL: &str =
 
 const MAX_LISTED: usize = 10;
 
-struct Checkup<'o> {
-    out: &'o mut Output,
-    problems: usize,
+enum Observation {
+    Fine(String),
+    Note(String),
+    Problem { text: String, fix: String },
+}
+
+#[derive(Default)]
+struct Checkup {
+    observations: Vec<Observation>,
 }
 
 pub fn run(out: &mut Output) -> Result<ExitCode> {
     let root = workspace::root()?;
     install::ensure_project(&root)?;
-    let project = Project::open(root.clone());
-    let mut checkup = Checkup { out, problems: 0 };
-    writeln!(checkup.out, "Project: {}", inline(&root.display().to_string()))?;
-    let client = checkup.binaries()?;
-    checkup.hosts(&root)?;
-    checkup.config(&project)?;
-    checkup.specs(&project)?;
-    checkup.daemon(&project, client.as_deref())?;
-    writeln!(checkup.out, "\n{}.", count(checkup.problems, "problem"))?;
-    Ok(ExitCode::from(u8::from(checkup.problems > 0)))
+    let observations = Checkup::of(&Project::open(root.clone()))?.observations;
+    writeln!(out, "Project: {}", inline(&root.display().to_string()))?;
+    for observation in &observations {
+        match observation {
+            Observation::Fine(text) => writeln!(out, "ok       {}", inline(text))?,
+            Observation::Note(text) => writeln!(out, "note     {}", inline(text))?,
+            Observation::Problem { text, fix } => {
+                writeln!(out, "problem  {}\n         Fix: {}", inline(text), inline(fix))?
+            }
+        }
+    }
+    let problems =
+        observations.iter().filter(|it| matches!(it, Observation::Problem { .. })).count();
+    writeln!(out, "\n{}.", count(problems, "problem"))?;
+    Ok(ExitCode::from(u8::from(problems > 0)))
 }
 
-impl Checkup<'_> {
-    fn fine(&mut self, text: &str) -> io::Result<()> {
-        writeln!(self.out, "ok       {}", inline(text))
+impl Checkup {
+    fn of(project: &Project) -> Result<Checkup> {
+        let mut checkup = Checkup::default();
+        let client = checkup.binaries()?;
+        checkup.hosts(project.root());
+        checkup.config(project);
+        checkup.specs(project);
+        checkup.daemon(project, client.as_deref())?;
+        Ok(checkup)
     }
 
-    fn note(&mut self, text: &str) -> io::Result<()> {
-        writeln!(self.out, "note     {}", inline(text))
+    fn fine(&mut self, text: &str) {
+        self.observations.push(Observation::Fine(text.into()));
     }
 
-    fn problem(&mut self, text: &str, fix: &str) -> io::Result<()> {
-        self.problems += 1;
-        writeln!(self.out, "problem  {}\n         Fix: {}", inline(text), inline(fix))
+    fn note(&mut self, text: &str) {
+        self.observations.push(Observation::Note(text.into()));
+    }
+
+    fn problem(&mut self, text: &str, fix: &str) {
+        self.observations.push(Observation::Problem { text: text.into(), fix: fix.into() });
     }
 
     /// Returns the client that hooks run, if it is of this build.
     fn binaries(&mut self) -> Result<Option<PathBuf>> {
         let (wyxd, version) = (std::env::current_exe()?, env!("CARGO_PKG_VERSION"));
-        self.fine(&format!("wyxd {version}, build {BUILD}, at {}", wyxd.display()))?;
+        self.fine(&format!("wyxd {version}, build {BUILD}, at {}", wyxd.display()));
         let Ok(client) = which::which("wyx-client") else {
             let fix = format!("Add {} to PATH.", wyxd.parent().unwrap_or(&wyxd).display());
-            self.problem("wyx-client is not on PATH, so every hook does nothing", &fix)?;
+            self.problem("wyx-client is not on PATH, so every hook does nothing", &fix);
             return Ok(None);
         };
         let shown = client.display();
         let build = output_of(Command::new(&client).arg(wyx_proto::BUILD_OPTION), "");
         match output_of(Command::new(&client).arg("--version"), "") {
             Ok(version) if build.is_ok_and(|build| build == BUILD) => {
-                self.fine(&format!("{version}, of the same build, at {shown}"))?;
+                self.fine(&format!("{version}, of the same build, at {shown}"));
                 return Ok(Some(client));
             }
             Ok(version) => self.problem(
                 &format!("the wyx-client on PATH is of another build: {shown} ({version})"),
                 REINSTALL,
-            )?,
-            Err(cause) => self.problem(&format!("{shown} does not run: {cause}"), REINSTALL)?,
+            ),
+            Err(cause) => self.problem(&format!("{shown} does not run: {cause}"), REINSTALL),
         }
         Ok(None)
     }
 
-    fn hosts(&mut self, root: &Path) -> Result<()> {
+    fn hosts(&mut self, root: &Path) {
         let home = Surroundings::current().home;
         let plugin = hosts::plugin_setting(root, &home);
         if let Some(file) = &plugin {
-            self.fine(&format!("Claude Code: the plugin is enabled in {}", file.display()))?;
+            self.fine(&format!("Claude Code: the plugin is enabled in {}", file.display()));
         }
         let (installed, others): (Vec<_>, Vec<_>) =
             hosts::setups().into_iter().partition(|host| host.is_installed(root));
         for host in &installed {
-            self.installed_host(root, host)?;
+            self.installed_host(root, host);
         }
         let is_idle = installed.is_empty() && plugin.is_none();
         let mut has_found = false;
@@ -105,20 +125,17 @@ impl Checkup<'_> {
             let text = format!("{} has no wyx hooks here, though {sign}", host.title);
             let fix = format!("Run `wyx-client install {}`.", host.name);
             match Plan::new(root, &[host], true) {
-                Err(cause) => {
-                    self.problem(&format!("{cause:#}"), &format!("Repair that. {fix}"))?
-                }
-                Ok(_) if is_idle => self.problem(&text, &fix)?,
-                Ok(_) => self.note(&format!("{text}. {fix}"))?,
+                Err(cause) => self.problem(&format!("{cause:#}"), &format!("Repair that. {fix}")),
+                Ok(_) if is_idle => self.problem(&text, &fix),
+                Ok(_) => self.note(&format!("{text}. {fix}")),
             }
         }
         if is_idle && !has_found {
-            self.note("no host is set up or found. Run `wyx-client install HOST`.")?;
+            self.note("no host is set up or found. Run `wyx-client install HOST`.");
         }
-        Ok(())
     }
 
-    fn installed_host(&mut self, root: &Path, host: &Setup) -> io::Result<()> {
+    fn installed_host(&mut self, root: &Path, host: &Setup) {
         let (title, fix) = (host.title, format!("Run `wyx-client install {}`.", host.name));
         let plan = match Plan::new(root, &[host], true) {
             Ok(plan) => plan,
@@ -134,18 +151,18 @@ impl Checkup<'_> {
                 "{title}: the hooks in {} have an old form, which its CLI sends nothing to",
                 host.file
             );
-            self.problem(&text, &fix)?;
+            self.problem(&text, &fix);
         } else if stale.is_empty() {
-            self.fine(&format!("{title}: hooks in {}, skills in {}", host.file, host.skills))?;
+            self.fine(&format!("{title}: hooks in {}, skills in {}", host.file, host.skills));
         } else {
             let stale = text::list(stale, 3);
-            self.problem(&format!("{title}: missing or out of date: {stale}"), &fix)?;
+            self.problem(&format!("{title}: missing or out of date: {stale}"), &fix);
         }
-        plan.warnings.iter().try_for_each(|(warning, fix)| self.problem(warning, fix))?;
-        plan.notes.iter().try_for_each(|note| self.note(note))
+        plan.warnings.iter().for_each(|(warning, fix)| self.problem(warning, fix));
+        plan.notes.iter().for_each(|note| self.note(note));
     }
 
-    fn config(&mut self, project: &Project) -> io::Result<()> {
+    fn config(&mut self, project: &Project) {
         let (config, file) = (&project.config, config::FILE_NAME);
         match &config.mistake {
             Some(mistake) => self.problem(mistake, &format!("Correct {file}.")),
@@ -156,20 +173,19 @@ impl Checkup<'_> {
         }
     }
 
-    fn specs(&mut self, project: &Project) -> io::Result<()> {
+    fn specs(&mut self, project: &Project) {
         let specs = project.catalog().specs();
         if specs.is_empty() {
             return self.note(
                 "no specs, so hooks have nothing to say. `wyx-client audit` shows where to start.",
             );
         }
-        let before = self.problems;
         for (path, problem) in project.catalog().unreadable().take(MAX_LISTED) {
             let fix = "Make it a readable file of Markdown inside the project.";
-            self.problem(&format!("{path} is not in force: it {problem}"), fix)?;
+            self.problem(&format!("{path} is not in force: it {problem}"), fix);
         }
-        if self.problems == before {
-            self.fine(&format!("{} in force", count(specs.len(), "spec")))?;
+        if project.catalog().unreadable().next().is_none() {
+            self.fine(&format!("{} in force", count(specs.len(), "spec")));
         }
         let mut findings = super::check::report(project, &Scope::default()).findings;
         findings.retain(|it| {
@@ -179,18 +195,19 @@ impl Checkup<'_> {
             let findings = count(findings.len(), "finding");
             self.note(&format!(
                 "{findings} in the specs themselves. `wyx-client check` has the advice."
-            ))?;
+            ));
         }
-        Ok(())
     }
 
     fn daemon(&mut self, project: &Project, client: Option<&Path>) -> Result<()> {
         let root = project.root();
         if project.catalog().specs().is_empty() || !project.config.enabled {
-            return Ok(self.note("daemon: not tried, since this project needs none as it is")?);
+            self.note("daemon: not tried, since this project needs none as it is");
+            return Ok(());
         }
         if !wyx_proto::is_daemon_allowed() {
-            return Ok(self.note("daemon: WYX_NO_DAEMON is set, so only edit tools are judged")?);
+            self.note("daemon: WYX_NO_DAEMON is set, so only edit tools are judged");
+            return Ok(());
         }
         let was_running = status::gather(root).running;
         if let Err(cause) = launch::start(root) {
@@ -198,24 +215,24 @@ impl Checkup<'_> {
                 "Run `wyx-client stop`. If that is not enough, set {} to a short path that you own.",
                 RuntimeDir::VARIABLE
             );
-            return Ok(self.problem(&format!("the daemon does not start: {cause}"), &fix)?);
+            self.problem(&format!("the daemon does not start: {cause}"), &fix);
+            return Ok(());
         }
         let status = status::gather(root);
         let restart = "Run `wyx-client stop`; the next hook starts a new daemon.";
         match client.map(|client| round_trip(client, root, &status)) {
-            _ if !status.running => self.problem("the daemon does not answer", restart)?,
-            Some(Ok(milliseconds)) => self.fine(&format!(
-                "daemon: answered a hook from wyx-client in {milliseconds:.1} ms"
-            ))?,
-            Some(Err(cause)) => self.problem(&format!("daemon: {cause}"), restart)?,
-            None => self.fine("daemon: answers wyxd")?,
+            _ if !status.running => self.problem("the daemon does not answer", restart),
+            Some(Ok(milliseconds)) => self
+                .fine(&format!("daemon: answered a hook from wyx-client in {milliseconds:.1} ms")),
+            Some(Err(cause)) => self.problem(&format!("daemon: {cause}"), restart),
+            None => self.fine("daemon: answers wyxd"),
         }
         // By now the daemon has walked the project.
-        self.watches(&status::gather(root))?;
+        self.watches(&status::gather(root));
         if let Some(error) =
             RuntimeDir::find(root, BUILD).and_then(|runtime_dir| log::last_error(&runtime_dir))
         {
-            self.note(&error)?;
+            self.note(&error);
         }
         if status.running && !was_running {
             stop::run(&mut io::sink())?;
@@ -223,8 +240,8 @@ impl Checkup<'_> {
         Ok(())
     }
 
-    fn watches(&mut self, status: &Status) -> io::Result<()> {
-        let Some(watching) = &status.watching else { return Ok(()) };
+    fn watches(&mut self, status: &Status) {
+        let Some(watching) = &status.watching else { return };
         let limit = platform::watch_limit();
         let Some(reason) = &watching.reason else {
             let limit = limit.map(|limit| format!(", of this user's limit of {limit}"));

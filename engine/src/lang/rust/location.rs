@@ -30,11 +30,11 @@ pub struct Location {
 #[derive(Default)]
 struct Found {
     location: Location,
-    /// From the root, each name after `::`.
+    /// The way from the crate's root, with `::` before each name.
     module_path: String,
 }
 
-/// By the digest of the package's folder and the file.
+/// The key is the digest of the package's folder and the file.
 static LOCATIONS: TreeSlot<u64, ArcIntern<Location>> = TreeSlot::new();
 
 struct Search<'a> {
