@@ -28,7 +28,30 @@ pub fn stem(path: &str) -> &str {
 }
 
 pub fn parts(path: &str) -> impl DoubleEndedIterator<Item = &str> + Clone {
-    path.split(['/']).filter(|part| !part.is_empty())
+    Parts(path).filter(|part| !part.is_empty())
+}
+
+#[derive(Clone)]
+struct Parts<'a>(&'a str);
+
+impl<'a> Iterator for Parts<'a> {
+    type Item = &'a str;
+
+    fn next(&mut self) -> Option<&'a str> {
+        let rest = Some(std::mem::take(&mut self.0)).filter(|rest| !rest.is_empty())?;
+        let Some(at) = rest.bytes().position(|byte| byte == b'/') else { return Some(rest) };
+        self.0 = &rest[at + 1..];
+        Some(&rest[..at])
+    }
+}
+
+impl DoubleEndedIterator for Parts<'_> {
+    fn next_back(&mut self) -> Option<Self::Item> {
+        let rest = Some(self.0).filter(|rest| !rest.is_empty())?;
+        let (before, last) = split_last(rest, b'/').unwrap_or(("", rest));
+        self.0 = before;
+        Some(last)
+    }
 }
 
 /// `folder`, then each folder above it, ending with the root.

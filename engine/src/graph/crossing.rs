@@ -1,8 +1,9 @@
 //! The edges that lead into another concept.
 
-use super::exports::{imported_names, trace_through_imports};
+use super::exports::{files_on_the_way, imported_names};
 use super::{Edge, Meaning, Target, exported_names, trace};
 use crate::lang::{self, Import, Place, SymbolKind};
+use crate::path;
 use crate::project::Project;
 use crate::spec::Spec;
 use crate::text::Span;
@@ -78,6 +79,10 @@ pub fn crossings<'a>(project: &'a Project, edges: &[Edge<'a>]) -> Vec<Crossing<'
                 crossings.push(Crossing { file, import, span, from, to, place, names, through });
             }
         };
+        // Most imports stay in their folder, where only a Rust module's head can have another owner.
+        if matches!(entered, Place::File(it) if is_beside(it.path(), file)) && from.is_some() {
+            continue;
+        }
         if let Some(to) = project.owner_of_place(entered) {
             add(entered, to, &edge.names, None);
         } else if from.is_some() || origin.is_some() {
@@ -88,6 +93,10 @@ pub fn crossings<'a>(project: &'a Project, edges: &[Edge<'a>]) -> Vec<Crossing<'
         }
     }
     crossings
+}
+
+fn is_beside(one: &str, other: &str) -> bool {
+    path::parent(one) == path::parent(other) && lang::headed_folder(one).is_none()
 }
 
 /// For an edge to a place without an owner: each name that is passed on from a concept, with the
@@ -101,8 +110,7 @@ pub fn first_owned<'a>(
         return found;
     };
     let owned = |file: &'a File| Some((file, &**project.owner(file.path())?));
-    let follow =
-        |name: &str| trace_through_imports(tree, entered, name).files.into_iter().find_map(owned);
+    let follow = |name: &str| files_on_the_way(tree, entered, name).into_iter().find_map(owned);
     // A file that imports nothing passes nothing on, and need not be parsed in full.
     if lang::imports(tree, file).list.is_empty() && origin.is_none() {
         return found;

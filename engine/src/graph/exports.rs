@@ -11,9 +11,9 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::files_of;
-use crate::lang::{self, Glob, Import, Place, Reexport, Resolution, Symbol};
+use crate::lang::{self, Glob, Import, Outline, Place, Reexport, Resolution, Symbol};
 use crate::text;
-use crate::tree::{File, Tree, TreeSlot};
+use crate::tree::{File, FileSlot, Tree, TreeSlot};
 
 /// A name's way from the place that was imported to its definition.
 pub struct Export<'t> {
@@ -42,15 +42,74 @@ impl<'t> Export<'t> {
 
 /// Follows `name` from `place`.
 pub fn trace<'t>(tree: &'t Tree, place: Place<'t>, name: &str) -> Export<'t> {
-    follow(tree, place, name, false)
+    follow(tree, place, name, Detail::Definitions)
 }
 
-/// The same, but also through files that merely import the name, where that passes it on.
-pub fn trace_through_imports<'t>(tree: &'t Tree, place: Place<'t>, name: &str) -> Export<'t> {
-    follow(tree, place, name, true)
+/// The files that `name` comes through, also those that merely import it where that passes it on.
+pub fn files_on_the_way<'t>(tree: &'t Tree, place: Place<'t>, name: &str) -> Vec<&'t File> {
+    follow(tree, place, name, Detail::Files).files
 }
 
-fn follow<'t>(tree: &'t Tree, place: Place<'t>, name: &str, follows_imports: bool) -> Export<'t> {
+#[derive(Clone, Copy, PartialEq)]
+enum Detail {
+    Definitions,
+    /// This needs less of each file to be parsed.
+    Files,
+}
+
+/// What one file's outline has under one name.
+#[derive(Clone, Copy, Default)]
+struct Entry<'t> {
+    symbol: Option<&'t Symbol>,
+    reexport: Option<&'t Reexport>,
+    imported: Option<&'t Reexport>,
+}
+
+impl<'t> Entry<'t> {
+    fn of(tree: &Tree, file: &'t File, name: &str, detail: Detail) -> Entry<'t> {
+        let (outline, positions) = match detail {
+            Detail::Definitions => (lang::outline(tree, file), &DEFINITIONS),
+            Detail::Files => (lang::exports(tree, file), &EXPORTS),
+        };
+        let positions = positions.get(file, || positions_in(outline)).get(&text::digest(name));
+        let Some(&[symbol, reexport, imported]) = positions else { return Entry::default() };
+        Entry {
+            symbol: outline.symbols.get(symbol as usize),
+            reexport: outline.reexports.get(reexport as usize),
+            imported: outline.imported.get(imported as usize).filter(|_| detail == Detail::Files),
+        }
+    }
+
+    fn is_own(self) -> bool {
+        self.symbol.is_some_and(|symbol| symbol.is_public)
+    }
+
+    fn passed_on(self) -> Option<&'t Reexport> {
+        self.reexport.or(self.imported).filter(|_| !self.is_own())
+    }
+}
+
+/// For the digest of each name, its first place among the symbols, the re-exports and the imports.
+type Positions = FxHashMap<u64, [u32; 3]>;
+
+static DEFINITIONS: FileSlot<Positions> = FileSlot::new();
+static EXPORTS: FileSlot<Positions> = FileSlot::new();
+
+fn positions_in(outline: &Outline) -> Positions {
+    let mut positions = Positions::default();
+    let mut add = |list: usize, position: usize, name: &str| {
+        let first = &mut positions.entry(text::digest(name)).or_insert([u32::MAX; 3])[list];
+        *first = (*first).min(position as u32);
+    };
+    let symbols = outline.symbols.iter().enumerate().filter(|(_, symbol)| symbol.parent.is_none());
+    symbols.for_each(|(position, symbol)| add(0, position, &symbol.name));
+    for (list, reexports) in [(1, &outline.reexports), (2, &outline.imported)] {
+        reexports.iter().enumerate().for_each(|(position, it)| add(list, position, &it.name));
+    }
+    positions
+}
+
+fn follow<'t>(tree: &'t Tree, place: Place<'t>, name: &str, detail: Detail) -> Export<'t> {
     let mut export = Export { files: Vec::new(), meaning: Meaning::Unknown, is_type_only: false };
     let (mut place, mut name) = (place, name);
     let mut seen = FxHashSet::default();
@@ -59,16 +118,14 @@ fn follow<'t>(tree: &'t Tree, place: Place<'t>, name: &str, follows_imports: boo
             break;
         }
         export.files.push(file);
-        let imported = |file: &'t File| {
-            let imported = &lang::outline(tree, file).imported;
-            imported.iter().find(|it| follows_imports && *it.name == *name)
-        };
-        if !is_explicit(tree, file, name) && imported(file).is_none() {
+        let mut entry = Entry::of(tree, file, name, detail);
+        if !entry.is_own() && entry.passed_on().is_none() {
             let wildcards = Wildcards::of(tree, file);
-            let importer = || wildcards.by_imported_name.get(name).filter(|_| follows_imports);
+            let importer =
+                || wildcards.by_imported_name.get(name).filter(|_| detail == Detail::Files);
             let Some(mut source) = wildcards.by_name.get(name).or_else(importer).copied() else {
-                // Python lets anyone import a private name, and a test of visibility is not ours.
-                export.meaning = symbol(tree, file, name).map_or(Meaning::Unknown, Meaning::Symbol);
+                // Python lets anyone import a private name.
+                export.meaning = entry.symbol.map_or(Meaning::Unknown, Meaning::Symbol);
                 break;
             };
             let known = export.files.len();
@@ -79,13 +136,11 @@ fn follow<'t>(tree: &'t Tree, place: Place<'t>, name: &str, follows_imports: boo
                 source = *passed_on_by;
             }
             export.files[known..].reverse();
+            entry = Entry::of(tree, export.files[export.files.len() - 1], name, detail);
         }
         let file = export.files[export.files.len() - 1];
-        let own = symbol(tree, file, name);
-        let passed_on = lang::outline(tree, file).reexports.iter().find(|it| *it.name == *name);
-        let passed_on = passed_on.or_else(|| imported(file));
-        let Some(reexport) = passed_on.filter(|_| !own.is_some_and(|it| it.is_public)) else {
-            export.meaning = own.map_or(Meaning::Unknown, Meaning::Symbol);
+        let Some(reexport) = entry.passed_on() else {
+            export.meaning = entry.symbol.map_or(Meaning::Unknown, Meaning::Symbol);
             break;
         };
         export.is_type_only |= reexport.import.is_type_only;
@@ -115,7 +170,7 @@ pub fn exported_names(tree: &Tree, file: &File) -> Vec<Box<str>> {
 
 /// The further names that a `*` takes from `file`, only because some file imports them.
 pub fn imported_names(tree: &Tree, file: &File) -> Vec<Box<str>> {
-    let outline = lang::outline(tree, file);
+    let outline = lang::exports(tree, file);
     let own = outline.imported.iter().map(|it| &it.name).filter(|it| outline.glob.includes(it));
     own.chain(Wildcards::of(tree, file).by_imported_name.keys()).cloned().collect()
 }
@@ -123,24 +178,19 @@ pub fn imported_names(tree: &Tree, file: &File) -> Vec<Box<str>> {
 fn file_with<'t>(tree: &'t Tree, place: Place<'t>, name: &str) -> Option<&'t File> {
     match place {
         Place::File(file) => Some(file),
-        package => files_of(package).into_iter().find(|file| symbol(tree, file, name).is_some()),
+        package => {
+            let defines =
+                |file: &&File| Entry::of(tree, file, name, Detail::Definitions).symbol.is_some();
+            files_of(package).into_iter().find(defines)
+        }
     }
 }
 
-fn symbol<'t>(tree: &Tree, file: &'t File, name: &str) -> Option<&'t Symbol> {
-    let mut symbols = lang::outline(tree, file).symbols.iter();
-    symbols.find(|symbol| symbol.parent.is_none() && *symbol.name == *name)
-}
-
 fn explicit_names<'t>(tree: &Tree, file: &'t File) -> impl Iterator<Item = &'t str> + use<'t> {
-    let outline = lang::outline(tree, file);
+    let outline = lang::exports(tree, file);
     let own = outline.symbols.iter().filter(|symbol| symbol.is_public && symbol.parent.is_none());
     let passed_on = outline.reexports.iter().filter(|reexport| !is_wildcard(reexport));
     own.map(|symbol| &*symbol.name).chain(passed_on.map(|reexport| &*reexport.name))
-}
-
-fn is_explicit(tree: &Tree, file: &File, name: &str) -> bool {
-    explicit_names(tree, file).any(|explicit| explicit == name)
 }
 
 fn is_wildcard(reexport: &Reexport) -> bool {
@@ -172,7 +222,7 @@ struct Source {
 impl Wildcards {
     fn of(tree: &Tree, file: &File) -> Arc<Wildcards> {
         static BY_FILE: TreeSlot<String, Arc<Wildcards>> = TreeSlot::new();
-        if !lang::outline(tree, file).reexports.iter().any(is_wildcard) {
+        if !lang::exports(tree, file).reexports.iter().any(is_wildcard) {
             return Arc::default();
         }
         BY_FILE.get(tree, file.path(), || Wildcards::collect(tree, file).into())
@@ -186,7 +236,7 @@ impl Wildcards {
             is_type_only: false,
         });
         let mut seen = FxHashSet::from_iter([(start.path(), false)]);
-        let mut globs = vec![&lang::outline(tree, start).glob];
+        let mut globs = vec![&lang::exports(tree, start).glob];
         // What is passed on only as a type comes last, so that it hides no value of the same name.
         let (mut values, mut types) = (VecDeque::from([(start, 0)]), VecDeque::new());
         while let Some((file, index)) = values.pop_front().or_else(|| types.pop_front()) {
@@ -200,12 +250,12 @@ impl Wildcards {
             for name in explicit_names(tree, file).filter(is_passed_on) {
                 found.by_name.entry(name.into()).or_insert(index);
             }
-            let imported = lang::outline(tree, file).imported.iter().map(|it| &*it.name);
+            let imported = lang::exports(tree, file).imported.iter().map(|it| &*it.name);
             for name in imported.filter(is_passed_on) {
                 found.by_imported_name.entry(name.into()).or_insert(index);
             }
             let mut sources = Vec::new();
-            for reexport in lang::outline(tree, file).reexports.iter().filter(|it| is_wildcard(it))
+            for reexport in lang::exports(tree, file).reexports.iter().filter(|it| is_wildcard(it))
             {
                 let is_type_only =
                     found.sources[index].is_type_only || reexport.import.is_type_only;
@@ -218,7 +268,7 @@ impl Wildcards {
                 if seen.insert((source.path(), is_type_only)) {
                     let queue = if is_type_only { &mut types } else { &mut values };
                     queue.push_back((source, found.sources.len()));
-                    globs.push(&lang::outline(tree, source).glob);
+                    globs.push(&lang::exports(tree, source).glob);
                     let path = source.path().into();
                     found.sources.push(Source { path, passed_on_by: index, is_type_only });
                 }

@@ -15,9 +15,9 @@ mod test_code;
 use std::ops::Range;
 
 pub use source::{
-    MAX_SOURCE_BYTES, are_all_parsed, imports, imports_in, interface, is_code, is_code_below,
-    is_code_in, is_editable, is_readable, is_source, is_test_in, outline, parse_imports,
-    with_parser_stack,
+    MAX_SOURCE_BYTES, are_all_parsed, exports, imports, imports_in, interface, is_code,
+    is_code_below, is_code_in, is_editable, is_readable, is_source, is_test_in, outline,
+    parse_imports, with_parser_stack,
 };
 pub use syntax::{Glob, Import, Imports, Outline, Problem, Reexport, Symbol, SymbolKind};
 pub use test_code::{is_in_test_folder, is_test};
@@ -68,6 +68,11 @@ pub trait Language: Sync {
 
     /// What the file defines and passes on.
     fn outline(&self, path: &str, text: &str) -> Outline;
+
+    /// An outline that is right only about which names the file has, and which it passes on.
+    fn exports(&self, path: &str, text: &str) -> Outline {
+        self.outline(path, text)
+    }
 
     /// A digest of what the resolver reads in a file besides its outline, such as its `package`.
     fn declarations(&self, _tree: &Tree, _file: &File) -> u64 {

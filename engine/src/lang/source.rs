@@ -34,7 +34,7 @@ pub fn parse_imports(path: &str, text: &str) -> Imports {
         imports.list.truncate(MAX_IMPORTS);
     }
     // Shrinking the parser's buffer in place would leave a hole in the heap for each file.
-    Imports { list: imports.list.to_vec(), ..imports }
+    Imports { list: imports.list.drain(..).collect(), problem: imports.problem }
 }
 
 /// The file's imports as they are written. [`crate::graph::edges`] says where they lead.
@@ -58,6 +58,18 @@ fn imports_or_problem(file: &File, text: &Result<String, Unreadable>) -> Imports
 pub fn outline<'t>(tree: &Tree, file: &'t File) -> &'t Outline {
     static EMPTY: LazyLock<Outline> = LazyLock::new(Outline::default);
     read_outline(tree, file).unwrap_or(&EMPTY)
+}
+
+/// Which names the file has and passes on, for less than its outline may cost.
+pub fn exports<'t>(tree: &Tree, file: &'t File) -> &'t Outline {
+    static EXPORTS: FileSlot<Outline> = FileSlot::new();
+    EXPORTS.get(file, || {
+        let (language, text) = (super::of(file.path()), tree.read(file, MAX_SOURCE_BYTES).ok());
+        let parse = |(language, text): (&dyn super::Language, String)| {
+            with_parser_stack(|| language.exports(file.path(), &text))
+        };
+        language.zip(text).map(parse).unwrap_or_default()
+    })
 }
 
 fn read_outline<'t>(tree: &Tree, file: &'t File) -> Option<&'t Outline> {

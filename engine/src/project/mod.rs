@@ -9,7 +9,7 @@ use std::sync::Arc;
 use crate::lang::{self, Place};
 use crate::path;
 use crate::spec::{Catalog, Kind, Spec};
-use crate::tree::{Dir, File, FileRoles, NAMES, Observer, Overlay, Tree, unrecorded};
+use crate::tree::{Dir, File, FileRoles, FolderSlot, NAMES, Observer, Overlay, Tree, unrecorded};
 use config::Config;
 
 const ROLES: FileRoles = FileRoles {
@@ -146,10 +146,12 @@ impl Project {
     }
 
     pub fn owner_of_folder(&self, folder: &str) -> Option<&Arc<Spec>> {
+        // The owner of every import's target is asked for.
+        static CONCEPT: FolderSlot<Option<Arc<Spec>>> = FolderSlot::new();
         unrecorded(|| {
-            let dirs = self.tree.dirs_down_to(folder);
-            let file = dirs.filter_map(|dir| dir.file(Kind::Concept.file_name())).last()?;
-            Some(Spec::of(&self.tree, file))
+            let concept_in =
+                |dir| CONCEPT.get(dir, || self.spec_in(dir, Kind::Concept).cloned()).as_ref();
+            self.tree.dirs_down_to(folder).filter_map(concept_in).last()
         })
     }
 

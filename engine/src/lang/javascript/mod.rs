@@ -1,5 +1,6 @@
 //! TypeScript and JavaScript, with the scripts of Vue and Svelte components.
 
+mod abridge;
 mod bare;
 mod chains;
 mod classify;
@@ -73,6 +74,14 @@ impl Language for JavaScript {
 
     fn outline(&self, path: &str, text: &str) -> Outline {
         outline::read(path, text)
+    }
+
+    fn exports(&self, path: &str, text: &str) -> Outline {
+        let abridged = match &script::scripts(path, text)[..] {
+            [script] if !script::is_component(path) => abridge::abridged(script),
+            _ => None,
+        };
+        outline::read(path, abridged.as_deref().unwrap_or(text))
     }
 
     fn inert_ranges(&self, path: &str, text: &str) -> Vec<Range<usize>> {
