@@ -251,3 +251,48 @@ fn an_open_bracket_is_named_in_a_large_file() {
     let imports = lang::parse_imports("a.ts", &text);
     assert_eq!((imports.list.len(), imports.problem.unwrap().line), (2, 1002));
 }
+
+/// The public names, and where each one that is passed on comes from.
+fn exported(outline: lang::Outline) -> Vec<String> {
+    let own = outline.symbols.iter().filter(|symbol| symbol.is_public && symbol.parent.is_none());
+    let passed_on = outline.reexports.iter().map(|it| {
+        let name: String = it.import.names().collect();
+        format!("{}={}#{name} {}", it.name, it.import.specifier(), it.import.is_type_only)
+    });
+    let mut names: Vec<_> = own.map(|symbol| symbol.name.to_string()).chain(passed_on).collect();
+    names.sort();
+    names.dedup();
+    names
+}
+
+#[test]
+fn a_long_script_has_the_same_exports_without_its_bodies() {
+    let filler = "/** Documentation. */\nfunction filler() { return `}` }\n".repeat(100);
+    for code in [
+        "export const a = inner.a",
+        "export const a: <A, B>(x: A, y: B) => Map<A, B> = inner.a",
+        "export const a: { (x: 1): 2; (y: 3): 4 } =\n  inner.a as any",
+        "export const a = (inner.a as any)",
+        "export const a = inner.a!",
+        "export const a = inner\n  .a",
+        "export const a = inner.a(1)",
+        "export const a = (x) => inner.a(x)",
+        "export const a = 1, b = inner.b",
+        "export const a = 1 < 2, b = inner.b",
+        "export const { a, b } = inner",
+        "const a = inner.a\nexport { a as b }",
+        "export interface A<B = 1> { c: B }\nexport type D = inner.D",
+        "export declare namespace A { export type B = 1 }",
+        "export abstract class A<B> extends inner.A {}",
+        "export const enum A { B }",
+        "export async function* a() {}",
+        "export default function a() {}",
+        "export * from './all'\nexport type { A } from './types'",
+        "const a = require('./a')\nmodule.exports = { a }",
+    ] {
+        let text = format!("import * as inner from './inner'\n{filler}{code}\n{filler}");
+        let whole = exported(javascript().outline("a.ts", &text));
+        assert!(!whole.is_empty(), "{code}");
+        assert_eq!(exported(javascript().exports("a.ts", &text)), whole, "{code}");
+    }
+}

@@ -1,7 +1,7 @@
 //! The edges that lead into another concept.
 
 use super::exports::{files_on_the_way, imported_names};
-use super::{Edge, Meaning, Target, exported_names, trace};
+use super::{Edge, Meaning, Target, exported_names, files_of, trace};
 use crate::lang::{self, Import, Place, SymbolKind};
 use crate::path;
 use crate::project::Project;
@@ -106,18 +106,19 @@ pub fn first_owned<'a>(
     edge: &Edge<'a>,
 ) -> Vec<(&'a str, &'a File, &'a Spec)> {
     let (tree, mut found) = (&project.tree, Vec::new());
-    let Target::Project { entered: entered @ Place::File(file), origin } = edge.target else {
-        return found;
-    };
+    let Target::Project { entered, origin } = edge.target else { return found };
+    let files = files_of(entered);
     let owned = |file: &'a File| Some((file, &**project.owner(file.path())?));
     let follow = |name: &str| files_on_the_way(tree, entered, name).into_iter().find_map(owned);
     // A file that imports nothing passes nothing on, and need not be parsed in full.
-    if lang::imports(tree, file).list.is_empty() && origin.is_none() {
+    if files.iter().all(|file| lang::imports(tree, file).list.is_empty()) && origin.is_none() {
         return found;
     }
     for &name in &edge.names {
         if name == Import::ANY_NAME {
-            let names = exported_names(tree, file).into_iter().chain(imported_names(tree, file));
+            let names = files
+                .iter()
+                .flat_map(|file| [exported_names(tree, file), imported_names(tree, file)].concat());
             let mut offered = Vec::from_iter(names.filter_map(|it| follow(&it)));
             offered.sort_by_key(|(file, to)| (&to.path, file.path()));
             offered.dedup_by_key(|(_, to)| &to.path);

@@ -40,12 +40,20 @@ pub fn on(project: &Project, finding: &Finding) -> Advice {
             advice.help.extend(boundary(finding, to));
             advice.help.push(lacking_permission(project, &finding.file, from, to));
             advice.help.extend(interactions(from, to));
-            advice.help.extend(place_for_both(project, from, to));
+            // What lies past a boundary is as closed to that place as to this one.
+            if boundary(finding, to).is_none() {
+                advice.help.extend(place_for_both(project, from, to));
+            }
         }
         None => {
             advice.add_replacements(project, finding, to);
             advice.help.push(surface::offer(project, to, &finding.file));
             advice.help.extend(boundary(finding, to));
+            if from.is_none() && matches!(finding.cause, Cause::ForeignData) {
+                advice.help.push(
+                    "If this folder is meant to share that data, ask the user whether to give it a spec that lists it under `## owns` too.".into(),
+                );
+            }
         }
     }
     if let (Some((Excuse::FurtherUse, _)), Some(from)) = (finding.excuse, from) {

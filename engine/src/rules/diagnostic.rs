@@ -55,7 +55,7 @@ impl Diagnostic {
         let name = |concept: &ConceptRef| concept.name.to_string();
         let path = |concept: &ConceptRef| concept.path.to_string();
         Diagnostic {
-            file: finding.file.clone(),
+            file: file_of(finding).into(),
             line,
             column,
             end_line,
@@ -128,7 +128,17 @@ pub fn headline(finding: &Finding) -> String {
         }
         Cause::InSpec { what, .. } => what.clone(),
     };
-    inline(&format!("{}:{} {what}", finding.file, finding.span.line)).into_owned()
+    inline(&format!("{}:{} {what}", file_of(finding), finding.span.line)).into_owned()
+}
+
+/// A new ring in an old tangle stands on the spec of the concept that closed it.
+fn file_of(finding: &Finding) -> &str {
+    match &finding.cause {
+        Cause::Cycle(dependencies) => {
+            dependencies.first().map_or(&finding.file, |it| &it.from.path)
+        }
+        _ => &finding.file,
+    }
 }
 
 /// The shortest way round that starts with the first of `dependencies`.

@@ -1,12 +1,14 @@
 //! A Go file's imports, each with the selectors that the file uses.
 
+use std::ops::Range;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::selectors;
 use crate::lang::reader::kind::WORD;
 use crate::lang::reader::{Dialect, TokenRange, Tokens};
 use crate::lang::{Import, Imports};
-use crate::text::Lines;
+use crate::text::{self, Lines};
 
 /// The `form` of an import whose package's name the path does not show. Its names are all the
 /// selectors that no other import claims, as `qualifier.Name`.
@@ -57,8 +59,33 @@ pub fn read(text: &str) -> Imports {
         };
         import.at(span)
     };
-    let list = specs.iter().zip(claimed).map(import).collect();
+    let mut list: Vec<Import> = specs.iter().zip(claimed).map(import).collect();
+    // The compiler takes the directive only in a file that imports `unsafe`.
+    if specs.iter().any(|spec| spec.path == "unsafe") {
+        list.extend(linked_names(text, &tokens));
+        list.sort_by_key(|import| import.span.line);
+    }
     Imports { list, problem: tokens.problem }
+}
+
+/// The path of each imported package, by the name that the file knows it by.
+pub fn packages<'a>(tokens: &mut Tokens<'a>) -> FxHashMap<&'a str, &'a str> {
+    let named = |spec: Spec<'a>| (spec.alias.unwrap_or_else(|| usual_name(spec.path)), spec.path);
+    specs(tokens).into_iter().map(named).collect()
+}
+
+/// `//go:linkname local example.com/m/b.F` takes `F` from that package without an import.
+fn linked_names(text: &str, tokens: &Tokens) -> Vec<Import> {
+    let mut lines = Lines::new(text);
+    let linked = |comment: &Range<usize>| {
+        let directive = text[comment.clone()].strip_prefix("//go:linkname ")?;
+        let symbol = directive.split_whitespace().nth(1)?;
+        let last_part = symbol.rfind('/')?;
+        let (path, name) = symbol.split_at(last_part + symbol[last_part..].find('.')?);
+        let (_, name) = text::words(name).next()?;
+        Some(Import::new(path, [name]).at(lines.span(comment.clone())))
+    };
+    tokens.comments.iter().filter_map(linked).collect()
 }
 
 /// `yaml` for `gopkg.in/yaml.v3`, `example.com/go-yaml` and `example.com/yaml/v3`.

@@ -8,6 +8,8 @@ mod selectors;
 
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
+
 use super::reader::{Dialect, Tokens, header};
 use super::{Import, Imports, Language, Outline, Place, Problem, Resolution, Target, folders};
 use crate::path;
@@ -35,6 +37,14 @@ impl Language for Go {
 
     fn outline(&self, _: &str, text: &str) -> Outline {
         outline::read(text)
+    }
+
+    fn exports(&self, _: &str, text: &str) -> Outline {
+        let mut outline = outline::read(text);
+        // An alias stays a symbol, so that its file can be found, but it is another package's name.
+        let aliases: FxHashSet<&str> = outline.imported.iter().map(|it| &*it.name).collect();
+        outline.symbols.iter_mut().for_each(|it| it.is_public &= !aliases.contains(&*it.name));
+        outline
     }
 
     fn declarations(&self, tree: &Tree, file: &File) -> u64 {

@@ -2,10 +2,11 @@
 
 use rustc_hash::FxHashSet;
 
+use super::imports;
 use crate::lang::reader::behaviour::{is_behaviour, kind_of, symbol};
 use crate::lang::reader::kind::{LITERAL, STRING, WORD};
 use crate::lang::reader::{Dialect, TokenRange, Tokens, is_capitalised};
-use crate::lang::{Outline, Symbol, SymbolKind};
+use crate::lang::{Import, Outline, Reexport, Symbol, SymbolKind};
 
 /// These packages make errors, or sets of providers for dependency injection.
 const PASSIVE_MAKERS: [&str; 7] = ["errors", "xerrors", "fmt", "status", "wire", "fx", "regexp"];
@@ -17,10 +18,12 @@ struct Found<'a> {
     structs: Vec<(usize, bool)>,
     active: FxHashSet<&'a str>,
     errors: FxHashSet<&'a str>,
+    /// Each `A = b.C`, as its three words.
+    aliases: Vec<[&'a str; 3]>,
 }
 
 pub fn read(text: &str) -> Outline {
-    let tokens = Tokens::read(text, Dialect::Go);
+    let mut tokens = Tokens::read(text, Dialect::Go);
     let mut found = Found::default();
     for declaration in tokens.split(tokens.all(), b';') {
         let (keyword, rest) =
@@ -43,7 +46,15 @@ pub fn read(text: &str) -> Outline {
             found.active.contains(&**name),
         );
     }
-    Outline { symbols: found.symbols, ..Outline::default() }
+    let packages =
+        if found.aliases.is_empty() { Default::default() } else { imports::packages(&mut tokens) };
+    let imported = found.aliases.iter().filter_map(|&[name, package, original]| {
+        Some(Reexport {
+            name: name.into(),
+            import: Import::new(packages.get(package)?, [original]),
+        })
+    });
+    Outline { symbols: found.symbols, imported: imported.collect(), ..Outline::default() }
 }
 
 impl<'a> Found<'a> {
@@ -72,6 +83,10 @@ impl<'a> Found<'a> {
 
     fn spec(&mut self, tokens: &Tokens<'a>, keyword: &str, spec: TokenRange) {
         let Some(name) = tokens.word(spec.start) else { return };
+        let value = tokens.find(spec.clone(), b"=") + 1;
+        if value + 3 == spec.end && tokens.kind(value + 1) == b'.' && is_capitalised(name) {
+            self.aliases.push([name, tokens.text(value), tokens.text(value + 2)]);
+        }
         if keyword != "type" {
             let kind =
                 if keyword == "var" { variable(tokens, spec.clone()) } else { SymbolKind::Passive };

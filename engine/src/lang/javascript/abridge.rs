@@ -79,7 +79,7 @@ fn aliased<'a>(script: &Script<'a>, rest: Range<usize>) -> Option<Option<&'a str
             [b'=', b'>', ..] => at += 1,
             [b'<', ..] if depth == 0 => angles += 1,
             [b'>', ..] if depth == 0 => angles -= 1,
-            [b',', ..] if depth == 0 && angles <= 0 => return None,
+            [b',', ..] if depth == 0 && (has_value || angles <= 0) => return None,
             [b'=', ..] if depth == 0 && angles == 0 && !has_value => {
                 has_value = true;
                 if let Some(name) = lone_name(script, script.next_token(at + 1), rest.end)? {

@@ -22,8 +22,9 @@ pub const ALWAYS_PARSED_BYTES: usize = 4096;
 const MAX_NARROWED_SCRIPTS: usize = 2;
 
 /// A script with one of these is parsed whole, since it may load a module without a keyword.
-static RARE_LOADERS: LazyLock<[Finder; 3]> =
-    LazyLock::new(|| ["createRequire", ".requireActual", ".importActual"].map(Finder::new));
+static RARE_LOADERS: LazyLock<[Finder; 4]> = LazyLock::new(|| {
+    ["createRequire", "module.require", ".requireActual", ".importActual"].map(Finder::new)
+});
 
 /// Every other import has one of these words.
 static KEYWORDS: LazyLock<[Finder; 3]> =

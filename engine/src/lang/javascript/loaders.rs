@@ -25,7 +25,9 @@ pub fn of(callee: &Expression) -> Option<Loader> {
         _ => return None,
     };
     match (object, member.property.name.as_str()) {
-        ("jest", "requireActual") | ("vi", "importActual") => Some(Loader::Module),
+        ("module", "require") | ("jest", "requireActual") | ("vi", "importActual") => {
+            Some(Loader::Module)
+        }
         ("import.meta", "glob" | "globEager" | "webpackContext") | ("require", "context") => {
             Some(Loader::Pattern)
         }

@@ -25,6 +25,8 @@ const TABLE_FUNCTIONS: [&str; 8] = [
     "innerJoin",
 ];
 
+const TEMPLATE_FUNCTIONS: [&str; 4] = ["render", "Render", "render_template", "view"];
+
 /// One word, and the text on either side of it.
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
@@ -72,9 +74,18 @@ impl<'a> Context<'a> {
     pub fn is_asked_of_database(self) -> bool {
         let (word, gap) = self.word_and_gap_before();
         let is_database = DATABASE_NAMES.contains(&word);
-        let is_argument = gap.strip_suffix(QUOTES) == Some("(") && self.after.starts_with(QUOTES);
         is_database && pattern::takes_member(gap)
-            || is_argument && (is_database || TABLE_FUNCTIONS.contains(&word))
+            || self.is_first_argument(gap) && (is_database || TABLE_FUNCTIONS.contains(&word))
+    }
+
+    /// As in `render("orders")`: a page is often named after its table.
+    pub fn names_template(self) -> bool {
+        let (word, gap) = self.word_and_gap_before();
+        TEMPLATE_FUNCTIONS.contains(&word) && self.is_first_argument(gap)
+    }
+
+    fn is_first_argument(self, gap: &str) -> bool {
+        gap.strip_suffix(QUOTES) == Some("(") && self.after.starts_with(QUOTES)
     }
 
     pub fn is_assigned(self) -> bool {

@@ -1,4 +1,4 @@
-//! Migrations, seed scripts, fixtures and schema definitions, which name every table by their nature.
+//! Migrations, seed scripts, fixtures, schemas and repositories, which name tables by their nature.
 
 use std::sync::LazyLock;
 
@@ -22,6 +22,10 @@ const DATABASE_SUBFOLDERS: [&str; 5] = ["changelog", "factories", "schema", "sch
 /// A file's name starts or ends with one of these words, as in `seed-dev.ts` or `OrderSeeder.php`.
 const FILE_WORDS: [&str; 8] =
     ["seed", "seeds", "seeder", "migration", "migrations", "migrate", "fixture", "fixtures"];
+
+/// A file or folder with one of these words in its name holds queries.
+const STORAGE_WORDS: [&str; 8] =
+    ["repo", "repos", "repository", "repositories", "dao", "daos", "queries", "persistence"];
 
 /// What the frameworks make a migration or a seeder say, wherever it is kept.
 static MARKERS: LazyLock<AhoCorasick> = LazyLock::new(|| {
@@ -69,6 +73,20 @@ pub fn is_schema(file: &str) -> bool {
     let words = ["schema", "schemas", "structure"];
     (is_named(file, &words) || words.contains(&path::name(path::parent(file))))
         && !path::parts(file).any(|part| matches!(part, "graphql" | "gql"))
+}
+
+/// Whether the file is a repository that is named after one of `subjects`, as `db/repos/order.ts`
+/// and `OrderLineDao.java` are after `orders`.
+pub fn is_repository_of(file: &str, subjects: [&str; 2]) -> bool {
+    let singular_words = |name: &str| {
+        let singular = |word: &str| word.trim_end_matches(['s', 'e', 'i', 'y']).to_string();
+        name.to_snake_case().split('_').map(singular).collect_vec()
+    };
+    let holds_queries =
+        |name: &str| name.to_snake_case().split('_').any(|it| STORAGE_WORDS.contains(&it));
+    let name = singular_words(path::stem(file));
+    path::parts(file).any(holds_queries)
+        && subjects.into_iter().any(|subject| name.starts_with(&singular_words(subject)))
 }
 
 fn is_named(file: &str, words: &[&str]) -> bool {

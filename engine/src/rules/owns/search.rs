@@ -28,8 +28,9 @@ impl Search<'_> {
         hits.retain(|hit| hit.spelling != Spelling::EquivalentInSql || self.is_table_in_sql(hit));
         let mut hits = self.longest_foreign(hits);
         if user.is_none() {
-            hits.retain(|hit| self.is_certain_use(hit));
+            hits.retain(|hit| self.is_certain_use(hit) && !self.is_owners_repository(hit));
         }
+        hits.retain(|hit| !self.context(hit).names_template());
         if hits.is_empty() || schema::is_setup(path, user.map(Spec::folder), text) {
             return Vec::new();
         }
@@ -92,6 +93,13 @@ impl Search<'_> {
             // `db.orders = …` registers a model.
             !context.is_assigned() && (!pattern.is_one_word() || context.is_asked_of_database())
         }
+    }
+
+    /// Many projects keep all their repositories in one folder, apart from the modules they serve.
+    fn is_owners_repository(&self, hit: &Hit) -> bool {
+        let table = hit.owned.pattern.words().last().unwrap_or_default();
+        let owner = path::name(path::parent(hit.owned.owner_nearest_to(self.path)));
+        schema::is_repository_of(self.path, [table, owner])
     }
 
     fn context(&self, hit: &Hit) -> Context<'_> {

@@ -16,6 +16,8 @@ pub const RULE: Rule = Rule { name: "cycle", summary: "Concepts import each othe
 pub fn can_close<'a>(project: &'a Project, crossing: &Crossing<'a>) -> bool {
     crossing.from.is_some()
         && !crossing.is_nested()
+        // Everything imports a shared concept, so its own imports would tie all into one ring.
+        && !crossing.to.is_shared
         && coupling::excuse_of(project, crossing) != Some(Excuse::KeptCoupling)
         && !crossing.is_type_only(&project.tree)
 }
