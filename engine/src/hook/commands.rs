@@ -69,9 +69,11 @@ impl Responder<'_, '_> {
         difference.added = Overlap::of(&others.added, &difference.added).only_second;
         let mut loosenings = loosened::between(before, after);
         let is_news = difference != Difference::default() || !loosenings.is_empty();
-        let moves = git.as_ref().filter(|_| is_news).and_then(|mark| self.git_moves(mark, shared));
-        if let Some(moves) = moves {
-            self.leave_out_what_git_did(&moves, &mut difference, &mut loosenings);
+        if let Some(moves) = git.as_ref().and_then(|mark| self.git_moves(mark, shared)) {
+            if is_news {
+                self.leave_out_what_git_did(&moves, &mut difference, &mut loosenings);
+            }
+            self.add_what_was_left_behind(&moves, before, &mut difference.added);
         }
         shared.activity.lock().end(call.tick, &changed, &difference.added);
         self.report(before, &difference, &loosenings, wording::appeared_during_call);
@@ -80,6 +82,24 @@ impl Responder<'_, '_> {
     fn git_moves(&self, earlier: &GitMark, shared: &Shared) -> Option<GitMoves> {
         let root = self.project.root();
         shared.reflogs.mark(root)?.moves_since(earlier, root)
+    }
+
+    /// A call may write, commit and switch branches, so that the work tree never shows what it wrote.
+    fn add_what_was_left_behind(
+        &self,
+        moves: &GitMoves,
+        before: &Project,
+        added: &mut Vec<Finding>,
+    ) {
+        let git = Git::at(self.project.root()).offline();
+        let at = |commit: &str| check::base::at(self.project, &git, commit).ok();
+        for (first, last) in &moves.left_behind {
+            let Some((start, end)) = at(&format!("{first}^")).zip(at(last)) else { continue };
+            // What the work tree held before the call was only committed by it.
+            let [committed, unseen] = [&start, before].map(|it| self.difference(it, &end).added);
+            let written = Overlap::of(&committed, &unseen).shared;
+            added.extend(Overlap::of(added, &written).only_second);
+        }
     }
 
     /// What a checkout, a pull, a merge or a stash brought or took was not written in this call.

@@ -65,6 +65,8 @@ impl Reflogs {
 pub(super) struct GitMoves {
     /// The commits whose content came into the work tree. None holds a commit of this call.
     pub commits: Vec<String>,
+    /// The first and the last commit that this call made on each branch that it then left.
+    pub left_behind: Vec<(String, String)>,
     pub has_stashed: bool,
     /// Git may have put single files back, as `restore` does.
     may_have_restored: bool,
@@ -79,9 +81,15 @@ impl GitMark {
         }
         let git = Git::at(root).offline();
         let (mut own, mut latest) = (HashSet::new(), None);
+        let (mut on_branch, mut left_behind) = (None::<(String, String)>, Vec::new());
         for (commit, message) in self.entries_since(earlier, &git) {
             let action = message.split(':').next().unwrap_or_default();
             let is_switch = ["checkout", "reset"].contains(&action) || action.ends_with("(start)");
+            if action == "checkout" {
+                left_behind.extend(on_branch.take());
+            } else if action == "commit" {
+                on_branch.get_or_insert_with(|| (commit.clone(), String::new())).1 = commit.clone();
+            }
             if action == "commit (merge)" || !own.is_empty() && message.contains("Merge made by") {
                 latest = Some(format!("{commit}^2"));
                 own.insert(commit);
@@ -105,6 +113,7 @@ impl GitMark {
         Some(GitMoves {
             may_have_restored: commits.is_empty() && own.is_empty(),
             commits,
+            left_behind,
             has_stashed: self.stash_length > earlier.stash_length,
             has_reflog: self.head_length > 0,
         })

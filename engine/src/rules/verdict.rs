@@ -1,5 +1,7 @@
 //! Judging one file.
 
+use itertools::Itertools;
+
 use super::code::{self, FileContext};
 use super::{Finding, Unjudged, owns, permission, specs};
 use crate::graph::{self, Crossing, Target};
@@ -68,6 +70,11 @@ pub fn judge_code<'a>(project: &'a Project, file: &'a File) -> Verdict<'a> {
             unjudged.push(Unjudged::import(path, crossing.import, &reason));
         }
     }
+    for crossing in crossings.iter().filter(|crossing| takes_all_of_mixed_package(crossing)) {
+        let to = &crossing.to.name;
+        let reason = format!("it takes every name of a package that is partly internal to {to}");
+        unjudged.push(Unjudged::import(path, crossing.import, &reason));
+    }
     let data_uses = data_uses.as_deref().map_or(&[][..], Vec::as_slice);
     let context = FileContext { project, path, crossings: &crossings, data_uses };
     let findings = code::RULES.iter().flat_map(|(_, judge)| judge(&context)).collect();
@@ -78,6 +85,14 @@ pub fn judge_code<'a>(project: &'a Project, file: &'a File) -> Verdict<'a> {
         crossings,
         imported_tests: graph::tests_among(tree, &edges),
     }
+}
+
+/// As Go's dot import does. The names that are used would decide, and they are not known.
+fn takes_all_of_mixed_package(crossing: &Crossing<'_>) -> bool {
+    let is_public = |file: &&File| crossing.to.lists_as_public(file.path());
+    crossing.names.contains(&lang::Import::ANY_NAME)
+        && crossing.to.public_files.is_some()
+        && !graph::files_of(crossing.place).iter().map(is_public).all_equal()
 }
 
 /// The crossings of [`judge_code`], for a caller that needs no findings.

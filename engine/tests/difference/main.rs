@@ -139,7 +139,7 @@ fn play(language: &'static str, seed: u64, rules_met: &mut BTreeMap<&'static str
 }
 
 fn run(language: &'static str) {
-    let seeds = std::env::var("WYX_TEST_SEEDS").map_or(6, |seeds| seeds.parse().unwrap());
+    let seeds = std::env::var("WYX_TEST_SEEDS").map_or(9, |seeds| seeds.parse().unwrap());
     let mut rules_met = BTreeMap::new();
     (0..seeds).for_each(|seed| play(language, seed, &mut rules_met));
     println!(

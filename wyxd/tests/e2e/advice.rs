@@ -234,9 +234,11 @@ fn nothing_leads_into_an_undeclared_concept() {
         assert_has!(
             advice,
             "ask the user whether to declare it",
-            "\n> - Asks Orders.getOrderTotal()",
-            "Code in src/syncs/ (src/syncs/SYNCS.md) may use both Payments and Inventory."
+            "\n> - Asks Orders.getOrderTotal()"
         );
+        // Moving a reach-in or a use of owned data there would cure nothing.
+        let place = "Code in src/syncs/ (src/syncs/SYNCS.md) may use both Payments and Inventory.";
+        assert_eq!(advice.contains(place), code == uses[0], "{advice}");
         assert!(project.check()["findings"][0]["replacement"].is_null());
     }
     project.sh("rm -r src/syncs");

@@ -174,6 +174,19 @@ fn a_finding_is_still_listed_after_its_branch_was_left_and_entered_again() {
     assert_has!(agent.stop().notice(), TOLD);
 }
 
+#[test]
+fn a_call_that_writes_commits_and_leaves_the_branch_is_told() {
+    let project = committed_shop();
+    let agent = Agent::on(&project);
+    let script = format!(
+        "git checkout -qb work; {WRITE_BAD}; git add -A; git commit -qm bad; git checkout -q main"
+    );
+    assert_has!(agent.shell(&script).context(), "1 boundary finding", TOLD);
+    assert!(agent.stop().is_silent());
+    assert!(!is_told(&agent.shell("git merge -q work")));
+    assert_has!(agent.stop().notice(), "1 boundary finding", TOLD);
+}
+
 /// `main` has moved on with a breach of somebody else's, and the agent is on `work`.
 fn behind_main(init: &str) -> Project {
     let project = Project::example();

@@ -206,7 +206,7 @@ fn a_further_edge_in_a_ring_is_new() {
     assert_told(&project, "c/y.ts", "import '../a/x';\n", None, false);
     assert_eq!(new_since(&project), [""; 0]);
     assert_told(&project, "c/z.ts", "import '../b/x';\n", Some("c -> b -> c"), false);
-    assert_eq!(new_since(&project), ["a/CONCEPT.md:1 cycle medium"]);
+    assert_eq!(new_since(&project), ["c/CONCEPT.md:1 cycle medium"]);
     project.commit();
     assert_told(&project, "c/z.ts", "", None, false);
     assert_eq!(new_since(&project), [""; 0]);

@@ -81,7 +81,7 @@ fn sees_through_renamed_folders_links_and_a_smaller_knot() {
     assert_eq!(new_after("true", ": >c/c.ts"), "");
     assert_eq!(
         new_after(": >c/c.ts", "echo 'import \"../b/b\"' >c/c.ts"),
-        "a/CONCEPT.md:1 cycle medium a, b, c"
+        "b/CONCEPT.md:1 cycle medium a, b, c"
     );
     let link = "mkdir links; ln -s ../c links/c; echo 'import \"../links/c/c\"' >>a/a.ts";
     assert_eq!(new_after(link, "true"), "");

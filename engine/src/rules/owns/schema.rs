@@ -63,7 +63,7 @@ pub fn is_setup(file: &str, concept: Option<&str>, text: &str) -> bool {
     folders().any(|name| FOLDERS.contains(&name))
         || folders().skip(concept_depth).any(|name| AMBIGUOUS_FOLDERS.contains(&name))
         || folders().tuple_windows().any(is_below_database)
-        || is_named(file, &FILE_WORDS)
+        || concept.map_or_else(|| is_named(file, &FILE_WORDS), |_| is_plainly_setup(file))
         || is_sql && (is_versioned(path::stem(file)) || changes_schema(text))
         || MARKERS.is_match(text)
 }
@@ -87,6 +87,12 @@ pub fn is_repository_of(file: &str, subjects: [&str; 2]) -> bool {
     let name = singular_words(path::stem(file));
     path::parts(file).any(holds_queries)
         && subjects.into_iter().any(|subject| name.starts_with(&singular_words(subject)))
+}
+
+/// A concept's own code has names such as `plan-migration.ts`, so there the word must stand alone, as
+/// in `seed.ts` and `orders.seed.ts`.
+fn is_plainly_setup(file: &str) -> bool {
+    is_named(file, &["seeder"]) || path::stem(file).split('.').any(|it| FILE_WORDS.contains(&it))
 }
 
 fn is_named(file: &str, words: &[&str]) -> bool {
