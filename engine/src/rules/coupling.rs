@@ -3,7 +3,7 @@
 use super::Excuse;
 use crate::graph::Crossing;
 use crate::project::Project;
-use crate::spec::{Dependency, Spec, Status, module_as_path, unaliased};
+use crate::spec::{Dependency, Spec, Status, linked_folder, module_as_path, unaliased};
 use crate::tree::{Dir, TreeSlot, digest_of};
 use crate::{lang, path, text};
 
@@ -44,7 +44,8 @@ pub fn named_path<'a>(
     entry: &'a Dependency,
 ) -> Option<(&'a Spec, &'a str)> {
     let concepts = project.catalog().named_by(entry, &from.path).concepts;
-    let of_named = concepts.into_iter().find_map(|to| Some((&**to, path_in(entry, from, to)?)));
+    let path = |to: &Spec| path_in(entry, from, to).or_else(|| whole_folder(entry, from, to));
+    let of_named = concepts.into_iter().find_map(|to| Some((&**to, path(to)?)));
     of_named.or_else(|| {
         let mut words = entry.text.split(is_separator).filter(|word| word.contains('/'));
         words.find_map(|word| {
@@ -57,24 +58,61 @@ pub fn named_path<'a>(
     })
 }
 
+/// The path with which the entry names all of `to`, as `../orders/` does.
+fn whole_folder<'a>(entry: &'a Dependency, from: &Spec, to: &Spec) -> Option<&'a str> {
+    // With an owned string, the path only says whose string it is.
+    if things(entry, from, to).any(|thing| is_owned(thing, to)) {
+        return None;
+    }
+    let mut paths = entry.names().map(first_word).chain(links(entry, from, to));
+    paths.find(|path| is_folder_of(path, from, to))
+}
+
+fn is_folder_of(written: &str, from: &Spec, to: &Spec) -> bool {
+    let mut places =
+        path::upwards(from.folder()).map(|folder| path::join(folder, unaliased(written)));
+    written.contains('/') && places.any(|place| place == to.folder())
+}
+
+/// Where the links in the entry's head lead, if that is code. A link with the concept's name as its
+/// label stands for the concept.
+fn links<'a>(entry: &'a Dependency, from: &Spec, to: &Spec) -> impl Iterator<Item = &'a str> {
+    let names = entry.names.iter().filter(move |name| !is_concept(&name.text, to));
+    let links = names.filter_map(|name| name.link.as_deref()?.split(['#', '?']).next());
+    links.filter(move |link| {
+        let is_plain_path = !link.ends_with(".md") && !link.contains(['%', '\\']);
+        is_plain_path && linked_folder(link, &from.path).is_some()
+    })
+}
+
+fn is_concept(name: &str, to: &Spec) -> bool {
+    text::same_name(name, &to.name) || text::same_name(name, path::name(to.folder()))
+}
+
+fn is_owned(word: &str, to: &Spec) -> bool {
+    to.owns.iter().any(|owned| owned.text == word)
+}
+
+fn first_word(text: &str) -> &str {
+    text.split(' ').next().unwrap_or(text)
+}
+
 /// What the entry says that can only be a path into `to`: `Orders/repository`, `repository.ts` or
 /// `shop.orders.repository`. `Orders.getTotal` and "and/or" are no paths.
 fn path_in<'a>(entry: &'a Dependency, from: &Spec, to: &Spec) -> Option<&'a str> {
-    let is_concept =
-        |name| text::same_name(name, &to.name) || text::same_name(name, path::name(to.folder()));
     let before_reason = entry.text.split("reason:").next().unwrap_or_default();
     let words =
         before_reason.split(is_separator).map(|word| word.trim_end_matches(['.', ':', '\'']));
-    words.into_iter().find(|word| {
+    words.chain(links(entry, from, to)).find(|word| {
         let as_path = if word.contains('/') { word.to_string() } else { module_as_path(word) };
         let folders = path::upwards(path::parent(to.folder())).chain([from.folder()]);
         let mut places = folders.map(|folder| path::join(folder, unaliased(&as_path)));
         let is_member = !word.contains('/') && word.matches('.').count() < 2;
-        word.split_once('/')
-            .is_some_and(|(first, rest)| is_concept(first) && rest.starts_with(char::is_lowercase))
-            || lang::of(word).is_some()
-                && word.starts_with(char::is_lowercase)
-                && !word.contains('/')
+        word.split_once('/').is_some_and(|(first, rest)| {
+            is_concept(first, to) && rest.starts_with(char::is_lowercase)
+        }) || lang::of(word).is_some()
+            && word.starts_with(char::is_lowercase)
+            && !word.contains('/')
             || !is_member
                 && places.any(|place| {
                     path::inside(&place, to.folder()).is_some_and(|rest| !rest.is_empty())
@@ -104,7 +142,7 @@ fn covers(
         .concepts
         .iter()
         .any(|named| named.path == to.path);
-    let things: Vec<&str> = things(entry, to).collect();
+    let things: Vec<&str> = things(entry, from, to).collect();
     let is_named =
         |subject| things.iter().any(|thing| names(thing, from, to, subject, is_about_concept));
     let names_a_part = || {
@@ -125,25 +163,28 @@ fn covers(
             && !NAMES_A_PART.get(&project.tree, &key(), names_a_part)
 }
 
-/// The words that could be a path or an owned string: the head, what follows the concept's name in
-/// it, and any word of the remark that is an owned string or has a dot or a slash.
-fn things<'a>(entry: &'a Dependency, to: &'a Spec) -> impl Iterator<Item = &'a str> {
-    let after_concept = entry.names().filter_map(|name| Some(name.split_once(['/', '.'])?.1));
+/// The words that could be a path or an owned string: the head, its links, what follows the
+/// concept's name in a path, and any word of the remark that is an owned string or has a dot or a slash.
+fn things<'a>(entry: &'a Dependency, from: &Spec, to: &Spec) -> impl Iterator<Item = &'a str> {
+    let names = entry.names().filter(move |name| !is_folder_of(first_word(name), from, to));
+    let after_concept = names.clone().filter_map(|name| Some(name.split_once(['/', '.'])?.1));
+    // Bare words may follow a path, as in "Orders/repository reads lines".
+    let after_concept = after_concept.flat_map(|rest| [rest, first_word(rest)]);
     let what = entry.remark().split("reason:").next().unwrap_or_default();
     let head = Some(&*entry.head).filter(|head| head.contains(' '));
     let words = (head.into_iter().chain([what]))
         .flat_map(|text| text.split(is_separator))
-        .map(|word| word.trim_matches(['.', ':', '\'']));
-    let is_thing =
-        |word: &&str| word.contains(['/', '.']) || to.owns.iter().any(|owned| owned.text == *word);
-    let is_concept = |name: &&str| {
-        text::same_name(name, &to.name) || text::same_name(name, path::name(to.folder()))
-    };
-    entry
-        .names()
-        .filter(move |name| !is_concept(name))
+        .map(|word| word.trim_matches(['.', ':', '\'']))
+        .filter(move |word| word.contains(['/', '.']) || is_owned(word, to));
+    let words = words.flat_map(move |word| {
+        let in_concept = word.split_once('/').filter(|(first, _)| is_concept(first, to));
+        std::iter::once(word).chain(in_concept.map(|(_, rest)| rest))
+    });
+    names
+        .filter(move |name| !is_concept(name, to))
         .chain(after_concept)
-        .chain(words.filter(is_thing))
+        .chain(links(entry, from, to))
+        .chain(words)
 }
 
 fn names(
