@@ -95,6 +95,10 @@ fn a_broken_manifest_is_an_error_only_where_a_verdict_could_depend_on_it() {
         "--- starter/{{name}}/main.py\nimport requests\n",
         "--- src/orders/scaffold/tsconfig.json\n{ {% if strict %} }\n",
         "--- src/orders/scaffold/index.ts\nimport 'react';\n",
+        "--- boiler/pyproject.toml\n[project]\nname = $NAME\n",
+        "--- boiler/a.py\nimport os\n",
+        "--- scaffold/tsconfig.json\n{ \"extends\": __BASE__ }\n",
+        "--- scaffold/a.ts\nimport fs from 'node:fs';\n",
         "--- samples/empty/pyproject.toml\n[project\n",
     ));
     let run = project.both(&["check"], b"");
