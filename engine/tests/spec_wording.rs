@@ -99,6 +99,12 @@ fn a_label_bans_what_stands_under_it() {
         - Orders⏎## Dependencies (forbidden)⏎- Inventory => !Inventory Orders
         Must stay independent of:⏎- Inventory => !Inventory
         Must not depend on internal modules:⏎- Inventory => !Inventory
+        - Orders⏎⏎Unrelated:⏎- Inventory => ?Inventory Orders
+        - Orders⏎### Violations⏎- Inventory => ?Inventory Orders
+        - Orders⏎⏎Downstream:⏎- Inventory => ?Inventory Orders
+        Allowed downstream:⏎- Orders => Orders
+        Forbidden downstream:⏎- Inventory => !Inventory
+        Any concept but Inventory. => !Inventory
         Discouraged:⏎- Inventory => ?Inventory
         Must not be imported directly:⏎- Inventory => ?Inventory
         - Orders⏎⏎Used by:⏎- Billing => Orders
@@ -155,6 +161,13 @@ fn a_remark_or_a_sentence_bans_what_it_names() {
         - Without Inventory, Billing => !Billing !Inventory
         This module is independent of Inventory and Billing. => !Billing !Inventory
         - Orders only; never Inventory => Orders
+        - Inventory: zero imports => !Inventory
+        - Inventory: importing it is an error => ?Inventory
+        - Inventory: stock; using it is a layering violation => ?Inventory
+        - Inventory: importing it violates the layering => ?Inventory
+        - Inventory: would be a cycle => ?Inventory
+        - Inventory: would create a circular import => ?Inventory
+        - Inventory: indirectly, via the sync => ?Inventory
         - Inventory: not yet => ?Inventory
         - Inventory: avoid => ?Inventory
         - Inventory: never import it directly => ?Inventory
@@ -192,6 +205,11 @@ fn a_ban_on_a_part_still_declares() {
     let table = "
         - Orders: never its repository => Orders
         - Orders: totals, never writes => Orders
+        - Orders: error reporting⏎- Billing: billing cycle dates => Billing Orders
+        - Orders: using it for error reporting⏎- Billing: indirect taxes => Billing Orders
+        - Orders: breaks totals down⏎- Billing: zero balances, violations => Billing Orders
+        - Orders: totals; importing its repository is an error => Orders
+        - Orders: never writes, that would be a bug => Orders
         - Orders: never Inventory => Orders
         - Orders: read-only, no writes => Orders
         - Orders (read-only; must not be written to) => Orders
@@ -282,6 +300,25 @@ fn with_doubt<'a>(spec: &Spec, words: impl Iterator<Item = &'a str>) -> String {
 }
 
 #[test]
+fn an_exception_to_everything_allows_the_rest_or_is_reported() {
+    let table = "
+        Anything except:⏎- Inventory => open
+        Anything except: - Inventory => open
+        Any concept but Inventory. => open
+        - Every other module except Inventory and Billing => open
+        - Orders⏎- Anything except Inventory => ?
+        Anything except these requires approval:⏎- Orders => ?
+        Anything except the following is forbidden:⏎- Orders =>
+        - Orders⏎  - everything except Refunds =>
+        Forbidden:⏎- Anything except Orders =>
+    ";
+    assert_each(table, |body| {
+        let spec = parse(&format!("## dependencies\n{body}"));
+        with_doubt(&spec, spec.dependencies.is_none().then_some("open").into_iter())
+    });
+}
+
+#[test]
 fn internal_files_are_not_public() {
     let table = "
         - `a.ts`⏎⏎Internal:⏎- `b.ts` => a.ts
@@ -312,6 +349,12 @@ fn internal_files_are_not_public() {
         |File|Visibility|⏎|-|-|⏎|a.ts|public|⏎|b.ts|internal| => a.ts
         |File|Public|⏎|-|-|⏎|`a.ts`|yes|⏎|`b.ts`|no| => a.ts
         - `a.ts`⏎- `b.ts`: internal storage => a.ts ?
+        - `a.ts`⏎- `b.ts` (module-private) => a.ts
+        - `a.ts`⏎- `b.ts` (unexported) => a.ts
+        - `a.ts`⏎- `b.ts` (tests only) => a.ts ?
+        - `a.ts`⏎- `b.ts` is for this module only => a.ts ?
+        - `a.ts`⏎- `b.ts`: only used in tests => a.ts ?
+        - `a.ts`: the only API of this module => a.ts
         - `a.ts`: wraps the internal store, do not edit => a.ts
         - `a.ts`⏎- `b.ts` must not be imported by other modules => a.ts
         - `a.ts`⏎- `b.ts`: not part of the public API => a.ts

@@ -48,7 +48,7 @@ impl Dependency {
             .trim_end_matches([':', ' ', '\n'])
     }
 
-    pub fn names(&self) -> impl Iterator<Item = &str> {
+    pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
         self.names.iter().map(|name| &*name.text)
     }
 }
@@ -84,6 +84,27 @@ pub fn read(entries: &[Entry<'_>], wording: &Wording) -> Vec<(Dependency, Stance
         groups_below.push(is_group.then_some(groups));
     }
     found
+}
+
+/// The entry that allows whatever is not banned, as "Anything except Inventory" does, with whether
+/// it says nothing else.
+pub fn allowing_the_rest<'e>(entries: &'e [Entry<'e>]) -> Option<(&'e Entry<'e>, bool)> {
+    // Under a label or a name, such words are about that.
+    let stands_alone = |entry: &&Entry<'_>| entry.label.is_none() && entry.stance.is_none();
+    entries.iter().filter(stands_alone).find_map(|entry| {
+        let words = words::split(&entry.text);
+        let at = words::exception_to_all(&words)?;
+        // "Anything but these is forbidden" closes the list.
+        if words::clauses(&entry.text, &words)[0].1.iter().any(Word::denies) {
+            return None;
+        }
+        let is_name = |word: &Word| match word.class {
+            Class::Filler | Class::Pronoun | Class::Code => true,
+            Class::Other => entry.text[word.start..].starts_with(char::is_uppercase),
+            _ => false,
+        };
+        Some((entry, words[at + 1..].iter().all(is_name)))
+    })
 }
 
 /// Reads one entry.

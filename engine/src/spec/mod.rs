@@ -199,7 +199,10 @@ impl Spec {
         }
         match topic {
             Topic::Dependencies | Topic::Couplings => {
-                self.add_dependencies(section.part, dependencies::read(&entries, &wording))
+                self.add_dependencies(section.part, dependencies::read(&entries, &wording));
+                if section.part == Part::Dependencies {
+                    self.allow_the_rest(&entries);
+                }
             }
             Topic::PublicFiles | Topic::OwnedData => {
                 self.add_items(section.part, items::read(&entries, &wording))
@@ -233,6 +236,23 @@ impl Spec {
                 }),
                 _ => {}
             }
+        }
+    }
+
+    /// After "Anything except Inventory" only the bans hold, as in a spec without `dependencies`.
+    /// Beside a list of what is allowed, there is no telling which of the two is meant.
+    fn allow_the_rest(&mut self, entries: &[entries::Entry<'_>]) {
+        let Some((entry, is_plain)) = dependencies::allowing_the_rest(entries) else { return };
+        let has_list = self.dependencies.iter().flatten().any(|it| !it.is_prose);
+        let has_bans = self.bans.iter().any(|ban| ban.line >= entry.block.line);
+        if is_plain && has_bans && !has_list {
+            self.dependencies = None;
+        } else {
+            self.faults.push(Fault {
+                line: entry.block.line,
+                subject: entry.text.lines().next().unwrap_or_default().into(),
+                kind: FaultKind::UnclearEntry(Part::Dependencies),
+            });
         }
     }
 

@@ -43,6 +43,17 @@ const TESTS: [&str; 7] =
 const USERS: [&str; 7] =
     ["dependents", "dependants", "consumers", "callers", "reverse", "incoming", "inbound"];
 const MESSAGES: [&str; 6] = ["sync", "syncs", "event", "events", "queue", "bus"];
+/// As a label, each of these may stand over what is used or over what must not be.
+#[rustfmt::skip]
+const DOUBTFUL_LABELS: [&str; 14] = [
+    "unrelated", "unused", "independent", "decoupled", "downstream", "indirect", "transitive",
+    "violation", "violations", "bad", "wrong", "invalid", "anti-patterns", "antipatterns",
+];
+#[rustfmt::skip]
+const FAULTS: [&str; 12] = [
+    "error", "bug", "mistake", "violation", "breach", "smell", "wrong", "bad", "invalid", "cycle",
+    "circular", "cyclic",
+];
 
 /// Reads the English of one section of one spec.
 pub struct Wording {
@@ -67,6 +78,16 @@ impl Wording {
                     "internal" | "internals" | "private" | "hidden" | "non-public"
                     | "internal-only" | "implementation",
                 ) => Class::Forbidden,
+                (
+                    Topic::PublicFiles,
+                    "unexported" | "non-exported" | "unexposed" | "nonpublic" | "module-local",
+                ) => Class::Forbidden,
+                (Topic::PublicFiles, text)
+                    if word.class == Class::Other
+                        && (text.ends_with("-private") || text.ends_with("-internal")) =>
+                {
+                    Class::Forbidden
+                }
                 (Topic::PublicFiles, "public" | "exported" | "exposed") => Class::Permit,
                 (
                     Topic::PublicFiles,
@@ -137,7 +158,12 @@ impl Wording {
             let stance = label_clause(clause, index == 0)?;
             (stance == Stance::Bans || !permits).then_some(stance)
         });
-        stances.max().or(permits.then_some(Stance::Allows))
+        let is_doubtful = self.topic == Topic::Dependencies
+            && says(opening, &DOUBTFUL_LABELS)
+            && !has(opening, Class::Permit)
+            && opening.iter().all(|word| !word.is_content() || word.is(&DOUBTFUL_LABELS));
+        let stance = stances.max().or(permits.then_some(Stance::Allows));
+        stance.or(is_doubtful.then_some(Stance::Unclear))
     }
 
     /// What a remark says of `names`, which stand before it. `None` if it only describes them.
@@ -188,6 +214,12 @@ impl Wording {
                 Some(Denial::Direct) if is_described && !is_by_message => None,
                 Some(Denial::Direct | Denial::Unclear) => Some(Stance::Unclear),
                 Some(Denial::Part) => None,
+                None if self.topic == Topic::Dependencies && blames_use(clause, is_described) => {
+                    Some(Stance::Unclear)
+                }
+                None if self.topic == Topic::PublicFiles && is_for_insiders(clause) => {
+                    Some(Stance::Unclear)
+                }
                 None if self.topic == Topic::Dependencies && !is_described => {
                     positive_clause(clause)
                 }
@@ -320,11 +352,49 @@ fn positive_clause(clause: &[Word]) -> Option<Stance> {
     let is_only = says(clause, &["only", "test-only", "dev-only"]);
     let is_by_message = is_only && says(clause, &["via", "through"]) && says(clause, &MESSAGES);
     let is_replaced = clause.last().is_some_and(|last| last.text == "instead");
-    if is_by_message || is_replaced || is_about_us(clause) {
+    let ways = ["indirect", "indirectly", "transitive", "transitively"];
+    let is_way = |word: &Word| word.is(&ways) || word.is(&MESSAGES) || word.text == "only";
+    let mut way = clause.iter().take_while(|word| !word.is(&["via", "through"]));
+    let is_indirect = says(clause, &ways) && way.all(|word| !word.is_content() || is_way(word));
+    if is_by_message || is_replaced || is_indirect || is_about_us(clause) {
         Some(Stance::Unclear)
     } else {
         (is_only && says(clause, &TESTS) && is_about_others(clause)).then_some(Stance::Unrelated)
     }
+}
+
+/// "Importing it is an error" or "would be a cycle", but not "error reporting".
+fn blames_use(clause: &[Word], is_described: bool) -> bool {
+    let Some(at) = clause.iter().position(Word::is_content) else { return false };
+    let (lead, rest) = clause.split_at(at);
+    let is_about_use = lead.iter().any(Word::is_verb);
+    // After a description, the clause may be about that, unless it says "it".
+    let is_on_topic = if is_described {
+        is_about_use && says(lead, &["it"]) && !has(lead, Class::Direct)
+    } else {
+        is_about_use || says(lead, &["would"]) || rest[0].text == "violates"
+    };
+    let verb = lead.iter().rfind(|word| word.class != Class::Filler);
+    let leads_to = verb.is_some_and(|verb| verb.is(&["is", "are", "be"]))
+        || rest[0].is(&["create", "creates", "cause", "causes", "make", "makes"])
+        || rest[0].is(&["introduce", "introduces", "close", "closes", "form", "forms"]);
+    let is_harm = rest[0].is(&["violate", "violates", "break", "breaks"]);
+    is_on_topic && (is_harm || leads_to && rest.iter().take(4).any(|word| word.is(&FAULTS)))
+}
+
+/// "Tests only" or "for this module only", but not "types only".
+fn is_for_insiders(clause: &[Word]) -> bool {
+    let is_only = |word: &Word| word.is(&["only", "test-only", "dev-only"]);
+    let is_limited = clause.last().is_some_and(is_only)
+        || clause.windows(2).any(|pair| {
+            is_only(&pair[0]) && (pair[1].class == Class::Condition || pair[1].class == Class::Use)
+        });
+    let is_for_this = clause.windows(2).any(|pair| {
+        pair[0].text == "this" && pair[1].is(&["module", "concept", "package", "folder"])
+    });
+    is_limited
+        && (is_for_this || says(clause, &TESTS))
+        && clause.iter().all(|word| !word.is_content() || word.is(&TESTS))
 }
 
 /// `draft` writes "uses a, b and 3 more", where a name may be any word.

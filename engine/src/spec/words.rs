@@ -198,7 +198,22 @@ pub fn split(text: &str) -> Vec<Word> {
             (words[at - 1].class, words[at].class) = (first, second);
         }
     }
+    if let Some(at) = exception_to_all(&words) {
+        for word in &mut words[..at] {
+            word.class = Class::Filler;
+        }
+        words[at].class = Class::Except;
+    }
     words
+}
+
+/// Where "but" or "except" stands, if the words open as "Any other concept but" does.
+pub fn exception_to_all(words: &[Word]) -> Option<usize> {
+    words.first().filter(|first| first.is(&["any", "anything", "all", "every", "everything"]))?;
+    let is_exception = |word: &Word| word.class == Class::Except || word.text == "but";
+    let at = words.iter().position(is_exception)?;
+    let is_general = |word: &Word| word.class == Class::Filler || word.is(&["other", "else"]);
+    words[..at].iter().skip(1).all(is_general).then_some(at)
 }
 
 fn class_of(word: &str) -> Class {
@@ -222,6 +237,9 @@ fn classes_of_phrase(first: &str, second: &str) -> Option<(Class, Class)> {
         ("to", "keep" | "avoid" | "prevent" | "preserve" | "ensure" | "break") => (Reason, Other),
         ("its" | "their", "code" | "files" | "modules") => (Filler, Filler),
         ("internal", "modules" | "concepts" | "packages" | "services") => (Filler, Filler),
+        ("zero", "import" | "imports" | "calls" | "uses" | "usage" | "references") => {
+            (Not, class_of(second))
+        }
         ("nothing" | "no", "more") => (Not, Part),
         ("other", "than") | ("apart" | "aside", "from") => (Except, Filler),
         ("outside", "these" | "those") => (Except, Pronoun),
