@@ -48,7 +48,9 @@ impl Responder<'_, '_> {
         let (after, Before::Command { git, is_preserved }) = (&**self.project, &call.before) else {
             return shared.activity.lock().abandon(call.tick);
         };
-        if Arc::ptr_eq(&call.project, self.project) {
+        let moves = git.as_ref().and_then(|mark| self.git_moves(mark, shared));
+        let has_left_commits = moves.as_ref().is_some_and(|it| !it.left_behind.is_empty());
+        if Arc::ptr_eq(&call.project, self.project) && !has_left_commits {
             return shared.activity.lock().end(call.tick, &[], &[]);
         }
         let changes = after.tree.changes_since(&call.project.tree).files;
@@ -69,7 +71,7 @@ impl Responder<'_, '_> {
         difference.added = Overlap::of(&others.added, &difference.added).only_second;
         let mut loosenings = loosened::between(before, after);
         let is_news = difference != Difference::default() || !loosenings.is_empty();
-        if let Some(moves) = git.as_ref().and_then(|mark| self.git_moves(mark, shared)) {
+        if let Some(moves) = moves {
             if is_news {
                 self.leave_out_what_git_did(&moves, &mut difference, &mut loosenings);
             }

@@ -276,6 +276,8 @@ impl World {
                     &[
                         "import \"shop/src/{a}\"\nvar _ = {a}.{Name}",
                         "import x \"shop/src/{a}/{b}\"\nvar _ = x.{Name}",
+                        "import z \"shop/src/{b}\"\nvar {Name} = z.{Name}",
+                        "import w \"shop/src/{a}\"\nfunc {Name}() { w.{Name}() }",
                         "import y \"other\"\nvar _ = y.{Name}",
                         "func {Name}() { db.{a} }",
                         "func {Name}() {}",

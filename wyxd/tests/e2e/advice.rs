@@ -242,6 +242,7 @@ fn nothing_leads_into_an_undeclared_concept() {
         assert!(project.check()["findings"][0]["replacement"].is_null());
     }
     project.sh("rm -r src/syncs");
+    project.write(REFUND, uses[0]);
     assert_has!(advice(&project, REFUND), "A file directly in src/ may use both");
 }
 
