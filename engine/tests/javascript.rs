@@ -279,6 +279,8 @@ fn a_long_script_has_the_same_exports_without_its_bodies() {
         "export const a = (x) => inner.a(x)",
         "export const a = 1, b = inner.b",
         "export const a = 1 < 2, b = inner.b",
+        "export let a = 1 < 2, b",
+        "export const a = dual<\n(x: A) => B,\n(x: C) => D\n>(2, inner.a)",
         "export const { a, b } = inner",
         "const a = inner.a\nexport { a as b }",
         "export interface A<B = 1> { c: B }\nexport type D = inner.D",

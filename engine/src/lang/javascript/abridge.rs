@@ -79,7 +79,9 @@ fn aliased<'a>(script: &Script<'a>, rest: Range<usize>) -> Option<Option<&'a str
             [b'=', b'>', ..] => at += 1,
             [b'<', ..] if depth == 0 => angles += 1,
             [b'>', ..] if depth == 0 => angles -= 1,
-            [b',', ..] if depth == 0 && (has_value || angles <= 0) => return None,
+            [b',', ..] if depth == 0 && angles <= 0 => return None,
+            // The `<` was a comparison, and this gives a further name its value.
+            [b'=', ..] if depth == 0 && angles > 0 && has_value => return None,
             [b'=', ..] if depth == 0 && angles == 0 && !has_value => {
                 has_value = true;
                 if let Some(name) = lone_name(script, script.next_token(at + 1), rest.end)? {
@@ -90,7 +92,7 @@ fn aliased<'a>(script: &Script<'a>, rest: Range<usize>) -> Option<Option<&'a str
         }
         at += 1;
     }
-    Some(None)
+    (angles <= 0).then_some(None)
 }
 
 /// The dotted name at `start`, if the value ends with it. The outer `None` stands for a doubt.

@@ -3,7 +3,7 @@
 
 use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, MatchKind};
 
 use super::scan::Scan;
 use super::{Code, REFERENCE};
@@ -21,7 +21,9 @@ static CALLS: LazyLock<AhoCorasick> = LazyLock::new(|| {
         "import_string(",
         "include(",
     ];
-    AhoCorasick::new(calls).expect("a few short strings fit")
+    // Only a leftmost search can use the vectorised prefilter.
+    let searcher = AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(calls);
+    searcher.expect("a few short strings fit")
 });
 
 pub fn read(code: &mut Code, scan: &Scan, imports: &[Import]) -> Vec<Import> {
