@@ -11,7 +11,7 @@ use crate::Bench;
 use crate::agent::{Agent, BOUNDARIES, Change, FINDING, Mode, REMINDER, SILENCE};
 use crate::daemon::Daemon;
 use crate::table::{Figures, Target};
-use crate::trees::{Generated, LARGE, Scratch, Tree};
+use crate::trees::{Generated, LARGE, Scratch, Tree, git};
 
 const TREE: Generated = Generated { files: 50_000, modules: 500, ..LARGE };
 
@@ -76,7 +76,12 @@ pub fn run(bench: &Bench) {
     let mut agent = None;
     let mut row = |name: &str, against, target: Target, subject: Side<'_>, baseline: Side<'_>| {
         bench.table.row(&format!("{name}, {}", TREE.name()), against, target, || {
-            let start = || Agent::new(bench, Tree::Generated(TREE).open(bench)?, Mode::Warm);
+            let start = || {
+                let site = Tree::Generated(TREE).open(bench)?;
+                // `.gitignore` hides no file that git tracks.
+                git(&site.root, "rm --quiet --cached */Planted.ts")?;
+                Agent::new(bench, site, Mode::Warm)
+            };
             race(bench, shared(&mut agent, start)?, subject, baseline)
         });
     };

@@ -118,7 +118,7 @@ pub fn fetch(name: &str, folder: &Path) -> Result<()> {
     prepare(Command::new(format!("{REPOSITORY}/bench/fetch")).arg(name).current_dir(folder))
 }
 
-fn git(root: &Path, words: &str) -> Result<()> {
+pub fn git(root: &Path, words: &str) -> Result<()> {
     let settings =
         "-c user.name=bench -c user.email=bench@example.com -c gc.auto=0 -c maintenance.auto=false";
     let mut git = Command::new("git");

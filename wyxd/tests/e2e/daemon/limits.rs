@@ -40,7 +40,7 @@ fn expect_checked(cases: &[(&str, &str, &str, Outcome)], bytes: usize, prepare: 
         project.write(path, filled(start, item, bytes));
         let case = format!("{path}: {start:?} {item:?}");
         let run = timed(&case, || capped(&project, "check", ""));
-        let counts = run.stdout.lines().last().and_then(|line| line.split_once("concepts: "));
+        let counts = run.stdout.lines().rev().find_map(|line| line.split_once("concepts: "));
         let counts = counts.map(|(_, counts)| counts);
         assert_eq!((run.code, counts), (*code, Some(*summary)), "{case}: {}", run.stderr);
         let output = run.stderr + &run.stdout;
