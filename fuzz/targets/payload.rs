@@ -9,9 +9,9 @@ use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 use hosts::Hook;
-use wyx_engine::project::config::Guard;
 use wyx_engine::hook::{self, Answer, Session};
 use wyx_engine::project::Project;
+use wyx_engine::project::config::Guard;
 use wyx_proto::{Kind, Request, Surroundings};
 
 static PROJECT: LazyLock<Arc<Project>> = LazyLock::new(|| {
@@ -28,13 +28,12 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         let request = Request { kind: Kind::Hook, surroundings, arguments: "", body };
         let text = Hook::text(&request);
         let Some(hook) = Hook::read(&request, &text) else { continue };
-        let reply = hook.reply(|root| {
-            if root == PROJECT.root() {
-                hook::respond(&PROJECT, &hook.event, Some(&shared), Some(&mut session))
-            } else {
-                Answer::default()
-            }
-        });
+        let answer = if hook.roots.iter().any(|root| root == PROJECT.root()) {
+            hook::respond(&PROJECT, &hook.event, Some(&shared), Some(&mut session))
+        } else {
+            Answer::default()
+        };
+        let reply = hook.reply(answer);
         let parse = serde_json::from_slice::<serde_json::Value>;
         assert!(reply.is_empty() || parse(&reply).unwrap().is_object());
     }
