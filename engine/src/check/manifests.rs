@@ -3,9 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
-use ruff_python_stdlib::sys::is_known_standard_library;
 
-use crate::graph::{self, Edge, Target};
+use crate::graph::{self, Target};
 use crate::project::Project;
 use crate::rules::Unjudged;
 use crate::tree::File;
@@ -63,7 +62,7 @@ fn matters(project: &Project, manifest: &str, files: &[&File]) -> bool {
         let edges = graph::production_edges(tree, file);
         edges
             .iter()
-            .any(|edge| !matches!(edge.target, Target::Project { .. }) && !is_built_in(edge))
+            .any(|edge| !matches!(edge.target, Target::Project { .. }) && !edge.is_standard())
     };
     // A tsconfig reaches a file outside its folder only when that file's own config takes it in.
     let is_taken_in = lang::is_json(manifest) && path::name(manifest) != "package.json";
@@ -76,20 +75,6 @@ fn matters(project: &Project, manifest: &str, files: &[&File]) -> bool {
     // Other manifests name the code beside them for the files elsewhere that import it.
     let has_boundaries = inside.iter().any(|file| project.owner(file.path()).is_some());
     inside.iter().any(may_be_misled) || has_boundaries && outside.iter().any(may_be_misled)
-}
-
-/// Whether the import is of the language's own library, which needs no manifest to be found.
-fn is_built_in(edge: &Edge<'_>) -> bool {
-    let Some(package) = edge.package() else { return false };
-    match edge.file.path().rsplit('.').next() {
-        Some("py" | "pyi" | "ipynb") => {
-            package == "__future__" || is_known_standard_library(14, &package)
-        }
-        Some("rs") => matches!(&*package, "std" | "core" | "alloc"),
-        // A Go path without a host that fits a folder of the project is not an outside package.
-        Some("go") => path::parts(&package).next().is_some_and(|host| !host.contains('.')),
-        _ => package.starts_with("node:") || package.starts_with("bun:"),
-    }
 }
 
 fn is_template(project: &Project, manifest: &str) -> bool {

@@ -33,6 +33,13 @@ impl Edge<'_> {
         let language = lang::of(self.file.path())?;
         matches!(self.target, Target::Outside).then(|| language.package(self.import))?
     }
+
+    /// Whether it leads to the language's own library, which needs no manifest to be found.
+    pub fn is_standard(&self) -> bool {
+        lang::of(self.file.path())
+            .zip(self.package())
+            .is_some_and(|(it, name)| it.is_standard(&name))
+    }
 }
 
 /// All edges of the file, in source order.

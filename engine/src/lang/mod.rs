@@ -92,6 +92,9 @@ pub trait Language: Sync {
     /// with a relative path that leaves the project.
     fn package(&self, import: &Import) -> Option<String>;
 
+    /// Whether a name that [`Language::package`] gave is of the language's own library.
+    fn is_standard(&self, package: &str) -> bool;
+
     /// The files through which the module in `dir` is entered, such as its `index.ts` and its
     /// package's `exports`. `None` if the language guards its internals by itself.
     fn entry_files<'t>(&self, tree: &'t Tree, dir: &'t Dir) -> Option<Vec<&'t File>>;

@@ -16,6 +16,12 @@ use crate::path;
 use crate::tree::{Dir, File, Tree, TreeSlot};
 use modules::{MODULE_FILE, Modules, WORKSPACE_FILE};
 
+/// The top folders of the standard library, and cgo's `C`. A module's path may lack a host too.
+const STANDARD_ROOTS: &str = "C archive bufio builtin bytes cmp compress container context crypto \
+    database debug embed encoding errors expvar flag fmt go hash html image index io iter log maps \
+    math mime net os path plugin reflect regexp runtime simd slices sort strconv strings structs \
+    sync syscall testing text time unicode unique unsafe weak";
+
 pub struct Go;
 
 impl Language for Go {
@@ -76,6 +82,10 @@ impl Language for Go {
 
     fn package(&self, import: &Import) -> Option<String> {
         Some(import.specifier()).filter(|path| !path.starts_with('.')).map(String::from)
+    }
+
+    fn is_standard(&self, package: &str) -> bool {
+        STANDARD_ROOTS.split(' ').any(|root| path::is_inside(package, root))
     }
 
     fn entry_files<'t>(&self, _: &'t Tree, _: &'t Dir) -> Option<Vec<&'t File>> {

@@ -15,6 +15,17 @@ use crate::lang::test_code;
 use crate::path;
 use crate::tree::{Dir, File, Tree};
 
+/// The packages of the JDK. Others under `javax`, such as `javax.persistence`, are libraries.
+const STANDARD_ROOTS: &str = "java jdk sun com.sun.management com.sun.net.httpserver com.sun.nio \
+    com.sun.source com.sun.tools javax.accessibility javax.annotation.processing javax.crypto \
+    javax.imageio javax.lang.model javax.management javax.naming javax.net javax.print javax.rmi.ssl \
+    javax.script javax.security.auth javax.security.cert javax.security.sasl javax.smartcardio \
+    javax.sound javax.sql javax.swing javax.tools javax.transaction.xa javax.xml org.ietf.jgss \
+    org.w3c.dom org.xml.sax";
+
+/// These have been libraries since Java 11.
+const REMOVED_ROOTS: [&str; 3] = ["javax.xml.bind", "javax.xml.soap", "javax.xml.ws"];
+
 pub struct Java;
 
 impl Language for Java {
@@ -62,6 +73,13 @@ impl Language for Java {
 
     fn package(&self, import: &Import) -> Option<String> {
         resolve::package_name(import)
+    }
+
+    fn is_standard(&self, package: &str) -> bool {
+        let is_within = |root| {
+            package.strip_prefix(root).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        };
+        STANDARD_ROOTS.split(' ').any(is_within) && !REMOVED_ROOTS.into_iter().any(is_within)
     }
 
     /// A package has no entry file, but nothing guards its public types either.

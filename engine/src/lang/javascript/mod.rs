@@ -96,6 +96,10 @@ impl Language for JavaScript {
         external::package_name(import.specifier())
     }
 
+    fn is_standard(&self, package: &str) -> bool {
+        package.starts_with("node:") || package.split(':').next() == Some("bun")
+    }
+
     fn entry_files<'t>(&self, tree: &'t Tree, dir: &'t Dir) -> Option<Vec<&'t File>> {
         Some(surface::entry_files(tree, dir))
     }

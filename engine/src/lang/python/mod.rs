@@ -79,6 +79,10 @@ impl Language for Python {
         top_level.filter(|name| !name.is_empty() && import.form != REFERENCE).map(String::from)
     }
 
+    fn is_standard(&self, package: &str) -> bool {
+        resolve::is_stdlib(package)
+    }
+
     fn entry_files<'t>(&self, tree: &'t Tree, dir: &'t Dir) -> Option<Vec<&'t File>> {
         let roots = roots::of_project(tree, dir);
         let packages = roots.iter().filter_map(|root| tree.dir(root)).flat_map(Dir::dirs);

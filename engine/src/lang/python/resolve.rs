@@ -302,6 +302,6 @@ fn head(dotted: &str) -> &str {
 
 /// Whether the module is in the standard library of the oldest Python that is still in wide use, or
 /// of the newest.
-fn is_stdlib(module: &str) -> bool {
+pub fn is_stdlib(module: &str) -> bool {
     module == "__future__" || [10, 14].iter().any(|&minor| is_known_standard_library(minor, module))
 }

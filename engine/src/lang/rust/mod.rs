@@ -79,6 +79,10 @@ impl Language for Rust {
         (is_crate && import.form != imports::INCLUDE).then(|| head.into())
     }
 
+    fn is_standard(&self, package: &str) -> bool {
+        imports::is_standard(package)
+    }
+
     /// The module in `pay/` may be entered through `pay.rs`, beside the folder.
     fn entry_files<'t>(&self, tree: &'t Tree, dir: &'t Dir) -> Option<Vec<&'t File>> {
         let package = Package::holding(tree, dir.path());
