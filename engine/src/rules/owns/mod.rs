@@ -1,5 +1,6 @@
 //! Where a file uses the strings that other concepts own.
 
+mod aliases;
 mod comments;
 mod namesakes;
 mod pattern;

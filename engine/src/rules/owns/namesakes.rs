@@ -66,7 +66,8 @@ impl<'a> Context<'a> {
 
     /// As in `FROM orders` and `join "orders"`.
     pub fn follows_sql_keyword(self) -> bool {
-        let (word, gap) = self.word_and_gap_before();
+        let before = sql::before_default_schema(self.before).unwrap_or(self.before);
+        let (word, gap) = Context { before, ..self }.word_and_gap_before();
         sql::leads_table(word) && pattern::compare_with_space(gap).is_some()
     }
 

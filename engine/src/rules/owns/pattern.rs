@@ -53,6 +53,29 @@ impl Pattern {
         parts.next().is_some_and(sql::is_keyword) && parts.next().is_some()
     }
 
+    /// The `db` of `db.orders`.
+    pub fn object(&self) -> Option<&str> {
+        let (object, member) = self.string.split_once('.')?;
+        self.words().eq([object, member]).then_some(object)
+    }
+
+    /// Whether its first word may stand apart from the second, which must then be its anchor.
+    pub fn may_be_split(&self) -> bool {
+        self.object().is_some() || self.words.len() == 2 && self.is_clause()
+    }
+
+    /// The match of `FROM orders` in `from public.orders`, where `table` is the last word.
+    pub fn match_with_schema(&self, text: &str, table: Range<usize>) -> Option<Range<usize>> {
+        let before = sql::before_default_schema(&text[..table.start])?;
+        let (before, gap) = before.split_at(before.len() - gap_at_end(before));
+        compare_with_space(gap)?;
+        let keyword = self.words().next()?;
+        let start = before.len().checked_sub(keyword.len())?;
+        (before.get(start..)?.eq_ignore_ascii_case(keyword)
+            && is_whole_word(text, start..table.end))
+        .then_some(start..table.end)
+    }
+
     /// The match in which the pattern's word number `index` is the bytes `anchor` of `text`.
     pub fn match_around(
         &self,
@@ -154,7 +177,7 @@ pub fn compare_with_space(gap: &str) -> Option<Spelling> {
     quote.chars().all(is_sql_quote).then_some(Spelling::EquivalentInSql)
 }
 
-fn is_sql_quote(c: char) -> bool {
+pub fn is_sql_quote(c: char) -> bool {
     matches!(c, '"' | '`' | '[' | ']' | '\\')
 }
 

@@ -1,7 +1,7 @@
 //! Tells SQL in a string from prose and from code, by the text before a place. No language's
 //! grammar is needed, so it works alike in those that are not parsed.
 
-use super::pattern::QUOTES;
+use super::pattern::{QUOTES, is_sql_quote};
 use crate::text;
 
 /// These words stand before the name of a table.
@@ -22,6 +22,9 @@ const STATEMENTS: [(&str, &[&str]); 10] = [
     ("drop", &["table"]),
 ];
 
+/// The schemas that a table without one is in: PostgreSQL's, SQL Server's and SQLite's.
+const DEFAULT_SCHEMAS: [&str; 3] = ["public", "dbo", "main"];
+
 const PROSE_WORDS: [&str; 7] = ["the", "an", "your", "you", "my", "please", "one"];
 
 /// How many bytes before a table's name its statement may start.
@@ -34,6 +37,14 @@ pub fn is_keyword(word: &str) -> bool {
 
 pub fn leads_table(word: &str) -> bool {
     TABLE_KEYWORDS.iter().any(|known| word.eq_ignore_ascii_case(known))
+}
+
+/// The text before `public.`, if it ends so.
+pub fn before_default_schema(text: &str) -> Option<&str> {
+    let text =
+        text.trim_end_matches(is_sql_quote).strip_suffix('.')?.trim_end_matches(is_sql_quote);
+    let (before, schema) = text.split_at(text.trim_end_matches(text::is_word).len());
+    DEFAULT_SCHEMAS.iter().any(|it| schema.eq_ignore_ascii_case(it)).then_some(before)
 }
 
 /// Whether the name that ends at `end` lies in a string that holds a statement.

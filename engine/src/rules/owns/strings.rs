@@ -1,13 +1,14 @@
 //! All owned strings of a project, and the one pass that finds them in a text.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 use std::sync::Arc;
 
 use aho_corasick::AhoCorasick;
 use itertools::Itertools;
 
+use super::aliases;
 use super::pattern::{Pattern, Spelling, is_whole_word};
 use crate::path;
 use crate::project::Project;
@@ -76,7 +77,7 @@ impl Strings {
         let counts = owned.iter().flat_map(|it| it.pattern.words()).counts();
         let mut anchors: BTreeMap<String, Vec<(usize, usize)>> = BTreeMap::new();
         for (index, Owned { pattern, .. }) in owned.iter().enumerate() {
-            let words = pattern.words().enumerate();
+            let words = pattern.words().enumerate().skip(usize::from(pattern.may_be_split()));
             let (at, word) = words.min_by_key(|(_, word)| (counts[word], Reverse(word.len())))?;
             anchors.entry(word.to_ascii_lowercase()).or_default().push((index, at));
         }
@@ -87,12 +88,25 @@ impl Strings {
 
     /// Every match, in no order. They may overlap.
     pub fn find(&self, text: &str) -> Vec<Hit<'_>> {
-        let mut hits = Vec::new();
+        let (mut hits, mut aliases) = (Vec::new(), HashMap::new());
         let anchors = self.searcher.find_overlapping_iter(text);
         for anchor in anchors.filter(|anchor| is_whole_word(text, anchor.range())) {
             for &(index, word) in &self.anchored[anchor.pattern()] {
                 let owned = &self.owned[index];
-                let found = owned.pattern.match_around(text, word, anchor.range());
+                let pattern = &owned.pattern;
+                let mut split = || {
+                    let Some(object) = pattern.object() else {
+                        let bytes = pattern.match_with_schema(text, anchor.range())?;
+                        return Some((bytes, Spelling::EquivalentInSql));
+                    };
+                    let (name, bytes) = aliases::object_of(text, anchor.range())?;
+                    let others = aliases.entry(object).or_insert_with(|| aliases::of(text, object));
+                    let is_it = pattern.string.ends_with(&text[anchor.range()])
+                        && (name == object || others.contains(name));
+                    is_it.then_some((bytes, Spelling::Equivalent))
+                };
+                let found = pattern.match_around(text, word, anchor.range());
+                let found = if found.is_none() && pattern.may_be_split() { split() } else { found };
                 hits.extend(found.map(|(bytes, spelling)| Hit { owned, bytes, spelling }));
             }
         }
