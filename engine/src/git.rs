@@ -108,6 +108,26 @@ impl<'a> Git<'a> {
         Ok(tips.lines().filter_map(|line| line.strip_prefix(' ')).map(String::from).collect())
     }
 
+    /// The commits up to `tip` that none of `known` has, and the known ones that they are built on.
+    pub fn commits_beyond<'k>(
+        &self,
+        tip: &'k str,
+        known: impl Iterator<Item = &'k str>,
+    ) -> Result<(Vec<String>, Vec<String>), Error> {
+        let options = ["rev-list", "--boundary", "--ignore-missing", tip, "--not"];
+        let list = self.output(&Vec::from_iter(options.into_iter().chain(known).chain(["--"])))?;
+        let (below, made): (Vec<_>, Vec<_>) = list.lines().partition(|it| it.starts_with('-'));
+        let ids =
+            |lines: Vec<&str>| lines.iter().map(|it| it.trim_start_matches('-').into()).collect();
+        Ok((ids(made), ids(below)))
+    }
+
+    /// The tracked files of this name in the folders below this one.
+    pub fn tracked_below(&self, name: &str) -> Result<Vec<String>, Error> {
+        let list = self.output(&["ls-files", "-z", "--", &format!("*/{name}")])?;
+        Ok(list.split_terminator('\0').map(String::from).collect())
+    }
+
     pub fn files(&self, commit: &str) -> Result<Vec<Entry>, Error> {
         let entry = |line: &str| {
             let (head, path) = line.split_once('\t')?;

@@ -45,8 +45,10 @@ pub fn answer() -> ExitCode {
         let served = (has_memory && !is_home).then(|| route::forward(root, &request).ok());
         served.flatten().or_else(|| {
             let project = Arc::new(Project::open(root.into()));
-            // Only a daemon that saw the files before a command can tell what the command wrote.
-            let needs_memory = !is_home || matches!(hook.event.action, Action::BeforeCommand(_));
+            // Only a daemon can tell what a command wrote.
+            let is_command =
+                matches!(hook.event.action, Action::BeforeCommand(_) | Action::AfterCommand(_));
+            let needs_memory = !is_home || is_command;
             let part = answer_and_launch(&project, hook, &request, has_memory && needs_memory);
             // Freeing a whole project takes longer than exiting does.
             std::mem::forget(project);

@@ -1,6 +1,20 @@
-//! The names of the languages whose imports are not read.
+//! The languages and frameworks whose imports are not read.
 
+use crate::rules::Unjudged;
+use crate::tree::Dir;
 use crate::{lang, path};
+
+/// Nuxt's settings, and what `unplugin-auto-import` writes.
+const AUTO_IMPORT_FILES: [&str; 4] =
+    ["nuxt.config.ts", "nuxt.config.js", "nuxt.config.mjs", "auto-imports.d.ts"];
+
+/// An entry for the folder, if it holds specs and its code can use names without importing them.
+pub fn auto_imports(dir: &Dir) -> Option<Unjudged> {
+    let file = AUTO_IMPORT_FILES.iter().find_map(|name| dir.file(name))?;
+    let cause = "the code here may use functions and components without an import";
+    (!dir.specs_below().is_empty())
+        .then(|| Unjudged::at_import(file.path(), 1, "auto-imports", cause))
+}
 
 /// The file's language, if it is source code whose imports are not read.
 pub fn unread(path: &str) -> Option<String> {
@@ -37,6 +51,7 @@ fn name(extension: &str) -> Option<&'static str> {
         "f" | "f77" | "f90" | "f95" | "f03" | "f08" | "F90" => "Fortran",
         "gd" => "GDScript",
         "gleam" => "Gleam",
+        "gjs" | "gts" => "Glimmer",
         "groovy" => "Groovy",
         "hack" => "Hack",
         "hs" | "lhs" => "Haskell",
@@ -47,6 +62,8 @@ fn name(extension: &str) -> Option<&'static str> {
         "lean" => "Lean",
         "lisp" => "Lisp",
         "lua" | "luau" => "Lua",
+        "marko" => "Marko",
+        "mdx" => "MDX",
         "mojo" => "Mojo",
         "nim" => "Nim",
         "mm" => "Objective-C++",
@@ -65,14 +82,12 @@ fn name(extension: &str) -> Option<&'static str> {
         "scm" => "Scheme",
         "sol" => "Solidity",
         "sml" => "Standard ML",
-        "svelte" => "Svelte",
         "swift" => "Swift",
         "sv" => "SystemVerilog",
         "tcl" => "Tcl",
         "vala" => "Vala",
         "vhdl" => "VHDL",
         "vb" => "Visual Basic",
-        "vue" => "Vue",
         "zig" => "Zig",
         _ => return None,
     })

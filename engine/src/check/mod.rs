@@ -26,6 +26,7 @@ pub use coverage::{Coverage, Place, Reason};
 pub use difference::{difference, findings_near};
 pub use index::Index;
 pub use manifests::broken_manifests;
+pub use nested::{ImportRef, between_projects, stray_imports};
 pub use pairing::Overlap;
 pub use since::run_since;
 
@@ -249,6 +250,11 @@ fn unusable(project: &Project, files: &[&File]) -> (Vec<Unjudged>, Vec<Unjudged>
     others.extend(project.tree.top().walk(|_| true).flat_map(Dir::skipped).map(skipped));
     let hidden = project.tree.untracked_hidden_folders(|folder| project.owner(folder).is_some());
     others.extend(hidden.into_iter().map(untracked_hidden));
+    others.extend(project.tree.top().walk(|_| true).filter_map(languages::auto_imports));
+    let environments = project.nested().environments.iter();
+    let may_hold_code =
+        |it: &&String| project.owner(it).is_some() || project.tree.tracks_code_in(it);
+    others.extend(environments.filter(may_hold_code).map(|folder| environment(folder)));
     others.extend(project.tree.git_error().map(unknown_tracked_files));
     for (manifest, matters) in manifests::weighed(project, files) {
         if matters { &mut errors } else { &mut others }.push(manifest);
@@ -265,6 +271,11 @@ fn skipped(Skipped { path, is_dir, cause }: &Skipped) -> Unjudged {
 fn untracked_hidden(folder: Box<str>) -> Unjudged {
     let reason =
         "the folder is hidden, and is left out until git tracks a source file in it".into();
+    Unjudged { file: folder.into(), line: 1, reason, kind: UnjudgedKind::Folder }
+}
+
+fn environment(folder: &str) -> Unjudged {
+    let reason = "the folder is left out as a virtual environment, since it holds `pyvenv.cfg` or `conda-meta`".into();
     Unjudged { file: folder.into(), line: 1, reason, kind: UnjudgedKind::Folder }
 }
 

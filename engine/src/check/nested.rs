@@ -2,15 +2,17 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use itertools::Itertools;
+
 use super::{Judgement, Report, Scope, since};
-use crate::git;
-use crate::graph::{self, Target};
+use crate::git::{self, Git};
+use crate::graph::{self, Edge, Target};
 use crate::lang::Problem;
 use crate::path;
 use crate::progress::Progress;
 use crate::project::{Project, config};
-use crate::rules::{Cause, Diagnostic, Finding, Unjudged};
-use crate::tree::Overlay;
+use crate::rules::{self, Cause, Diagnostic, Finding, Unjudged};
+use crate::tree::{File, Overlay};
 
 /// The outer project and those in it, by their folders.
 struct Projects(BTreeMap<String, Project>);
@@ -97,14 +99,64 @@ impl Report {
             new_unjudged.retain(is_open);
             new_unjudged.extend(new.iter().filter_map(undeclared));
         }
-        for mut finding in new.into_iter().filter(|it| it.cause != Cause::Undeclared) {
-            if let Cause::Internal { is_undeclared, .. } = &mut finding.cause {
-                *is_undeclared = false;
-            }
-            self.findings.push(Diagnostic::of(&whole, &finding));
-        }
+        let enforced = new.into_iter().filter_map(enforced);
+        self.findings.extend(enforced.map(|finding| Diagnostic::of(&whole, &finding)));
         Ok(())
     }
+}
+
+/// An import, by the path of its file and its digest.
+pub type ImportRef = (String, u64);
+
+/// The imports of `file` that its project cannot follow, and that another one may be the home of.
+pub fn stray_imports(project: &Project, file: &File) -> Vec<ImportRef> {
+    let strays = |edge: &Edge<'_>| match edge.target {
+        Target::Project { .. } => false,
+        Target::Outside => edge.package().is_none() || edge.doubt(&project.tree).is_some(),
+        Target::Unknown(_) => !edge.import.is_computed,
+    };
+    let edges = graph::production_edges(&project.tree, file).into_iter().filter(strays);
+    edges.map(|edge| (file.path().into(), edge.import.digest())).collect()
+}
+
+/// The findings on those of `imports` that lead into another project of the repository, with the
+/// whole that their paths are in. Git names the projects, since a hook has no time to walk them all.
+pub fn between_projects(
+    project: &Project,
+    imports: &[ImportRef],
+) -> Option<(Project, Vec<Finding>)> {
+    let top = project.root().ancestors().find(|folder| folder.join(".git").exists())?;
+    let own = project.root().strip_prefix(top).ok()?.to_str()?;
+    if own.is_empty() && project.nested().projects.is_empty() {
+        return None;
+    }
+    let markers = Git::at(top).offline().tracked_below(config::FILE_NAME).ok()?;
+    let folders = markers.iter().map(|marker| path::parent(marker)).chain([""]);
+    let mut projects = Projects(
+        folders.map(|it| (it.into(), Project::open(top.join(it).components().collect()))).collect(),
+    );
+    projects.0.insert(own.into(), project.clone());
+    let whole = projects.as_one();
+    let mut findings = Vec::new();
+    for (file, digests) in imports.iter().cloned().into_group_map() {
+        let Some(file) = whole.tree.file(&path::join(own, &file)) else { continue };
+        let crossings = rules::crossings_of(&whole, file);
+        let wanted = crossings.iter().filter(|it| {
+            digests.contains(&it.import.digest()) && projects.are_apart(it.file, it.place.path())
+        });
+        findings.extend(wanted.filter_map(|it| enforced(rules::judge_import(&whole, it)?)));
+    }
+    findings.retain(|finding| projects.is_between(finding));
+    rules::sort(&mut findings);
+    Some((whole, findings))
+}
+
+/// What is left of a finding between projects, where a missing declaration is only a doubt.
+fn enforced(mut finding: Finding) -> Option<Finding> {
+    if let Cause::Internal { is_undeclared, .. } = &mut finding.cause {
+        *is_undeclared = false;
+    }
+    (finding.cause != Cause::Undeclared).then_some(finding)
 }
 
 /// To its own project, the importer's `dependencies` can name such a concept only as an outside
@@ -181,7 +233,7 @@ impl Projects {
                 Target::Project { entered, .. } if self.are_apart(file, entered.path()) => {
                     lines.push((file.to_string(), edge.import.span.line));
                 }
-                Target::Unknown(_) => _ = open.insert(edge.import.span.line),
+                _ if edge.doubt(&whole.tree).is_some() => _ = open.insert(edge.import.span.line),
                 _ => {}
             }
         }

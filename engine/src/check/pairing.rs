@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::path;
 use crate::rules::{Cause, Finding, Severity};
 
-/// The smallest thing that can be new: one name of an import, or one dependency in a cycle.
+/// The smallest thing that can be new: one name or member of an import, or one dependency in a cycle.
 #[derive(Clone, Copy)]
 pub(super) struct Part<'f> {
     pub finding: &'f Finding,
@@ -58,10 +58,10 @@ impl<'f> Part<'f> {
                     target: "",
                     ..whole
                 }));
-            } else if finding.names.is_empty() {
+            } else if finding.names_at_fault().is_empty() {
                 parts.push(whole);
             } else {
-                let names = finding.names.iter().enumerate();
+                let names = finding.names.iter().chain(&finding.members).enumerate();
                 parts.extend(names.map(|(position, name)| Part { position, name, ..whole }));
             }
         }
@@ -78,8 +78,11 @@ pub(super) fn findings_of<'f>(parts: impl IntoIterator<Item = Part<'f>>) -> Vec<
         let mut finding = parts[0].finding.clone();
         if let Cause::Cycle(dependencies) = &mut finding.cause {
             dependencies[..=parts[0].position].rotate_right(1);
-        } else if !finding.names.is_empty() {
-            finding.names = parts.iter().map(|part| part.name.into()).collect();
+        } else if !finding.names_at_fault().is_empty() {
+            let (names, members) =
+                parts.split_at(parts.partition_point(|it| it.position < finding.names.len()));
+            [finding.names, finding.members] =
+                [names, members].map(|parts| parts.iter().map(|part| part.name.into()).collect());
         }
         finding
     };

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::{Difference, Judgement, Overlap, Report, base, coverage, loosened};
 use crate::git::{self, Git};
-use crate::graph::{self, Target};
+use crate::graph;
 use crate::path;
 use crate::progress::Progress;
 use crate::project::Project;
@@ -110,7 +110,7 @@ fn drop_formerly_unresolved(
     let files = unjudged.iter().map(|it| &*it.file).dedup().filter_map(|it| base.tree.file(it));
     let unresolved = files
         .flat_map(|file| graph::edges(&base.tree, file))
-        .filter(|edge| matches!(edge.target, Target::Unknown(_)));
+        .filter(|edge| edge.doubt(&base.tree).is_some());
     let mut waiting =
         unresolved.map(|it| (place_of(base, it.file.path()), it.import.digest())).counts();
     let had_target = |finding: &Finding| {

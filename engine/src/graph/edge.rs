@@ -34,6 +34,17 @@ impl Edge<'_> {
         matches!(self.target, Target::Outside).then(|| language.package(self.import))?
     }
 
+    /// Why it may lead into the project, though no file was found. The reason reads as a clause.
+    pub fn doubt(&self, tree: &Tree) -> Option<&str> {
+        if let Target::Unknown(reason) = &self.target {
+            return Some(reason);
+        }
+        let (package, language) = (self.package()?, lang::of(self.file.path())?);
+        let is_known = language.is_standard(&package)
+            || language.is_listed(tree, self.file, self.import, &package);
+        (!is_known).then_some("no manifest lists it, so it may be the project's under another name")
+    }
+
     /// Whether it leads to the language's own library, which needs no manifest to be found.
     pub fn is_standard(&self) -> bool {
         lang::of(self.file.path())

@@ -16,7 +16,7 @@ const MAX_CALLS: usize = 256;
 /// Of one call's findings and of the files that it wrote.
 const MAX_KEPT: usize = 200;
 /// A call that was refused never ends. One that is this old gets no write laid to it.
-const MAX_AGE: Duration = Duration::from_secs(10 * 60);
+pub(super) const MAX_AGE: Duration = Duration::from_secs(10 * 60);
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Claim {
@@ -169,6 +169,10 @@ impl Activity {
         let earliest = running.map(|record| record.began).min().unwrap_or(now);
         self.records
             .retain(|it| it.ended.map_or(it.before.strong_count() > 0, |end| end > earliest));
+    }
+
+    pub fn has_seen_calls(&self) -> bool {
+        self.clock != Tick::default()
     }
 
     /// For a call that was refused, or whose end never came.

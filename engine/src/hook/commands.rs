@@ -35,13 +35,32 @@ impl Responder<'_, '_> {
 
     pub(super) fn after_command(&mut self, command: &Command) {
         let call = self.session.as_mut().and_then(|session| session.end_call(&self.event.call));
-        if let Some((call, shared)) = call.as_ref().zip(self.shared) {
+        let creation = call.is_none().then(|| self.creation_of_worktree()).flatten();
+        if let Some((call, shared)) = call.as_ref().or(creation.as_ref()).zip(self.shared) {
             self.judge_changes(call, shared);
         }
         let was_briefed = call.is_some() && self.event.host.hears_before_tools;
         if self.project.config.enabled && self.session.is_some() && !was_briefed {
             self.brief_ahead(&mentions::files_of_command(self.project, command));
         }
+    }
+
+    /// No hook reaches a worktree ahead of the call that creates it. So if a new worktree first hears
+    /// of a call at its end, that call began with the commit that was checked out.
+    fn creation_of_worktree(&self) -> Option<Call> {
+        let (project, shared) = (self.project, self.shared.filter(|_| self.session.is_some())?);
+        if shared.activity.lock().has_seen_calls() {
+            return None;
+        }
+        let (commit, mark) =
+            shared.reflogs.creation_of_worktree(project.root(), activity::MAX_AGE)?;
+        let git = Git::at(project.root()).offline();
+        let start = Arc::new(check::base::at(project, &git, &commit).ok()?);
+        let intent = Intent::Command(Vec::new());
+        let tick = shared.activity.lock().begin(0, intent, &start, Default::default());
+        let (id, agent) = Default::default();
+        let before = Before::Command { git: Some(mark), is_preserved: true };
+        Some(Call { id, agent, tick, project: start, before })
     }
 
     fn judge_changes(&mut self, call: &Call, shared: &Shared) {
@@ -71,6 +90,7 @@ impl Responder<'_, '_> {
         difference.added = Overlap::of(&others.added, &difference.added).only_second;
         let mut loosenings = loosened::between(before, after);
         let is_news = difference != Difference::default() || !loosenings.is_empty();
+        let is_own_work = moves.as_ref().is_none_or(|moves| moves.commits.is_empty());
         if let Some(moves) = moves {
             if is_news {
                 self.leave_out_what_git_did(&moves, &mut difference, &mut loosenings);
@@ -79,6 +99,8 @@ impl Responder<'_, '_> {
         }
         shared.activity.lock().end(call.tick, &changed, &difference.added);
         self.report(before, &difference, &loosenings, wording::appeared_during_call);
+        let written = changed.iter().map(|(path, _)| *path).filter(|_| is_own_work);
+        self.report_between_projects(before, written, wording::appeared_during_call);
     }
 
     fn git_moves(&self, earlier: &GitMark, shared: &Shared) -> Option<GitMoves> {
@@ -149,17 +171,29 @@ fn files_of(project: &Project, paths: &[String]) -> Overlay {
 
 /// Stands in for a snapshot whose files were rewritten before they had been read: the changed files
 /// are as the last commit has them, or else new.
-fn as_committed<'p>(after: &Project, changed: impl Iterator<Item = &'p str>) -> Project {
-    let paths = Vec::from_iter(changed.filter(|path| super::is_read(path)));
-    let mut overlay: Overlay = paths.iter().map(|path| (path.to_string(), None)).collect();
+fn as_committed<'p>(after: &Project, changed: impl Iterator<Item = &'p str> + Clone) -> Project {
+    let new =
+        || changed.clone().filter(|it| super::is_read(it)).map(|it| (it.into(), None)).collect();
+    after.overlaid(&committed(after, changed.clone()).unwrap_or_else(new))
+}
+
+/// An overlay with these files as the last commit has them. It is `None` if git cannot say.
+pub(super) fn committed<'p>(
+    project: &Project,
+    paths: impl Iterator<Item = &'p str>,
+) -> Option<Overlay> {
+    let (paths, mut overlay) =
+        (Vec::from_iter(paths.filter(|it| super::is_read(it))), Overlay::new());
+    let git = Git::at(project.root()).offline();
+    if paths.is_empty() || git.directory().is_none() {
+        return None;
+    }
     let names = Vec::from_iter(paths.iter().map(|path| format!("HEAD:./{path}")));
-    _ = Git::at(after.root()).offline().each_blob(
-        names.iter().map(String::as_str),
-        |index, bytes| {
-            let text = bytes.map(|bytes| text::decode(bytes.to_vec()));
-            overlay.insert(paths[index].into(), text.as_deref().map(Content::from));
-            Ok(())
-        },
-    );
-    after.overlaid(&overlay)
+    let take = |index: usize, bytes: Option<&[u8]>| {
+        let text = bytes.map(|bytes| text::decode(bytes.to_vec()));
+        overlay.insert(paths[index].into(), text.as_deref().map(Content::from));
+        Ok(())
+    };
+    git.each_blob(names.iter().map(String::as_str), take).ok()?;
+    Some(overlay)
 }

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use super::activity::{self, Intent};
 use super::memory::Before;
 use super::outcome::reportable;
-use super::{Briefing, Edit, Responder, briefing, is_read, wording};
-use crate::check::{Difference, loosened};
+use super::{Briefing, Edit, Responder, briefing, commands, is_read, wording};
+use crate::check::{Difference, Overlap, loosened};
 use crate::lang::MAX_SOURCE_BYTES;
 use crate::project::Project;
 use crate::rules;
@@ -48,13 +48,19 @@ impl Responder<'_, '_> {
         if let Some(conversation) = self.conversation() {
             conversation.approve(asked);
         }
-        let (undone, unknown) = undone(project, &edits, &originals);
+        let (mut undone, unknown) = undone(project, &edits, &originals);
+        // The last commit is then the best guess at what other files could rely on before.
+        undone.extend(commands::committed(project, unknown.iter().copied()).unwrap_or_default());
         let before = project.overlaid(&undone);
         let mut difference = self.difference(&before, project);
         // If nothing says what a file held before, all of its findings count.
         let files = unknown.iter().filter_map(|path| project.tree.file(path));
         let added = files.flat_map(|file| rules::judge_file(project, file).findings).collect();
-        difference.added.extend(reportable(Difference { added, ..Difference::default() }).added);
+        let mut added = reportable(Difference { added, ..Difference::default() }).added;
+        if !added.is_empty() {
+            added.extend(Overlap::of(&added, &difference.added).only_second);
+            difference.added = added;
+        }
         rules::sort(&mut difference.added);
         if let Some((shared, tick)) = self.shared.zip(tick) {
             let paths = edits.iter().flat_map(|edit| edit.paths());
@@ -64,6 +70,11 @@ impl Responder<'_, '_> {
         let loosenings =
             if self.session.is_some() { loosened::between(&before, project) } else { Vec::new() };
         self.report(&before, &difference, &loosenings, wording::added_by_edit);
+        self.report_between_projects(
+            &before,
+            edits.iter().map(|it| &*it.path),
+            wording::added_by_edit,
+        );
         if !project.config.enabled {
             return;
         }

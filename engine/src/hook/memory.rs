@@ -50,6 +50,8 @@ pub struct Session {
     pub(super) summarised: Vec<String>,
     /// What had been fixed by then outside any tool call, and so has been counted.
     pub(super) fixed_by_others: BTreeSet<String>,
+    /// The imports that it added and its project cannot follow, of which some enter another project.
+    pub(super) stray_imports: Vec<crate::check::ImportRef>,
     pub(super) approvals: Approvals,
 }
 

@@ -10,6 +10,7 @@ mod guard;
 mod ledger;
 mod memory;
 mod mentions;
+mod other_projects;
 mod outcome;
 mod reflog;
 mod screen;

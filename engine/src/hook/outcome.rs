@@ -71,6 +71,7 @@ impl Responder<'_, '_> {
         let current = check::findings_near(self.project, &added, Some(&shared.index));
         let Overlap { only_first: gone, shared: mut open, .. } = Overlap::of(&added, &current);
         rules::sort(&mut open);
+        open.extend(self.left_between_projects());
         let Some(session) = &mut self.session else { return };
         let fixed = gone.iter().filter(|finding| !code_stays(self.project, self.project, finding));
         let fixed: BTreeSet<String> = fixed.map(|finding| finding.key() + &finding.file).collect();
@@ -107,7 +108,9 @@ fn code_stays(before: &Project, after: &Project, finding: &Finding) -> bool {
     };
     let has_target = finding.cause == Cause::ForeignData
         || finding.target.as_ref().is_some_and(|target| tree.exists(target));
+    let is_only_members = finding.names.is_empty() && !finding.members.is_empty();
     finding.is_on_code()
+        && !is_only_members
         && has_target
         && match tree.read_path(&finding.file, MAX_SOURCE_BYTES) {
             Ok(text) => holds_it(&finding.file, text),

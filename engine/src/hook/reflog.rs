@@ -5,6 +5,7 @@ use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use parking_lot::Mutex;
 
@@ -17,6 +18,10 @@ use crate::text::{self, MIB};
 const PENDING_HEADS: [&str; 3] = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD"];
 /// This many branches are searched for a file that was checked out alone.
 const MAX_TIPS: usize = 20;
+/// Without a reflog, a commit counts as old if one of this many branches had it.
+const MAX_KNOWN_TIPS: usize = 200;
+/// A worktree that one call made has no more entries in its reflog than this.
+const MAX_FIRST_ENTRIES: u64 = 1000;
 
 /// It differs once git has replaced the file.
 type Stamp = Option<(u64, i64, i64)>;
@@ -36,6 +41,8 @@ pub(super) struct GitMark {
     /// The lengths of the reflogs: in bytes, or in entries where they are no files.
     head_length: u64,
     stash_length: u64,
+    /// Where `HEAD` has no reflog: its commit, and then those of the other branches.
+    tips: Vec<String>,
 }
 
 /// Remembers the last mark, since it takes a run of git to measure a reflog in a reftable.
@@ -57,8 +64,28 @@ impl Reflogs {
             (_, None) => ["HEAD", "refs/stash"].map(|name| git.reflog_length(name)),
         };
         let index = stamp(&directory.join("index"));
-        let mark = GitMark { directory, index, tables, head_length, stash_length };
+        let head = (head_length == 0 && index.is_some()).then(|| git.commit_named("HEAD").ok());
+        let mut tips = Vec::from_iter(head.flatten());
+        if !tips.is_empty() {
+            tips.extend(git.other_tips(MAX_KNOWN_TIPS).unwrap_or_default());
+        }
+        let mark = GitMark { directory, index, tables, head_length, stash_length, tips };
         Some(self.0.lock().insert(mark).clone())
+    }
+
+    /// If `root` lies in a linked worktree that is no older than `age`: the commit that it began
+    /// with, and a mark of that moment.
+    pub fn creation_of_worktree(&self, root: &Path, age: Duration) -> Option<(String, GitMark)> {
+        let git = Git::at(root).offline();
+        let directory = git.directory().filter(|it| Git::shared_directory(it).is_some())?;
+        // Git writes this file once.
+        let created = fs::metadata(directory.join("commondir")).ok()?.modified().ok()?;
+        if created.elapsed().unwrap_or_default() > age {
+            return None;
+        }
+        let first = git.reflog("HEAD", MAX_FIRST_ENTRIES).into_iter().next();
+        let commit = first.map_or("HEAD".into(), |(commit, _)| commit);
+        Some((commit, GitMark { index: None, head_length: 0, ..self.mark(root)? }))
     }
 }
 
@@ -70,7 +97,7 @@ pub(super) struct GitMoves {
     pub has_stashed: bool,
     /// Git may have put single files back, as `restore` does.
     may_have_restored: bool,
-    has_reflog: bool,
+    knows_head: bool,
 }
 
 impl GitMark {
@@ -102,6 +129,19 @@ impl GitMark {
                 latest = Some(commit);
             }
         }
+        if let Some((old, new)) =
+            earlier.tips.first().zip(self.tips.first()).filter(|(old, new)| old != new)
+        {
+            // What no branch had and no fetch brought was committed in this call.
+            let known = earlier.tips.iter().map(String::as_str).chain(["FETCH_HEAD"]);
+            let (made, below) = git.commits_beyond(new, known).unwrap_or_default();
+            latest = if made.is_empty() {
+                Some(new.clone())
+            } else {
+                below.into_iter().find(|it| it != old)
+            };
+            own.extend(made);
+        }
         let pending = PENDING_HEADS.iter().filter_map(|name| {
             if self.tables == [None, None] {
                 Some(text::read(&self.directory.join(name), MIB).ok()?.lines().next()?.to_string())
@@ -115,7 +155,7 @@ impl GitMark {
             commits,
             left_behind,
             has_stashed: self.stash_length > earlier.stash_length,
-            has_reflog: self.head_length > 0,
+            knows_head: self.head_length > 0 || !earlier.tips.is_empty(),
         })
     }
 
@@ -148,8 +188,8 @@ impl GitMoves {
             return restored;
         }
         let mut tips = git.other_tips(MAX_TIPS).unwrap_or_default();
-        // Without a reflog, `HEAD` may be a commit that this call made.
-        tips.extend(self.has_reflog.then(|| "HEAD".into()));
+        // Where nothing says how `HEAD` moved, it may be a commit that this call made.
+        tips.extend(self.knows_head.then(|| "HEAD".into()));
         let wanted =
             Vec::from_iter(paths.iter().flat_map(|path| tips.iter().map(move |tip| (tip, *path))));
         let names = Vec::from_iter(wanted.iter().map(|(tip, path)| format!("{tip}:./{path}")));

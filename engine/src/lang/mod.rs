@@ -16,8 +16,8 @@ use std::ops::Range;
 
 pub use source::{
     MAX_SOURCE_BYTES, are_all_parsed, exports, imports, imports_in, interface, is_code,
-    is_code_below, is_code_in, is_editable, is_readable, is_source, is_test_in, outline,
-    parse_imports, with_parser_stack,
+    is_code_below, is_code_in, is_editable, is_readable, is_source, is_test_in, members_used,
+    outline, parse_imports, with_parser_stack,
 };
 pub use syntax::{Glob, Import, Imports, Outline, Problem, Reexport, Symbol, SymbolKind};
 pub use test_code::{is_in_test_folder, is_test};
@@ -74,6 +74,12 @@ pub trait Language: Sync {
         self.outline(path, text)
     }
 
+    /// Where an import takes a whole type and no less: what finds each `Type.member` that a text
+    /// uses, sorted.
+    fn members_used(&self) -> Option<fn(&str) -> Vec<String>> {
+        None
+    }
+
     /// A digest of what the resolver reads in a file besides its outline, such as its `package`.
     fn declarations(&self, _tree: &Tree, _file: &File) -> u64 {
         0
@@ -94,6 +100,12 @@ pub trait Language: Sync {
 
     /// Whether a name that [`Language::package`] gave is of the language's own library.
     fn is_standard(&self, package: &str) -> bool;
+
+    /// Whether the manifests of the file at `from` account for an outside package that is not
+    /// standard. They do where there is none, or where the resolver has made sure of it.
+    fn is_listed(&self, _tree: &Tree, _from: &File, _import: &Import, _package: &str) -> bool {
+        true
+    }
 
     /// The files through which the module in `dir` is entered, such as its `index.ts` and its
     /// package's `exports`. `None` if the language guards its internals by itself.

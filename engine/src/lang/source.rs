@@ -72,6 +72,16 @@ pub fn exports<'t>(tree: &Tree, file: &'t File) -> &'t Outline {
     })
 }
 
+/// Each `Type.member` that the file uses of `type_name`, where its imports do not say so.
+pub fn members_used<'t>(tree: &Tree, file: &'t File, type_name: &str) -> &'t [String] {
+    static MEMBERS: FileSlot<Vec<String>> = FileSlot::new();
+    let Some(find) = super::of(file.path()).and_then(|it| it.members_used()) else { return &[] };
+    let all = MEMBERS.get(file, || find(&tree.read(file, MAX_SOURCE_BYTES).unwrap_or_default()));
+    let prefix = [type_name, "."].concat();
+    let rest = &all[all.partition_point(|it| *it < prefix)..];
+    &rest[..rest.partition_point(|it| it.starts_with(&prefix))]
+}
+
 fn read_outline<'t>(tree: &Tree, file: &'t File) -> Option<&'t Outline> {
     let parse = || {
         let Some(language) = super::of(file.path()) else { return Some(Outline::default()) };

@@ -1,8 +1,7 @@
 //! The folders of a project that are projects or repositories of their own.
 
 use super::{Project, config};
-use crate::path;
-use crate::tree::{Dir, LayoutSlot};
+use crate::tree::{Dir, Foreign, LayoutSlot};
 
 /// Up to this many repositories in a plain folder count as one workspace. A folder with more is
 /// more likely where someone keeps all of their clones.
@@ -15,6 +14,7 @@ pub struct Nested {
     pub projects: Vec<String>,
     /// Submodules, worktrees and clones.
     pub repositories: Vec<String>,
+    pub environments: Vec<String>,
 }
 
 impl Project {
@@ -26,11 +26,11 @@ impl Project {
             let mut nested = Nested::default();
             let foreign = self.tree.top().walk(|_| true).filter(|dir| dir.is_foreign());
             for folder in foreign.map(Dir::path) {
-                let holds = |name| self.tree.exists(&path::join(folder, name));
-                if holds(".git") {
-                    nested.repositories.push(folder.into());
-                } else if holds(config::FILE_NAME) && !holds("pyvenv.cfg") && !holds("conda-meta") {
-                    nested.projects.push(folder.into());
+                match self.tree.foreign_marker(folder).map(|(_, kind)| kind) {
+                    Some(Foreign::Repository) => nested.repositories.push(folder.into()),
+                    Some(Foreign::Project) => nested.projects.push(folder.into()),
+                    Some(Foreign::Environment) => nested.environments.push(folder.into()),
+                    None => {}
                 }
             }
             nested
@@ -40,7 +40,7 @@ impl Project {
     /// The nested folders that a conversation at this root works in: the projects and, if the root
     /// is only a folder above some repositories, those.
     pub fn members(&self) -> impl Iterator<Item = &String> {
-        let Nested { projects, repositories } = self.nested();
+        let Nested { projects, repositories, .. } = self.nested();
         let is_workspace = (1..=MAX_REPOSITORIES_IN_WORKSPACE).contains(&repositories.len())
             && [".git", config::FILE_NAME].iter().all(|marker| !self.tree.exists(marker));
         projects.iter().chain(if is_workspace { &repositories[..] } else { &[] })

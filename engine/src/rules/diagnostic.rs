@@ -67,7 +67,7 @@ impl Diagnostic {
             from_spec: finding.from.as_ref().map(path),
             to_spec: finding.to.as_ref().map(path),
             target: finding.target.clone(),
-            names: finding.names.clone(),
+            names: finding.names_at_fault().into(),
             replacement,
             message,
         }
@@ -95,7 +95,7 @@ pub fn headline(finding: &Finding) -> String {
         Some((Excuse::FurtherUse, _)) => " (a new use of a known coupling)",
     };
     let imports_from = |target: &str, fault: &str| {
-        let names = finding.names.iter().filter(|name| Import::is_specific(name));
+        let names = finding.names_at_fault().iter().filter(|name| Import::is_specific(name));
         let taken = text::list(names, MAX_LISTED_NAMES);
         let from = if taken.is_empty() { "" } else { " from " };
         format!("imports {taken}{from}{target}, {fault}{excuse}.")

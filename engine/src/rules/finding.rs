@@ -66,6 +66,8 @@ pub struct Finding {
     pub target: Option<String>,
     /// The names that an import takes from the target.
     pub names: Vec<String>,
+    /// What the file uses of those names, as `Type.member`. A further one is a new finding.
+    pub members: Vec<String>,
     pub cause: Cause,
     /// Why the severity is `low`, and what it would be otherwise.
     pub excuse: Option<(Excuse, Severity)>,
@@ -127,6 +129,7 @@ impl Finding {
             to: None,
             target: None,
             names: Vec::new(),
+            members: Vec::new(),
             cause,
             excuse: None,
             fingerprint: 0,
@@ -186,6 +189,11 @@ impl Finding {
         self.from.iter().chain(in_cycle.iter().map(|dependency| &dependency.from))
     }
 
+    /// The names or, if this is only the part of a finding that differs in its members, those.
+    pub fn names_at_fault(&self) -> &[String] {
+        if self.names.is_empty() { &self.members } else { &self.names }
+    }
+
     pub fn is_about_import(&self) -> bool {
         self.is_on_code() && self.cause != Cause::ForeignData
     }
@@ -193,7 +201,7 @@ impl Finding {
     /// The key of an approval. It stays the same when the code moves within its concept.
     pub fn key(&self) -> String {
         let from = self.from.as_ref().map(|from| &from.path);
-        format!("{:?}", (self.rule.name, from, &self.target, &self.names))
+        format!("{:?}", (self.rule.name, from, &self.target, self.names_at_fault()))
     }
 }
 

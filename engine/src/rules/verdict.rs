@@ -1,10 +1,8 @@
 //! Judging one file.
 
-use itertools::Itertools;
-
 use super::code::{self, FileContext};
 use super::{Finding, Unjudged, owns, permission, specs};
-use crate::graph::{self, Crossing, Target};
+use crate::graph::{self, Crossing};
 use crate::lang;
 use crate::path;
 use crate::project::Project;
@@ -58,7 +56,7 @@ pub fn judge_code<'a>(project: &'a Project, file: &'a File) -> Verdict<'a> {
     let problem = unrecorded(|| lang::imports(tree, file)).problem.as_ref();
     let mut unjudged = Vec::from_iter(problem.map(|problem| Unjudged::file(path, problem)));
     for edge in &edges {
-        if let Target::Unknown(reason) = &edge.target {
+        if let Some(reason) = edge.doubt(tree) {
             unjudged.push(Unjudged::import(path, edge.import, reason));
         }
     }
@@ -70,7 +68,7 @@ pub fn judge_code<'a>(project: &'a Project, file: &'a File) -> Verdict<'a> {
             unjudged.push(Unjudged::import(path, crossing.import, &reason));
         }
     }
-    for crossing in crossings.iter().filter(|crossing| takes_all_of_mixed_package(crossing)) {
+    for crossing in crossings.iter().filter(|crossing| code::takes_all_of_mixed_package(crossing)) {
         let to = &crossing.to.name;
         let reason = format!("it takes every name of a package that is partly internal to {to}");
         unjudged.push(Unjudged::import(path, crossing.import, &reason));
@@ -85,14 +83,6 @@ pub fn judge_code<'a>(project: &'a Project, file: &'a File) -> Verdict<'a> {
         crossings,
         imported_tests: graph::tests_among(tree, &edges),
     }
-}
-
-/// As Go's dot import does. The names that are used would decide, and they are not known.
-fn takes_all_of_mixed_package(crossing: &Crossing<'_>) -> bool {
-    let is_public = |file: &&File| crossing.to.lists_as_public(file.path());
-    crossing.names.contains(&lang::Import::ANY_NAME)
-        && crossing.to.public_files.is_some()
-        && !graph::files_of(crossing.place).iter().map(is_public).all_equal()
 }
 
 /// The crossings of [`judge_code`], for a caller that needs no findings.

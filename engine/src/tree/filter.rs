@@ -11,9 +11,6 @@ use crate::path;
 
 pub const GITIGNORE: &str = ".gitignore";
 
-/// A folder below the root that holds one of these is another project or a virtual environment.
-pub const FOREIGN_MARKERS: [&str; 4] = [".git", "wyx.toml", "pyvenv.cfg", "conda-meta"];
-
 /// Go copies the dependencies into a folder named [`GO_VENDOR`] beside one of these.
 pub(super) const GO_MANIFESTS: [&str; 2] = ["go.mod", "go.work"];
 pub(super) const GO_VENDOR: &str = "vendor";

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::filter::{self, FOREIGN_MARKERS, Filter, FolderRules, GITIGNORE};
+use super::filter::{self, Filter, FolderRules, GITIGNORE};
 use super::{Tree, folder_names};
 use crate::path;
 
@@ -37,7 +37,7 @@ impl Tree {
         }
         let names = self.disk.names(path).unwrap_or_default();
         let holds = |wanted: &str| names.iter().any(|name| name.text == wanted);
-        if filter::is_too_deep(path) || FOREIGN_MARKERS.into_iter().any(holds) {
+        if filter::is_too_deep(path) || self.disk.roles.foreign(holds).is_some() {
             return false;
         }
         let gitignore = holds(GITIGNORE).then(|| self.disk.gitignore(path)).flatten();

@@ -7,7 +7,7 @@ use std::ops::Bound::{Included, Unbounded};
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use super::filter::{FOREIGN_MARKERS, Filter, GITIGNORE, GO_MANIFESTS, IgnoreRules};
+use super::filter::{Filter, GITIGNORE, GO_MANIFESTS, IgnoreRules};
 use super::listing::{Entry, Listing};
 use super::update::Update;
 use super::{Dir, File, FileRoles, Input, Tree, reads};
@@ -112,15 +112,27 @@ fn apply(
     update: &mut Update,
 ) -> Option<Arc<Dir>> {
     let change_of = |name: &str| changes.iter().find(|change| change.0 == name).map(|it| it.1);
-    let markers = FOREIGN_MARKERS.into_iter().filter(|_| !dir.path().is_empty());
-    if markers.clone().any(|marker| matches!(change_of(marker), Some(Some(_)))) {
+    let (roles, was_foreign) = (above.disk.roles, dir.is_foreign());
+    let held = |name: &str| {
+        if was_foreign {
+            above.disk.exists(&dir.path_of(name))
+        } else {
+            dir.listing().get(name).is_some()
+        }
+    };
+    let would_hold = |name: &str| change_of(name).map(|content| content.is_some());
+    let is_in_doubt =
+        !dir.path().is_empty() && changes.iter().any(|it| roles.bears_on_foreign(it.0, held));
+    if is_in_doubt && roles.foreign(|name| would_hold(name).unwrap_or_else(|| held(name))).is_some()
+    {
         update.note_everything();
         return Some(dir.renewed(above, Listing::foreign().into()));
     }
-    let removed: Vec<&str> = markers.filter(|marker| change_of(marker).is_some()).collect();
-    let relisted = (!removed.is_empty() && !dir.listing().is_in_project).then(|| {
+    let relisted = (is_in_doubt && was_foreign).then(|| {
         update.note_everything();
-        dir.renewed(above, dir.list_without(above, &removed).into())
+        // The other changes are made below.
+        let markers = |name: &str| roles.bears_on_foreign(name, held).then(|| would_hold(name))?;
+        dir.renewed(above, dir.list_as_if(above, markers).into())
     });
     let dir = Some(relisted.as_deref().unwrap_or(dir)).filter(|dir| dir.listing().is_in_project)?;
     let mut rules = dir.listing().rules.clone();

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
-use super::filter::{FOREIGN_MARKERS, Filter, GITIGNORE, GO_MANIFESTS, IgnoreRules};
+use super::filter::{Filter, GITIGNORE, GO_MANIFESTS, IgnoreRules};
 use super::listing::Entry;
 use super::refilter::ChangedRules;
 use super::tracked::Tracked;
@@ -96,8 +96,10 @@ fn refresh(
     let changed = changed.iter().copied().filter(|path| *path != NAMES);
     let changed: Vec<&str> =
         changed.chain(unsettled.iter().flatten().map(|name| &**name)).collect();
-    let changes_listing =
-        |name: &&str| name.is_empty() || !dir.path().is_empty() && FOREIGN_MARKERS.contains(name);
+    let holds = |name: &str| above.disk.exists(&dir.path_of(name));
+    let changes_listing = |name: &&str| {
+        name.is_empty() || !dir.path().is_empty() && above.disk.roles.bears_on_foreign(name, holds)
+    };
     // A listing that is missing may be under way on another thread, and have missed this change.
     if dir.listing.get().is_none() || changed.iter().any(changes_listing) {
         update.note_everything();

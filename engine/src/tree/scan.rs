@@ -4,24 +4,30 @@ use std::collections::HashSet;
 use std::sync::{Arc, OnceLock};
 
 use super::disk::Name;
-use super::filter::{self, FOREIGN_MARKERS, Filter, FolderRules, GITIGNORE, GO_MANIFESTS};
+use super::filter::{self, Filter, FolderRules, GITIGNORE, GO_MANIFESTS};
 use super::listing::{Entry, Listing, SkipCause, Skipped};
 use super::{Dir, File};
 
 impl Dir {
     pub(super) fn listing(&self) -> &Listing {
-        self.listing.get_or_init(|| self.list_without(&self.inherited, &[]))
+        self.listing.get_or_init(|| self.list_as_if(&self.inherited, |_| None))
     }
 
-    /// Lists the folder as if the names in `left_out` were not in it.
-    pub(super) fn list_without(&self, above: &Arc<Filter>, left_out: &[&str]) -> Listing {
+    /// Lists the folder as if it held or lacked the names for which `would_hold` says so. One that
+    /// the disk lacks gets no entry.
+    pub(super) fn list_as_if(
+        &self,
+        above: &Arc<Filter>,
+        would_hold: impl Fn(&str) -> Option<bool>,
+    ) -> Listing {
         let mut found = match above.disk.list(self.path()) {
             Ok(found) => found,
             Err(error) => return Listing::failed(error.kind()),
         };
-        found.retain(|name| !left_out.contains(&&*name.text));
+        found.retain(|name| would_hold(&name.text) != Some(false));
         let holds = |wanted: &str| found.iter().any(|name| name.text == wanted);
-        if !self.path().is_empty() && FOREIGN_MARKERS.into_iter().any(holds) {
+        let is_there = |name: &str| would_hold(name).unwrap_or_else(|| holds(name));
+        if !self.path().is_empty() && above.disk.roles.foreign(is_there).is_some() {
             return Listing::foreign();
         }
         let gitignore = holds(GITIGNORE).then(|| above.disk.gitignore(self.path())).flatten();

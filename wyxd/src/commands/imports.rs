@@ -97,13 +97,10 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result<ExitCode> {
 
 fn rows<'a>(tree: &'a Tree, file: &'a File) -> Vec<Row<'a>> {
     let row = |edge: Edge<'a>| {
-        let package = edge.package();
-        let (target, reason) = match edge.target {
-            Target::Project { entered, origin } => {
-                (Some(origin.map_or(entered.path(), File::path)), None)
-            }
-            Target::Outside => (None, None),
-            Target::Unknown(reason) => (None, Some(reason)),
+        let (package, reason) = (edge.package(), edge.doubt(tree).map(String::from));
+        let target = match edge.target {
+            Target::Project { entered, origin } => Some(origin.map_or(entered.path(), File::path)),
+            Target::Outside | Target::Unknown(_) => None,
         };
         let (line, specifier) = (edge.import.span.line, edge.import.specifier());
         Row { file: file.path(), line, specifier, names: edge.names, target, package, reason }

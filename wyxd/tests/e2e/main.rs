@@ -32,3 +32,4 @@ mod since;
 mod skills;
 mod specs;
 mod support;
+mod unseen;

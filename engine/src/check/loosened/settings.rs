@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use super::{Loosening, MAX_LISTED, Texts};
 use crate::project::{Project, config};
 use crate::spec::Kind;
-use crate::tree::{GITIGNORE, IgnoreRules};
+use crate::tree::{Foreign, GITIGNORE, IgnoreRules};
 use crate::{lang, path, text};
 
 /// `dropped` are the files that have left the project and still exist.
@@ -74,7 +74,7 @@ fn samples(glob: &str) -> Vec<String> {
     samples
 }
 
-/// The `.gitignore` or nested `wyx.toml` that takes each of `files` out of the project's boundaries.
+/// The `.gitignore` or marker that takes each of `files` out of the project's boundaries.
 fn hidden_by(before: &Project, after: &Project, files: &[&str]) -> Vec<Loosening> {
     let has_boundaries = |file: &&&str| {
         Kind::of(path::name(file)).is_some()
@@ -88,9 +88,14 @@ fn hidden_by(before: &Project, after: &Project, files: &[&str]) -> Vec<Loosening
         by_cause.entry(cause.clone()).or_default().push(file);
     }
     let describe = |(file, hidden): (String, Vec<&str>)| {
-        if path::name(&file) == config::FILE_NAME {
-            let folder = path::parent(&file);
-            let what = format!("now makes {folder} a project of its own, outside these boundaries");
+        let folder = path::parent(&file);
+        if let Some((_, kind)) = after.tree.foreign_marker(folder) {
+            let noun = match kind {
+                Foreign::Repository => "a repository of its own",
+                Foreign::Environment => "a virtual environment",
+                Foreign::Project => "a project of its own",
+            };
+            let what = format!("now makes {folder} {noun}, outside these boundaries");
             return Loosening { file, line: 1, what };
         }
         let line = Texts::of((before, &file), (after, &file)).line_about(path::name(hidden[0]));
@@ -101,11 +106,9 @@ fn hidden_by(before: &Project, after: &Project, files: &[&str]) -> Vec<Loosening
 
 fn cause_in(before: &Project, after: &Project, folder: &str) -> String {
     let text = |project: &Project, path: &str| project.tree.read_path(path, text::MIB).ok();
-    let below_root = path::upwards(folder).filter(|it| !it.is_empty());
-    let mut configs = below_root.map(|it| path::join(it, config::FILE_NAME));
     let mut ignores = path::upwards(folder).map(|it| path::join(it, GITIGNORE));
-    configs
-        .find(|it| text(after, it).is_some())
+    path::upwards(folder)
+        .find_map(|it| Some(after.tree.foreign_marker(it)?.0))
         .or_else(|| ignores.find(|it| text(before, it) != text(after, it)))
         .unwrap_or_else(|| GITIGNORE.into())
 }

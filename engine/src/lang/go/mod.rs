@@ -84,6 +84,13 @@ impl Language for Go {
         Some(import.specifier()).filter(|path| !path.starts_with('.')).map(String::from)
     }
 
+    fn is_listed(&self, tree: &Tree, from: &File, _: &Import, package: &str) -> bool {
+        let modules = Modules::seen_from(tree, path::parent(from.path()));
+        !modules.has_manifest()
+            || !modules.problems.is_empty()
+            || modules.holders(tree, package).next().is_some()
+    }
+
     fn is_standard(&self, package: &str) -> bool {
         STANDARD_ROOTS.split(' ').any(|root| path::is_inside(package, root))
     }

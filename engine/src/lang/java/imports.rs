@@ -17,6 +17,8 @@ pub const IN_PLACE: u8 = 2;
 const COMPUTED: u8 = 3;
 /// The `package` line of a file in another package's folder. It acts as a wildcard.
 pub const OWN_PACKAGE: u8 = 4;
+/// Any other `package` line. It acts as one for the package's types in other modules.
+pub const SPLIT_PACKAGE: u8 = 5;
 
 /// A file's simple names are copied for each wildcard. Past this many bytes, a wildcard is not
 /// judged.
@@ -60,10 +62,9 @@ impl<'a> Found<'a> {
     fn package(&mut self, tokens: &Tokens<'a>, keyword: usize, folder: &str) -> usize {
         let mut name = tokens.words(keyword + 1, b'.');
         let end = keyword + 2 * name.len();
-        if !path::parts(folder).rev().take(name.len()).eq(name.iter().rev().copied()) {
-            name.push(Import::ANY_NAME);
-            self.imports.push((keyword..end, name, OWN_PACKAGE));
-        }
+        let is_home = path::parts(folder).rev().take(name.len()).eq(name.iter().rev().copied());
+        name.push(Import::ANY_NAME);
+        self.imports.push((keyword..end, name, if is_home { SPLIT_PACKAGE } else { OWN_PACKAGE }));
         end
     }
 
@@ -155,11 +156,11 @@ impl<'a> Found<'a> {
             if *form == IN_PLACE && (is_repeat || declared.contains(path[0]) && may_be_field()) {
                 continue;
             }
-            if *form == OWN_PACKAGE && undeclared.is_empty() {
+            if matches!(*form, OWN_PACKAGE | SPLIT_PACKAGE) && undeclared.is_empty() {
                 continue;
             }
-            let is_wildcard =
-                matches!(*form, 0 | OWN_PACKAGE) && path.ends_with(&[Import::ANY_NAME]);
+            let is_wildcard = matches!(*form, 0 | OWN_PACKAGE | SPLIT_PACKAGE)
+                && path.ends_with(&[Import::ANY_NAME]);
             let is_listed = is_wildcard && wildcards.next().is_some();
             let names = if is_listed { &undeclared[..] } else { &[] };
             let mut import = Import::new(&path.join("."), names.iter().copied());

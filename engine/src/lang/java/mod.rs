@@ -3,6 +3,7 @@
 mod elsewhere;
 mod imports;
 mod javadoc;
+mod members;
 mod outline;
 mod resolve;
 mod roots;
@@ -57,6 +58,10 @@ impl Language for Java {
 
     fn outline(&self, _: &str, text: &str) -> Outline {
         outline::read(text)
+    }
+
+    fn members_used(&self) -> Option<fn(&str) -> Vec<String>> {
+        Some(members::used)
     }
 
     fn declarations(&self, tree: &Tree, file: &File) -> u64 {

@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use super::imports::{IN_PLACE, OWN_PACKAGE, STATIC};
+use super::imports::{IN_PLACE, OWN_PACKAGE, SPLIT_PACKAGE, STATIC};
 use super::{elsewhere, roots};
 use crate::lang::reader::{Dialect, header, is_capitalised};
 use crate::lang::{self, Import, Resolution, Symbol, Target};
@@ -38,6 +38,9 @@ pub fn resolve<'a>(tree: &'a Tree, from: &str, import: &'a Import) -> Resolution
     let types = segments.len().saturating_sub(usize::from(is_wildcard || import.form == STATIC));
     if import.form == OWN_PACKAGE {
         return package(types).used_by(import);
+    }
+    if import.form == SPLIT_PACKAGE {
+        return Resolution::Found(package(types).used_in_other_modules(import));
     }
     // By convention the first capital starts the type, but a package may have one and a type none.
     let first = segments[..types].iter().position(|name| is_capitalised(name));
@@ -159,6 +162,18 @@ impl<'t, 'a> Package<'t, 'a> {
             [.., second, first] if nearness(first) == nearness(second) => Err(Ambiguous),
             _ => Ok(files.pop()),
         }
+    }
+
+    /// The types that a file takes from the parts of its own package in other modules. A test is
+    /// nearly always in the package of what it tests, which says nothing.
+    fn used_in_other_modules(&self, import: &'t Import) -> Vec<Target<'t>> {
+        let home = path::parent(self.from);
+        let is_elsewhere = |file: &&File| path::parent(file.path()) != home;
+        if lang::is_test(self.from) || self.others().iter().all(|dir| dir.path() == home) {
+            return Vec::new();
+        }
+        let target = |name| Some(Target::file(self.file(name).ok()?.filter(is_elsewhere)?, [name]));
+        import.names().filter_map(target).collect()
     }
 
     /// The public types that a wildcard brings in. A type of the same name in the importer's own

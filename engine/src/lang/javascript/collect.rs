@@ -254,6 +254,9 @@ impl<'a> Visit<'a> for Collector<'_> {
         if let Some(load) = Load::require(it) {
             return self.add_load(&load, ANY);
         }
+        for module in loaders::amd_modules(it) {
+            self.add(module.span, &module.value, ANY).form = MENTION;
+        }
         let argument = it.arguments.first().and_then(Argument::as_expression);
         let load = argument.map(|argument| Load { span: it.span, argument, form: REQUIRE });
         match self.loader(&it.callee).zip(load) {

@@ -9,9 +9,9 @@ use oxc_allocator::Allocator;
 use oxc_span::SourceType;
 
 use super::collect::{self, Located};
-use super::members;
 use super::script::{self, Fault, Script};
 use super::tokens::{is_member, is_word, word_at};
+use super::{jsdoc, members};
 use crate::lang::{Import, Imports, Problem};
 use crate::text::Lines;
 
@@ -27,8 +27,8 @@ static RARE_LOADERS: LazyLock<[Finder; 4]> = LazyLock::new(|| {
 });
 
 /// Every other import has one of these words.
-static KEYWORDS: LazyLock<[Finder; 3]> =
-    LazyLock::new(|| ["import", "from", "require"].map(Finder::new));
+static KEYWORDS: LazyLock<[Finder; 4]> =
+    LazyLock::new(|| ["import", "from", "require", "define"].map(Finder::new));
 
 pub fn read(path: &str, text: &str, always_parsed_bytes: usize) -> Imports {
     let (mut imports, mut lines) = (Imports::default(), Lines::new(text));
@@ -53,6 +53,7 @@ pub fn read(path: &str, text: &str, always_parsed_bytes: usize) -> Imports {
             let markup = [&text[..script.offset], &text[script.offset + script.text.len()..]];
             members::narrow(script, markup, &mut found);
         }
+        found.extend(jsdoc::imports(script));
         found.sort_by_key(|located| located.bytes.start);
         for Located { bytes, import, .. } in found {
             let span = lines.span(script.offset + bytes.start..script.offset + bytes.end);
@@ -243,6 +244,7 @@ fn keywords(script: &Script) -> Vec<usize> {
             match (word, next) {
                 (_, [0x80.. | 0x0b, ..]) => true,
                 (b"import", _) => !next.starts_with(b".meta.env"),
+                (b"define", _) => next.starts_with(b"("),
                 (b"from", _) => matches!(next, [b'"' | b'\'', ..]),
                 _ => matches!(next, [b'(' | b'<' | b'?' | b')' | b'!' | b'.', ..]),
             }

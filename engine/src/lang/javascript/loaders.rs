@@ -36,6 +36,25 @@ pub fn of(callee: &Expression) -> Option<Loader> {
     }
 }
 
+/// The modules that AMD's `define` lists, without the three names that stand for none.
+pub fn amd_modules<'r, 'a>(
+    call: &'r CallExpression<'a>,
+) -> impl Iterator<Item = &'r StringLiteral<'a>> {
+    let arguments = call.arguments.split_last().filter(|_| call.callee.is_specific_id("define"));
+    let list = arguments.and_then(|(_, before)| match before.last()? {
+        Argument::ArrayExpression(list) => Some(&list.elements),
+        _ => None,
+    });
+    list.into_iter().flatten().filter_map(|item| match item {
+        ArrayExpressionElement::StringLiteral(name)
+            if !matches!(name.value.as_str(), "require" | "exports" | "module") =>
+        {
+            Some(&**name)
+        }
+        _ => None,
+    })
+}
+
 fn is_import_meta(expression: &Expression) -> bool {
     matches!(expression, Expression::ImportMeta(_))
 }

@@ -8,6 +8,7 @@ mod collect;
 mod disk;
 mod external;
 mod imports;
+mod jsdoc;
 mod loaders;
 mod members;
 mod outline;

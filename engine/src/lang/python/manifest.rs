@@ -184,6 +184,10 @@ fn select<'a>(document: &'a Value, key: &str) -> Vec<&'a Value> {
 
 /// `djangooscar`, of `django-oscar[all]>=3`.
 fn distribution(requirement: &str) -> String {
+    text::fold(distribution_as_written(requirement))
+}
+
+pub fn distribution_as_written(requirement: &str) -> &str {
     let is_end = |c: char| !c.is_alphanumeric() && !"-_.".contains(c);
-    text::fold(requirement.split(is_end).next().unwrap_or_default())
+    requirement.split(is_end).next().unwrap_or_default()
 }

@@ -3,6 +3,7 @@
 mod depth;
 mod dunder_all;
 mod imports;
+mod installed;
 mod kinds;
 mod manifest;
 mod members;
@@ -42,7 +43,7 @@ impl Language for Python {
     }
 
     fn is_manifest(&self, name: &str) -> bool {
-        manifest::NAMES.contains(&name)
+        manifest::NAMES.contains(&name) || installed::LOCK_FILES.contains(&name)
     }
 
     fn is_test(&self, path: &str) -> bool {
@@ -77,6 +78,10 @@ impl Language for Python {
     fn package(&self, import: &Import) -> Option<String> {
         let top_level = import.specifier().split('.').next();
         top_level.filter(|name| !name.is_empty() && import.form != REFERENCE).map(String::from)
+    }
+
+    fn is_listed(&self, tree: &Tree, from: &File, _: &Import, package: &str) -> bool {
+        installed::is_listed(tree, from.path(), package)
     }
 
     fn is_standard(&self, package: &str) -> bool {

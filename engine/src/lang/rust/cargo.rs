@@ -8,9 +8,8 @@ use toml::Value;
 
 use crate::lang::reader::nearest;
 use crate::lang::{Problem, folders};
-use crate::path;
-
 use crate::tree::{Query, Tree, TreeSlot, digest_of, unrecorded};
+use crate::{path, text};
 
 pub const MANIFEST: &str = "Cargo.toml";
 
@@ -118,6 +117,24 @@ impl Package {
             tree.depend_on(&DEPENDENCY, &self.folder, name);
         }
         self.crates.get(name)
+    }
+
+    /// Whether a dependency may have a library of this name, as `md-5` has `md5` and `xml-rs` has `xml`.
+    pub fn may_name(&self, tree: &Tree, name: &str) -> bool {
+        static LIBRARY: Query = Query {
+            name: "cargo library",
+            ask: |tree, folder, name| Package::at(tree, folder).has_library_like(name).into(),
+        };
+        tree.depend_on(&LIBRARY, &self.folder, name);
+        self.has_library_like(name)
+    }
+
+    fn has_library_like(&self, name: &str) -> bool {
+        let is_like = |key: &String| {
+            text::same_name(key, name)
+                || key.strip_prefix("rust_").or(key.strip_suffix("_rs")) == Some(name)
+        };
+        self.crates.contains_key(name) || self.crates.keys().any(is_like)
     }
 
     pub fn crates(&self) -> impl Iterator<Item = (&String, &Option<String>)> {

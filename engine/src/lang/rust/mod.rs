@@ -79,6 +79,20 @@ impl Language for Rust {
         (is_crate && import.form != imports::INCLUDE).then(|| head.into())
     }
 
+    fn is_listed(&self, tree: &Tree, from: &File, import: &Import, package: &str) -> bool {
+        let holder = Package::holding(tree, path::parent(from.path()));
+        // A glob may have brought in a module of that name.
+        let is_glob = |it: &Import| {
+            it.specifier().ends_with(Import::ANY_NAME)
+                || it.names().any(|name| name == Import::ANY_NAME)
+        };
+        !holder.has_manifest
+            || !holder.problems.is_empty()
+            || holder.may_name(tree, package)
+            || import.form == imports::IN_PLACE
+                && super::imports(tree, from).list.iter().any(is_glob)
+    }
+
     fn is_standard(&self, package: &str) -> bool {
         imports::is_standard(package)
     }

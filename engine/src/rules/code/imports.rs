@@ -8,7 +8,7 @@ use crate::lang::{self, Import, Place, Symbol, SymbolKind};
 use crate::project::Project;
 use crate::rules::{self, Cause, ConceptRef, Excuse, Finding, Rule, Severity, coupling};
 use crate::surface::Surface;
-use crate::tree::File;
+use crate::tree::{File, unrecorded};
 
 pub const REACH_IN: Rule =
     Rule { name: "reach-in", summary: "An import of a file that is internal to another concept." };
@@ -46,7 +46,14 @@ pub fn finding<'a>(project: &'a Project, crossing: &Crossing<'a>) -> Option<Find
         coupling::excuse_of(project, crossing)
     };
     let names = internal_names.as_ref().unwrap_or(&crossing.names);
+    let tree = &project.tree;
+    let importer = unrecorded(|| tree.file(file))?;
+    let members = names
+        .iter()
+        .unique()
+        .flat_map(|name| unrecorded(|| lang::members_used(tree, importer, name)));
     let finding = Finding {
+        members: members.cloned().collect(),
         from: from.map(ConceptRef::from),
         names: names.iter().unique().map(|name| name.to_string()).collect(),
         fingerprint: import.digest(),
@@ -61,13 +68,11 @@ fn outside_stated_surface<'a>(
     project: &'a Project,
     crossing: &Crossing<'a>,
 ) -> Option<(Vec<&'a str>, Vec<String>)> {
-    let to = crossing.to;
     // The file that passes a name on is judged for where it takes it from.
-    if to.public_files.is_none() || crossing.through.is_some() {
+    if crossing.through.is_some() {
         return None;
     }
-    let (public, internal): (Vec<_>, Vec<_>) =
-        graph::files_of(crossing.place).into_iter().partition(|it| to.lists_as_public(it.path()));
+    let (public, internal) = public_and_internal(crossing)?;
     if internal.is_empty() || public.is_empty() {
         return (!internal.is_empty()).then(|| (crossing.names.clone(), Vec::new()));
     }
@@ -83,6 +88,20 @@ fn outside_stated_surface<'a>(
         not_public.filter_map(|name| Some((*name, home_among(&internal, name)?.path()))).unzip();
     let files = files.into_iter().unique().map(String::from).collect();
     (!names.is_empty()).then_some((names, files))
+}
+
+/// As Go's dot import does. The names that are used would decide, and they are not known.
+pub fn takes_all_of_mixed_package(crossing: &Crossing<'_>) -> bool {
+    crossing.names.contains(&Import::ANY_NAME)
+        && public_and_internal(crossing)
+            .is_some_and(|(public, internal)| !public.is_empty() && !internal.is_empty())
+}
+
+/// The files that the import draws on, if their concept states a surface.
+fn public_and_internal<'a>(crossing: &Crossing<'a>) -> Option<(Vec<&'a File>, Vec<&'a File>)> {
+    crossing.to.public_files.as_ref()?;
+    let files = graph::files_of(crossing.place).into_iter();
+    Some(files.partition(|file| crossing.to.lists_as_public(file.path())))
 }
 
 fn takes_behaviour_past_inferred_surface(project: &Project, crossing: &Crossing<'_>) -> bool {

@@ -1,9 +1,10 @@
-//! The findings that one change would cure.
+//! The findings, and the unjudged imports, that one change would cure.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use wyx_engine::rules::Diagnostic;
+use itertools::Itertools;
+use wyx_engine::rules::{Diagnostic, Unjudged};
 use wyx_engine::text::{inline, list};
 
 /// Fewer findings than this are each shown in full.
@@ -47,6 +48,19 @@ fn cure(finding: &Diagnostic) -> Option<[Option<&str>; 4]> {
         }
         _ => None,
     }
+}
+
+/// If more than `room` imports are unjudged, those of one package or alias and with one cause make a
+/// group. The smallest groups come first, so that a common doubt hides no rare one.
+pub fn by_doubt<'u>(imports: &[&'u Unjudged], room: usize) -> Vec<Vec<&'u Unjudged>> {
+    let kind = |(index, entry): &(usize, &'u Unjudged)| {
+        let (specifier, cause) = entry.reason.rsplit_once("`: ").unwrap_or_default();
+        let is_alone = imports.len() <= room || specifier.starts_with("`.");
+        (is_alone.then_some(*index), specifier.split(['/', '.', ':']).next(), cause)
+    };
+    let groups = imports.iter().copied().enumerate().into_group_map_by(kind).into_values();
+    let groups = groups.sorted_by_key(|group| (group.len(), group[0].0));
+    groups.map(|group| group.into_iter().map(|(_, entry)| entry).collect()).collect()
 }
 
 /// One line for a further finding of the group that starts with `first`.

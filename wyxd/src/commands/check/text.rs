@@ -68,10 +68,15 @@ fn write_unjudged(
     let is_told = |entry: &&Unjudged| report.errors.contains(entry) || failing.contains(entry);
     let unjudged = report.unjudged.iter().filter(|entry| !is_told(entry));
     let (imports, files): (Vec<_>, Vec<_>) = unjudged.partition(|entry| entry.is_one_import());
-    for entry in files.iter().chain(imports.iter().take(MAX_UNJUDGED_IMPORTS)) {
+    for entry in &files {
         writeln!(out, "{label}unjudged{label:#}: {entry}")?;
     }
-    if let Some(rest @ 1..) = imports.len().checked_sub(MAX_UNJUDGED_IMPORTS) {
+    let groups = groups::by_doubt(&imports, MAX_UNJUDGED_IMPORTS);
+    for group in groups.iter().take(MAX_UNJUDGED_IMPORTS) {
+        let others = (group.len() > 1).then(|| format!(" (and {} more like it)", group.len() - 1));
+        writeln!(out, "{label}unjudged{label:#}: {}{}", group[0], others.unwrap_or_default())?;
+    }
+    if let rest @ 1.. = groups.iter().skip(MAX_UNJUDGED_IMPORTS).map(Vec::len).sum() {
         writeln!(
             out,
             "{label}unjudged{label:#}: {}; `--format json` lists all",

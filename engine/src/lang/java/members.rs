@@ -1,0 +1,25 @@
+//! The methods and fields that a file uses of the types that it names.
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use crate::lang::reader::kind::WORD;
+use crate::lang::reader::{Dialect, Tokens, is_capitalised};
+
+/// Each as `Type.member`, in order: after the type itself, or after a variable of that type.
+pub fn used(text: &str) -> Vec<String> {
+    let tokens = Tokens::read(text, Dialect::Java);
+    let declared = |at: usize| {
+        let (kind, name) = (tokens.word(at)?, tokens.word(at + 1)?);
+        (is_capitalised(kind) && b"=;,):".contains(&tokens.kind(at + 2))).then_some((name, kind))
+    };
+    let types: FxHashMap<&str, &str> = tokens.all().filter_map(declared).collect();
+    let member = |at: usize| {
+        let object = tokens
+            .word(at)
+            .filter(|_| tokens.kind(at + 1) == b'.' && tokens.kind(at + 2) == WORD)?;
+        let kind = types.get(object).copied().or(is_capitalised(object).then_some(object))?;
+        Some([kind, ".", tokens.text(at + 2)].concat())
+    };
+    tokens.all().filter_map(member).filter(|it| !it.ends_with(".class")).sorted().dedup().collect()
+}
