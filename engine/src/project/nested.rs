@@ -1,7 +1,7 @@
 //! The folders of a project that are projects or repositories of their own.
 
 use super::{Project, config};
-use crate::tree::{Dir, Foreign, LayoutSlot};
+use crate::tree::{Dir, Foreign, SetupSlot};
 
 /// Up to this many repositories in a plain folder count as one workspace. A folder with more is
 /// more likely where someone keeps all of their clones.
@@ -20,7 +20,7 @@ pub struct Nested {
 impl Project {
     /// Walks the whole tree, unless that has been done.
     pub fn nested(&self) -> &Nested {
-        static NESTED: LayoutSlot<Nested> = LayoutSlot::new();
+        static NESTED: SetupSlot<Nested> = SetupSlot::new();
         NESTED.get(&self.tree, || {
             self.tree.top().specs_below();
             let mut nested = Nested::default();

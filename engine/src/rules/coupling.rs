@@ -135,13 +135,13 @@ fn covers(
 ) -> bool {
     // To tell whether an entry names a part of the concept takes a look at each of its files.
     static NAMES_A_PART: TreeSlot<u64, bool> = TreeSlot::new();
-    let key = || digest_of((&from.path, &entry.text, &to.path, to.digest));
     let is_about_concept = project
         .catalog()
         .named_by(entry, &from.path)
         .concepts
         .iter()
         .any(|named| named.path == to.path);
+    let key = || digest_of((&from.path, &entry.text, &to.path, to.digest, is_about_concept));
     let things: Vec<&str> = things(entry, from, to).collect();
     let is_named =
         |subject| things.iter().any(|thing| names(thing, from, to, subject, is_about_concept));

@@ -92,6 +92,7 @@ impl<'t> Changes<'t> {
             self.inputs.extend([Input::entry(folder, name), Input::folders(folder)]);
             let path = before.or(after).map_or("", Dir::path);
             self.inputs.extend([Input::files(path), Input::folders(path)]);
+            self.inputs.push(Input::folders_named(name));
         }
         self.has_links |= old.and_then(Entry::link_target) != new.and_then(Entry::link_target);
         self.compare(before, after);

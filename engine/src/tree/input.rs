@@ -35,6 +35,11 @@ impl Input {
         Input::tagged(folder, 2)
     }
 
+    /// Which folders have this name, anywhere.
+    pub fn folders_named(name: &str) -> Input {
+        Input::tagged(name, 4)
+    }
+
     /// The text of the file at `path`.
     pub fn text(path: &str) -> Input {
         Input::tagged(path, 3)

@@ -17,6 +17,7 @@ mod history;
 mod input;
 mod listing;
 mod lookup;
+mod namesakes;
 mod overlay;
 mod readers;
 mod reads;
@@ -48,8 +49,8 @@ pub use readers::{FileId, Reached, Readers};
 pub use reads::{Query, Reads, digest_of, record, unrecorded};
 pub use refresh::{EVERYTHING, NAMES};
 pub use slots::{
-    FileSlot, FolderSlot, KeyedFileSlot, LastSlot, LayoutSlot, SpecsAndLayoutSlot, SpecsSlot,
-    TreeSlot,
+    FileSlot, FolderSlot, KeyedFileSlot, LastSlot, LayoutSlot, SetupSlot, SpecsAndLayoutSlot,
+    SpecsSlot, TreeSlot,
 };
 pub use stamp::Stamp;
 
@@ -76,7 +77,11 @@ pub struct FileRoles {
 
 impl FileRoles {
     fn is_code_or_spec(&self, path: &str) -> bool {
-        (self.is_source)(path) || self.spec_names.contains(&path::name(path))
+        (self.is_source)(path) || self.is_spec(path)
+    }
+
+    fn is_spec(&self, path: &str) -> bool {
+        self.spec_names.contains(&path::name(path))
     }
 }
 
@@ -86,12 +91,16 @@ pub struct Tree {
     disk: Arc<Disk>,
     filter: Arc<Filter>,
     overlay: Arc<Overlay>,
+    /// Shared for as long as only code changes, appears or goes.
+    setup: Arc<Store>,
     /// Shared until a file appears or goes, or a manifest changes.
     layout: Arc<Store>,
     /// Shared until a spec appears, goes or changes.
     specs: Arc<Store>,
     /// Shared until either happens.
     specs_and_layout: Arc<Store>,
+    /// This snapshot's alone.
+    own: Arc<Store>,
     history: Arc<History>,
     unlisted: Arc<unlisted::Unlisted>,
     /// Counts the snapshots of the disk, from 1. It is 0 under an overlay.
@@ -119,6 +128,8 @@ impl Tree {
             disk,
             filter,
             overlay: Arc::default(),
+            setup: Arc::default(),
+            own: Arc::default(),
             layout: Arc::default(),
             specs: Arc::default(),
             specs_and_layout: Arc::default(),
@@ -138,7 +149,7 @@ impl Tree {
 
     /// Differs between any two snapshots that may differ.
     pub fn version(&self) -> Version {
-        self.history.version()
+        self.history.version
     }
 
     /// Whether this is a later snapshot of the disk than `other`.
@@ -260,9 +271,9 @@ impl Tree {
         unrecorded(|| ANSWERS.get(self, &digest_of((query.name, subject, detail)), ask))
     }
 
-    /// The same files with empty caches, for a value in a cache that must own a tree.
+    /// The same files, for a value in a [`LayoutSlot`] that must own a tree and not itself.
     pub fn detached(&self) -> Tree {
-        let (layout, specs, specs_and_layout) = Default::default();
-        Tree { layout, specs, specs_and_layout, ..self.clone() }
+        let (layout, specs, specs_and_layout, own) = Default::default();
+        Tree { layout, specs, specs_and_layout, own, ..self.clone() }
     }
 }

@@ -188,16 +188,15 @@ impl Reads {
         self.0.has_texts
     }
 
-    /// Whether they hold any of `texts`.
-    pub(super) fn has_any_text(&self, texts: &[Input]) -> bool {
-        let mut seen = rustc_hash::FxHashSet::default();
-        let mut pending = vec![self];
-        while let Some(reads) = pending.pop() {
-            if texts.iter().any(|text| reads.inputs().binary_search(text).is_ok()) {
+    pub(super) fn has_any(&self, inputs: &[Input]) -> bool {
+        let (mut seen, mut pending) = (rustc_hash::FxHashSet::default(), Vec::new());
+        let mut next = Some(self);
+        while let Some(reads) = next {
+            if inputs.iter().any(|input| reads.inputs().binary_search(input).is_ok()) {
                 return true;
             }
-            pending
-                .extend(reads.shared().iter().filter(|it| it.has_texts() && seen.insert(it.id())));
+            pending.extend(reads.shared().iter().filter(|it| seen.insert(it.id())));
+            next = pending.pop();
         }
         false
     }

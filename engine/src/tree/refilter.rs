@@ -76,7 +76,7 @@ impl Update {
         let mut changed =
             ChangedRules::between(old.gitignore.as_deref(), rules.gitignore.as_deref());
         changed.names.extend((rules.is_go_module != old.is_go_module).then(|| GO_VENDOR.into()));
-        self.has_new_layout = true;
+        self.note_new_setup();
         let entries = self.refiltered_entries(dir, &above.with(dir.path(), &rules), &changed);
         Some(dir.renewed(above, Listing { rules, ..listing.with(entries) }.into()))
     }
@@ -121,6 +121,7 @@ impl Update {
             };
             if let Some(new) = new {
                 self.note(dir, Some(old), Some(&new));
+                self.note_new_setup();
                 replacements.insert(name, Some(new));
             } else if let Entry::Dir(below) = old
                 && let Some(below) = self.refiltered(below, filter, changed)

@@ -50,7 +50,7 @@ impl Tree {
         }
         let filter = Filter::top(self.disk.clone(), excludes.into(), self.filter.tracked.clone());
         let mut update = Update::of(self);
-        update.has_new_layout = true;
+        update.note_new_setup();
         let top = update.refiltered(&self.top, &filter, &changed);
         Tree { filter, ..self.next(update, top) }
     }

@@ -7,13 +7,13 @@
 use std::borrow::Borrow;
 use std::hash::Hash;
 use std::marker::PhantomData;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use dashmap::DashMap;
 use parking_lot::Mutex;
 use rustc_hash::FxBuildHasher;
 
-use super::history::Version;
+use super::history::History;
 use super::reads::{self, Reads};
 use super::store::SlotId;
 use super::{Dir, File, Tree};
@@ -57,8 +57,15 @@ slot! {
     SpecsAndLayoutSlot<T>
 }
 slot! {
+    /// Depends on the setup: manifests, ignore rules, links, and where specs and other projects are.
+    /// Its reads are not recorded.
+    SetupSlot<T>
+}
+slot! {
     /// Depends on a key and on anything in the tree. Its reads are recorded, and a value serves
-    /// later snapshots until a name, a manifest or a file that it read changes.
+    /// other snapshots until the setup changes, or a name or a text that it read. So what it reads
+    /// [unrecorded](super::unrecorded) must be part of the setup, or behind a [`super::Query`]. It
+    /// must not own a tree.
     TreeSlot<K, T>
 }
 slot! {
@@ -70,6 +77,11 @@ impl<T: Send + Sync + 'static> FileSlot<T> {
     pub fn get<'f>(&'static self, file: &'f File, compute: impl FnOnce() -> T) -> &'f T {
         reads::note_text(file.path());
         file.store.get::<OnceLock<T>>(&self.0).get_or_init(compute)
+    }
+
+    /// For estimating work. No answer may depend on it.
+    pub fn is_filled(&'static self, file: &File) -> bool {
+        file.store.find::<OnceLock<T>>(&self.0).is_some()
     }
 }
 
@@ -115,6 +127,12 @@ impl<T: Send + Sync + 'static> SpecsAndLayoutSlot<T> {
     }
 }
 
+impl<T: Send + Sync + 'static> SetupSlot<T> {
+    pub fn get<'t>(&'static self, tree: &'t Tree, compute: impl FnOnce() -> T) -> &'t T {
+        first_of(tree.setup.get(&self.0), compute)
+    }
+}
+
 fn first_of<T>(held: &OnceLock<T>, compute: impl FnOnce() -> T) -> &T {
     held.get().unwrap_or_else(|| {
         let value = reads::unrecorded(compute);
@@ -124,10 +142,10 @@ fn first_of<T>(held: &OnceLock<T>, compute: impl FnOnce() -> T) -> &T {
 
 struct Derived<K, T>(DashMap<K, Versioned<T>, FxBuildHasher>);
 
-#[derive(Clone)]
 struct Versioned<T> {
     value: T,
-    version: Version,
+    /// Of the snapshot in which the value was last known to hold.
+    history: Arc<History>,
     /// `None` in a tree that records no reads.
     reads: Option<Reads>,
 }
@@ -139,6 +157,34 @@ impl<K: Hash + Eq, T> Default for Derived<K, T> {
     }
 }
 
+impl<K: Hash + Eq, T: Clone> Derived<K, T> {
+    /// Returns the value if it holds in the snapshot with this history.
+    fn get<Q>(&self, key: &Q, history: &Arc<History>) -> Option<T>
+    where
+        K: Borrow<Q>,
+        Q: Hash + Eq + ?Sized,
+    {
+        let held = self.0.get(key)?;
+        let is_same = Arc::ptr_eq(&held.history, history);
+        if is_same || !history.may_differ_from(&held.history, held.reads.as_ref()?) {
+            return Some(held.replayed());
+        }
+        drop(held);
+        let mut held = self.0.get_mut(key)?;
+        history.agrees_with(&held.history, held.reads.as_ref()?).then(|| {
+            held.history = history.clone();
+            held.replayed()
+        })
+    }
+}
+
+impl<T: Clone> Versioned<T> {
+    fn replayed(&self) -> T {
+        self.reads.iter().for_each(Reads::replay);
+        self.value.clone()
+    }
+}
+
 impl<K: Hash + Eq + Send + Sync + 'static, T: Clone + Send + Sync + 'static> TreeSlot<K, T> {
     /// No lock is held while `compute` runs, so it may recurse. It must stay on this thread.
     pub fn get<Q>(&'static self, tree: &Tree, key: &Q, compute: impl FnOnce() -> T) -> T
@@ -146,30 +192,23 @@ impl<K: Hash + Eq + Send + Sync + 'static, T: Clone + Send + Sync + 'static> Tre
         K: Borrow<Q>,
         Q: Hash + Eq + ToOwned<Owned = K> + ?Sized,
     {
-        let (Derived(map), version) = (tree.layout.get(&self.0), tree.history.version());
-        let held = map.get(key).and_then(|held: dashmap::mapref::one::Ref<K, Versioned<T>>| {
-            let needs_check = held.version != version
-                && held.reads.as_ref().is_none_or(|reads| reads.has_texts());
-            if needs_check && !tree.history.keeps(held.version, held.reads.as_ref()?) {
-                return None;
-            }
-            held.reads.iter().for_each(Reads::replay);
-            Some((held.value.clone(), needs_check.then(|| held.reads.clone())))
-        });
-        let (value, reads) = match held {
-            Some((value, None)) => return value,
-            Some((value, Some(reads))) => (value, reads),
-            None if tree.records_reads() => {
-                let (value, reads) = reads::record(compute);
-                reads.replay();
-                (value, Some(reads))
-            }
-            None => (compute(), None),
+        let shared: &Derived<K, T> = tree.setup.get(&self.0);
+        let mut maps = tree.own.find(&self.0).into_iter().chain([shared]);
+        if let Some(value) = maps.find_map(|map| map.get(key, &tree.history)) {
+            return value;
+        }
+        let (value, reads) = if tree.records_reads() {
+            let (value, reads) = reads::record(compute);
+            (value, Some(reads))
+        } else {
+            (compute(), None)
         };
         // What holds only under an overlay must not push out what the next snapshots can use.
-        if tree.refreshes > 0 || reads.is_none() || !map.contains_key(key) {
-            map.insert(key.to_owned(), Versioned { value: value.clone(), version, reads });
-        }
+        let is_apart = tree.refreshes == 0 && reads.is_some() && shared.0.contains_key(key);
+        let Derived(map) = if is_apart { tree.own.get(&self.0) } else { shared };
+        let held = Versioned { value, history: tree.history.clone(), reads };
+        let value = held.replayed();
+        map.insert(key.to_owned(), held);
         value
     }
 }

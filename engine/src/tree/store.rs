@@ -29,6 +29,12 @@ impl Store {
         let cell = self.0.get_or_init(|| new());
         cell.value_of(slot).unwrap_or_else(|| cell.next.get(slot))
     }
+
+    /// The same, if the slot has been used.
+    pub fn find<T: Any>(&self, slot: &SlotId) -> Option<&T> {
+        let cell = self.0.get()?;
+        cell.value_of(slot).or_else(|| cell.next.find(slot))
+    }
 }
 
 impl Cell<dyn Any + Send + Sync> {

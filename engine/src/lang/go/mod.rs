@@ -11,7 +11,7 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 
 use super::reader::{Dialect, Tokens, header};
-use super::{Import, Imports, Language, Outline, Place, Problem, Resolution, Target, folders};
+use super::{Import, Imports, Language, Outline, Place, Problem, Resolution, Target};
 use crate::path;
 use crate::tree::{Dir, File, Tree, TreeSlot};
 use modules::{MODULE_FILE, Modules, WORKSPACE_FILE};
@@ -168,7 +168,7 @@ fn fits_some_folder(tree: &Tree, package: &str) -> bool {
     // The paths of the standard library have no host.
     package.contains('.')
         && FITS.get(tree, package, || {
-            folders::named(tree, path::name(package)).into_iter().filter(is_package).any(fits)
+            tree.dirs_named(path::name(package)).into_iter().filter(is_package).any(fits)
         })
 }
 

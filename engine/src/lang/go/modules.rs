@@ -33,8 +33,10 @@ static HOLDERS: Query = Query {
 impl Modules {
     pub fn seen_from(tree: &Tree, folder: &str) -> Arc<Modules> {
         static NEAREST: TreeSlot<String, Arc<Modules>> = TreeSlot::new();
-        // Resolution uses the result only through `holders`, which records what it depends on.
+        // Resolution uses the result only through `holders`, which asks about each package. No
+        // module holds the empty path, so this query only keeps the cached value current.
         nearest(&NEAREST, tree, folder, MODULE_FILE, |tree, top| {
+            tree.depend_on(&HOLDERS, top, "");
             unrecorded(|| Modules::at(tree, top))
         })
     }

@@ -1,8 +1,8 @@
 //! Types that the project may have where the resolver does not look: in another language of the
 //! JVM, or under a source root with an unusual place.
 
+use crate::lang;
 use crate::lang::reader::{Dialect, header};
-use crate::lang::{self, folders};
 use crate::path;
 use crate::tree::{Dir, File, Tree};
 
@@ -28,7 +28,7 @@ pub fn doubt(tree: &Tree, package: &str, known: &[&Dir], types: &[&str]) -> Opti
         types.iter().any(|name| dir.files_with_stem(name.trim_end_matches("Kt")).any(is_wanted))
     };
     let ending = ["/", &package.replace('.', "/")].concat();
-    for dir in folders::named(tree, path::name(&ending)) {
+    for dir in tree.dirs_named(path::name(&ending)) {
         // These languages let a file hold any types, and a folder leave out the package's start.
         let is_package = dir.path().ends_with(&ending) || dir.path() == &ending[1..];
         if is_package && dir.files().any(is_other) || has_type(dir, &is_other) {

@@ -7,7 +7,7 @@ use aho_corasick::{AhoCorasick, MatchKind};
 
 use super::scan::Scan;
 use super::{Code, REFERENCE};
-use crate::lang::{Import, Resolution, folders};
+use crate::lang::{Import, Resolution};
 use crate::path;
 use crate::text::is_word;
 use crate::tree::Tree;
@@ -56,7 +56,7 @@ pub fn read(code: &mut Code, scan: &Scan, imports: &[Import]) -> Vec<Import> {
 pub fn resolve<'a>(tree: &Tree, from: &str, import: &Import) -> Resolution<'a> {
     let mut parts = import.specifier().split('.');
     let (head, next) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
-    let leads_elsewhere = folders::named(tree, head).into_iter().any(|dir| {
+    let leads_elsewhere = tree.dirs_named(head).into_iter().any(|dir| {
         let named = dir.dir(next).unwrap_or(dir);
         !path::is_inside(from, named.path()) && named.files().any(|it| it.name().ends_with(".py"))
     });

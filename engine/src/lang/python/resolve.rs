@@ -8,7 +8,7 @@ use ruff_python_stdlib::sys::is_known_standard_library;
 use super::module::{Module, Submodules};
 use super::roots::{self, Root, Scope};
 use super::{FROM, is_notebook};
-use crate::lang::{self, Import, Resolution, Target, folders};
+use crate::lang::{self, Import, Resolution, Target};
 use crate::path;
 use crate::tree::{Dir, File, FileSlot, Tree};
 
@@ -166,7 +166,7 @@ impl<'a> Search<'a, '_> {
                     && (found.is_deep || !rest.is_empty() || self.offers(&found))
             })
         };
-        !scope.requires(self.tree, name) && folders::named(self.tree, name).into_iter().any(fits)
+        !scope.requires(self.tree, name) && self.tree.dirs_named(name).into_iter().any(fits)
     }
 
     fn resolve_renamed(&self, scope: &Scope) -> Option<Vec<Target<'a>>> {
