@@ -9,6 +9,7 @@ const ROOT_MARKERS: [&str; 2] = [".git", "wyx.toml"];
 #[derive(Debug, Default, Clone, PartialEq)]
 pub struct Surroundings {
     pub folder: PathBuf,
+    /// Without links, so that it can be compared with a project's root.
     pub home: PathBuf,
     /// Where the host was started.
     pub project_dir: PathBuf,
@@ -16,10 +17,11 @@ pub struct Surroundings {
 
 impl Surroundings {
     pub fn current() -> Surroundings {
-        let variable = |name| env::var_os(name).unwrap_or_default().into();
+        let variable = |name| PathBuf::from(env::var_os(name).unwrap_or_default());
+        let home = variable("HOME");
         Surroundings {
             folder: env::current_dir().unwrap_or_default(),
-            home: variable("HOME"),
+            home: home.canonicalize().unwrap_or(home),
             project_dir: variable("CLAUDE_PROJECT_DIR"),
         }
     }
@@ -49,9 +51,7 @@ impl Surroundings {
 
     /// The home folder and `/` hold too much to be scanned or watched.
     pub fn is_too_wide(&self, folder: &Path) -> bool {
-        folder.parent().is_none()
-            || folder == self.home
-            || self.home.canonicalize().is_ok_and(|home| home == folder)
+        folder.parent().is_none() || folder == self.home
     }
 }
 

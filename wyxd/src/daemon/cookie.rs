@@ -31,6 +31,8 @@ pub struct Cookies {
     /// They are used in turn, so that a second event for one touch is not taken for the next.
     files: [File; 2],
     touches: u64,
+    /// The name of the file that was touched, until its event is waited for.
+    awaited: Option<io::Result<u64>>,
     arrivals: Receiver<Arrival>,
 }
 
@@ -39,13 +41,19 @@ impl Cookies {
         _ = fs::remove_dir_all(&folder);
         fs::create_dir(&folder)?;
         let files = [File::create(folder.join("0"))?, File::create(folder.join("1"))?];
-        Ok(Cookies { folder, files, touches: 1, arrivals })
+        Ok(Cookies { folder, files, touches: 1, awaited: None, arrivals })
     }
 
-    /// Touches a cookie and waits for its event. After a failure these cookies prove nothing any
-    /// more, since the lost event may still come.
+    /// Touches the cookie that the next [`Cookies::sync`] waits for.
+    pub fn send(&mut self) {
+        self.awaited = Some(self.touch());
+    }
+
+    /// Waits for the event of the cookie that was sent, or else of a new one. After a failure these
+    /// cookies prove nothing any more, since the lost event may still come.
     pub fn sync(&mut self) -> Result<(), Failure> {
-        let awaited = Arrival::Cookie(self.touch().map_err(|_| Failure::Timeout)?);
+        let touched = self.awaited.take().unwrap_or_else(|| self.touch());
+        let awaited = Arrival::Cookie(touched.map_err(|_| Failure::Timeout)?);
         loop {
             match self.arrivals.recv_timeout(TIMEOUT).map_err(|_| Failure::Timeout)? {
                 Arrival::Overflow => return Err(Failure::Overflow),

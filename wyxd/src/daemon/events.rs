@@ -84,7 +84,12 @@ impl Events {
         watches.filter_map(|watch| relative(&self.inbox.root, &watch.path)).collect()
     }
 
-    /// The paths of every write that finished before this call and after the last.
+    pub fn send_cookie(&self) {
+        self.cookies.lock().send();
+    }
+
+    /// The paths of every write since the last call that finished before this one, or before the
+    /// cookie if one was sent.
     pub fn take(&self) -> Result<HashSet<String>, Failure> {
         self.cookies.lock().sync()?;
         Ok(std::mem::take(&mut *self.inbox.pending.lock()))

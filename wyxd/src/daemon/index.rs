@@ -13,12 +13,22 @@ use super::watcher::{Watcher, Watching};
 pub struct Index {
     watcher: Arc<Watcher>,
     /// This is the standard library's lock, whose poison tells that a refresh panicked.
-    latest: Mutex<Arc<Project>>,
+    latest: Mutex<Latest>,
     /// How many refreshes have begun. It only changes while `latest` is locked.
     refreshes: AtomicU64,
     /// Replaced snapshots stay here, so that no request frees one on the way to its answer.
     retired: parking_lot::Mutex<Vec<Arc<Project>>>,
 }
+
+struct Latest {
+    project: Arc<Project>,
+    /// How many refreshes have ended. At most one more has begun.
+    refreshes: u64,
+}
+
+/// The moment at which a request arrived, as the number of refreshes that had begun by then.
+#[derive(Clone, Copy)]
+pub struct Arrived(u64);
 
 impl Index {
     pub fn new(root: &Path, runtime_dir: &RuntimeDir) -> Index {
@@ -27,32 +37,52 @@ impl Index {
         watcher.observe(root);
         let project = Project::observed(root.into(), watcher.clone());
         let (refreshes, retired) = Default::default();
-        Index { watcher, latest: Mutex::new(Arc::new(project)), refreshes, retired }
+        let latest = Mutex::new(Latest { project: Arc::new(project), refreshes: 0 });
+        Index { watcher, latest, refreshes, retired }
+    }
+
+    /// Begins a refresh if none is under way, so that the watcher works while the request is read.
+    pub fn arrive(&self) -> Arrived {
+        let begun = self.refreshes.load(SeqCst);
+        if let Ok(latest) = self.latest.try_lock()
+            && latest.refreshes == begun
+            && self.refreshes.compare_exchange(begun, begun + 1, SeqCst, SeqCst).is_ok()
+        {
+            self.watcher.begin_catching_up();
+        }
+        Arrived(begun)
     }
 
     /// Reflects every write that finished before this call.
     pub fn current(&self) -> Arc<Project> {
-        let refreshes_on_arrival = self.refreshes.load(SeqCst);
-        let (mut latest, has_lost_changes) = match self.latest.lock() {
-            Ok(latest) => (latest, false),
-            Err(poisoned) => (PoisonError::into_inner(poisoned), true),
-        };
-        // A refresh that began after this call did has seen those writes, so all who waited share it.
-        if self.refreshes.load(SeqCst) != refreshes_on_arrival && !has_lost_changes {
-            return latest.clone();
+        self.as_of(Arrived(self.refreshes.load(SeqCst)))
+    }
+
+    /// Reflects every write that finished before the request arrived.
+    pub fn as_of(&self, Arrived(begun): Arrived) -> Arc<Project> {
+        let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
+        // A refresh that began after the request arrived has seen those writes, so all who waited
+        // share it.
+        while latest.refreshes <= begun || self.latest.is_poisoned() {
+            self.refreshes.store(latest.refreshes + 1, SeqCst);
+            self.refresh(&mut latest.project);
+            latest.refreshes += 1;
         }
-        self.refreshes.fetch_add(1, SeqCst);
+        latest.project.clone()
+    }
+
+    fn refresh(&self, project: &mut Arc<Project>) {
+        let has_lost_changes = self.latest.is_poisoned();
         self.latest.clear_poison();
         let mut changed = self.watcher.catch_up();
         if has_lost_changes {
-            self.watcher.observe(latest.root());
+            self.watcher.observe(project.root());
             changed.push(EVERYTHING.into());
         }
-        if let Some(next) = latest.refreshed(&changed) {
+        if let Some(next) = project.refreshed(&changed) {
             tracing::debug!(changed = changed.len(), "refreshed");
-            self.retired.lock().push(std::mem::replace(&mut *latest, Arc::new(next)));
+            self.retired.lock().push(std::mem::replace(project, Arc::new(next)));
         }
-        latest.clone()
     }
 
     /// Takes out the replaced snapshots that no request or session holds, for the caller to free.

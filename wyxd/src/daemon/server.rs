@@ -120,8 +120,11 @@ async fn accept(listener: Listener, service: Arc<Service>) {
                 tokio::spawn(async move {
                     serve_client(stream, &service).await;
                     drop(permit);
+                    service.update_in_background();
                     free_old_snapshots(&service);
                 });
+                // This client goes first, since there is seldom another to accept.
+                tokio::task::yield_now().await;
             }
             (Ok(_), Err(_)) => tracing::debug!("turned a client away"),
             (Err(error), _) => {
@@ -133,7 +136,7 @@ async fn accept(listener: Listener, service: Arc<Service>) {
 }
 
 /// A client that gets no answer computes its own.
-async fn serve_client(mut stream: Stream, service: &Arc<Service>) {
+async fn serve_client(mut stream: Stream, service: &Service) {
     let Ok(Some(message)) = timeout(CLIENT_TIMEOUT, receive(&mut stream)).await else { return };
     let received = Instant::now();
     // This thread is given over to the request, and another goes on accepting. `spawn_blocking`

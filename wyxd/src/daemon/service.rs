@@ -16,7 +16,7 @@ use wyx_engine::progress::Progress;
 use wyx_engine::project::Project;
 use wyx_proto::{Kind, Request, RuntimeDir};
 
-use super::index::Index;
+use super::index::{Arrived, Index};
 use super::query::{self, Query, Status};
 use super::sessions::Sessions;
 use super::{records, visits};
@@ -39,6 +39,8 @@ pub struct Service {
     index: Index,
     sessions: Sessions,
     shared: Shared,
+    /// A snapshot that a hook has used, and that the reverse edges have not reached.
+    unindexed: Mutex<Option<Arc<Project>>>,
     /// The projects in this one that hooks were passed on to. `stop` ends their daemons too.
     inner_roots: Mutex<BTreeSet<PathBuf>>,
     /// Whole-project work has threads of its own, so that a hook never queues behind it.
@@ -76,6 +78,7 @@ impl Service {
             background_pool: ThreadPoolBuilder::new().panic_handler(drop).build().ok(),
             slow_permits: Semaphore::new(MAX_SLOW_REQUESTS),
             shared: Shared::default(),
+            unindexed: Mutex::default(),
             inner_roots: Mutex::default(),
             stats: Mutex::new(Stats {
                 requests: 0,
@@ -108,16 +111,19 @@ impl Service {
         visits::sweep(&self.runtime_dir);
     }
 
-    /// Brings the reverse edges up to date, so that no hook has to.
-    fn update_in_background(&self, project: &Arc<Project>) {
-        let (index, project) = (self.shared.index.clone(), project.clone());
-        if let Some(pool) = self.background_pool.as_ref().filter(|_| !index.has_reached(&project)) {
+    /// Brings the reverse edges up to date, so that no hook has to. Call it once a reply is sent,
+    /// which this would otherwise compete with.
+    pub fn update_in_background(&self) {
+        if let Some((pool, project)) =
+            self.background_pool.as_ref().zip(self.unindexed.lock().take())
+        {
+            let index = self.shared.index.clone();
             pool.spawn(move || _ = index.update(&project));
         }
     }
 
     /// Blocks the calling thread for as long as the request takes.
-    pub fn answer(self: &Arc<Self>, message: &[u8]) -> Reply {
+    pub fn answer(&self, message: &[u8]) -> Reply {
         match Request::decode(message) {
             Some(request @ Request { kind: Kind::Hook | Kind::Forwarded, .. }) => {
                 self.answer_hook(&request)
@@ -130,10 +136,12 @@ impl Service {
         }
     }
 
-    fn answer_hook(self: &Arc<Self>, request: &Request<'_>) -> Reply {
+    fn answer_hook(&self, request: &Request<'_>) -> Reply {
+        let arrived = self.index.arrive();
         let payload = Hook::text(request);
         let hook = Hook::read(request, &payload);
-        let reply = || hook.as_ref().map_or(Some(Vec::new()), |hook| self.reply_to(hook, request));
+        let reply =
+            || hook.as_ref().map_or(Some(Vec::new()), |hook| self.reply_to(hook, request, arrived));
         self.stats.lock().hooks_in_progress += 1;
         let bytes = catch_unwind(AssertUnwindSafe(reply)).ok().flatten();
         let mut stats = self.stats.lock();
@@ -143,26 +151,33 @@ impl Service {
         Reply { bytes, session: hook.and_then(|hook| hook.event.session) }
     }
 
-    fn reply_to(self: &Arc<Self>, hook: &Hook<'_>, request: &Request<'_>) -> Option<Vec<u8>> {
+    fn reply_to(
+        &self,
+        hook: &Hook<'_>,
+        request: &Request<'_>,
+        arrived: Arrived,
+    ) -> Option<Vec<u8>> {
         if request.kind == Kind::Forwarded {
-            return serde_json::to_vec(&self.own_part(hook)?).ok();
+            return serde_json::to_vec(&self.own_part(hook, arrived)?).ok();
         }
         let is_slow = hook.roots.iter().any(|root| *root != self.root);
         let _permit = is_slow.then(|| self.slow_permits.try_acquire()).transpose().ok()?;
         route::reply(hook, request, true, |hook, root| {
             if root == self.root {
-                return self.own_part(hook);
+                return self.own_part(hook, arrived);
             }
             Some(self.part_of(root, hook, request))
         })
     }
 
-    fn own_part(self: &Arc<Self>, hook: &Hook<'_>) -> Option<Part> {
-        let Some(id) = &hook.event.session else { return Some(self.respond(&hook.event, None)) };
+    fn own_part(&self, hook: &Hook<'_>, arrived: Arrived) -> Option<Part> {
+        let Some(id) = &hook.event.session else {
+            return Some(self.respond(&hook.event, arrived, None));
+        };
         if self.sessions.is_new(id) {
             visits::note(id, &self.root, hook.surroundings());
         }
-        self.sessions.with(id, |session| self.respond(&hook.event, Some(session)))
+        self.sessions.with(id, |session| self.respond(&hook.event, arrived, Some(session)))
     }
 
     fn part_of(&self, root: &Path, hook: &Hook<'_>, request: &Request<'_>) -> Part {
@@ -178,13 +193,15 @@ impl Service {
     }
 
     /// The snapshot is taken under the session's lock, so that a session never goes back in time.
-    fn respond(self: &Arc<Self>, event: &Event<'_>, session: Option<&mut Session>) -> Part {
-        let project = self.index.current();
+    fn respond(&self, event: &Event<'_>, arrived: Arrived, session: Option<&mut Session>) -> Part {
+        let project = self.index.as_of(arrived);
         let answer = hook::respond(&project, event, Some(&self.shared), session);
         if matches!(event.action, Action::Start(_)) {
             self.stop_without_specs(&project);
         }
-        self.update_in_background(&project);
+        if !self.shared.index.has_reached(&project) {
+            *self.unindexed.lock() = Some(project.clone());
+        }
         tracing::debug!(
             context = answer.context.len(),
             decision = answer.decision.is_some(),

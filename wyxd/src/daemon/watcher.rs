@@ -109,6 +109,13 @@ impl Watcher {
         }
     }
 
+    /// Begins the next [`Watcher::catch_up`], which may then miss the writes that come after this.
+    pub fn begin_catching_up(&self) {
+        if let Source::Events(events) = self.source() {
+            events.send_cookie();
+        }
+    }
+
     /// The project paths that may have changed since the last call.
     pub fn catch_up(&self) -> Vec<String> {
         let mut changed = self.poller.lock().changes();
