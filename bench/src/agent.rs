@@ -82,6 +82,7 @@ pub struct Agent {
     mode: Mode,
     client: Program,
     file: Scratch,
+    added: Vec<Scratch>,
     text: String,
     /// Hooks sent. It also makes each id and each edit new.
     sent: u64,
@@ -103,6 +104,7 @@ impl Agent {
             session: Some(0),
             text: site.clean.clone(),
             sent: 0,
+            added: Vec::new(),
             mode,
             client,
             file,
@@ -198,16 +200,28 @@ impl Agent {
         self.call("Write", input, response, Some(text))
     }
 
-    /// Writes the file where there was none, so that the project's layout changes.
+    /// Writes the file where there was none, which mends the imports of all files that use it.
     pub fn create(&mut self) -> Result<Call> {
         if self.file.path.exists() {
             self.delete()?;
         }
         let text = self.site.text(Change::Clean, self.sent);
-        let input = json!({"file_path": self.file.path, "content": text});
-        let response = json!({"type": "create", "filePath": self.file.path, "content": text,
-            "structuredPatch": [], "originalFile": null});
+        let (input, response) = creation_fields(&self.file.path, &text);
         self.call("Write", input, response, Some(text))
+    }
+
+    /// Writes a file that nothing imports, beside this agent's or in a new folder there.
+    pub fn add(&mut self, has_own_folder: bool) -> Result<Call> {
+        let name = format!("Added{}", self.sent);
+        let mut path = self.file.path.with_file_name(if has_own_folder { &name } else { "" });
+        path.push(Path::new(&name).with_extension(self.file.path.extension().unwrap_or_default()));
+        let text = self.site.text(Change::Clean, self.sent);
+        let (input, response) = creation_fields(&path, &text);
+        self.added.push(Scratch::keep(path.clone()));
+        self.around("Write", input, response, || {
+            path.parent().map(fs::create_dir_all).transpose()?;
+            fs::write(&path, text)
+        })
     }
 
     pub fn delete(&mut self) -> Result<()> {
@@ -338,6 +352,13 @@ impl Agent {
         fields["hook_event_name"] = event.into();
         fields.to_string()
     }
+}
+
+/// The Write tool's input and response, for a file that was not there.
+fn creation_fields(path: &Path, text: &str) -> (Value, Value) {
+    let response = json!({"type": "create", "filePath": path, "content": text,
+        "structuredPatch": [], "originalFile": null});
+    (json!({"file_path": path, "content": text}), response)
 }
 
 /// The Edit tool's input and response.

@@ -6,8 +6,12 @@ use crate::agent::Change::{Clean, Violation};
 use crate::agent::{Agent, FINDING, Mode, REMINDER};
 use crate::trees::{Generated, LANGUAGES, LARGE, MEDIUM, REAL, SMALL, Tree};
 
-const ROWS: [Row; 3] = [
-    ("new file", WARM_TARGET, |agent| agent.create()?.after.lacks(FINDING)?.says(REMINDER)),
+const ROWS: [Row; 5] = [
+    ("new file", WARM_TARGET, |agent| agent.add(false)?.after.lacks(FINDING)?.says(REMINDER)),
+    ("new folder", WARM_TARGET, |agent| agent.add(true)?.after.lacks(FINDING)?.says(REMINDER)),
+    ("missing file that others import", None, |agent| {
+        agent.create()?.after.lacks(FINDING)?.says(REMINDER)
+    }),
     ("clean edit", WARM_TARGET, |agent| agent.edit(Clean)?.after.lacks(FINDING)?.says(REMINDER)),
     ("new violation", WARM_TARGET, |agent| {
         agent.edit(Clean)?;
@@ -17,13 +21,14 @@ const ROWS: [Row; 3] = [
 
 pub fn run(bench: &Bench) {
     for language in LANGUAGES {
-        let large = if language.name == LARGE.language.name { LARGE } else { MEDIUM };
-        let [small, large] =
-            [SMALL, large].map(|size| Tree::Generated(Generated { language, ..size }));
-        hook_rows(bench, small, Mode::Warm, &ROWS);
-        hook_rows(bench, large, Mode::Warm, &ROWS);
+        let sizes @ [small, medium, large] =
+            [SMALL, MEDIUM, LARGE].map(|size| Tree::Generated(Generated { language, ..size }));
+        sizes.into_iter().for_each(|tree| hook_rows(bench, tree, Mode::Warm, &ROWS));
         hook_rows(bench, small, Mode::NoDaemon, &ROWS.map(|row| (row.0, None, row.2)));
-        against_cold_start(bench, large);
+        against_cold_start(
+            bench,
+            if language.name == LARGE.language.name { large } else { medium },
+        );
     }
     for tree in REAL.map(Tree::Real) {
         hook_rows(bench, tree, Mode::Warm, &ROWS);
