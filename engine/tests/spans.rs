@@ -125,11 +125,11 @@ fn each_span_is_the_marked_text_and_holds_the_specifier() {
         let (text, expected) =
             unmark(&[random.choice(["", "\u{feff}"]).unwrap(), &marked].concat());
         let imports = lang::parse_imports(path, &text);
-        let spans: Vec<Span> = imports.list.iter().map(|import| import.span).collect();
+        let spans: Vec<Span> = imports.list.iter().map(|import| import.span.unpacked()).collect();
         assert_eq!(spans, expected, "{path}\n{marked}");
         for import in imports.list {
             // A Rust leaf in braces leaves out the path before them, and a Java name may be wrapped.
-            let mut written = text_under(&text, import.span);
+            let mut written = text_under(&text, import.span.unpacked());
             written.retain(|c| !c.is_whitespace());
             let specifier = import.specifier().trim_start_matches("crate::");
             assert!(written.contains(specifier) || written == "A,B", "{written} {import:?}");
@@ -146,7 +146,7 @@ fn a_span_starts_on_the_line_that_findings_name() {
     ] {
         let (text, expected) = unmark(marked);
         let imports = lang::parse_imports(path, &text).list;
-        assert_eq!(imports.last().unwrap().span, expected[0], "{marked}");
+        assert_eq!(imports.last().unwrap().span.unpacked(), expected[0], "{marked}");
     }
 }
 
@@ -156,7 +156,7 @@ fn a_minified_line_has_columns_throughout() {
     let imports = lang::parse_imports("a.js", &format!("f({})", call.repeat(40_000))).list;
     let column = 3 + 39_999 * call.chars().count() as u32;
     let expected = Span { line: 1, column, end_line: 1, end_column: column + 14 };
-    assert_eq!(imports.last().unwrap().span, expected);
+    assert_eq!(imports.last().unwrap().span.unpacked(), expected);
 }
 
 #[test]

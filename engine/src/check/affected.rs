@@ -51,6 +51,10 @@ impl Affected {
                     !is_same_spec(specs[specs.len() - 1], |it| it.digest)
                 }
                 (Some(old), Some(new)) if lang::of(path).is_some() && !lang::is_manifest(name) => {
+                    let private = Input::private_part(path);
+                    if is_read(private) && !has_same_private_part((before, old), (after, new)) {
+                        affected.inputs.push(private);
+                    }
                     is_read(text) && !has_same_interface((before, old), (after, new))
                 }
                 _ => lang::of(path).is_some() || lang::is_manifest(name),
@@ -151,4 +155,14 @@ fn digest_without(spec: &Spec, unread: &[Part]) -> u64 {
 fn has_same_interface((before, old): (&Project, &File), (after, new): (&Project, &File)) -> bool {
     let old = lang::interface(&before.tree, old);
     old.is_some() && old == lang::interface(&after.tree, new)
+}
+
+fn has_same_private_part(
+    (before, old): (&Project, &File),
+    (after, new): (&Project, &File),
+) -> bool {
+    lang::of(old.path()).is_none_or(|language| {
+        language.private_declarations(&before.tree, old)
+            == language.private_declarations(&after.tree, new)
+    })
 }

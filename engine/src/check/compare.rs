@@ -138,7 +138,7 @@ fn lines_of(project: &Project, path: &str) -> Option<FxHashSet<u64>> {
     let text = project.tree.read(file, MAX_SOURCE_BYTES).ok()?;
     let imports = &lang::imports(&project.tree, file).list;
     let import_lines: FxHashSet<u32> =
-        imports.iter().flat_map(|it| it.span.line..=it.span.end_line).collect();
+        imports.iter().flat_map(|it| it.span.line..=it.span.unpacked().end_line).collect();
     let lines = text.lines().zip(1..).filter(|(_, number)| !import_lines.contains(number));
     let code = lines.map(|(line, _)| line.trim()).filter(|it| it.contains(char::is_alphanumeric));
     Some(code.map(text::digest).collect::<FxHashSet<_>>()).filter(|it| !it.is_empty())

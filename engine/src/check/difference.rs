@@ -4,6 +4,8 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::affected::Affected;
 use super::index::{Index, State};
 use super::{Difference, files_at, judged_files, map_files};
@@ -27,23 +29,33 @@ pub fn difference(before: &Project, after: &Project, index: Option<&Index>) -> D
     let is_local =
         affected.as_ref().is_some_and(|it| it.inputs.is_empty() && !it.has_new_owned_data);
     with_state(index, |state| {
-        let paths = match affected {
-            Some(Affected { files, inputs, .. }) if inputs.is_empty() => Some(files),
-            Some(_) => state.and_then(|state| {
-                let (mut files, _) = state.step_to(before)?;
-                files.append(&mut state.step_to(after)?.0);
-                Some(files)
-            }),
-            None => None,
-        };
+        let (mut outdated, mut paths) = ([None, None], None);
+        match affected {
+            Some(Affected { files, inputs, .. }) if inputs.is_empty() => paths = Some(files),
+            Some(_) => {
+                outdated = [before, after].map(|it| Some(state?.step_to(it)?.0));
+                if let [Some(old), Some(new)] = &outdated {
+                    paths = Some(old | new);
+                }
+            }
+            None => {}
+        }
         // The earlier snapshot goes first, so that the caches end up holding the later one's values.
         let [mut old, mut new] = [before, after].map(|it| Side::of(it, paths.as_ref(), state));
+        for (side, outdated) in [&old, &new].into_iter().zip(outdated) {
+            outdated.into_iter().for_each(|paths| _ = side.lag.set(Some(side.lag_in(paths))));
+        }
         if !is_local || old.may_differ_in_tests(&new) {
             old.judge_imported_tests(|_| true);
             new.judge_imported_tests(|_| true);
         }
-        let (importers, excusers) =
+        let (mut importers, excusers) =
             (old.importers_that_differ(&new), old.excusers_that_differ(&new));
+        if !importers.is_empty()
+            && [&old, &new].iter().all(|it| it.has_no_cycle_through(&importers))
+        {
+            importers.clear();
+        }
         let [old, new] = [old, new].map(|side| side.findings(&importers, &excusers));
         Difference::between((before, &old), (after, &new))
     })
@@ -85,6 +97,15 @@ struct Side<'p> {
     tests: Vec<&'p File>,
     /// All such files of the project. Without an index, finding them takes every file.
     imported_tests: OnceCell<Vec<&'p File>>,
+    /// `None` if there is no index, or it says nothing of this snapshot.
+    lag: OnceCell<Option<Lag<'p>>>,
+}
+
+/// How a snapshot differs from the one that the index describes.
+struct Lag<'p> {
+    outdated: Paths,
+    /// Of the outdated files that the side has not judged.
+    verdicts: Vec<Verdict<'p>>,
 }
 
 impl<'p> Side<'p> {
@@ -94,7 +115,14 @@ impl<'p> Side<'p> {
         let is_test = |file: &mut &File| lang::is_test_in(&project.tree, file.path());
         let tests = files.extract_if(.., is_test).collect();
         let verdicts = map_files(&files, |file| rules::judge_file(project, file));
-        let side = Side { project, state, verdicts, tests, imported_tests: OnceCell::new() };
+        let side = Side {
+            project,
+            state,
+            verdicts,
+            tests,
+            imported_tests: OnceCell::new(),
+            lag: OnceCell::new(),
+        };
         if paths.is_none() {
             let direct = side.test_imports().into_iter().map(|(_, test)| test);
             let direct = direct.filter_map(|test| project.tree.file(test)).collect();
@@ -103,15 +131,47 @@ impl<'p> Side<'p> {
         side
     }
 
+    fn lag_in(&self, outdated: Paths) -> Lag<'p> {
+        let project = self.project;
+        let judged = FxHashSet::from_iter(self.verdicts.iter().map(|verdict| verdict.path));
+        let mut files = files_at(project, &outdated);
+        files
+            .retain(|it| !judged.contains(it.path()) && lang::is_code_in(&project.tree, it.path()));
+        Lag { verdicts: map_files(&files, |file| rules::judge_code(project, file)), outdated }
+    }
+
+    /// The index, the files for which it is out of date, and verdicts that include theirs.
+    fn indexed(&self) -> Option<(&'p State, &Paths, impl Iterator<Item = &Verdict<'p>>)> {
+        let state = self.state?;
+        let lag = self.lag.get_or_init(|| Some(self.lag_in(state.step_to(self.project)?.0)));
+        let Lag { outdated, verdicts } = lag.as_ref()?;
+        Some((state, outdated, self.verdicts.iter().chain(verdicts)))
+    }
+
     fn imported_tests(&self) -> &[&'p File] {
         let project = self.project;
-        self.imported_tests.get_or_init(|| {
-            let indexed =
-                |state: &State| Some(state.imported_tests(project, &state.step_to(project)?.0));
-            self.state
-                .and_then(indexed)
-                .or_else(|| graph::imported_tests(project, Deadline::NEVER))
-                .unwrap_or_default()
+        self.imported_tests.get_or_init(|| match self.indexed() {
+            Some((state, outdated, verdicts)) => {
+                let tests = verdicts.flat_map(|it| &it.imported_tests).copied().collect();
+                state.imported_tests(project, outdated, tests)
+            }
+            None => graph::imported_tests(project, Deadline::NEVER).unwrap_or_default(),
+        })
+    }
+
+    /// Each pair of concepts that the index may lack or have another file for, with that file.
+    fn unindexed_pairs(&self) -> Vec<(&'p str, &'p str, &'p str)> {
+        let project = self.project;
+        let Some((_, _, verdicts)) = self.indexed() else { return Vec::new() };
+        let tests = map_files(self.imported_tests(), |file| rules::judge_code(project, file));
+        verdicts.chain(&tests).flat_map(|verdict| pairs_of(project, verdict)).collect()
+    }
+
+    /// Returns false if only a search of the concepts that they import can tell.
+    fn has_no_cycle_through(&self, concepts: &Paths) -> bool {
+        self.indexed().is_some_and(|(state, ..)| {
+            concepts.iter().all(|concept| !state.concepts_in_cycles().contains(&**concept))
+                && self.unindexed_pairs().iter().all(|(_, from, to)| state.has_dependency(from, to))
         })
     }
 
@@ -145,7 +205,14 @@ impl<'p> Side<'p> {
     fn tests_as_code(&self) -> Side<'p> {
         let project = self.project;
         let verdicts = map_files(&self.tests, |file| rules::judge_code(project, file));
-        Side { project, state: None, verdicts, tests: Vec::new(), imported_tests: OnceCell::new() }
+        Side {
+            project,
+            state: None,
+            verdicts,
+            tests: Vec::new(),
+            imported_tests: OnceCell::new(),
+            lag: OnceCell::new(),
+        }
     }
 
     /// Each file that imports a test file, and that one.
@@ -182,11 +249,7 @@ impl<'p> Side<'p> {
     }
 
     fn pairs(&self) -> BTreeSet<(&'p str, &'p str, &'p str)> {
-        let pairs = self.verdicts.iter().flat_map(|verdict| {
-            let pairs = cycle::pairs(self.project, &verdict.crossings).into_iter();
-            pairs.map(|(from, to)| (verdict.path, from, to))
-        });
-        pairs.collect()
+        self.verdicts.iter().flat_map(|verdict| pairs_of(self.project, verdict)).collect()
     }
 
     /// The concepts with known couplings, of which one may have come into use or gone out of it.
@@ -220,20 +283,24 @@ impl<'p> Side<'p> {
     }
 }
 
+/// The file, and the specs of the two concepts, for each pair that its imports join.
+fn pairs_of<'p>(
+    project: &'p Project,
+    verdict: &Verdict<'p>,
+) -> impl Iterator<Item = (&'p str, &'p str, &'p str)> + use<'p> {
+    let path = verdict.path;
+    cycle::pairs(project, &verdict.crossings).into_iter().map(move |(from, to)| (path, from, to))
+}
+
 /// The cycles among the concepts that can be reached from those in `start`.
 fn cycles_through(side: &Side<'_>, start: &Paths) -> Vec<Finding> {
-    let Side { project, state, .. } = *side;
     if start.is_empty() {
         return Vec::new();
     }
-    let indexed = state.and_then(|state| Some((state, state.step_to(project)?.0)));
+    let (project, indexed) =
+        (side.project, side.indexed().map(|(state, outdated, _)| (state, outdated)));
     let mut graph = cycle::Graph::default();
-    if let Some((_, outdated)) = &indexed {
-        let mut files = files_at(project, outdated);
-        files.retain(|file| lang::is_code_in(&project.tree, file.path()));
-        files.extend(side.imported_tests());
-        add_files(project, &mut graph, &files);
-    }
+    side.unindexed_pairs().into_iter().for_each(|(file, from, to)| graph.add(from, to, file));
     let specs = start.iter().filter_map(|path| project.spec_at(path));
     let mut pending: Vec<&str> =
         specs.filter(|it| it.kind == Kind::Concept).map(|it| &*it.path).collect();
@@ -241,10 +308,10 @@ fn cycles_through(side: &Side<'_>, start: &Paths) -> Vec<Finding> {
     while let Some(from) = pending.pop() {
         if let Some((state, outdated)) = &indexed {
             for (to, files) in state.dependencies_of(from) {
-                let file = files
-                    .filter(|file| !outdated.contains(*file))
-                    .min_by_key(|it| cycle::order(it));
-                file.into_iter().for_each(|file| graph.add(from, to, file));
+                files
+                    .filter(|it| !outdated.contains(*it))
+                    .take(1)
+                    .for_each(|it| graph.add(from, to, it));
             }
         } else {
             add_files(project, &mut graph, &side.code_of(crate::path::parent(from)));
@@ -252,6 +319,14 @@ fn cycles_through(side: &Side<'_>, start: &Paths) -> Vec<Finding> {
         pending.extend(graph.imported_by(from).filter(|to| reached.insert(to)));
     }
     graph.retain_importers(&reached);
+    // Which file comes first matters only within a cycle.
+    if let Some((state, outdated)) = indexed {
+        for from in graph.cycles().into_iter().flatten() {
+            for (to, files) in state.dependencies_of(from) {
+                files.filter(|it| !outdated.contains(*it)).for_each(|it| graph.add(from, to, it));
+            }
+        }
+    }
     graph.findings(project)
 }
 

@@ -1,19 +1,19 @@
 //! The reverse edges that a daemon keeps, so that a change costs only what it affects.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex, RwLock};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::affected::Affected;
 use super::map_files;
+use crate::graph;
 use crate::project::Project;
 use crate::rules::{self, specs::cycle};
 use crate::tree::{self, File, FileId, Reached, Readers, Reads};
-use crate::{graph, lang};
 
 /// Judged at once while the index is built, which bounds the memory that building takes.
 const FILES_PER_BATCH: usize = 2048;
@@ -31,25 +31,27 @@ pub(super) struct State {
     readers: Readers,
     /// For each concept, the concepts that it imports and the files that do, by the paths of specs.
     dependencies: FxHashMap<Box<str>, BTreeMap<Box<str>, Vec<FileId>>>,
+    concepts_in_cycles: OnceLock<FxHashSet<Box<str>>>,
     /// The test files that each production file imports, for the few that import any.
     test_imports: FxHashMap<Box<str>, Vec<Box<str>>>,
 }
 
 /// What the index keeps of one file's verdict.
 struct Entry<'a> {
-    path: &'a str,
+    file: &'a Arc<File>,
     reads: Reads,
     dependencies: Vec<(&'a str, &'a str)>,
     imported_tests: Vec<&'a File>,
 }
 
 impl Entry<'_> {
-    fn of<'a>(project: &'a Project, file: &'a File) -> Entry<'a> {
+    fn of<'a>(project: &'a Project, file: &'a File) -> Option<Entry<'a>> {
         let ((dependencies, imported_tests), reads) = tree::record(|| {
             let verdict = rules::judge_file(project, file);
             (cycle::pairs(project, &verdict.crossings), verdict.imported_tests)
         });
-        Entry { path: file.path(), reads, dependencies, imported_tests }
+        let file = project.tree.shared_file(file.path())?;
+        Some(Entry { file, reads, dependencies, imported_tests })
     }
 }
 
@@ -70,18 +72,22 @@ impl Index {
         let step = self.read(|state| state.filter(|it| !it.is_mostly_stale())?.step_to(project));
         let Some((files, reached)) = step else {
             let state = State::of(project);
-            read_ahead(project, &state.imported_tests(project, &BTreeSet::new()));
+            read_ahead(project, &state.imported_tests(project, &BTreeSet::new(), Vec::new()));
+            state.concepts_in_cycles();
             let _old = self.state.write().replace(state);
             return true;
         };
         let entries = map_files(&super::files_at(project, &files), |file| Entry::of(project, file));
-        let tests = self.read(|state| state.map(|it| it.imported_tests(project, &files)));
+        let entries = Vec::from_iter(entries.into_iter().flatten());
+        let tests = entries.iter().flat_map(|it| &it.imported_tests).copied().collect();
+        let tests = self.read(|state| state.map(|it| it.imported_tests(project, &files, tests)));
         read_ahead(project, &tests.unwrap_or_default());
         let _old = self.state.write().as_mut().map(|state| {
             state.forget(&files, &reached);
             entries.iter().for_each(|entry| state.insert(entry));
             std::mem::replace(&mut state.project, project.clone())
         });
+        self.read(|state| _ = state.map(State::concepts_in_cycles));
         true
     }
 
@@ -94,13 +100,18 @@ impl Index {
     /// Makes sure that `project` can still be judged after a command has rewritten its files. False
     /// if the whole tree is being read, and is not done within `patience`.
     pub fn preserve(self: &Arc<Self>, project: &Arc<Project>, patience: Duration) -> bool {
-        let is_near = |state: Option<&State>| {
-            state.is_some_and(|it| {
-                project.tree.changes_since(&it.project.tree).files.len() <= FILES_PER_BATCH
-            })
-        };
         let deadline = Instant::now() + patience;
-        while !self.has_reached(project) && !self.read(is_near) {
+        // This thread leaves the index and the pool to others, since both would make it wait for them.
+        while !self.has_reached(project) {
+            if let Some(outdated) = self.read(|state| state?.short_step_to(project)) {
+                let files = super::files_at(project, &outdated).into_iter();
+                let entries = files.filter_map(|file| Entry::of(project, file));
+                let tests = entries.flat_map(|entry| entry.imported_tests).collect();
+                let tests =
+                    self.read(|state| state.map(|it| it.imported_tests(project, &outdated, tests)));
+                read_ahead(project, &tests.unwrap_or_default());
+                break;
+            }
             let mut is_updating = self.is_updating.lock();
             if !*is_updating {
                 let (index, project) = (self.clone(), project.clone());
@@ -109,17 +120,6 @@ impl Index {
             if self.has_updated.wait_until(&mut is_updating, deadline).timed_out() {
                 return false;
             }
-        }
-        if !self.has_reached(project) && !self.update(project) {
-            // The other thread takes the rest, but may be on its way to an earlier snapshot.
-            self.read(|state| {
-                let changes = state.map(|it| project.tree.changes_since(&it.project.tree).files);
-                let files =
-                    Vec::from_iter(changes.iter().flatten().filter_map(|change| change.after));
-                map_files(&files, |file| drop(Entry::of(project, file)));
-                let is_test = |file: &&File| lang::is_test_in(&project.tree, file.path());
-                read_ahead(project, &Vec::from_iter(files.into_iter().filter(is_test)));
-            });
         }
         true
     }
@@ -150,12 +150,21 @@ impl Drop for Updating<'_> {
 
 impl State {
     fn of(project: &Arc<Project>) -> State {
-        let (readers, dependencies, test_imports) = Default::default();
-        let mut state = State { project: project.clone(), readers, dependencies, test_imports };
+        let (readers, dependencies, concepts_in_cycles, test_imports) = Default::default();
+        let mut state = State {
+            project: project.clone(),
+            readers,
+            dependencies,
+            concepts_in_cycles,
+            test_imports,
+        };
         for batch in super::judged_files(project).chunks(FILES_PER_BATCH) {
-            let entries: Vec<_> = batch.par_iter().map(|file| Entry::of(project, file)).collect();
+            let entries: Vec<_> =
+                batch.par_iter().filter_map(|file| Entry::of(project, file)).collect();
             entries.iter().for_each(|entry| state.insert(entry));
         }
+        state.readers.shrink_to_fit();
+        state.dependencies.values_mut().flat_map(BTreeMap::values_mut).for_each(Vec::shrink_to_fit);
         state
     }
 
@@ -164,12 +173,15 @@ impl State {
     }
 
     fn insert(&mut self, entry: &Entry<'_>) {
-        let file = self.readers.insert(entry.path, &entry.reads);
+        let file = self.readers.insert(entry.file, &entry.reads);
         if !entry.imported_tests.is_empty() {
             let tests = entry.imported_tests.iter().map(|test| test.path().into());
-            self.test_imports.insert(entry.path.into(), tests.collect());
+            self.test_imports.insert(entry.file.path().into(), tests.collect());
         }
         for (from, to) in &entry.dependencies {
+            if !self.has_dependency(from, to) {
+                self.concepts_in_cycles.take();
+            }
             let imported = self.dependencies.entry((*from).into()).or_default();
             imported.entry((*to).into()).or_default().push(file);
         }
@@ -201,20 +213,39 @@ impl State {
         Some((files, reached))
     }
 
-    /// What [`graph::imported_tests`] gives for `other`, where the `outdated` files may differ.
+    /// Those files, if they are few enough for a request to judge.
+    fn short_step_to(&self, other: &Project) -> Option<BTreeSet<Arc<str>>> {
+        if other.tree.changes_since(&self.project.tree).files.len() > FILES_PER_BATCH {
+            return None;
+        }
+        Some(self.step_to(other)?.0).filter(|files| files.len() <= FILES_PER_BATCH)
+    }
+
+    /// What [`graph::imported_tests`] gives for `other`, where the `outdated` files import `tests`.
     pub fn imported_tests<'p>(
         &self,
         other: &'p Project,
         outdated: &BTreeSet<Arc<str>>,
+        mut tests: Vec<&'p File>,
     ) -> Vec<&'p File> {
         let tree = &other.tree;
         let kept =
             self.test_imports.iter().filter(|(importer, _)| !outdated.contains(&***importer));
-        let mut tests = Vec::from_iter(kept.flat_map(|it| it.1).filter_map(|test| tree.file(test)));
-        let mut importers = super::files_at(other, outdated);
-        importers.retain(|file| lang::is_code_in(tree, file.path()));
-        tests.extend(map_files(&importers, |file| graph::tests_imported_by(tree, file)).concat());
+        tests.extend(kept.flat_map(|it| it.1).filter_map(|test| tree.file(test)));
         graph::with_their_imports(tree, tests)
+    }
+
+    /// The paths of their specs. It may hold concepts whose cycle is gone.
+    pub fn concepts_in_cycles(&self) -> &FxHashSet<Box<str>> {
+        self.concepts_in_cycles.get_or_init(|| {
+            let pairs = self.dependencies.iter();
+            let pairs = pairs.flat_map(|(from, to)| to.keys().map(move |to| (&**from, &**to)));
+            graph::cycles(pairs).into_iter().flatten().map(Box::from).collect()
+        })
+    }
+
+    pub fn has_dependency(&self, from: &str, to: &str) -> bool {
+        self.dependencies.get(from).is_some_and(|imported| imported.contains_key(to))
     }
 
     /// Each concept that the one with this spec imports, and the files that import it.
@@ -224,5 +255,36 @@ impl State {
     ) -> impl Iterator<Item = (&str, impl Iterator<Item = &str>)> {
         let imported = self.dependencies.get(spec).into_iter().flatten();
         imported.map(|(to, files)| (&**to, files.iter().map(|file| self.readers.path(*file))))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+    use std::path::Path;
+
+    use super::*;
+    use crate::lang;
+
+    struct NoWatcher;
+
+    impl tree::Observer for NoWatcher {
+        fn watch(&self, _: &Path) {}
+    }
+
+    #[test]
+    fn a_snapshot_is_preserved_while_another_request_reads_the_index() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path().canonicalize().unwrap();
+        let first = Arc::new(Project::observed(root.clone(), Arc::new(NoWatcher)));
+        let index = Arc::new(Index::default());
+        index.update(&first);
+        fs::write(root.join("a.py"), "import os").unwrap();
+        let project = Arc::new(first.refreshed(&["a.py".into()]).unwrap());
+
+        assert!(index.read(|_| index.preserve(&project, Duration::ZERO)));
+        fs::remove_file(root.join("a.py")).unwrap();
+        let imports = lang::imports(&project.tree, project.tree.file("a.py").unwrap());
+        assert_eq!(imports.list[0].specifier(), "os");
     }
 }

@@ -73,9 +73,9 @@ pub fn crossings<'a>(project: &'a Project, edges: &[Edge<'a>]) -> Vec<Crossing<'
             };
             if let Some(earlier) = crossings.iter_mut().rev().take(LOOK_BACK).find(is_same) {
                 earlier.names.extend(names);
-                earlier.span = earlier.span.joined(import.span);
+                earlier.span = earlier.span.joined(import.span.unpacked());
             } else {
-                let (span, names) = (import.span, names.to_vec());
+                let (span, names) = (import.span.unpacked(), names.to_vec());
                 crossings.push(Crossing { file, import, span, from, to, place, names, through });
             }
         };

@@ -41,6 +41,7 @@ impl Responder<'_, '_> {
         let edits = in_project(project, edits);
         let call = self.session.as_mut().and_then(|session| session.end_call(&self.event.call));
         let tick = call.as_ref().map(|call| call.tick);
+        let earlier = call.as_ref().map_or(project, |call| &call.project).clone();
         let (originals, mut briefed, asked) = match call.map(|call| call.before) {
             Some(Before::Edit { originals, briefed, asked }) => (originals, briefed, asked),
             _ => Default::default(),
@@ -51,7 +52,7 @@ impl Responder<'_, '_> {
         let (mut undone, unknown) = undone(project, &edits, &originals);
         // The last commit is then the best guess at what other files could rely on before.
         undone.extend(commands::committed(project, unknown.iter().copied()).unwrap_or_default());
-        let before = project.overlaid(&undone);
+        let before = project.overlaid_like(&undone, &earlier);
         let mut difference = self.difference(&before, project);
         // If nothing says what a file held before, all of its findings count.
         let files = unknown.iter().filter_map(|path| project.tree.file(path));

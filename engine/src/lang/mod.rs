@@ -85,6 +85,12 @@ pub trait Language: Sync {
         0
     }
 
+    /// The same for what few other files can see. The resolver calls [`File::note_private_read`]
+    /// wherever its answer could depend on that.
+    fn private_declarations(&self, _tree: &Tree, _file: &File) -> u64 {
+        0
+    }
+
     /// The bytes that are not running code: comments, docstrings and test-only items.
     fn inert_ranges(&self, path: &str, text: &str) -> Vec<Range<usize>>;
 

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use internment::ArcIntern;
+use arcstr::ArcStr;
 
-use crate::text::{Lines, Span};
+use crate::text::{Lines, PackedSpan, Span, intern};
 
 #[derive(Debug, Default, Clone, PartialEq, Eq)]
 pub struct Imports {
@@ -46,9 +46,9 @@ impl Problem {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Import {
     /// The specifier, then each name after a NUL. Equal imports in different files share it.
-    text: ArcIntern<str>,
+    text: ArcStr,
     /// What a person would underline: the statement, the call or the qualified name.
-    pub span: Span,
+    pub span: PackedSpan,
     /// Whether the import is gone at run time, as with `import type` or under `TYPE_CHECKING`.
     pub is_type_only: bool,
     /// Whether it is in test code within a file that is not a test, as under `#[cfg(test)]`.
@@ -73,13 +73,12 @@ impl Import {
     pub fn new<'a>(specifier: &str, names: impl IntoIterator<Item = &'a str>) -> Import {
         let mut text = specifier.replace('\0', "\u{fffd}");
         text.extend(names.into_iter().flat_map(|name| ["\0", name]));
-        let text = ArcIntern::from(&*text);
-        let span = Span::default();
+        let (text, span) = (intern(&text), PackedSpan::default());
         Import { text, span, is_type_only: false, is_test_only: false, is_computed: false, form: 0 }
     }
 
     pub fn at(self, span: Span) -> Import {
-        Import { span, ..self }
+        Import { span: span.into(), ..self }
     }
 
     pub fn with_names<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> Import {
@@ -105,7 +104,7 @@ impl std::fmt::Debug for Import {
         let Import { span, is_type_only, is_test_only, is_computed, form, .. } = self;
         let names: Vec<&str> = self.names().collect();
         let flags = (is_type_only, is_test_only, is_computed, form);
-        write!(f, "{span:?}: {:?} {names:?} {flags:?}", self.specifier())
+        write!(f, "{:?}: {:?} {names:?} {flags:?}", span.unpacked(), self.specifier())
     }
 }
 

@@ -72,8 +72,13 @@ impl Project {
 
     /// The project as it would be with other files, which may include `wyx.toml`.
     pub fn overlaid(&self, overlay: &Overlay) -> Project {
+        self.overlaid_like(overlay, self)
+    }
+
+    /// The same. A file that has the text which it has in `other` keeps its parse from there.
+    pub fn overlaid_like(&self, overlay: &Overlay, other: &Project) -> Project {
         let Some(config) = overlay.get(config::FILE_NAME) else {
-            return self.with_tree(self.tree.overlaid(overlay));
+            return self.with_tree(self.tree.overlaid_like(overlay, &other.tree));
         };
         // The settings come first, since they say which of the other files count.
         let config = Overlay::from([(config::FILE_NAME.into(), config.clone())]);

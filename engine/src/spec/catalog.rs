@@ -68,7 +68,8 @@ impl Catalog {
 
     fn read(tree: &Tree) -> Catalog {
         let files = tree.top().specs_below();
-        let specs = if files.len() < PARALLEL_FROM {
+        // A hook that waits for the pool waits for whatever others have put there.
+        let specs = if files.iter().filter(|file| !Spec::is_read(file)).count() < PARALLEL_FROM {
             files.iter().map(|file| Spec::of(tree, file).clone()).collect()
         } else {
             files.par_iter().map(|file| Spec::of(tree, file).clone()).collect()

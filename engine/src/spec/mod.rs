@@ -118,6 +118,8 @@ pub struct Spec {
     pub calls: Vec<Reference>,
 }
 
+static SPEC: FileSlot<Arc<Spec>> = FileSlot::new();
+
 impl Spec {
     /// The spec of this kind in `dir`.
     pub fn in_dir<'t>(tree: &Tree, dir: &'t Dir, kind: Kind) -> Option<&'t Arc<Spec>> {
@@ -125,13 +127,16 @@ impl Spec {
     }
 
     pub fn of<'t>(tree: &Tree, file: &'t File) -> &'t Arc<Spec> {
-        static SPEC: FileSlot<Arc<Spec>> = FileSlot::new();
         SPEC.get(file, || {
             Arc::new(match tree.read(file, MAX_SPEC_BYTES) {
                 Ok(text) => Spec::parse(file.path(), &text),
                 Err(problem) => Spec { problem: Some(problem), ..Spec::parse(file.path(), "") },
             })
         })
+    }
+
+    fn is_read(file: &File) -> bool {
+        SPEC.is_filled(file)
     }
 
     pub fn parse(path: &str, text: &str) -> Spec {

@@ -26,6 +26,39 @@ impl Span {
     }
 }
 
+/// A [`Span`] in twelve bytes. Its columns hold any place in a source file that is not too large.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct PackedSpan {
+    pub line: u32,
+    /// Each has a column in its low bits, and half of the number of further lines above that.
+    columns: [u32; 2],
+}
+
+const COLUMN_BITS: u32 = 22;
+const MAX_COLUMN: u32 = (1 << COLUMN_BITS) - 1;
+const HALF_BITS: u32 = u32::BITS - COLUMN_BITS;
+
+impl From<Span> for PackedSpan {
+    fn from(Span { line, column, end_line, end_column }: Span) -> PackedSpan {
+        let lines = end_line.saturating_sub(line).min((1 << (2 * HALF_BITS)) - 1);
+        let pack = |column: u32, half: u32| column.min(MAX_COLUMN) | half << COLUMN_BITS;
+        PackedSpan { line, columns: [pack(column, lines), pack(end_column, lines >> HALF_BITS)] }
+    }
+}
+
+impl PackedSpan {
+    pub fn unpacked(self) -> Span {
+        let [column, end_column] = self.columns.map(|packed| packed & MAX_COLUMN);
+        let [low, high] = self.columns.map(|packed| packed >> COLUMN_BITS);
+        Span {
+            line: self.line,
+            column,
+            end_line: self.line + (low | high << HALF_BITS),
+            end_column,
+        }
+    }
+}
+
 /// The distance between checkpoints, and so the most that a lookup out of order reads again.
 const BLOCK_BYTES: usize = 1024;
 
@@ -110,6 +143,14 @@ impl<'a> Lines<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_packed_span_keeps_long_lines_and_long_imports() {
+        for (end_line, end_column) in [(7, 4_000_000), (8, 1), (1_031, 80), (1_000_000, 2)] {
+            let span = Span { line: 7, column: 3_999_999, end_line, end_column };
+            assert_eq!(PackedSpan::from(span).unpacked(), span);
+        }
+    }
 
     #[test]
     fn lookups_in_any_order_agree_with_counting_from_the_start() {

@@ -1,6 +1,7 @@
 //! Reading, comparing and writing text.
 
 mod inert;
+mod intern;
 mod lines;
 mod names;
 mod phrases;
@@ -9,7 +10,8 @@ pub mod stops;
 mod words;
 
 pub use inert::{inert_json, inline};
-pub use lines::{Lines, Span};
+pub use intern::intern;
+pub use lines::{Lines, PackedSpan, Span};
 pub use names::{fold, is_near_miss, same_name};
 pub use phrases::{count, list};
 pub use read::{MIB, Unreadable, decode, of_file, read, unix, without_bom};

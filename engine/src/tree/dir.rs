@@ -123,7 +123,8 @@ impl Dir {
         }
         let unknown: Vec<&Dir> =
             self.dirs().filter(|dir| dir.specs_below.get().is_none()).collect();
-        if unknown.len() > 1 {
+        // Folders that were only renewed are done sooner than the pool gets to them.
+        if unknown.len() > 1 && unknown.iter().any(|dir| dir.listing.get().is_none()) {
             unknown.par_iter().for_each(|dir| _ = dir.specs_below());
         }
         let own = self.inherited.disk.roles.spec_names.iter().filter_map(|name| {

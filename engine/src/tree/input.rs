@@ -45,6 +45,11 @@ impl Input {
         Input::tagged(path, 3)
     }
 
+    /// The part of that text which few other files can see.
+    pub fn private_part(path: &str) -> Input {
+        Input::tagged(path, 5)
+    }
+
     fn tagged(path: &str, tag: u64) -> Input {
         Input(xxh3_64_with_seed(path.as_bytes(), tag) as u32)
     }

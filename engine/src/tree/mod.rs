@@ -19,6 +19,7 @@ mod listing;
 mod lookup;
 mod namesakes;
 mod overlay;
+mod postings;
 mod readers;
 mod reads;
 mod refilter;
@@ -49,8 +50,8 @@ pub use readers::{FileId, Reached, Readers};
 pub use reads::{Query, Reads, digest_of, record, unrecorded};
 pub use refresh::{EVERYTHING, NAMES};
 pub use slots::{
-    FileSlot, FolderSlot, KeyedFileSlot, LastSlot, LayoutSlot, SetupSlot, SpecsAndLayoutSlot,
-    SpecsSlot, TreeSlot,
+    FileSlot, FolderSlot, KeyedFileSlot, LastSlot, LayoutSlot, RareFileSlot, SetupSlot,
+    SpecsAndLayoutSlot, SpecsSlot, TreeSlot,
 };
 pub use stamp::Stamp;
 
@@ -203,7 +204,8 @@ impl Tree {
     pub fn read(&self, file: &File, limit: u64) -> Result<String, Unreadable> {
         reads::note_text(file.path());
         let overlaid = self.overlaid_text(file.path(), limit);
-        file.confirm(overlaid.unwrap_or_else(|| self.disk.read(file, limit))?)
+        let text = overlaid.unwrap_or_else(|| self.disk.read(file, limit));
+        text.and_then(|text| file.confirm(text)).or_else(|error| file.kept_text(limit).ok_or(error))
     }
 
     /// Equal for files with equal text. `None` if the file cannot be read.

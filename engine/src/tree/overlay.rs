@@ -35,9 +35,14 @@ type Change<'a> = (&'a str, Option<&'a Content>);
 impl Tree {
     /// Shares all other files with this snapshot.
     pub fn overlaid(&self, overlay: &Overlay) -> Tree {
+        self.overlaid_like(overlay, self)
+    }
+
+    /// The same. A file that has the text which it has in `other` keeps its parse from there.
+    pub fn overlaid_like(&self, overlay: &Overlay, other: &Tree) -> Tree {
         let changes = overlay.iter().map(|(path, content)| (&**path, content.as_ref()));
         let mut update = Update::of(self);
-        let top = apply(&self.top, &self.filter, changes.collect(), &mut update);
+        let top = apply(&self.top, &self.filter, changes.collect(), other, &mut update);
         let FileRoles { is_manifest, may_be_included, .. } = self.disk.roles;
         let is_included = |path: &str| may_be_included(path) && !is_manifest(path::name(path));
         update.has_new_unlisted =
@@ -45,6 +50,12 @@ impl Tree {
         let mut all = Overlay::clone(&self.overlay);
         all.extend(overlay.clone());
         Tree { overlay: all.into(), refreshes: 0, ..update.finish(self, top) }
+    }
+
+    /// The file at `path`, if all that is computed from it holds for this text.
+    fn file_with(&self, path: &str, bytes: &[u8]) -> Option<&Arc<File>> {
+        let file = self.shared_file(path).filter(|file| file.path() == path && !file.is_link)?;
+        (file.digest().is_some() && file.keep(text::of_file(bytes.to_vec()))).then_some(file)
     }
 
     /// All that this snapshot has in place of the disk's files.
@@ -109,6 +120,7 @@ fn apply(
     dir: &Dir,
     above: &Arc<Filter>,
     changes: Vec<Change<'_>>,
+    other: &Tree,
     update: &mut Update,
 ) -> Option<Arc<Dir>> {
     let change_of = |name: &str| changes.iter().find(|change| change.0 == name).map(|it| it.1);
@@ -169,17 +181,23 @@ fn apply(
         }
         let new = match (content, old) {
             (Some(Content::Link(target)), _) => Entry::link(&filter.disk, &path, target),
-            (Some(Content::File(_)), _) => Some(Entry::File(File::new(path, false))),
-            (None, Some(Entry::Dir(child))) if !child.listing().is_in_project => {
-                apply(child, &filter, below, update).map(Entry::Dir).or_else(|| old.cloned())
+            (Some(Content::File(bytes)), _) => {
+                let same = other.file_with(&path, bytes).cloned();
+                Some(Entry::File(same.unwrap_or_else(|| File::new(path, false))))
             }
-            (None, Some(Entry::Dir(child))) => folder(child, &filter, below, update),
+            (None, Some(Entry::Dir(child))) if !child.listing().is_in_project => {
+                apply(child, &filter, below, other, update).map(Entry::Dir).or_else(|| old.cloned())
+            }
+            (None, Some(Entry::Dir(child))) => folder(child, &filter, below, other, update),
             (None, _) => {
                 let empty =
                     Dir::new(path, filter.clone(), OnceLock::from(Listing::new(Vec::new())));
-                folder(&empty, &filter, below, update)
+                folder(&empty, &filter, below, other, update)
             }
         };
+        if old.zip(new.as_ref()).is_some_and(|(old, new)| old.is_same(new)) {
+            continue;
+        }
         if !matches!((old, &new), (Some(Entry::Dir(_)), Some(Entry::Dir(_)))) {
             update.note(dir, old, new.as_ref());
         }
@@ -194,10 +212,11 @@ fn folder(
     dir: &Dir,
     above: &Arc<Filter>,
     changes: Vec<Change<'_>>,
+    other: &Tree,
     update: &mut Update,
 ) -> Option<Entry> {
     let holds_file = |dir: &Dir| dir.listing().entries.iter().any(Entry::is_leaf);
-    let dir = apply(dir, above, changes, update)?;
+    let dir = apply(dir, above, changes, other, update)?;
     (!dir.listing().is_in_project || dir.walk(|_| true).any(holds_file))
         .then(|| Entry::Dir(dir.clone()))
 }

@@ -7,6 +7,7 @@
 use std::borrow::Borrow;
 use std::hash::Hash;
 use std::marker::PhantomData;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
 use dashmap::DashMap;
@@ -40,6 +41,9 @@ slot! {
     /// Depends on one file and a key. Only the value for the latest snapshot's key is kept.
     KeyedFileSlot<K, T>
 }
+/// A [`KeyedFileSlot`] that every file is asked for and few have a value in. The others take no room.
+pub struct RareFileSlot<T>(KeyedFileSlot<u64, Option<T>>);
+
 slot! {
     /// Depends on what is in and below one folder. Its reads are not recorded.
     FolderSlot<T>
@@ -85,10 +89,13 @@ impl<T: Send + Sync + 'static> FileSlot<T> {
     }
 }
 
+/// The value and its key, after the number of the snapshot that asked.
+type Keyed<K, T> = Mutex<Option<(u32, K, T)>>;
+
 impl<K: PartialEq + Send + 'static, T: Clone + Send + 'static> KeyedFileSlot<K, T> {
     pub fn get(&'static self, tree: &Tree, file: &File, key: K, compute: impl FnOnce() -> T) -> T {
         reads::note_text(file.path());
-        let held = file.store.get::<Mutex<Option<(u32, K, T)>>>(&self.0);
+        let held = file.store.get::<Keyed<K, T>>(&self.0);
         if let Some((_, _, value)) = held.lock().as_ref().filter(|held| held.1 == key) {
             return value.clone();
         }
@@ -98,6 +105,36 @@ impl<K: PartialEq + Send + 'static, T: Clone + Send + 'static> KeyedFileSlot<K, 
             *held = Some((tree.refreshes, key, value.clone()));
         }
         value
+    }
+}
+
+impl<T: Clone + Send + 'static> RareFileSlot<T> {
+    #[expect(clippy::new_without_default, reason = "a slot is always a `static`")]
+    pub const fn new() -> Self {
+        RareFileSlot(KeyedFileSlot::new())
+    }
+
+    pub fn get(
+        &'static self,
+        tree: &Tree,
+        file: &File,
+        key: u64,
+        compute: impl FnOnce() -> Option<T>,
+    ) -> Option<T> {
+        reads::note_text(file.path());
+        let mark = (std::ptr::from_ref(self).addr() as u64 ^ key) | 1;
+        let lacks = file.lacks.load(Relaxed);
+        if lacks == mark {
+            return None;
+        }
+        if lacks != 0 || file.store.find::<Keyed<u64, Option<T>>>(&self.0.0).is_some() {
+            return self.0.get(tree, file, key, compute);
+        }
+        let value = compute();
+        if value.is_none() && file.lacks.compare_exchange(0, mark, Relaxed, Relaxed).is_ok() {
+            return None;
+        }
+        self.0.get(tree, file, key, || value)
     }
 }
 

@@ -120,7 +120,7 @@ fn play(language: &'static str, seed: u64, rules_met: &mut BTreeMap<&'static str
         if rng.bool() {
             index.update(&after);
         }
-        let undone = after.overlaid(&overlay(&world.files, &old_files));
+        let undone = after.overlaid_like(&overlay(&world.files, &old_files), &before);
         assert_same("after an edit", check::difference(&undone, &after, Some(&index)));
         let direct = Project::open(root.clone());
         let undone = direct.overlaid(&overlay(&world.files, &old_files));

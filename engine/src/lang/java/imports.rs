@@ -164,7 +164,7 @@ impl<'a> Found<'a> {
             let is_listed = is_wildcard && wildcards.next().is_some();
             let names = if is_listed { &undeclared[..] } else { &[] };
             let mut import = Import::new(&path.join("."), names.iter().copied());
-            import.span = lines.span(tokens.bytes(written.clone()));
+            import.span = lines.span(tokens.bytes(written.clone())).into();
             (import.form, import.is_computed) =
                 (*form, *form == COMPUTED || is_wildcard && !is_listed);
             import.is_type_only = matches!(*form, 0 | STATIC)

@@ -138,7 +138,7 @@ fn convert(code: &mut Code, scan: &Scan, statements: &[Statement]) -> Vec<Import
             }
             Form::Literal(name) | Form::Computed(name) => Import::new(name, [Import::ANY_NAME]),
         };
-        import.span = code.span(statement.offset, statement.bytes.clone());
+        import.span = code.span(statement.offset, statement.bytes.clone()).into();
         import.is_type_only = statement.is_type_only;
         import.is_computed = matches!(statement.form, Form::Computed(_));
         import.form = if matches!(statement.form, Form::From(_)) { FROM } else { 0 };

@@ -148,7 +148,7 @@ impl<'a> Module<'a> {
                 Some(from) => Import::new(from, [alias.name.as_str()]),
                 None => Import::new(&alias.name, [Import::ANY_NAME]),
             };
-            import.span = span;
+            import.span = span.into();
             import.form = if from.is_some() { FROM } else { 0 };
             let Outline { reexports, imported, .. } = &mut self.outline;
             let list = if is_reexported(alias) { reexports } else { imported };

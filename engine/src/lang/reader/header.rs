@@ -1,15 +1,16 @@
 //! The `package` line with which a Go or Java file starts.
 
-use internment::ArcIntern;
+use arcstr::ArcStr;
 
 use super::{Dialect, Tokens};
 use crate::lang::MAX_SOURCE_BYTES;
+use crate::text::intern;
 use crate::tree::{File, FileSlot, Tree};
 
 /// Enough for a package's name and the annotations before it.
 const HEADER_TOKENS: usize = 96;
 
-static PACKAGE: FileSlot<ArcIntern<str>> = FileSlot::new();
+static PACKAGE: FileSlot<ArcStr> = FileSlot::new();
 
 /// Empty if the file names none.
 pub fn package<'t>(tree: &Tree, file: &'t File, dialect: Dialect) -> &'t str {
@@ -17,7 +18,7 @@ pub fn package<'t>(tree: &Tree, file: &'t File, dialect: Dialect) -> &'t str {
         let text = tree.read(file, MAX_SOURCE_BYTES).unwrap_or_default();
         let tokens = Tokens::read_first(HEADER_TOKENS, &text, dialect);
         let keyword = tokens.all().find(|at| tokens.text(*at) == "package");
-        keyword.map(|at| tokens.words(at + 1, b'.').join(".")).unwrap_or_default().as_str().into()
+        intern(&keyword.map(|at| tokens.words(at + 1, b'.').join(".")).unwrap_or_default())
     };
     PACKAGE.get(file, read)
 }

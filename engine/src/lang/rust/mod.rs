@@ -54,7 +54,11 @@ impl Language for Rust {
     }
 
     fn declarations(&self, tree: &Tree, file: &File) -> u64 {
-        crate::tree::digest_of(names::Names::of(tree, file))
+        names::Names::of(tree, file).digest(false)
+    }
+
+    fn private_declarations(&self, tree: &Tree, file: &File) -> u64 {
+        names::Names::of(tree, file).digest(true)
     }
 
     fn inert_ranges(&self, _: &str, text: &str) -> Vec<Range<usize>> {

@@ -1,39 +1,42 @@
 //! The names that each module of a file on disk holds, kept for as long as the file is unchanged.
 
-use internment::ArcIntern;
+use arcstr::ArcStr;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::scopes::Scopes;
 use super::syntax::{self, Depth};
-use crate::lang::{MAX_SOURCE_BYTES, with_parser_stack};
+use crate::lang::{Import, MAX_SOURCE_BYTES, with_parser_stack};
 use crate::path;
-use crate::tree::{File, FileSlot, Tree};
+use crate::text::intern;
+use crate::tree::{File, FileSlot, Tree, digest_of};
 
 /// A module within its file: 0 is the file itself, the others are inline.
 pub type Inline = u32;
 
-#[derive(Default, Hash)]
+#[derive(Default)]
 pub struct Names {
     /// Sorted by key.
     entries: Box<[Entry]>,
     pub modules: Box<[Declaration]>,
     /// What each `use` leads to, as the top of the file would write it.
-    paths: Box<[ArcIntern<str>]>,
+    paths: Box<[ArcStr]>,
 }
 
 /// The daemon holds one for every item, so the name is kept as a hash.
-#[derive(Hash)]
 pub struct Entry {
     key: u64,
     index: u32,
     sort: Sort,
     pub is_public: bool,
+    is_test: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Hash)]
 enum Sort {
     Item,
     Use,
+    /// It is not a glob. Most edits to a file's imports change only these.
+    PrivateUse,
     Module,
 }
 
@@ -46,7 +49,7 @@ pub enum Meaning<'n> {
 /// `mod name;` or `mod name { … }`.
 #[derive(Hash)]
 pub struct Declaration {
-    pub name: ArcIntern<str>,
+    pub name: ArcStr,
     pub holder: Inline,
     pub inline: Option<Inline>,
     /// `#[path]`
@@ -56,6 +59,11 @@ pub struct Declaration {
 
 fn key(module: Inline, name: &str) -> u64 {
     xxh3_64_with_seed(name.as_bytes(), module.into())
+}
+
+/// This holds for a name without a meaning too, since a private import could give it one.
+fn are_private_imports(meanings: &[Entry]) -> bool {
+    meanings.iter().all(|entry| entry.sort == Sort::PrivateUse)
 }
 
 impl Names {
@@ -81,45 +89,71 @@ impl Names {
                     inline_of[scope] = index + 1;
                     index + 1
                 });
-                let (name, path) = (item.name.into(), item.attributes.path.map(Box::from));
+                let (name, path) = (intern(item.name), item.attributes.path.map(Box::from));
                 modules.push(Declaration { name, holder, inline, path, is_test: item.is_test });
             }
             let is_public = item.attributes.is_public;
             entries.push((
-                (item.is_test, item.at),
-                Entry { key: key(holder, item.name), index, sort, is_public },
+                item.at,
+                Entry {
+                    key: key(holder, item.name),
+                    index,
+                    sort,
+                    is_public,
+                    is_test: item.is_test,
+                },
             ));
         }
         for leaf in &syntax.uses {
             let Some(anchored) = scopes.anchor(leaf.scope, &leaf.path) else { continue };
             let (key, index) = (key(inline_of[leaf.scope], leaf.name), paths.len() as u32);
-            paths.push(
-                anchored
-                    .path
-                    .strip_suffix(&["*"])
-                    .unwrap_or(&anchored.path)
-                    .join("::")
-                    .as_str()
-                    .into(),
-            );
+            let path = anchored.path.strip_suffix(&["*"]).unwrap_or(&anchored.path);
+            paths.push(intern(&path.join("::")));
+            let is_private = !leaf.is_public && leaf.name != Import::ANY_NAME;
+            let sort = if is_private { Sort::PrivateUse } else { Sort::Use };
             entries.push((
-                (leaf.is_test, leaf.at),
-                Entry { key, index, sort: Sort::Use, is_public: leaf.is_public },
+                leaf.at,
+                Entry { key, index, sort, is_public: leaf.is_public, is_test: leaf.is_test },
             ));
         }
-        entries.sort_by_key(|((is_test, at), entry)| (entry.key, *is_test, !entry.is_public, *at));
+        entries.sort_by_key(|(at, entry)| (entry.key, entry.is_test, !entry.is_public, *at));
         let entries = entries.into_iter().map(|(_, entry)| entry).collect();
         Names { entries, modules: modules.into(), paths: paths.into() }
     }
 
-    /// What the module calls `name`, public meanings first. Its globs are all called `*`.
-    pub fn get(&self, module: Inline, name: &str) -> impl Iterator<Item = (&Entry, Meaning<'_>)> {
+    /// A digest of the names that only private imports give or, if not `is_private`, of all else.
+    pub fn digest(&self, is_private: bool) -> u64 {
+        let names = self.entries.chunk_by(|a, b| a.key == b.key);
+        let entries =
+            names.filter(|meanings| are_private_imports(meanings) == is_private).flatten();
+        let entries = entries.map(|it| {
+            let path = matches!(it.sort, Sort::Use | Sort::PrivateUse)
+                .then(|| &self.paths[it.index as usize]);
+            let module = (it.sort == Sort::Module).then_some(it.index);
+            (it.key, it.sort, it.is_public, path, module)
+        });
+        digest_of((Vec::from_iter(entries), &self.modules))
+    }
+
+    /// What a module of `file`, whose names these are, calls `name`, public meanings first. Its globs
+    /// are all called `*`.
+    pub fn get<'n>(
+        &'n self,
+        file: &File,
+        module: Inline,
+        name: &str,
+    ) -> impl Iterator<Item = (&'n Entry, Meaning<'n>)> + use<'n> {
         let key = key(module, name);
         let first = self.entries.partition_point(|entry| entry.key < key);
-        self.entries[first..].iter().take_while(move |entry| entry.key == key).map(|entry| {
+        let count = self.entries[first..].partition_point(|entry| entry.key == key);
+        let entries = &self.entries[first..first + count];
+        if name != Import::ANY_NAME && are_private_imports(entries) {
+            file.note_private_read();
+        }
+        entries.iter().map(|entry| {
             let meaning = match entry.sort {
                 Sort::Item => Meaning::Item,
-                Sort::Use => Meaning::Use(&self.paths[entry.index as usize]),
+                Sort::Use | Sort::PrivateUse => Meaning::Use(&self.paths[entry.index as usize]),
                 Sort::Module => Meaning::Module(&self.modules[entry.index as usize]),
             };
             (entry, meaning)

@@ -17,7 +17,7 @@ use crate::lang::{self, MAX_SOURCE_BYTES};
 use crate::project::Project;
 use crate::spec::Spec;
 use crate::text::Span;
-use crate::tree::{File, KeyedFileSlot, unrecorded};
+use crate::tree::{File, RareFileSlot, unrecorded};
 use search::Search;
 use strings::Strings;
 
@@ -43,7 +43,7 @@ pub type DataUses = Option<Arc<Vec<DataUse>>>;
 /// The file's uses of other concepts' strings. They are kept with it, like its imports, so that
 /// they outlast its text on the disk.
 pub fn uses_in(project: &Project, file: &File) -> DataUses {
-    static USES: KeyedFileSlot<u64, DataUses> = KeyedFileSlot::new();
+    static USES: RareFileSlot<Arc<Vec<DataUse>>> = RareFileSlot::new();
     let user = project.owner(file.path()).map(|user| &**user);
     if user.is_some_and(|user| user.problem.is_some()) {
         return None;

@@ -84,9 +84,12 @@ impl<'a> Graph<'a> {
         self.0.retain(|(from, _), _| concepts.contains(from));
     }
 
+    pub fn cycles(&self) -> Vec<Vec<&'a str>> {
+        graph::cycles(self.0.keys().copied())
+    }
+
     pub fn findings(&self, project: &Project) -> Vec<Finding> {
-        let cycles = graph::cycles(self.0.keys().copied());
-        cycles.iter().filter_map(|members| self.finding(project, members)).collect()
+        self.cycles().iter().filter_map(|members| self.finding(project, members)).collect()
     }
 
     fn finding(&self, project: &Project, members: &[&'a str]) -> Option<Finding> {

@@ -47,7 +47,7 @@ impl<'t> Walk<'t, '_> {
     fn choose(&mut self, module: Module<'t>, query: Query) -> Option<Definition<'t>> {
         let Query { name, want, sees_private } = query;
         let (mut other, mut has_public) = (None, false);
-        let entries = self.names(module)?.get(module.inline, name).take(MAX_DEPTH);
+        let entries = self.names(module)?.get(module.file?, module.inline, name).take(MAX_DEPTH);
         for (entry, meaning) in entries.filter(|(entry, _)| sees_private || entry.is_public) {
             let found = match meaning {
                 Meaning::Item => Definition::Item(module.file),
@@ -78,8 +78,9 @@ impl<'t> Walk<'t, '_> {
 
     fn declares(&self, module: Module<'t>, name: &str) -> bool {
         let is_module = |(_, meaning)| matches!(meaning, Meaning::Module(_));
-        self.names(module)
-            .is_some_and(|names| names.get(module.inline, name).take(MAX_DEPTH).any(is_module))
+        self.names(module).zip(module.file).is_some_and(|(names, file)| {
+            names.get(file, module.inline, name).take(MAX_DEPTH).any(is_module)
+        })
     }
 
     fn follow(&mut self, module: Module<'t>, path: &str, want: Want) -> Definition<'t> {
@@ -95,7 +96,10 @@ impl<'t> Walk<'t, '_> {
         module: Module<'t>,
         query: Query,
     ) -> Option<Definition<'t>> {
-        let globs = self.names(module)?.get(module.inline, Import::ANY_NAME).take(MAX_LOOKUPS);
+        let globs = self
+            .names(module)?
+            .get(module.file?, module.inline, Import::ANY_NAME)
+            .take(MAX_LOOKUPS);
         globs.filter(|(entry, _)| query.sees_private || entry.is_public).find_map(|(_, glob)| {
             self.lookups += 1;
             let Meaning::Use(path) = glob else { return None };

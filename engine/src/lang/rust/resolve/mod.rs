@@ -129,7 +129,12 @@ impl<'t> Walk<'t, '_> {
             if is_global { None } else { self.through_globs(here, Query::new(head, Want::Module)) };
         if let Some(root) = root.filter(|_| found.is_none()) {
             let is_crate = |(_, meaning)| matches!(meaning, Meaning::Use(to) if to.starts_with("::") || to == "crate");
-            if is_rooted || self.names(root).is_some_and(|names| names.get(0, head).any(is_crate)) {
+            if is_rooted
+                || self
+                    .names(root)
+                    .zip(root.file)
+                    .is_some_and(|(names, file)| names.get(file, 0, head).any(is_crate))
+            {
                 found = self.lookup(root, Query::new(head, Want::Module));
             }
             if is_rooted && matches!(found, Some(Definition::Item(Some(_)))) {
