@@ -8,12 +8,17 @@ fn split_last(path: &str, separator: u8) -> Option<(&str, &str)> {
     Some((&path[..at], &path[at + 1..]))
 }
 
+/// The parent and the name.
+pub fn split(path: &str) -> (&str, &str) {
+    split_last(path, b'/').unwrap_or(("", path))
+}
+
 pub fn parent(path: &str) -> &str {
-    split_last(path, b'/').map_or("", |(parent, _)| parent)
+    split(path).0
 }
 
 pub fn name(path: &str) -> &str {
-    split_last(path, b'/').map_or(path, |(_, name)| name)
+    split(path).1
 }
 
 pub fn extension(path: &str) -> &str {
@@ -48,7 +53,7 @@ impl<'a> Iterator for Parts<'a> {
 impl DoubleEndedIterator for Parts<'_> {
     fn next_back(&mut self) -> Option<Self::Item> {
         let rest = Some(self.0).filter(|rest| !rest.is_empty())?;
-        let (before, last) = split_last(rest, b'/').unwrap_or(("", rest));
+        let (before, last) = split(rest);
         self.0 = before;
         Some(last)
     }

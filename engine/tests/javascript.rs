@@ -295,6 +295,7 @@ fn a_long_script_has_the_same_exports_without_its_bodies() {
         let text = format!("import * as inner from './inner'\n{filler}{code}\n{filler}");
         let whole = exported(javascript().outline("a.ts", &text));
         assert!(!whole.is_empty(), "{code}");
-        assert_eq!(exported(javascript().exports("a.ts", &text)), whole, "{code}");
+        let abridged = javascript().scan("a.ts", &text).abridged_outline().unwrap();
+        assert_eq!(exported(abridged), whole, "{code}");
     }
 }

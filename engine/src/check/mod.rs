@@ -14,10 +14,12 @@ mod pairing;
 mod rebase;
 mod since;
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
+use itertools::Itertools;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -139,6 +141,28 @@ fn map_files<'f, T: Send>(files: &[&'f File], map: impl Fn(&'f File) -> T + Sync
     files.par_iter().with_max_len(files_per_job).map(|file| map(file)).collect()
 }
 
+/// The same, in the order in which the fewest files are scanned twice. A file that is asked for its
+/// outline gives its imports too, but not the other way round.
+fn map_outlined_first<'f, T: Send>(
+    project: &Project,
+    files: &[&'f File],
+    map: impl Fn(&'f File) -> T + Sync,
+) -> Vec<T> {
+    let map_owned = |file: &'f File| project.owner(file.path()).map(|_| map(file));
+    let mut owned = Vec::new();
+    rayon::scope_fifo(|scope| {
+        // One concept's search runs on one core, so the longest must not be left to the end.
+        for spec in project.catalog().specs().iter().sorted_by_key(|it| Reverse(it.actions.len())) {
+            scope.spawn_fifo(|_| _ = surface::statuses(project, spec));
+        }
+        // Their imports are followed through the files without an owner.
+        scope.spawn_fifo(|_| owned = map_files(files, map_owned));
+    });
+    let others = files.iter().zip(&owned).filter(|(_, it)| it.is_none()).map(|(file, _)| *file);
+    let mut others = map_files(&Vec::from_iter(others), &map).into_iter();
+    owned.into_iter().filter_map(|it| it.or_else(|| others.next())).collect()
+}
+
 /// What every rule says of every file, before it is put into words.
 pub struct Judgement<'p> {
     code_files: Vec<&'p File>,
@@ -154,10 +178,7 @@ impl<'p> Judgement<'p> {
             progress.done.fetch_add(1, Relaxed);
             rules::judge_file(project, file)
         };
-        // One concept's search runs on one core, so it must not be left to the end.
-        let specs = project.catalog().specs();
-        let search = || specs.par_iter().for_each(|spec| _ = surface::statuses(project, spec));
-        let (_, mut verdicts) = rayon::join(search, || map_files(&files, judge));
+        let mut verdicts = map_outlined_first(project, &files, judge);
         let tests = verdicts.iter().flat_map(|it| it.imported_tests.iter().copied()).collect();
         let tests = graph::with_their_imports(&project.tree, tests);
         verdicts.extend(map_files(&tests, |file| rules::judge_code(project, file)));

@@ -1,6 +1,6 @@
 //! The edges that lead into another concept.
 
-use super::exports::{files_on_the_way, imported_names};
+use super::exports::{first_on_the_way, imported_names};
 use super::{Edge, Meaning, Target, exported_names, files_of, trace};
 use crate::lang::{self, Import, Place, SymbolKind};
 use crate::path;
@@ -109,9 +109,9 @@ pub fn first_owned<'a>(
     let Target::Project { entered, origin } = edge.target else { return found };
     let files = files_of(entered);
     let owned = |file: &'a File| Some((file, &**project.owner(file.path())?));
-    let follow = |name: &str| files_on_the_way(tree, entered, name).into_iter().find_map(owned);
-    // A file that imports nothing passes nothing on, and need not be parsed in full.
-    if files.iter().all(|file| lang::imports(tree, file).list.is_empty()) && origin.is_none() {
+    let follow = |name: &str| first_on_the_way(tree, entered, name, owned);
+    let may_pass_on = |file: &&File| lang::of(file.path()).is_some_and(|it| it.has_reexports());
+    if !files.iter().any(may_pass_on) && origin.is_none() {
         return found;
     }
     for &name in &edge.names {

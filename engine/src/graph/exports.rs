@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use std::iter::successors;
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::files_of;
 use crate::lang::{self, Glob, Import, Outline, Place, Reexport, Resolution, Symbol};
@@ -42,12 +42,19 @@ impl<'t> Export<'t> {
 
 /// Follows `name` from `place`.
 pub fn trace<'t>(tree: &'t Tree, place: Place<'t>, name: &str) -> Export<'t> {
-    follow(tree, place, name, Detail::Definitions)
+    follow(tree, place, name, Detail::Definitions, |_| false)
 }
 
-/// The files that `name` comes through, also those that merely import it where that passes it on.
-pub fn files_on_the_way<'t>(tree: &'t Tree, place: Place<'t>, name: &str) -> Vec<&'t File> {
-    follow(tree, place, name, Detail::Files).files
+/// The first file on the way of `name` that `pick` makes something of. The way also leads through
+/// files that merely import the name, where that passes it on.
+pub fn first_on_the_way<'t, T>(
+    tree: &'t Tree,
+    place: Place<'t>,
+    name: &str,
+    pick: impl Fn(&'t File) -> Option<T>,
+) -> Option<T> {
+    let way = follow(tree, place, name, Detail::Files, |file| pick(file).is_some());
+    way.files.into_iter().find_map(pick)
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -55,6 +62,15 @@ enum Detail {
     Definitions,
     /// This needs less of each file to be parsed.
     Files,
+}
+
+impl Detail {
+    fn outline<'t>(self, tree: &Tree, file: &'t File) -> &'t Outline {
+        match self {
+            Detail::Definitions => lang::outline(tree, file),
+            Detail::Files => lang::exports(tree, file),
+        }
+    }
 }
 
 /// What one file's outline has under one name.
@@ -67,10 +83,8 @@ struct Entry<'t> {
 
 impl<'t> Entry<'t> {
     fn of(tree: &Tree, file: &'t File, name: &str, detail: Detail) -> Entry<'t> {
-        let (outline, positions) = match detail {
-            Detail::Definitions => (lang::outline(tree, file), &DEFINITIONS),
-            Detail::Files => (lang::exports(tree, file), &EXPORTS),
-        };
+        let outline = detail.outline(tree, file);
+        let positions = if detail == Detail::Definitions { &DEFINITIONS } else { &EXPORTS };
         let positions = positions.get(file, || positions_in(outline)).get(&text::digest(name));
         let Some(&[symbol, reexport, imported]) = positions else { return Entry::default() };
         Entry {
@@ -96,7 +110,8 @@ static DEFINITIONS: FileSlot<Positions> = FileSlot::new();
 static EXPORTS: FileSlot<Positions> = FileSlot::new();
 
 fn positions_in(outline: &Outline) -> Positions {
-    let mut positions = Positions::default();
+    let count = outline.symbols.len() + outline.reexports.len() + outline.imported.len();
+    let mut positions = Positions::with_capacity_and_hasher(count, FxBuildHasher);
     let mut add = |list: usize, position: usize, name: &str| {
         let first = &mut positions.entry(text::digest(name)).or_insert([u32::MAX; 3])[list];
         *first = (*first).min(position as u32);
@@ -109,7 +124,14 @@ fn positions_in(outline: &Outline) -> Positions {
     positions
 }
 
-fn follow<'t>(tree: &'t Tree, place: Place<'t>, name: &str, detail: Detail) -> Export<'t> {
+/// The way ends early at a file that `is_goal` picks, which spares it the parse.
+fn follow<'t>(
+    tree: &'t Tree,
+    place: Place<'t>,
+    name: &str,
+    detail: Detail,
+    is_goal: impl Fn(&'t File) -> bool,
+) -> Export<'t> {
     let mut export = Export { files: Vec::new(), meaning: Meaning::Unknown, is_type_only: false };
     let (mut place, mut name) = (place, name);
     let mut seen = FxHashSet::default();
@@ -118,9 +140,12 @@ fn follow<'t>(tree: &'t Tree, place: Place<'t>, name: &str, detail: Detail) -> E
             break;
         }
         export.files.push(file);
+        if is_goal(file) {
+            break;
+        }
         let mut entry = Entry::of(tree, file, name, detail);
         if !entry.is_own() && entry.passed_on().is_none() {
-            let wildcards = Wildcards::of(tree, file);
+            let wildcards = Wildcards::of(tree, file, detail);
             let importer =
                 || wildcards.by_imported_name.get(name).filter(|_| detail == Detail::Files);
             let Some(mut source) = wildcards.by_name.get(name).or_else(importer).copied() else {
@@ -162,7 +187,7 @@ fn follow<'t>(tree: &'t Tree, place: Place<'t>, name: &str, detail: Detail) -> E
 /// Every name that `file` offers, sorted.
 pub fn exported_names(tree: &Tree, file: &File) -> Vec<Box<str>> {
     let mut names: Vec<Box<str>> = explicit_names(tree, file).map(Box::from).collect();
-    names.extend(Wildcards::of(tree, file).by_name.keys().cloned());
+    names.extend(Wildcards::of(tree, file, Detail::Files).by_name.keys().cloned());
     names.sort_unstable();
     names.dedup();
     names
@@ -172,7 +197,7 @@ pub fn exported_names(tree: &Tree, file: &File) -> Vec<Box<str>> {
 pub fn imported_names(tree: &Tree, file: &File) -> Vec<Box<str>> {
     let outline = lang::exports(tree, file);
     let own = outline.imported.iter().map(|it| &it.name).filter(|it| outline.glob.includes(it));
-    own.chain(Wildcards::of(tree, file).by_imported_name.keys()).cloned().collect()
+    own.chain(Wildcards::of(tree, file, Detail::Files).by_imported_name.keys()).cloned().collect()
 }
 
 fn file_with<'t>(tree: &'t Tree, place: Place<'t>, name: &str) -> Option<&'t File> {
@@ -220,9 +245,9 @@ struct Source {
 }
 
 impl Wildcards {
-    fn of(tree: &Tree, file: &File) -> Arc<Wildcards> {
+    fn of(tree: &Tree, file: &File, detail: Detail) -> Arc<Wildcards> {
         static BY_FILE: TreeSlot<String, Arc<Wildcards>> = TreeSlot::new();
-        if !lang::exports(tree, file).reexports.iter().any(is_wildcard) {
+        if !detail.outline(tree, file).reexports.iter().any(is_wildcard) {
             return Arc::default();
         }
         BY_FILE.get(tree, file.path(), || Wildcards::collect(tree, file).into())

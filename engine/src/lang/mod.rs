@@ -63,15 +63,25 @@ pub trait Language: Sync {
         None
     }
 
-    /// Every import that can be read, in source order, even if the text does not parse.
-    fn imports(&self, path: &str, text: &str) -> Imports;
+    /// Whether a file can pass on a name of another.
+    fn has_reexports(&self) -> bool {
+        true
+    }
 
-    /// What the file defines and passes on.
-    fn outline(&self, path: &str, text: &str) -> Outline;
+    /// Does the work that a file's imports and its outline have in common.
+    fn scan<'a>(&self, path: &'a str, text: &'a str) -> Box<dyn Scanned + 'a>;
 
-    /// An outline that is right only about which names the file has, and which it passes on.
-    fn exports(&self, path: &str, text: &str) -> Outline {
-        self.outline(path, text)
+    fn imports(&self, path: &str, text: &str) -> Imports {
+        self.scan(path, text).imports()
+    }
+
+    fn outline(&self, path: &str, text: &str) -> Outline {
+        self.scan(path, text).outline()
+    }
+
+    /// How to get an outline that is right only about which names a file has, and which it passes on.
+    fn exports(&self) -> Exports {
+        Exports::FromOutline(|_| None)
     }
 
     /// Where an import takes a whole type and no less: what finds each `Type.member` that a text
@@ -122,6 +132,27 @@ pub trait Language: Sync {
 
     /// The broken manifests that bear on the file at `from`, each with its path and the cause.
     fn manifest_problems(&self, tree: &Tree, from: &str) -> Vec<(String, Problem)>;
+}
+
+/// The text of one file, ready to be asked about.
+pub trait Scanned {
+    /// Every import that can be read, in source order, even if the text does not parse.
+    fn imports(&mut self) -> Imports;
+
+    /// What the file defines and passes on.
+    fn outline(&mut self) -> Outline;
+
+    /// The outline of a text that is cut down to its names. `None` if that would gain nothing.
+    fn abridged_outline(&mut self) -> Option<Outline> {
+        None
+    }
+}
+
+pub enum Exports {
+    /// [`Scanned::abridged_outline`] gives them.
+    Abridged,
+    /// The function gives `None` if the outline serves as it is.
+    FromOutline(fn(&Outline) -> Option<Outline>),
 }
 
 pub enum Resolution<'a> {

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use super::test_code::{is_test, is_test_below};
-use super::{Imports, Outline, PARSER_STACK, Problem};
+use super::{Exports, Imports, Outline, PARSER_STACK, Problem, Scanned};
 use crate::path;
 use crate::text::{MIB, Unreadable};
 use crate::tree::{File, FileSlot, Tree, digest_of};
@@ -27,7 +27,10 @@ static OUTLINE: FileSlot<Option<Outline>> = FileSlot::new();
 
 pub fn parse_imports(path: &str, text: &str) -> Imports {
     let parse = |language: &dyn super::Language| with_parser_stack(|| language.imports(path, text));
-    let mut imports = super::of(path).map(parse).unwrap_or_default();
+    within_limit(super::of(path).map(parse).unwrap_or_default())
+}
+
+fn within_limit(mut imports: Imports) -> Imports {
     if let Some(first_excess) = imports.list.get(MAX_IMPORTS) {
         let reason = format_args!("has more than the limit of {MAX_IMPORTS} imports");
         imports.problem = Some(Problem::new(first_excess.span.line, reason));
@@ -62,14 +65,21 @@ pub fn outline<'t>(tree: &Tree, file: &'t File) -> &'t Outline {
 
 /// Which names the file has and passes on, for less than its outline may cost.
 pub fn exports<'t>(tree: &Tree, file: &'t File) -> &'t Outline {
-    static EXPORTS: FileSlot<Outline> = FileSlot::new();
-    EXPORTS.get(file, || {
-        let (language, text) = (super::of(file.path()), tree.read(file, MAX_SOURCE_BYTES).ok());
-        let parse = |(language, text): (&dyn super::Language, String)| {
-            with_parser_stack(|| language.exports(file.path(), &text))
-        };
-        language.zip(text).map(parse).unwrap_or_default()
-    })
+    /// `None` where the outline serves.
+    static EXPORTS: FileSlot<Option<Box<Outline>>> = FileSlot::new();
+    let abridge = |scanned: &mut dyn Scanned| {
+        let abridged = scanned.abridged_outline();
+        if abridged.is_none() {
+            OUTLINE.get(file, || Some(scanned.outline()));
+        }
+        abridged
+    };
+    let read = || match super::of(file.path())?.exports() {
+        Exports::Abridged => with_scan(tree, file, abridge)?,
+        Exports::FromOutline(derive) => derive(outline(tree, file)),
+    };
+    let exports = EXPORTS.get(file, || read().map(Box::new));
+    exports.as_deref().unwrap_or_else(|| outline(tree, file))
 }
 
 /// Each `Type.member` that the file uses of `type_name`, where its imports do not say so.
@@ -83,12 +93,21 @@ pub fn members_used<'t>(tree: &Tree, file: &'t File, type_name: &str) -> &'t [St
 }
 
 fn read_outline<'t>(tree: &Tree, file: &'t File) -> Option<&'t Outline> {
-    let parse = || {
-        let Some(language) = super::of(file.path()) else { return Some(Outline::default()) };
-        let text = tree.read(file, MAX_SOURCE_BYTES).ok()?;
-        Some(with_parser_stack(|| language.outline(file.path(), &text)))
+    let parse = || match super::of(file.path()) {
+        Some(_) => with_scan(tree, file, |scanned| scanned.outline()),
+        None => Some(Outline::default()),
     };
     OUTLINE.get(file, parse).as_ref()
+}
+
+/// Nearly every file is asked for its imports in the end, so they are taken from the same scan.
+fn with_scan<T>(tree: &Tree, file: &File, ask: impl FnOnce(&mut dyn Scanned) -> T) -> Option<T> {
+    let (language, text) = (super::of(file.path())?, tree.read(file, MAX_SOURCE_BYTES).ok()?);
+    with_parser_stack(|| {
+        let mut scanned = language.scan(file.path(), &text);
+        IMPORTS.get(file, || within_limit(scanned.imports()));
+        Some(ask(&mut *scanned))
+    })
 }
 
 /// A digest of all in a source file that bears on the imports of other files. It stays the same

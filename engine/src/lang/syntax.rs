@@ -71,8 +71,16 @@ impl Import {
 
     /// `names` are spelt as in the imported module, and include members used through its alias.
     pub fn new<'a>(specifier: &str, names: impl IntoIterator<Item = &'a str>) -> Import {
-        let mut text = specifier.replace('\0', "\u{fffd}");
-        text.extend(names.into_iter().flat_map(|name| ["\0", name]));
+        let mut text = String::with_capacity(specifier.len() + 64);
+        if specifier.as_bytes().contains(&0) {
+            text.push_str(&specifier.replace('\0', "\u{fffd}"));
+        } else {
+            text.push_str(specifier);
+        }
+        for name in names {
+            text.push('\0');
+            text.push_str(name);
+        }
         let (text, span) = (intern(&text), PackedSpan::default());
         Import { text, span, is_type_only: false, is_test_only: false, is_computed: false, form: 0 }
     }

@@ -28,9 +28,7 @@ pub fn is_test(path: &str) -> bool {
 pub(super) fn is_test_below(path: &str, folder: &str) -> bool {
     let is_sample = path::parts(path::parent(folder)).any(|it| FIXTURE_FOLDERS.contains(&it));
     let folder = if is_sample { "" } else { folder };
-    let has_test_folder = |deepest| {
-        path::upwards(deepest).take_while(|it| it.len() > folder.len()).any(is_named_for_tests)
-    };
+    let has_test_folder = |deepest| has_test_folder_below(deepest, folder);
     // The folders within a source set are packages, which may have any name.
     if let Some(set) = source_set(path) {
         return is_test_set(path::name(set)) || has_test_folder(set);
@@ -48,18 +46,29 @@ pub(super) fn is_test_below(path: &str, folder: &str) -> bool {
 
 /// Whether `folder`, or one above it, is named for tests.
 pub fn is_in_test_folder(folder: &str) -> bool {
-    path::upwards(folder).any(is_named_for_tests)
+    has_test_folder_below(folder, "")
 }
 
-fn is_named_for_tests(folder: &str) -> bool {
-    let name = path::name(folder);
+/// The same, for the folders below `top` alone.
+fn has_test_folder_below(mut folder: &str, top: &str) -> bool {
+    while folder.len() > top.len() {
+        let (parent, name) = path::split(folder);
+        if is_named_for_tests(parent, name) {
+            return true;
+        }
+        folder = parent;
+    }
+    false
+}
+
+fn is_named_for_tests(parent: &str, name: &str) -> bool {
     let is_plainly_a_test_set = || {
         let words = name.to_snake_case();
         let kind = words.strip_suffix("_test").or(words.strip_suffix("_tests"));
         words == "test_fixtures" || kind.is_some_and(|kind| is_among(KINDS_OF_TEST, kind))
     };
     TEST_FOLDERS.contains(&name)
-        || path::name(path::parent(folder)) == "src"
+        || (parent == "src" || parent.ends_with("/src"))
             && (name == "jmh" || name.contains("est") && is_plainly_a_test_set())
 }
 

@@ -163,11 +163,14 @@ impl Project {
     /// The specs whose declarations hold for the file at `path`: its owner, then every pipeline
     /// and syncs file above it.
     pub fn declaring_specs(&self, path: &str) -> impl Iterator<Item = &Arc<Spec>> {
+        self.owner(path).into_iter().chain(self.joining_specs(path))
+    }
+
+    /// The same without the owner.
+    pub fn joining_specs(&self, path: &str) -> impl Iterator<Item = &Arc<Spec>> {
         let in_dir = |dir| [Kind::Pipeline, Kind::Syncs].map(|kind| self.spec_in(dir, kind));
         let mut dirs = self.tree.dirs_down_to(self.home_of(path));
-        let others =
-            std::iter::from_fn(move || unrecorded(|| dirs.next())).flat_map(in_dir).flatten();
-        self.owner(path).into_iter().chain(others)
+        std::iter::from_fn(move || unrecorded(|| dirs.next())).flat_map(in_dir).flatten()
     }
 
     /// All source files, tests aside. Walks the tree on all cores.

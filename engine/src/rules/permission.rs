@@ -25,8 +25,8 @@ pub fn permission<'a>(project: &'a Project, path: &str, concept: &Spec) -> Optio
         Some(Ruling::Declared(declared)) => !declared.surrounds(owner),
         Some(Ruling::Banned(_)) | None => false,
     };
-    let declaration =
-        || project.declaring_specs(path).find(declares).map(|it| Permission::DeclaredBy(it));
+    let specs = || std::iter::once(owner).chain(project.joining_specs(path));
+    let declaration = || specs().find(declares).map(|it| Permission::DeclaredBy(it));
     if concept.surrounds(owner) {
         Some(Permission::Around)
     } else if is_banned {

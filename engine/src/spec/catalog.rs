@@ -23,7 +23,7 @@ const NOUNS: [&str; 8] =
     ["concept", "module", "service", "package", "crate", "app", "domain", "feature"];
 
 /// To read fewer specs than this takes less time than to start a thread.
-const PARALLEL_FROM: usize = 16;
+const PARALLEL_FROM: usize = 4;
 
 pub struct Catalog {
     /// They are sorted by path.

@@ -60,39 +60,40 @@ const HEADINGS: [(Part, &[&str]); 21] = [
 ];
 
 /// Other names for the sections that wyx enforces.
-const SYNONYMS: [(Part, &str); 5] = [
-    (
-        Part::Dependencies,
-        "depends on, depends upon, depend on, depends, dependent on, deps, relies on, \
-         may depend on, can depend on, may import, can import, may use, can use, \
-         allowed dependencies, allowed deps, allowed imports, permitted dependencies, \
-         permitted imports, declared dependencies, direct dependencies, internal dependencies, \
-         module dependencies, concept dependencies, dependencies allowed, dependency list",
-    ),
-    (
-        Part::PublicFiles,
-        "public paths, public modules, public sources, exported files, exposed files, \
-         importable files, public api files",
-    ),
-    (
-        Part::Owns,
-        "owned, owned data, owned tables, owned strings, owns data, owns tables, data owned, tables owned, what it owns",
-    ),
-    (
-        Part::KnownCoupling,
-        "accepted coupling, accepted couplings, existing coupling, known violations, known breaches",
-    ),
-    (Part::DataBoundary, "boundary, boundaries"),
+#[rustfmt::skip]
+const SYNONYMS: [(Part, &[&str]); 5] = [
+    (Part::Dependencies, &[
+        "depends on", "depends upon", "depend on", "depends", "dependent on", "deps", "relies on",
+        "may depend on", "can depend on", "may import", "can import", "may use", "can use",
+        "allowed dependencies", "allowed deps", "allowed imports", "permitted dependencies",
+        "permitted imports", "declared dependencies", "direct dependencies",
+        "internal dependencies", "module dependencies", "concept dependencies",
+        "dependencies allowed", "dependency list",
+    ]),
+    (Part::PublicFiles, &[
+        "public paths", "public modules", "public sources", "exported files", "exposed files",
+        "importable files", "public api files",
+    ]),
+    (Part::Owns, &[
+        "owned", "owned data", "owned tables", "owned strings", "owns data", "owns tables",
+        "data owned", "tables owned", "what it owns",
+    ]),
+    (Part::KnownCoupling, &[
+        "accepted coupling", "accepted couplings", "existing coupling", "known violations",
+        "known breaches",
+    ]),
+    (Part::DataBoundary, &["boundary", "boundaries"]),
 ];
 
 /// Names that mean an enforced section only if what stands under them does.
-const POSSIBLE_SYNONYMS: [(Part, &str); 3] = [
-    (Part::Dependencies, "uses, imports, requires, needs, collaborators"),
-    (
-        Part::PublicFiles,
-        "public, public api, public interface, public surface, exports, entry points, surface, api",
-    ),
-    (Part::Owns, "ownership, data ownership"),
+#[rustfmt::skip]
+const POSSIBLE_SYNONYMS: [(Part, &[&str]); 3] = [
+    (Part::Dependencies, &["uses", "imports", "requires", "needs", "collaborators"]),
+    (Part::PublicFiles, &[
+        "public", "public api", "public interface", "public surface", "exports", "entry points",
+        "surface", "api",
+    ]),
+    (Part::Owns, &["ownership", "data ownership"]),
 ];
 
 /// With one of these words, a heading on dependencies is not about other concepts.
@@ -193,9 +194,13 @@ impl Part {
     }
 }
 
-fn listed_in(table: &[(Part, &str)], kind: Kind, is_match: impl Fn(&str) -> bool) -> Option<Part> {
+fn listed_in(
+    table: &[(Part, &[&str])],
+    kind: Kind,
+    is_match: impl Fn(&str) -> bool,
+) -> Option<Part> {
     let mut rows = table.iter().filter(|(part, _)| Part::enforced_in(kind).contains(part));
-    rows.find(|(_, names)| names.split(", ").any(&is_match)).map(|(part, _)| *part)
+    rows.find(|(_, names)| names.iter().copied().any(&is_match)).map(|(part, _)| *part)
 }
 
 /// The enforced section that `name` is a slip of the fingers away from.

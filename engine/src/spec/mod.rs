@@ -297,7 +297,10 @@ impl Spec {
     }
 
     pub fn folder(&self) -> &str {
-        path::parent(&self.path)
+        // Each import asks this many times, and to know the name spares the search for it.
+        let folder =
+            self.path.strip_suffix(self.kind.file_name()).and_then(|it| it.strip_suffix('/'));
+        folder.unwrap_or_else(|| path::parent(&self.path))
     }
 
     pub fn sections(&self, part: Part) -> impl Iterator<Item = &Section> {

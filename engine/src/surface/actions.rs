@@ -4,7 +4,6 @@ use std::cell::LazyCell;
 use std::sync::Arc;
 
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
 
 use super::prefilter::Prefilter;
 use super::{SpecKey, exports, implements, key_of};
@@ -22,18 +21,37 @@ pub enum Status {
     Defined,
 }
 
+#[derive(Clone, Default)]
+pub(super) struct Search {
+    pub statuses: Arc<[Status]>,
+    /// The places of the actions that an internal file defines, and no public one.
+    pub internal: Arc<[usize]>,
+}
+
 /// The status of each of the spec's actions, in their order.
 pub fn statuses(project: &Project, spec: &Spec) -> Arc<[Status]> {
-    static STATUSES: TreeSlot<SpecKey, Arc<[Status]>> = TreeSlot::new();
-    if spec.actions.is_empty() {
-        return Arc::default();
+    Search::of(project, spec).statuses
+}
+
+impl Search {
+    pub fn of(project: &Project, spec: &Spec) -> Search {
+        static SEARCHES: TreeSlot<SpecKey, Search> = TreeSlot::new();
+        if spec.actions.is_empty() {
+            return Search::default();
+        }
+        SEARCHES.get(&project.tree, &key_of(spec), || {
+            let (tree, files) = (&project.tree, candidates(project, spec));
+            let (public, internal) = files.split_at(files.partition_point(|it| it.may_import));
+            let (prefilter, mut found) =
+                (Prefilter::new(spec), vec![Status::Absent; spec.actions.len()]);
+            add_defined(&mut found, tree, spec, &prefilter, public);
+            let mut elsewhere = found.iter().positions(|it| *it != Status::Defined).collect_vec();
+            add_defined(&mut found, tree, spec, &prefilter, internal);
+            elsewhere.retain(|index| found[*index] == Status::Defined);
+            add_reexported(&mut found, tree, spec, &files);
+            Search { statuses: found.into(), internal: elsewhere.into() }
+        })
     }
-    STATUSES.get(&project.tree, &key_of(spec), || {
-        let (tree, files) = (&project.tree, candidates(project, spec));
-        let mut found = search(tree, spec, &files);
-        add_reexported(&mut found, tree, spec, &files);
-        found.into()
-    })
 }
 
 pub(super) struct Candidate<'t> {
@@ -53,29 +71,29 @@ pub(super) fn candidates<'p>(project: &'p Project, spec: &Spec) -> Vec<Candidate
     files.sorted_by_key(|it| (!it.may_import, !it.is_entry)).collect()
 }
 
-/// Parses files that mention an action which is still sought, and those that seem only to use it
-/// after the others of their kind. The order does not change the result.
-fn search(tree: &Tree, spec: &Spec, files: &[Candidate<'_>]) -> Vec<Status> {
-    let prefilter = Prefilter::new(spec);
-    let mut found = vec![Status::Absent; spec.actions.len()];
-    let (public, internal) = files.split_at(files.partition_point(|it| it.may_import));
-    for (files, takes_users) in [public, internal].into_iter().cartesian_product([false, true]) {
-        for candidate @ &Candidate { file, .. } in files {
-            if found.iter().all(|it| *it == Status::Defined) {
-                return found;
-            }
-            let imported = LazyCell::new(|| imported_names(tree, file).collect::<FxHashSet<_>>());
-            for mention in prefilter.mentioned_in(tree, file).iter() {
-                let (status, action) =
-                    (&mut found[mention.action], &spec.actions[mention.action].text);
-                let is_user = || mention.is_always_member || imported.contains(&**action);
-                if *status != Status::Defined && (takes_users || !is_user()) {
-                    *status = status_in(tree, candidate, action).max(*status);
-                }
+/// Parses files that mention an action which is still sought, and first those that seem to declare
+/// it. The order does not change the result.
+fn add_defined(
+    found: &mut [Status],
+    tree: &Tree,
+    spec: &Spec,
+    prefilter: &Prefilter,
+    files: &[Candidate<'_>],
+) {
+    let mut sought = found.iter().filter(|it| **it != Status::Defined).count();
+    for (seems_declared, candidate) in [true, false].into_iter().cartesian_product(files) {
+        if sought == 0 {
+            return;
+        }
+        for mention in prefilter.mentioned_in(tree, candidate.file).iter() {
+            let status = &mut found[mention.action];
+            if *status != Status::Defined && mention.seems_declared == seems_declared {
+                let action = &spec.actions[mention.action].text;
+                *status = status_in(tree, candidate, action).max(*status);
+                sought -= usize::from(*status == Status::Defined);
             }
         }
     }
-    found
 }
 
 /// A public file may pass on everything that a nested concept or a renaming file offers.

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::access::{self, Access};
-use super::actions::{Candidate, Status, candidates, status_in, statuses};
+use super::actions::{Candidate, Search, Status, candidates, status_in, statuses};
 use super::prefilter::Prefilter;
 use super::{SpecKey, implements, key_of};
 use crate::graph::{self, Meaning};
@@ -101,26 +101,26 @@ fn by_type(tree: &Tree, file: &File, method: &Symbol) -> Option<ActionExport> {
 
 /// The actions that only a file outside `public files` defines, each with that file.
 pub fn internal_actions<'p, 's>(project: &'p Project, spec: &'s Spec) -> Vec<(&'s Item, &'p File)> {
-    if spec.public_files.is_none() || spec.actions.is_empty() {
+    let Search { internal, .. } = Search::of(project, spec);
+    if internal.is_empty() {
         return Vec::new();
     }
     let (tree, files, prefilter) = (&project.tree, candidates(project, spec), Prefilter::new(spec));
-    let (exports, statuses) = (action_exports(project, spec), statuses(project, spec));
-    let internal = |(index, action): (usize, &'s Item)| {
-        if exports[index].is_some() || statuses[index] != Status::Defined {
-            return None;
-        }
+    let exports = action_exports(project, spec);
+    let with_home = |&index: &usize| {
+        let action = &spec.actions[index];
         let defines = |it: &&Candidate<'_>| {
             prefilter.mentioned_in(tree, it.file).holds(index)
                 && status_in(tree, it, &action.text) == Status::Defined
         };
-        // Public files come first.
-        let home = files.iter().find(defines).filter(|it| !it.may_import)?;
         let is_passed_on =
             |it: &Candidate<'_>| it.may_import && offers(tree, it.file, &action.text);
-        (!files.iter().any(is_passed_on)).then_some((action, home.file))
+        if exports[index].is_some() || files.iter().any(is_passed_on) {
+            return None;
+        }
+        Some((action, files.iter().find(defines)?.file))
     };
-    spec.actions.iter().enumerate().filter_map(internal).collect()
+    internal.iter().filter_map(with_home).collect()
 }
 
 /// Whether importing `file` gives access to `action`: as a function, or as a method of something.

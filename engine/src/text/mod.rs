@@ -6,6 +6,7 @@ mod lines;
 mod names;
 mod phrases;
 mod read;
+mod shapes;
 pub mod stops;
 mod words;
 
@@ -15,6 +16,7 @@ pub use lines::{Lines, PackedSpan, Span};
 pub use names::{fold, is_near_miss, same_name};
 pub use phrases::{count, list};
 pub use read::{MIB, Unreadable, decode, of_file, read, unix, without_bom};
+pub use shapes::Shapes;
 pub use words::{is_word, words};
 
 pub fn digest(text: &str) -> u64 {

@@ -3,7 +3,9 @@
 /// A name as it is compared: without case, spaces, `-` and `_`.
 pub fn fold(name: &str) -> String {
     if name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
-        name.replace('_', "").to_ascii_lowercase()
+        let mut folded = name.to_ascii_lowercase();
+        folded.retain(|c| c != '_');
+        folded
     } else {
         folded(name).collect()
     }

@@ -1,9 +1,8 @@
 //! The words of a text.
 
 use itertools::Either;
-use wide::u8x16;
 
-use super::stops::{Stops, any_of, within};
+use super::stops::{Stops, ascii_words, within};
 
 pub fn is_word(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
@@ -12,10 +11,7 @@ pub fn is_word(c: char) -> bool {
 /// Each run of [`is_word`] characters, with its offset.
 pub fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let (bytes, mut stops, mut end) = (text.as_bytes(), Stops::default(), 0);
-    let may_be_word = |bytes| {
-        let letters = within(bytes | u8x16::splat(0x20), b'a', b'z');
-        letters | within(bytes, b'0', b'9') | any_of(bytes, *b"_") | within(bytes, 0x80, 0xff)
-    };
+    let may_be_word = |bytes| ascii_words(bytes) | within(bytes, 0x80, 0xff);
     let mut next_edge =
         move |from| Some(stops.next(bytes, from, |a, b| may_be_word(a) ^ may_be_word(b))? + 1);
     let runs = std::iter::from_fn(move || {

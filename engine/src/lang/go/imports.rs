@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::selectors;
 use crate::lang::reader::kind::WORD;
-use crate::lang::reader::{Dialect, TokenRange, Tokens};
+use crate::lang::reader::{TokenRange, Tokens};
 use crate::lang::{Import, Imports};
 use crate::text::{self, Lines};
 
@@ -24,10 +24,9 @@ struct Spec<'a> {
     path: &'a str,
 }
 
-pub fn read(text: &str) -> Imports {
-    let mut tokens = Tokens::read(text, Dialect::Go);
-    let specs = specs(&mut tokens);
-    let selectors = selectors::read(&tokens);
+pub fn read(text: &str, tokens: &mut Tokens) -> Imports {
+    let specs = specs(tokens);
+    let selectors = selectors::read(tokens);
     let mut used: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
     for (qualifier, name) in &selectors {
         used.entry(qualifier).or_default().push(name);
@@ -62,10 +61,10 @@ pub fn read(text: &str) -> Imports {
     let mut list: Vec<Import> = specs.iter().zip(claimed).map(import).collect();
     // The compiler takes the directive only in a file that imports `unsafe`.
     if specs.iter().any(|spec| spec.path == "unsafe") {
-        list.extend(linked_names(text, &tokens));
+        list.extend(linked_names(text, tokens));
         list.sort_by_key(|import| import.span.line);
     }
-    Imports { list, problem: tokens.problem }
+    Imports { list, problem: tokens.problem.clone() }
 }
 
 /// The path of each imported package, by the name that the file knows it by.

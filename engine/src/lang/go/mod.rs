@@ -11,7 +11,9 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 
 use super::reader::{Dialect, Tokens, header};
-use super::{Import, Imports, Language, Outline, Place, Problem, Resolution, Target};
+use super::{
+    Exports, Import, Imports, Language, Outline, Place, Problem, Resolution, Scanned, Target,
+};
 use crate::path;
 use crate::tree::{Dir, File, Tree, TreeSlot};
 use modules::{MODULE_FILE, Modules, WORKSPACE_FILE};
@@ -37,20 +39,18 @@ impl Language for Go {
         path.ends_with("_test.go")
     }
 
-    fn imports(&self, _: &str, text: &str) -> Imports {
-        imports::read(text)
+    fn scan<'a>(&self, _: &'a str, text: &'a str) -> Box<dyn Scanned + 'a> {
+        Box::new(Source { text, tokens: Tokens::read(text, Dialect::Go) })
     }
 
-    fn outline(&self, _: &str, text: &str) -> Outline {
-        outline::read(text)
-    }
-
-    fn exports(&self, _: &str, text: &str) -> Outline {
-        let mut outline = outline::read(text);
-        // An alias stays a symbol, so that its file can be found, but it is another package's name.
-        let aliases: FxHashSet<&str> = outline.imported.iter().map(|it| &*it.name).collect();
-        outline.symbols.iter_mut().for_each(|it| it.is_public &= !aliases.contains(&*it.name));
-        outline
+    /// An alias stays a symbol, so that its file can be found, but it is another package's name.
+    fn exports(&self) -> Exports {
+        Exports::FromOutline(|outline| {
+            let aliases: FxHashSet<&str> = outline.imported.iter().map(|it| &*it.name).collect();
+            let mut exports = (!aliases.is_empty()).then(|| outline.clone())?;
+            exports.symbols.iter_mut().for_each(|it| it.is_public &= !aliases.contains(&*it.name));
+            Some(exports)
+        })
     }
 
     fn declarations(&self, tree: &Tree, file: &File) -> u64 {
@@ -109,6 +109,21 @@ impl Language for Go {
 
     fn manifest_problems(&self, tree: &Tree, from: &str) -> Vec<(String, Problem)> {
         Modules::seen_from(tree, path::parent(from)).problems.clone()
+    }
+}
+
+struct Source<'a> {
+    text: &'a str,
+    tokens: Tokens<'a>,
+}
+
+impl Scanned for Source<'_> {
+    fn imports(&mut self) -> Imports {
+        imports::read(self.text, &mut self.tokens)
+    }
+
+    fn outline(&mut self) -> Outline {
+        outline::read(&mut self.tokens)
     }
 }
 

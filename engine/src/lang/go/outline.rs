@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::imports;
 use crate::lang::reader::behaviour::{is_behaviour, kind_of, symbol};
 use crate::lang::reader::kind::{LITERAL, STRING, WORD};
-use crate::lang::reader::{Dialect, TokenRange, Tokens, is_capitalised};
+use crate::lang::reader::{TokenRange, Tokens, is_capitalised};
 use crate::lang::{Import, Outline, Reexport, Symbol, SymbolKind};
 
 /// These packages make errors, or sets of providers for dependency injection.
@@ -22,19 +22,18 @@ struct Found<'a> {
     aliases: Vec<[&'a str; 3]>,
 }
 
-pub fn read(text: &str) -> Outline {
-    let mut tokens = Tokens::read(text, Dialect::Go);
+pub fn read(tokens: &mut Tokens) -> Outline {
     let mut found = Found::default();
     for declaration in tokens.split(tokens.all(), b';') {
         let (keyword, rest) =
             (tokens.text(declaration.start), declaration.start + 1..declaration.end);
         match keyword {
-            "func" => found.function(&tokens, rest),
+            "func" => found.function(tokens, rest),
             "type" | "var" | "const" if tokens.kind(rest.start) == b'(' => {
                 let specs = tokens.split(tokens.inside(rest.start), b';');
-                specs.for_each(|spec| found.spec(&tokens, keyword, spec));
+                specs.for_each(|spec| found.spec(tokens, keyword, spec));
             }
-            "type" | "var" | "const" => found.spec(&tokens, keyword, rest),
+            "type" | "var" | "const" => found.spec(tokens, keyword, rest),
             _ => {}
         }
     }
@@ -47,7 +46,7 @@ pub fn read(text: &str) -> Outline {
         );
     }
     let packages =
-        if found.aliases.is_empty() { Default::default() } else { imports::packages(&mut tokens) };
+        if found.aliases.is_empty() { Default::default() } else { imports::packages(tokens) };
     let imported = found.aliases.iter().filter_map(|&[name, package, original]| {
         Some(Reexport {
             name: name.into(),

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::javadoc;
 use crate::lang::reader::kind::{ARROW, DOTS, WORD};
-use crate::lang::reader::{Dialect, TokenRange, Tokens, distinct, is_capitalised};
+use crate::lang::reader::{TokenRange, Tokens, distinct, is_capitalised};
 use crate::lang::{Import, Imports};
 use crate::path;
 use crate::text::Lines;
@@ -37,24 +37,23 @@ struct Found<'a> {
     declared: FxHashSet<&'a str>,
 }
 
-pub fn read(folder: &str, text: &str) -> Imports {
-    let mut tokens = Tokens::read(text, Dialect::Java);
+pub fn read<'a>(folder: &str, text: &'a str, tokens: &mut Tokens<'a>) -> Imports {
     let (mut found, mut at) = (Found::default(), 0);
     while at < tokens.len() {
         at = match tokens.word(at) {
-            Some("import") => found.import(&mut tokens, at),
-            Some("package") if tokens.kind(at + 1) == WORD => found.package(&tokens, at, folder),
+            Some("import") => found.import(tokens, at),
+            Some("package") if tokens.kind(at + 1) == WORD => found.package(tokens, at, folder),
             Some("module" | "requires" | "exports" | "opens" | "to")
                 if tokens.kind(at + 1) == WORD =>
             {
                 tokens.chain(at + 1, b'.').last().unwrap_or(at) + 1
             }
-            Some(_) => found.name(&tokens, at),
+            Some(_) => found.name(tokens, at),
             None => at + 1,
         };
     }
-    let list = found.into_list(text, &tokens);
-    Imports { list, problem: tokens.problem }
+    let list = found.into_list(text, tokens);
+    Imports { list, problem: tokens.problem.clone() }
 }
 
 impl<'a> Found<'a> {

@@ -11,7 +11,7 @@ mod roots;
 use std::ops::Range;
 
 use super::reader::{Dialect, Tokens, header, is_capitalised};
-use super::{Import, Imports, Language, Outline, Problem, Resolution};
+use super::{Import, Imports, Language, Outline, Problem, Resolution, Scanned};
 use crate::lang::test_code;
 use crate::path;
 use crate::tree::{Dir, File, Tree};
@@ -52,12 +52,12 @@ impl Language for Java {
             || stem.strip_prefix("Test").is_some_and(is_capitalised)
     }
 
-    fn imports(&self, path: &str, text: &str) -> Imports {
-        imports::read(path::parent(path), text)
+    fn has_reexports(&self) -> bool {
+        false
     }
 
-    fn outline(&self, _: &str, text: &str) -> Outline {
-        outline::read(text)
+    fn scan<'a>(&self, path: &'a str, text: &'a str) -> Box<dyn Scanned + 'a> {
+        Box::new(Source { path, text, tokens: Tokens::read(text, Dialect::Java) })
     }
 
     fn members_used(&self) -> Option<fn(&str) -> Vec<String>> {
@@ -101,5 +101,21 @@ impl Language for Java {
 
     fn manifest_problems(&self, _: &Tree, _: &str) -> Vec<(String, Problem)> {
         Vec::new()
+    }
+}
+
+struct Source<'a> {
+    path: &'a str,
+    text: &'a str,
+    tokens: Tokens<'a>,
+}
+
+impl Scanned for Source<'_> {
+    fn imports(&mut self) -> Imports {
+        imports::read(path::parent(self.path), self.text, &mut self.tokens)
+    }
+
+    fn outline(&mut self) -> Outline {
+        outline::read(&self.tokens)
     }
 }

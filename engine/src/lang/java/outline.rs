@@ -1,7 +1,7 @@
 //! The types of a Java file and their members.
 
 use crate::lang::reader::behaviour::{is_behaviour, kind_of, symbol};
-use crate::lang::reader::{Dialect, TokenRange, Tokens};
+use crate::lang::reader::{TokenRange, Tokens};
 use crate::lang::{Outline, Symbol, SymbolKind};
 
 /// These mark entities, data classes and dependency-injection configuration.
@@ -47,9 +47,8 @@ struct Modifiers {
     annotated_as: Option<SymbolKind>,
 }
 
-pub fn read(text: &str) -> Outline {
-    let tokens = Tokens::read(text, Dialect::Java);
-    let mut reader = Reader { tokens: &tokens, symbols: Vec::new() };
+pub fn read(tokens: &Tokens) -> Outline {
+    let mut reader = Reader { tokens, symbols: Vec::new() };
     reader.members(tokens.all(), None, false);
     Outline { symbols: reader.symbols, ..Outline::default() }
 }

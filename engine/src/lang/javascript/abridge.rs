@@ -15,14 +15,20 @@ const MIN_BYTES: usize = 4096;
 /// The script with the same exported names and re-exports, and no other code. `None` where that
 /// would gain nothing or is not certain.
 pub fn abridged(script: &Script) -> Option<String> {
-    let (text, scan) = (script.text, &script.scan);
-    if text.len() < MIN_BYTES || scan.is_doubtful || scan.too_deep_at.is_some() {
+    let text = Some(script.text).filter(|text| text.len() >= MIN_BYTES)?;
+    let scan = script.scan();
+    if scan.is_doubtful || scan.too_deep_at.is_some() {
         return None;
     }
+    // No statement between braces bears on the module's own names.
+    let is_at_top = |at: &usize| {
+        let pair = scan.outermost_from(*at).first().filter(|pair| pair.start < *at);
+        pair.is_none_or(|pair| text.as_bytes()[pair.start] != b'{') && scan.is_code(*at)
+    };
     // `export` also finds CommonJS's `exports`.
     let mut keywords = Vec::new();
     for keyword in ["export", "import", "require"] {
-        keywords.extend(memmem::find_iter(text.as_bytes(), keyword).filter(|at| scan.is_code(*at)));
+        keywords.extend(memmem::find_iter(text.as_bytes(), keyword).filter(is_at_top));
     }
     keywords.sort_unstable();
     let mut abridged = String::new();
@@ -66,9 +72,13 @@ fn declaration<'a>(script: &Script<'a>, piece: Range<usize>) -> Option<[&'a str;
 fn aliased<'a>(script: &Script<'a>, rest: Range<usize>) -> Option<Option<&'a str>> {
     let text = script.text.as_bytes();
     let (mut at, mut depth, mut has_value) = (rest.start, 0, false);
-    let mut literals = script.scan.literals_from(at).iter().map(|it| &it.range).peekable();
-    let mut angles = 0;
+    let mut literals = script.scan().literals_from(at).iter().map(|it| &it.range).peekable();
+    let (mut pairs, mut angles) = (script.scan().outermost_from(at).iter().peekable(), 0);
     while at < rest.end {
+        if let Some(pair) = pairs.next_if(|pair| pair.start <= at) {
+            at = at.max(pair.end);
+            continue;
+        }
         if let Some(literal) = literals.next_if(|literal| literal.start <= at) {
             at = at.max(literal.end);
             continue;

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use memchr::memchr_iter;
+use memchr::{memchr_iter, memchr2_iter, memchr3_iter};
 
 use super::scan::Scan;
 use super::tokens::{self, is_word, word_at};
@@ -40,6 +40,13 @@ enum After {
     Operand,
     /// `;`, `}`, or an operand and a line break: a word may start a new statement here.
     End,
+}
+
+/// Whether the text could pass neither this limit nor that on brackets, however it is read.
+pub fn is_too_short_to_nest(text: &[u8]) -> bool {
+    let openers =
+        || memchr3_iter(b'(', b'[', b'{', text).count() + memchr2_iter(b'<', b'`', text).count();
+    text.len() <= MAX_NESTING || text.len() <= MAX_LINKS && openers() <= MAX_NESTING
 }
 
 /// Where a chain in `range` grows too long.

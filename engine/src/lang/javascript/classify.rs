@@ -1,10 +1,10 @@
 //! Tells values that carry behaviour from those that do not.
 
-use std::collections::HashMap;
 use std::rc::Rc;
 
 use oxc_ast::ast::*;
 use oxc_ast_visit::Visit;
+use rustc_hash::FxHashMap;
 
 use super::collect::{Load, key_name};
 use crate::lang::{Import, SymbolKind};
@@ -117,7 +117,7 @@ impl<'a> Value<'a> {
 /// The top-level names of a file.
 #[derive(Default)]
 pub struct Locals<'a> {
-    pub values: HashMap<&'a str, Value<'a>>,
+    pub values: FxHashMap<&'a str, Value<'a>>,
     pub is_jsx_file: bool,
 }
 

@@ -21,6 +21,9 @@ pub fn package_name(specifier: &str) -> Option<String> {
 
 /// The specifier without what a bundler adds, as in `loader!./a.css` and `./a.svg?raw`.
 pub fn without_loaders(specifier: &str) -> &str {
+    if memchr::memchr2(b'!', b'?', specifier.as_bytes()).is_none() {
+        return specifier;
+    }
     let specifier = specifier.rsplit('!').next().unwrap_or(specifier);
     specifier.split('?').next().unwrap_or(specifier)
 }

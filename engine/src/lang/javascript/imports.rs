@@ -4,6 +4,7 @@ use std::cell::LazyCell;
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use itertools::Itertools;
 use memchr::memmem::{self, Finder};
 use oxc_allocator::Allocator;
 use oxc_span::SourceType;
@@ -11,7 +12,7 @@ use oxc_span::SourceType;
 use super::collect::{self, Located};
 use super::script::{self, Fault, Script};
 use super::tokens::{is_member, is_word, word_at};
-use super::{jsdoc, members};
+use super::{Source, jsdoc, members};
 use crate::lang::{Import, Imports, Problem};
 use crate::text::Lines;
 
@@ -21,19 +22,17 @@ pub const ALWAYS_PARSED_BYTES: usize = 4096;
 /// Vue and Svelte allow two scripts. The rest of the file is searched once for each of them.
 const MAX_NARROWED_SCRIPTS: usize = 2;
 
-/// A script with one of these is parsed whole, since it may load a module without a keyword.
-static RARE_LOADERS: LazyLock<[Finder; 4]> = LazyLock::new(|| {
-    ["createRequire", "module.require", ".requireActual", ".importActual"].map(Finder::new)
-});
+/// These load a module without a keyword. Each is split where one of the [`STEMS`] starts.
+const RARE_LOADERS: [[&str; 2]; 4] =
+    [["createR", "equire"], ["module.r", "equire"], [".r", "equireActual"], [".", "importActual"]];
 
-/// Every other import has one of these words.
-static KEYWORDS: LazyLock<[Finder; 4]> =
-    LazyLock::new(|| ["import", "from", "require", "define"].map(Finder::new));
+/// Every import has one of these.
+static STEMS: LazyLock<[Finder; 4]> =
+    LazyLock::new(|| ["import", "from", "define", "equire"].map(Finder::new));
 
-pub fn read(path: &str, text: &str, always_parsed_bytes: usize) -> Imports {
+pub fn read(&Source { path, text, ref scripts }: &Source, always_parsed_bytes: usize) -> Imports {
     let (mut imports, mut lines) = (Imports::default(), Lines::new(text));
-    let scripts = script::scripts(path, text);
-    for script in &scripts {
+    for script in scripts {
         if let Some(link) = script.link {
             // The import counts as standing on the line where the opening tag ends.
             let start = link.as_ptr().addr() - text.as_ptr().addr();
@@ -41,9 +40,8 @@ pub fn read(path: &str, text: &str, always_parsed_bytes: usize) -> Imports {
             imports.list.push(Import::new(link, [Import::ANY_NAME]).at(span));
         }
         let may_skip = script.text.len() > always_parsed_bytes
-            && !script.scan.is_doubtful
-            && script.scan.too_deep_at.is_none()
-            && RARE_LOADERS.iter().all(|word| word.find(script.text.as_bytes()).is_none());
+            && !script.scan().is_doubtful
+            && script.scan().too_deep_at.is_none();
         let (mut found, fault) =
             match may_skip.then(|| partial_parse(script, always_parsed_bytes)).flatten() {
                 Some(found) => (found, None),
@@ -66,7 +64,7 @@ pub fn read(path: &str, text: &str, always_parsed_bytes: usize) -> Imports {
         }));
     }
     if script::is_component(path) {
-        imports.list.extend(in_markup(path, text, &scripts));
+        imports.list.extend(in_markup(path, text, scripts));
         imports.list.sort_by_key(|import| import.span.line);
     }
     // A declaration file is gone at run time, whatever its imports say.
@@ -103,9 +101,14 @@ fn in_markup(path: &str, text: &str, scripts: &[Script]) -> Vec<Import> {
     found
 }
 
-/// Parses only the declarations that hold a keyword. Returns `None` if one of them does not parse.
+/// Parses only the declarations that hold a keyword. Returns `None` if one of them does not parse,
+/// or the script may import without a keyword.
 fn partial_parse(script: &Script, always_parsed_bytes: usize) -> Option<Vec<Located>> {
-    let (keywords, mut runs) = (keywords(script), Vec::<Range<usize>>::new());
+    let stems = stems(script);
+    if stems.iter().any(|at| is_rare_loader(script.text, *at)) {
+        return None;
+    }
+    let (keywords, mut runs) = (keywords(script, &stems), Vec::<Range<usize>>::new());
     for (piece, _) in pieces_with(script, &keywords) {
         match runs.last_mut() {
             Some(run) if run.end == piece.start => run.end = piece.end,
@@ -140,7 +143,7 @@ fn without_bodies(script: &Script, run: &Range<usize>, keywords: &[usize]) -> St
         next_keyword.is_none_or(|at| *at >= braces.end)
             && !matches!(after, [b'=' | b':' | 0x0b | 0x80.., ..] | [b'f', b'r', b'o', b'm', ..])
     };
-    let all = &script.scan.braces;
+    let all = &script.scan().braces;
     let [first, end] =
         [run.start, run.end].map(|at| all.partition_point(|braces| braces.end <= at));
     let mut outermost: Vec<&Range<usize>> = Vec::new();
@@ -162,7 +165,7 @@ fn full_parse(script: &Script) -> (Vec<Located>, Option<Fault>) {
     let mut found = Vec::new();
     let (has_tree, fault) = parse(script, script.whole(), script.dialect, &mut found);
     if !has_tree && !matches!(fault, Some(Fault::TooDeep(_))) {
-        for (piece, keywords) in pieces_with(script, &keywords(script)) {
+        for (piece, keywords) in pieces_with(script, &keywords(script, &stems(script))) {
             if !parse(script, piece.clone(), script.dialect, &mut found).0 {
                 recover_imports(script, piece.start, keywords, &mut found);
             }
@@ -196,7 +199,7 @@ fn recover_imports(script: &Script, mut done: usize, keywords: &[usize], found: 
         if is_call {
             at = script.next_token(at + 1);
         }
-        let Some(specifier) = script.scan.literals_from(at).first() else { return };
+        let Some(specifier) = script.scan().literals_from(at).first() else { return };
         if !matches!(text.get(at), Some(b'"' | b'\'' | b'`')) || keyword < done {
             continue;
         }
@@ -233,25 +236,37 @@ fn pieces_with<'k>(
     })
 }
 
+/// The offsets of the [`STEMS`], in order.
+fn stems(script: &Script) -> Vec<usize> {
+    let found = STEMS.iter().flat_map(|stem| stem.find_iter(script.text.as_bytes()));
+    found.sorted_unstable().collect()
+}
+
+fn is_rare_loader(text: &str, stem: usize) -> bool {
+    let (before, after) = text.split_at(stem);
+    RARE_LOADERS.iter().any(|[start, end]| before.ends_with(start) && after.starts_with(end))
+}
+
 /// The offsets of the keywords that may belong to an import, in order.
-fn keywords(script: &Script) -> Vec<usize> {
-    let (text, mut found) = (script.text.as_bytes(), Vec::new());
-    for finder in KEYWORDS.iter() {
-        let word = finder.needle();
-        let words = finder.find_iter(text).filter(|at| is_keyword(script, *at, word));
-        found.extend(words.filter(|at| {
-            let next = &text[script.next_token(at + word.len())..];
-            match (word, next) {
-                (_, [0x80.. | 0x0b, ..]) => true,
-                (b"import", _) => !next.starts_with(b".meta.env"),
-                (b"define", _) => next.starts_with(b"("),
-                (b"from", _) => matches!(next, [b'"' | b'\'', ..]),
-                _ => matches!(next, [b'(' | b'<' | b'?' | b')' | b'!' | b'.', ..]),
-            }
-        }));
-    }
-    found.sort_unstable();
-    found
+fn keywords(script: &Script, stems: &[usize]) -> Vec<usize> {
+    let text = script.text.as_bytes();
+    let keyword = |&stem: &usize| {
+        let (at, word): (_, &[u8]) = match text[stem] {
+            b'i' => (stem, b"import"),
+            b'd' => (stem, b"define"),
+            b'f' => (stem, b"from"),
+            _ => (text[..stem].strip_suffix(b"r")?.len(), b"require"),
+        };
+        let may_import = || match (word, &text[script.next_token(at + word.len())..]) {
+            (_, [0x80.. | 0x0b, ..]) => true,
+            (b"import", next) => !next.starts_with(b".meta.env"),
+            (b"define", next) => next.starts_with(b"("),
+            (b"from", next) => matches!(next, [b'"' | b'\'', ..]),
+            (_, next) => matches!(next, [b'(' | b'<' | b'?' | b')' | b'!' | b'.', ..]),
+        };
+        (is_keyword(script, at, word) && may_import()).then_some(at)
+    };
+    stems.iter().filter_map(keyword).collect()
 }
 
 /// A neighbouring byte beyond ASCII may be a space, so it does not count as part of a longer word.
@@ -261,5 +276,5 @@ fn is_keyword(script: &Script, at: usize, word: &[u8]) -> bool {
     !joins(text[..at].last())
         && !joins(text.get(at + word.len()))
         && !is_member(text, at)
-        && script.scan.is_code(at)
+        && script.scan().is_code(at)
 }

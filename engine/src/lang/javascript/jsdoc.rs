@@ -16,7 +16,7 @@ pub fn imports(script: &Script) -> Vec<Located> {
     if script.dialect.is_typescript() {
         return found;
     }
-    for literal in script.scan.literals.iter().filter(|it| it.is_comment) {
+    for literal in script.scan().literals.iter().filter(|it| it.is_comment) {
         let Some(comment) =
             script.text.get(literal.range.clone()).filter(|it| it.starts_with("/**"))
         else {

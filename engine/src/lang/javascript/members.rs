@@ -8,14 +8,14 @@ use std::ops::Range;
 use oxc_allocator::Allocator;
 use oxc_ast::ast::{BindingPattern, Statement};
 use rustc_hash::{FxHashMap, FxHashSet};
-use wide::u8x16;
 
 use super::collect::{Alias, Located, pattern_keys};
 use super::scan::Literal;
 use super::script::Script;
 use super::tokens::{is_member, is_word, word_at, word_before};
 use crate::lang::Import;
-use crate::text::stops::{Stops, any_of, within};
+use crate::text::Shapes;
+use crate::text::stops::{any_of, ascii_words, for_each_run};
 
 /// Patterns may nest, and each is parsed by itself, so a longer one counts as taking everything.
 const MAX_PATTERN_BYTES: usize = 4096;
@@ -29,7 +29,7 @@ struct Namespace<'a> {
 /// Replaces the `*` of each import that has an alias by the members that are used, where all of them
 /// are known. `markup` is the rest of a component, in which any mention may be a use of the whole.
 pub fn narrow(script: &Script, markup: [&str; 2], found: &mut [Located]) {
-    if script.scan.is_doubtful || found.iter().all(|located| located.alias.is_none()) {
+    if found.iter().all(|located| located.alias.is_none()) || script.scan().is_doubtful {
         return;
     }
     let arena = Allocator::new();
@@ -40,8 +40,8 @@ pub fn narrow(script: &Script, markup: [&str; 2], found: &mut [Located]) {
         let members = Some(FxHashSet::default());
         namespaces.insert(name_of(&alias), Namespace { alias, members });
     }
-    let prefilter = Prefilter::new(namespaces.keys().copied());
-    prefilter.for_each_word(script.text, &script.scan.literals, |at, word| {
+    let shapes = Shapes::of(namespaces.keys().copied());
+    for_each_word(&shapes, script.text, &script.scan().literals, |at, word| {
         if let Some(namespace) = namespaces.get_mut(word)
             && namespace.note_use(script, &arena, at..at + word.len()).is_none()
         {
@@ -49,7 +49,7 @@ pub fn narrow(script: &Script, markup: [&str; 2], found: &mut [Located]) {
         }
     });
     for text in markup {
-        prefilter.for_each_word(text, &[], |_, word| _ = namespaces.remove(word));
+        for_each_word(&shapes, text, &[], |_, word| _ = namespaces.remove(word));
     }
     for Located { import, alias, .. } in found {
         let namespace = alias.as_ref().and_then(|alias| namespaces.get(name_of(alias)));
@@ -76,12 +76,14 @@ impl<'a> Namespace<'a> {
         if word == self.alias.name || is_member(text, word.start) {
             return Some(());
         }
-        let previous = script.scan.previous_token_end(text, word.start);
+        let previous = script.scan().previous_token_end(text, word.start);
         let touches_previous = previous == word.start;
         match text[..previous] {
             // The word is a private field, or the flags of a regular expression.
             [.., b'#'] => return Some(()),
-            [.., b'/'] if touches_previous && !script.scan.is_code(previous - 1) => return Some(()),
+            [.., b'/'] if touches_previous && !script.scan().is_code(previous - 1) => {
+                return Some(());
+            }
             // A byte beyond ASCII may be a space or a letter.
             [.., 0x80..=0xff] if touches_previous => return None,
             _ if is_member(text, previous) || !self.alias.scope.contains(&word.start) => {
@@ -110,7 +112,7 @@ fn accessed_member<'a>(script: &Script<'a>, end: usize) -> Option<&'a str> {
     };
     let name = if text.get(start) == Some(&b'[') {
         let key = script.next_token(start + 1);
-        let string = &script.scan.literals_from(key).first()?.range;
+        let string = &script.scan().literals_from(key).first()?.range;
         let is_string = string.start == key && matches!(text[key], b'"' | b'\'');
         if !is_string || text.get(script.next_token(string.end)) != Some(&b']') {
             return None;
@@ -133,7 +135,7 @@ fn destructured_members<'a>(
     previous: usize,
     end: usize,
 ) -> Option<Vec<&'a str>> {
-    let (text, scan) = (script.text.as_bytes(), &script.scan);
+    let (text, scan) = (script.text.as_bytes(), script.scan());
     let next = script.next_token(end);
     let ends_value = match text.get(next) {
         None | Some(b';' | b',' | b'}') => true,
@@ -158,48 +160,21 @@ fn destructured_members<'a>(
     pattern_keys(pattern).map(|key| (key != Import::ANY_NAME).then_some(key)).collect()
 }
 
-/// Rules out most words by their first two bytes, before their length is known.
-struct Prefilter {
-    /// For each first byte, a bit for each second byte, modulo 64.
-    pairs: [u64; 256],
-}
-
-impl Prefilter {
-    fn new<'a>(names: impl Iterator<Item = &'a [u8]>) -> Self {
-        let mut pairs = [0; 256];
-        for name in names {
-            pairs[usize::from(name[0])] |= name.get(1).map_or(u64::MAX, |next| 1 << (next % 64));
-        }
-        Prefilter { pairs }
-    }
-
-    /// Visits each ASCII word outside `literals` that may be one of the names, with its offset.
-    fn for_each_word(&self, text: &str, literals: &[Literal], mut visit: impl FnMut(usize, &[u8])) {
-        let text = text.as_bytes();
-        let mut visit_at = |at: usize| {
-            let second = text.get(at + 1).map_or(0, |next| next % 64);
-            if self.pairs[usize::from(text[at])] >> second & 1 == 1 {
-                let rest = text[at..].iter();
-                let length = rest.take_while(|byte| byte.is_ascii() && is_word(**byte)).count();
-                visit(at, &text[at..at + length]);
+/// Visits each ASCII word outside `literals` that may be one of `names`, with its offset.
+fn for_each_word(
+    names: &Shapes,
+    text: &str,
+    literals: &[Literal],
+    mut visit: impl FnMut(usize, &[u8]),
+) {
+    let (text, mut start) = (text.as_bytes(), 0);
+    let are_words = |bytes| ascii_words(bytes) | any_of(bytes, *b"$");
+    for gap in literals.iter().map(|it| &it.range).chain([&(text.len()..text.len())]) {
+        for_each_run(text, start..gap.start, are_words, |word| {
+            if names.may_hold(&text[word.clone()]) {
+                visit(word.start, &text[word]);
             }
-        };
-        if !text.is_empty() && literals.first().is_none_or(|first| first.range.start > 0) {
-            visit_at(0);
-        }
-        let is_letter =
-            |bytes: u8x16| within(bytes | u8x16::splat(0x20), b'a', b'z') | any_of(bytes, *b"_$");
-        let is_before_word =
-            |byte, next| is_letter(next) & !(is_letter(byte) | within(byte, b'0', b'9'));
-        let (mut stops, mut at) = (Stops::default(), 0);
-        let mut literals = literals.iter().map(|literal| &literal.range).peekable();
-        while let Some(before) = stops.next(text, at, is_before_word) {
-            at = before + 1;
-            while literals.next_if(|literal| literal.end <= at).is_some() {}
-            match literals.peek() {
-                Some(literal) if literal.start <= at => at = literal.end - 1,
-                _ => visit_at(at),
-            }
-        }
+        });
+        start = start.max(gap.end);
     }
 }

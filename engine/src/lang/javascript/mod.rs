@@ -24,10 +24,11 @@ mod tokens;
 
 use std::ops::Range;
 
-use super::{Import, Imports, Language, Outline, Problem, Resolution};
+use super::{Exports, Import, Imports, Language, Outline, Problem, Resolution, Scanned};
 use crate::path;
 use crate::tree::{Dir, File, Tree};
 use project::Project;
+use script::Script;
 
 /// [`Import::form`] of a `require`, which takes other branches of a package's `exports`.
 const REQUIRE: u8 = 1;
@@ -53,36 +54,32 @@ impl Language for JavaScript {
     fn is_test(&self, path: &str) -> bool {
         let marks =
             ["test", "spec", "test-d", "spec-d", "e2e", "e2e-spec", "cy", "stories", "bench"];
-        // A test runner's settings import the tests' helpers, which must not make those production code.
-        let sets_up_runner = path::stem(path).split_once('.').is_some_and(|(tool, rest)| {
-            matches!(tool, "cypress" | "jest" | "karma" | "playwright" | "vitest" | "wdio")
-                && rest.split('.').any(|it| matches!(it, "conf" | "config" | "setup" | "workspace"))
-        });
-        let mut parts = path::stem(path).split('.');
-        sets_up_runner
-            || matches!(parts.next(), Some("test" | "tests" | "setupTests"))
-            || parts.any(|part| marks.contains(&part))
-            || path::parts(path).any(|part| matches!(part, "__test__" | "__fixtures__"))
+        let marks_test = |(first, rest): (&str, &str)| {
+            // A test runner's settings import the tests' helpers, which must not make those
+            // production code.
+            let is_runner =
+                matches!(first, "cypress" | "jest" | "karma" | "playwright" | "vitest" | "wdio");
+            let is_setup = |it| matches!(it, "conf" | "config" | "setup" | "workspace");
+            matches!(first, "test" | "tests" | "setupTests")
+                || !rest.is_empty()
+                    && rest.split('.').any(|it| marks.contains(&it) || is_runner && is_setup(it))
+        };
+        let stem = path::stem(path);
+        marks_test(stem.split_once('.').unwrap_or((stem, "")))
+            || path.as_bytes().contains(&b'_')
+                && path::parts(path).any(|part| matches!(part, "__test__" | "__fixtures__"))
     }
 
     fn erases_types(&self, path: &str) -> bool {
         !matches!(path::extension(path), "js" | "jsx" | "mjs" | "cjs")
     }
 
-    fn imports(&self, path: &str, text: &str) -> Imports {
-        imports::read(path, text, imports::ALWAYS_PARSED_BYTES)
+    fn scan<'a>(&self, path: &'a str, text: &'a str) -> Box<dyn Scanned + 'a> {
+        Box::new(Source::of(path, text))
     }
 
-    fn outline(&self, path: &str, text: &str) -> Outline {
-        outline::read(path, text)
-    }
-
-    fn exports(&self, path: &str, text: &str) -> Outline {
-        let abridged = match &script::scripts(path, text)[..] {
-            [script] if !script::is_component(path) => abridge::abridged(script),
-            _ => None,
-        };
-        outline::read(path, abridged.as_deref().unwrap_or(text))
+    fn exports(&self) -> Exports {
+        Exports::Abridged
     }
 
     fn inert_ranges(&self, path: &str, text: &str) -> Vec<Range<usize>> {
@@ -111,5 +108,32 @@ impl Language for JavaScript {
 
     fn manifest_problems(&self, tree: &Tree, from: &str) -> Vec<(String, Problem)> {
         Project::of(tree).scope(from).problems.clone()
+    }
+}
+
+struct Source<'a> {
+    path: &'a str,
+    text: &'a str,
+    scripts: Vec<Script<'a>>,
+}
+
+impl<'a> Source<'a> {
+    fn of(path: &'a str, text: &'a str) -> Self {
+        Source { path, text, scripts: script::scripts(path, text) }
+    }
+}
+
+impl Scanned for Source<'_> {
+    fn imports(&mut self) -> Imports {
+        imports::read(self, imports::ALWAYS_PARSED_BYTES)
+    }
+
+    fn outline(&mut self) -> Outline {
+        outline::read(self)
+    }
+
+    fn abridged_outline(&mut self) -> Option<Outline> {
+        let script = self.scripts.first().filter(|_| !script::is_component(self.path))?;
+        Some(outline::read(&Source::of(self.path, &abridge::abridged(script)?)))
     }
 }

@@ -1,22 +1,23 @@
 //! What a file defines and exports, as an ES module or through CommonJS.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use oxc_allocator::Allocator;
 use oxc_ast::ast::*;
+use rustc_hash::FxHashMap;
 
 use super::classify::{Locals, Value, names};
 use super::collect::{imported, key_name};
-use super::{REQUIRE, script};
+use super::{REQUIRE, Source, script};
 use crate::lang::{Glob, Import, Outline, Reexport, Symbol, SymbolKind};
 use crate::path;
 use crate::text::{Lines, Span};
 
-pub fn read(path: &str, text: &str) -> Outline {
-    let (arena, scripts) = (Allocator::new(), script::scripts(path, text));
+pub fn read(&Source { path, text, ref scripts }: &Source) -> Outline {
+    let arena = Allocator::new();
     let mut programs = Vec::new();
-    for script in &scripts {
+    for script in scripts {
         let parse = |range: std::ops::Range<usize>| {
             let offset = script.offset + range.start;
             Some((offset, script.parse(&arena, range, script.dialect).program?))
@@ -57,11 +58,11 @@ struct Module<'a> {
     /// The names of `locals`, in the order of their declarations.
     declared: Vec<&'a str>,
     /// The index of each top-level name among the outline's symbols.
-    listed: HashMap<&'a str, usize>,
+    listed: FxHashMap<&'a str, usize>,
     /// The lists of methods that are in the outline, by address: an alias does not repeat them.
-    listed_methods: HashMap<usize, Rc<[(&'a str, bool)]>>,
+    listed_methods: FxHashMap<usize, Rc<[(&'a str, bool)]>>,
     /// The same for the lists whose methods are exports of the module itself.
-    exported_methods: HashMap<usize, Rc<[(&'a str, bool)]>>,
+    exported_methods: FxHashMap<usize, Rc<[(&'a str, bool)]>>,
     /// The span of the statement that is being read.
     span: Span,
     /// The own names of default exports, which are listed although no importer can spell them.

@@ -16,6 +16,8 @@ pub struct Scan {
     pub declarations: Vec<(usize, bool)>,
     /// Pairs of braces in code, braces included, in the order of their ends.
     pub braces: Vec<Range<usize>>,
+    /// The pairs of brackets that stand in no others, brackets included, in order.
+    pub outermost: Vec<Range<usize>>,
     /// Something is unbalanced, or can be read in two ways: only the parser can tell.
     pub is_doubtful: bool,
     pub too_deep_at: Option<usize>,
@@ -36,6 +38,11 @@ impl Scan {
     /// The literals that end after `offset`.
     pub fn literals_from(&self, offset: usize) -> &[Literal] {
         &self.literals[self.literals.partition_point(|literal| literal.range.end <= offset)..]
+    }
+
+    /// The outermost pairs of brackets that end after `offset`.
+    pub fn outermost_from(&self, offset: usize) -> &[Range<usize>] {
+        &self.outermost[self.outermost.partition_point(|pair| pair.end <= offset)..]
     }
 
     pub fn is_code(&self, offset: usize) -> bool {
@@ -155,7 +162,12 @@ impl Scanner<'_> {
 
     fn close(&mut self, expected: Frame, at: usize) -> usize {
         match self.frames.pop() {
-            Some((frame, opening)) if frame == expected => self.last_opening = opening,
+            Some((frame, opening)) if frame == expected => {
+                self.last_opening = opening;
+                if self.frames.is_empty() && matches!(frame, Frame::Bracket(_)) {
+                    self.scan.outermost.push(opening..at + 1);
+                }
+            }
             _ => self.scan.is_doubtful = true,
         }
         at + 1

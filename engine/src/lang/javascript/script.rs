@@ -1,5 +1,6 @@
 //! The scripts that a file holds, and the only call of the parser.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use memchr::memmem;
@@ -19,7 +20,8 @@ pub struct Script<'a> {
     pub dialect: SourceType,
     /// The `src` of a `<script>`.
     pub link: Option<&'a str>,
-    pub scan: Scan,
+    /// A short script that parses seldom needs it.
+    scan: OnceCell<Scan>,
 }
 
 /// Why a script does not parse, with an offset into the script.
@@ -42,7 +44,11 @@ impl<'a> Script<'a> {
         link: Option<&'a str>,
     ) -> Self {
         let (offset, text) = (range.start, &file[range]);
-        Script { text, offset, dialect, link, scan: Scan::new(text, dialect.is_jsx()) }
+        Script { text, offset, dialect, link, scan: OnceCell::new() }
+    }
+
+    pub fn scan(&self) -> &Scan {
+        self.scan.get_or_init(|| Scan::new(self.text, self.dialect.is_jsx()))
     }
 
     pub fn whole(&self) -> Range<usize> {
@@ -57,7 +63,7 @@ impl<'a> Script<'a> {
             if text.get(at) != Some(&b'/') {
                 return at;
             }
-            match self.scan.literals_from(at).first() {
+            match self.scan().literals_from(at).first() {
                 Some(next) if next.is_comment && next.range.start == at => at = next.range.end,
                 _ => return at,
             }
@@ -70,8 +76,10 @@ impl<'a> Script<'a> {
         range: Range<usize>,
         dialect: SourceType,
     ) -> Parsed<'a> {
-        let long_chain = || chains::too_long_at(self.text.as_bytes(), range.clone(), &self.scan);
-        if let Some(at) = self.scan.too_deep_at.or_else(long_chain) {
+        let long_chain = || chains::too_long_at(self.text.as_bytes(), range.clone(), self.scan());
+        let is_safe =
+            self.scan.get().is_none() && chains::is_too_short_to_nest(self.text.as_bytes());
+        if !is_safe && let Some(at) = self.scan().too_deep_at.or_else(long_chain) {
             return Parsed { program: None, fault: Some(Fault::TooDeep(at)) };
         }
         let options = ParseOptions {
@@ -91,8 +99,11 @@ impl<'a> Script<'a> {
     /// The script, cut before each declaration that starts a line. Where brackets may be
     /// unbalanced, those that seem to be inside brackets count too.
     pub fn pieces(&self) -> impl Iterator<Item = Range<usize>> {
-        let declarations =
-            self.scan.declarations.iter().filter(|(_, is_top)| *is_top || self.scan.is_doubtful);
+        let declarations = self
+            .scan()
+            .declarations
+            .iter()
+            .filter(|(_, is_top)| *is_top || self.scan().is_doubtful);
         let ends = declarations.map(|(at, _)| *at).chain([self.text.len()]);
         ends.scan(0, |start, end| Some(std::mem::replace(start, end)..end))
     }
@@ -108,8 +119,8 @@ pub fn scripts<'a>(path: &str, text: &'a str) -> Vec<Script<'a>> {
 
 pub fn comments(path: &str, text: &str) -> Vec<Range<usize>> {
     let Markup { scripts, mut comments } = Markup::of(path, text);
-    for Script { offset, scan, .. } in scripts {
-        let own = scan.literals.iter().filter(|literal| literal.is_comment);
+    for script @ Script { offset, .. } in &scripts {
+        let own = script.scan().literals.iter().filter(|literal| literal.is_comment);
         comments
             .extend(own.map(|comment| offset + comment.range.start..offset + comment.range.end));
     }

@@ -1,5 +1,7 @@
 //! Resolution in reverse: the files by which a module is entered, and how to spell one.
 
+use std::sync::Arc;
+
 use super::disk::project_path;
 use super::package::{PACKAGE_JSON, Package};
 use super::project::{Project, Scope};
@@ -7,7 +9,7 @@ use super::resolve::{Outcome, implementation, is_relative, without_extension};
 use super::{EXTENSIONS, REQUIRE};
 use crate::lang::{self, Import};
 use crate::path;
-use crate::tree::{Dir, File, Tree};
+use crate::tree::{Dir, File, Tree, TreeSlot};
 
 pub fn entry_files<'t>(tree: &'t Tree, dir: &'t Dir) -> Vec<&'t File> {
     let project = Project::of(tree);
@@ -17,11 +19,8 @@ pub fn entry_files<'t>(tree: &'t Tree, dir: &'t Dir) -> Vec<&'t File> {
     let mut files: Vec<&File> =
         roots.flat_map(Dir::files).filter(is_script).filter(is_index).collect();
     if let Some(package) = project.packages.above(&path::join(dir.path(), PACKAGE_JSON)).first() {
-        let fixed = subpaths(package).filter(|subpath| !subpath.contains('*'));
-        let offered = fixed.flat_map(|subpath| {
-            [0, REQUIRE].map(|form| project.exported(package, subpath, None, form))
-        });
-        let offered = offered.flatten().filter_map(|path| tree.file(&path));
+        let offered = fixed_exports(project, package);
+        let offered = offered.iter().filter_map(|path| tree.file(path));
         files.extend(offered.flat_map(|file| [Some(file), implementation(tree, file)]).flatten());
         if subpaths(package).any(|subpath| subpath.contains('*')) {
             files.extend(dir.files_below().filter(is_script).filter(|file| {
@@ -38,6 +37,18 @@ pub fn entry_files<'t>(tree: &'t Tree, dir: &'t Dir) -> Vec<&'t File> {
     files.sort_by_key(|file| file.path());
     files.dedup_by_key(|file| file.path());
     files
+}
+
+/// The paths that the package offers without a pattern. Each of its concepts asks for them.
+fn fixed_exports(project: &Project, package: &Package) -> Arc<[String]> {
+    static BY_FOLDER: TreeSlot<String, Arc<[String]>> = TreeSlot::new();
+    BY_FOLDER.get(project.tree(), &*package.folder, || {
+        let fixed = subpaths(package).filter(|subpath| !subpath.contains('*'));
+        let offered = fixed.flat_map(|subpath| {
+            [0, REQUIRE].map(|form| project.exported(package, subpath, None, form))
+        });
+        offered.flatten().collect()
+    })
 }
 
 /// Tries the package's name, an alias and a relative path, in the style of the importing file.

@@ -1,6 +1,11 @@
 //! Checks that the partial parse agrees with the full one.
 
-use super::imports::read;
+use super::Source;
+use crate::lang::Imports;
+
+fn read(path: &str, text: &str, always_parsed_bytes: usize) -> Imports {
+    super::imports::read(&Source::of(path, text), always_parsed_bytes)
+}
 
 /// Statements that a scanner could misread. `@` stands for an expression.
 const STATEMENTS: [&str; 31] = [
@@ -116,7 +121,7 @@ fn damage_never_costs_the_imports_before_it() {
         let text = format!("import './first';\n{}", String::from_iter(chars));
         for (path, text) in [("a.tsx", text.clone()), ("a.vue", format!("<script>{text}"))] {
             assert_eq!(read(path, &text, 0).list[0].specifier(), "./first", "{text}");
-            super::outline::read(path, &text);
+            super::outline::read(&Source::of(path, &text));
         }
     }
 }

@@ -9,7 +9,13 @@ pub const MAX_CHAIN: usize = 10_000;
 
 /// Parses `text`, even with syntax errors, unless it is too deep.
 pub fn parse(text: &str) -> Option<Parsed<ModModule>> {
-    (!is_excessive(text)).then(|| parse_unchecked_source(text, PySourceType::Python))
+    parse_filled(text, 0)
+}
+
+/// The same for a text in which `filled` bytes are spaces or `#`, and so are no operators.
+pub fn parse_filled(text: &str, filled: usize) -> Option<Parsed<ModModule>> {
+    let is_safe = text.len() - filled <= MAX_CHAIN || !is_excessive(text);
+    is_safe.then(|| parse_unchecked_source(text, PySourceType::Python))
 }
 
 /// What is known of one bracket's contents.

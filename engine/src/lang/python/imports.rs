@@ -11,10 +11,9 @@ use crate::lang::{Import, Imports, Problem};
 /// Files up to this size are parsed whole, so that any mistake in them is named.
 const SMALL_FILE: usize = 1024;
 
-pub fn read(mut code: Code) -> Imports {
-    let scan = Scan::of(code.text);
-    let mut imports = read_statements(&mut code, &scan);
-    let references = references::read(&mut code, &scan, &imports.list);
+pub fn read(mut code: Code, scan: &Scan) -> Imports {
+    let mut imports = read_statements(&mut code, scan);
+    let references = references::read(&mut code, scan, &imports.list);
     if !references.is_empty() {
         imports.list.extend(references);
         imports.list.sort_by_key(|import| import.span.line);

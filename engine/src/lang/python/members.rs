@@ -5,7 +5,8 @@ use std::cell::OnceCell;
 use ruff_python_ast::Alias;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::scan::{Scan, first_word, word_length};
+use super::scan::{Scan, first_word};
+use crate::text::Shapes;
 
 /// A module with more chains of attributes in use counts as used whole.
 const MAX_CHAINS: usize = 256;
@@ -34,26 +35,21 @@ impl<'a> Members<'a> {
         let could_be_module =
             |name: &&str| name.starts_with(|c: char| c.is_lowercase() || c == '_');
         let mut members = Members(FxHashMap::default());
-        // The lengths of the bound names, by their first byte, rule out nearly every word.
-        let (mut lengths, mut initials, mut used_whole) = ([0u32; 256], Vec::new(), Vec::new());
+        let mut used_whole = Vec::new();
         for name in aliases.map(binding).filter(could_be_module) {
             members.0.entry(name).or_default().imports += 1;
             if let Some((package, _)) = name.split_once('.') {
                 members.0.entry(package).or_default();
             }
-            let initial = name.as_bytes()[0];
-            if lengths[usize::from(initial)] == 0 {
-                initials.push(initial);
-            }
-            lengths[usize::from(initial)] |= 1 << (first_word(name).len() % 32);
         }
         if !members.0.is_empty() {
-            for start in scan.names(text, &initials) {
-                let rest = &text.as_bytes()[start..];
-                if lengths[usize::from(rest[0])] >> (word_length(rest) % 32) & 1 == 1 {
-                    used_whole.extend(members.note_use(&text[start..]));
+            let shapes = Shapes::of(members.0.keys().map(|name| first_word(name).as_bytes()));
+            let bytes = text.as_bytes();
+            scan.for_each_word(text, |word| {
+                if shapes.may_hold(&bytes[word.clone()]) && !bytes[..word.start].ends_with(b".") {
+                    used_whole.extend(members.note_use(&text[word.start..]));
                 }
-            }
+            });
         }
         let indexed = OnceCell::<FxHashSet<&str>>::new();
         // After `import a.b`, code that is handed `a` can reach all of `a.b`.

@@ -20,7 +20,7 @@ mod tests;
 
 use std::ops::Range;
 
-use super::{Import, Imports, Language, Outline, Problem, Resolution};
+use super::{Exports, Import, Imports, Language, Outline, Problem, Resolution, Scanned};
 use crate::path;
 use crate::text::{Lines, Span};
 use crate::tree::{Dir, File, Tree};
@@ -51,13 +51,12 @@ impl Language for Python {
         stem.starts_with("test_") || stem.ends_with("_test") || matches!(stem, "conftest" | "tests")
     }
 
-    fn imports(&self, path: &str, text: &str) -> Imports {
-        with_code(path, text, imports::read)
-            .unwrap_or_else(|problem| Imports { list: Vec::new(), problem: Some(problem) })
+    fn scan<'a>(&self, path: &'a str, text: &'a str) -> Box<dyn Scanned + 'a> {
+        Box::new(Source::of(path, text))
     }
 
-    fn outline(&self, path: &str, text: &str) -> Outline {
-        with_code(path, text, outline::read).unwrap_or_default()
+    fn exports(&self) -> Exports {
+        Exports::Abridged
     }
 
     fn inert_ranges(&self, path: &str, text: &str) -> Vec<Range<usize>> {
@@ -131,15 +130,45 @@ impl Code<'_> {
     }
 }
 
-fn with_code<T>(path: &str, text: &str, read: impl FnOnce(Code) -> T) -> Result<T, Problem> {
-    let notebook = is_notebook(path).then(|| Notebook::read(text)).transpose()?;
-    Ok(read(Code {
-        text: notebook.as_ref().map_or(text, |notebook| &notebook.code),
-        file: text,
-        is_init: path::stem(path) == "__init__",
-        notebook: notebook.as_ref(),
-        lines: Lines::new(text),
-    }))
+struct Source<'a> {
+    path: &'a str,
+    text: &'a str,
+    notebook: Result<Option<Notebook>, Problem>,
+    scan: Scan,
+}
+
+impl<'a> Source<'a> {
+    fn of(path: &'a str, text: &'a str) -> Self {
+        let notebook = is_notebook(path).then(|| Notebook::read(text)).transpose();
+        let source = Source { path, text, notebook, scan: Scan::default() };
+        Source { scan: source.code().map(|code| Scan::of(code.text)).unwrap_or_default(), ..source }
+    }
+
+    fn code(&self) -> Result<Code<'_>, Problem> {
+        let notebook = self.notebook.as_ref().map_err(Problem::clone)?.as_ref();
+        Ok(Code {
+            text: notebook.map_or(self.text, |notebook| &notebook.code),
+            file: self.text,
+            is_init: path::stem(self.path) == "__init__",
+            notebook,
+            lines: Lines::new(self.text),
+        })
+    }
+}
+
+impl Scanned for Source<'_> {
+    fn imports(&mut self) -> Imports {
+        let imports = self.code().map(|code| imports::read(code, &self.scan));
+        imports.unwrap_or_else(|problem| Imports { list: Vec::new(), problem: Some(problem) })
+    }
+
+    fn outline(&mut self) -> Outline {
+        self.code().map(|code| outline::read(code, &self.scan)).unwrap_or_default()
+    }
+
+    fn abridged_outline(&mut self) -> Option<Outline> {
+        outline::read_without_classes(self.code().ok()?, &self.scan)
+    }
 }
 
 fn is_notebook(path: &str) -> bool {

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
 use ruff_python_ast::statement_visitor::{StatementVisitor, walk_stmt};
 use ruff_python_ast::{Alias, Expr, Stmt, StmtClassDef};
 use ruff_text_size::Ranged;
@@ -17,8 +18,7 @@ use crate::lang::{Import, Outline, Reexport, Symbol, SymbolKind};
 /// Longer names are skipped, since a class's is copied for each method and a module's for each name.
 const MAX_NAME: usize = 255;
 
-pub fn read(code: Code) -> Outline {
-    let scan = Scan::of(code.text);
+pub fn read(code: Code, scan: &Scan) -> Outline {
     match scan.fault {
         _ if scan.is_too_deep() => Outline::default(),
         // The parser would lose its way in an open bracket or string.
@@ -27,6 +27,17 @@ pub fn read(code: Code) -> Outline {
         // Most code is in function bodies, and they define nothing that others can import.
         None => read_without(code, &scan.bodies, ("0", "#")),
     }
+}
+
+/// The module's own names need no look into its classes. `None` if it has none, or in a doubt.
+pub fn read_without_classes(code: Code, scan: &Scan) -> Option<Outline> {
+    if scan.fault.is_some() || scan.is_doubtful || scan.class_bodies.is_empty() {
+        return None;
+    }
+    let bodies = scan.class_bodies.iter().merge_by(&scan.bodies, |a, b| a.start <= b.start);
+    let mut bodies = Vec::from_iter(bodies.cloned());
+    bodies.dedup_by(|inner, outer| inner.end <= outer.end);
+    Some(read_without(code, &bodies, ("0", "#")))
 }
 
 /// Each of `ranges` is overwritten with `start` and then `filler`, which keeps all offsets valid.
@@ -45,7 +56,8 @@ pub fn read_without(
         copied = range.end;
     }
     text += &code.text[copied..];
-    let Some(parsed) = depth::parse(&text) else { return Outline::default() };
+    let filled = ranges.iter().map(|range| range.len() - start.len()).sum();
+    let Some(parsed) = depth::parse_filled(&text, filled) else { return Outline::default() };
     let statements = flatten_blocks(parsed.suite());
     let mut module = Module::default();
     statements.iter().for_each(|statement| module.all.add(statement));

@@ -1,31 +1,40 @@
 //! Checks that the partial parse agrees with the full one.
 
+use std::collections::BTreeSet;
+
 use fastrand::Rng;
 
-use super::scan::Scan;
-use super::{imports, outline, with_code};
-use crate::lang::{MAX_SOURCE_BYTES, with_parser_stack};
+use super::{Source, imports, outline};
+use crate::lang::{MAX_SOURCE_BYTES, Outline, Scanned, with_parser_stack};
 
 /// Panics if they differ. Returns whether `text` is valid and the partial parse was sure of it.
 fn compare(label: &str, text: &str) -> bool {
-    let compare = |mut code: super::Code| {
-        let scan = Scan::of(text);
-        let Ok(whole) = imports::from_whole(&mut code, &scan) else { return false };
+    let compare = |source: &Source| {
+        let (mut code, scan) = (source.code().unwrap(), &source.scan);
+        let Ok(whole) = imports::from_whole(&mut code, scan) else { return false };
         assert!(scan.fault.is_none(), "valid code was refused: {label}");
-        let (short, is_certain) = imports::from_pieces(&mut code, &scan);
+        let (short, is_certain) = imports::from_pieces(&mut code, scan);
         let is_certain = is_certain && !scan.is_doubtful;
         assert!(!is_certain || short == whole, "{label}\n{short:#?}\n{whole:#?}");
         is_certain
     };
     with_parser_stack(|| {
-        let is_certain = with_code("a.py", text, compare).unwrap();
-        let whole = with_code("a.py", text, |code| outline::read_without(code, &[], ("", "")));
-        assert!(
-            !is_certain || with_code("a.py", text, outline::read) == whole,
-            "outline of {label}"
-        );
-        is_certain
+        let mut source = Source::of("a.py", text);
+        if !compare(&source) {
+            return false;
+        }
+        let whole = outline::read_without(source.code().unwrap(), &[], ("", ""));
+        assert!(source.outline() == whole, "outline of {label}");
+        if let Some(abridged) = source.abridged_outline() {
+            assert_eq!(names_only(abridged), names_only(whole), "exports of {label}");
+        }
+        true
     })
+}
+
+fn names_only(mut outline: Outline) -> impl Eq + std::fmt::Debug {
+    let symbols = outline.symbols.drain(..).filter(|symbol| symbol.parent.is_none());
+    (BTreeSet::from_iter(symbols.map(|symbol| (symbol.name, symbol.is_public))), outline)
 }
 
 #[rustfmt::skip]
@@ -55,13 +64,14 @@ fn block(rng: &mut Rng, indent: &str, out: &mut String) {
     for _ in 0..rng.u8(1..4) {
         let mut condition = |keyword| format!("{keyword} {}", rng.choice(CONDITIONS).unwrap());
         let (first, second) = (condition("if"), condition("elif"));
-        let headers: &[&str] = match rng.u8(..if indent.len() > 4 { 1 } else { 9 }) {
+        let headers: &[&str] = match rng.u8(..if indent.len() > 4 { 1 } else { 10 }) {
             0..3 => &[],
             3 => &[&first],
             4 => &[&first, &second, "else"],
             5 => &[&first, "else"],
             6 => &["try", "except E", "else"],
             7 => &["for x in y", "else"],
+            8 => &["class C(B)"],
             _ => &["def f(a: int = 1) -> 'T'"],
         };
         if headers.is_empty() {

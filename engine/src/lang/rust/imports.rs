@@ -46,8 +46,8 @@ struct Located {
     import: Import,
 }
 
-pub fn read(text: &str) -> Imports {
-    let (mut tokens, syntax) = syntax::read(text, Depth::Everything);
+pub fn read(text: &str, tokens: &mut Tokens) -> Imports {
+    let syntax = syntax::read(tokens, Depth::Everything);
     let scopes = Scopes::new(&syntax);
     let leaves = syntax.uses.iter().map(|leaf| {
         let Anchored { path, is_local, through } = scopes.anchor(leaf.scope, &leaf.path)?;
@@ -57,10 +57,10 @@ pub fn read(text: &str) -> Imports {
         (!is_local && !is_repeat).then_some(Leaf { path, members: Vec::new() })
     });
     let mut leaves: Vec<Option<Leaf>> = leaves.collect();
-    let mut found = in_place(&tokens, &syntax, &scopes, &mut leaves);
+    let mut found = in_place(tokens, &syntax, &scopes, &mut leaves);
     found.extend(statements(&syntax, &leaves));
     for at in tokens.all() {
-        let Some(mut import) = strings::import_at(&tokens, at) else { continue };
+        let Some(mut import) = strings::import_at(tokens, at) else { continue };
         let tests = &syntax.test_ranges;
         let next_test = tests.get(tests.partition_point(|range| range.end <= at));
         import.is_test_only = next_test.is_some_and(|range| range.contains(&at));
@@ -76,7 +76,7 @@ pub fn read(text: &str) -> Imports {
     if let Some(at) = syntax.malformed_use {
         tokens.report_problem(at, "a `use` is malformed or too long");
     }
-    Imports { list, problem: tokens.problem }
+    Imports { list, problem: tokens.problem.clone() }
 }
 
 /// One import for each distinct path that is written in place, cut after its first type. A member of

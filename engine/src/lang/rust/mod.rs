@@ -13,8 +13,8 @@ mod syntax;
 
 use std::ops::Range;
 
-use super::reader::is_capitalised;
-use super::{Import, Imports, Language, Outline, Problem, Resolution};
+use super::reader::{Dialect, Tokens, is_capitalised};
+use super::{Import, Imports, Language, Outline, Problem, Resolution, Scanned};
 use crate::path;
 use crate::tree::{Dir, File, Tree};
 use cargo::Package;
@@ -45,12 +45,8 @@ impl Language for Rust {
         path.strip_suffix(".rs")
     }
 
-    fn imports(&self, _: &str, text: &str) -> Imports {
-        imports::read(text)
-    }
-
-    fn outline(&self, _: &str, text: &str) -> Outline {
-        outline::read(text)
+    fn scan<'a>(&self, _: &'a str, text: &'a str) -> Box<dyn Scanned + 'a> {
+        Box::new(Source { text, tokens: Tokens::read(text, Dialect::Rust) })
     }
 
     fn declarations(&self, tree: &Tree, file: &File) -> u64 {
@@ -62,7 +58,8 @@ impl Language for Rust {
     }
 
     fn inert_ranges(&self, _: &str, text: &str) -> Vec<Range<usize>> {
-        let (tokens, syntax) = syntax::read(text, syntax::Depth::Everything);
+        let tokens = Tokens::read(text, Dialect::Rust);
+        let syntax = syntax::read(&tokens, syntax::Depth::Everything);
         let tests = syntax.test_ranges.into_iter().map(|range| tokens.bytes(range));
         let mut ranges: Vec<_> = tests.chain(tokens.comments.iter().cloned()).collect();
         ranges.sort_by_key(|range| range.start);
@@ -132,5 +129,20 @@ impl Language for Rust {
 
     fn manifest_problems(&self, tree: &Tree, from: &str) -> Vec<(String, Problem)> {
         Package::holding(tree, path::parent(from)).problems.clone()
+    }
+}
+
+struct Source<'a> {
+    text: &'a str,
+    tokens: Tokens<'a>,
+}
+
+impl Scanned for Source<'_> {
+    fn imports(&mut self) -> Imports {
+        imports::read(self.text, &mut self.tokens)
+    }
+
+    fn outline(&mut self) -> Outline {
+        outline::read(self.text, &self.tokens)
     }
 }

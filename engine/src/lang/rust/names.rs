@@ -5,6 +5,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::scopes::Scopes;
 use super::syntax::{self, Depth};
+use crate::lang::reader::{Dialect, Tokens};
 use crate::lang::{Import, MAX_SOURCE_BYTES, with_parser_stack};
 use crate::path;
 use crate::text::intern;
@@ -76,7 +77,7 @@ impl Names {
     }
 
     fn read(text: &str) -> Names {
-        let (_, syntax) = syntax::read(text, Depth::Items);
+        let syntax = syntax::read(&Tokens::read(text, Dialect::Rust), Depth::Items);
         let scopes = Scopes::new(&syntax);
         let (mut entries, mut modules, mut paths) = (Vec::new(), Vec::new(), Vec::new());
         // An inline module is numbered after its declaration.

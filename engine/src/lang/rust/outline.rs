@@ -48,9 +48,9 @@ struct Block<'a> {
     subject: &'a str,
 }
 
-pub fn read(text: &str) -> Outline {
-    let (tokens, syntax) = syntax::read(text, Depth::Items);
-    let blocks: Vec<Block> = syntax.items.iter().map(|item| block(&tokens, item)).collect();
+pub fn read(text: &str, tokens: &Tokens) -> Outline {
+    let syntax = syntax::read(tokens, Depth::Items);
+    let blocks: Vec<Block> = syntax.items.iter().map(|item| block(tokens, item)).collect();
     let items = || syntax.items.iter().filter(|item| !item.is_test);
     let is_error = |block: &&Block| block.implemented == Some("Error");
     let errors: FxHashSet<&str> =
@@ -59,7 +59,7 @@ pub fn read(text: &str) -> Outline {
         let Block { implemented, subject } = blocks[method.owner?];
         let is_own = !implemented.is_some_and(|name| COMMON_TRAITS.contains(&name));
         let body = tokens.inside(method.body?);
-        let works = is_behaviour(&tokens, method.name, body) && !is_constructor(&tokens, method);
+        let works = is_behaviour(tokens, method.name, body) && !is_constructor(tokens, method);
         (method.keyword == "fn" && is_own && works).then_some(subject)
     });
     let active: FxHashSet<&str> = active.collect();
@@ -71,9 +71,9 @@ pub fn read(text: &str) -> Outline {
             ("impl" | "mod", _) | (_, Some(_)) => return None,
             ("fn" | "macro_rules", _) => SymbolKind::Function,
             ("struct", _) => {
-                kind_of(item.name, is_data || is_record(&tokens, item), active.contains(item.name))
+                kind_of(item.name, is_data || is_record(tokens, item), active.contains(item.name))
             }
-            ("static", _) if !holds_literal(&tokens, item) => SymbolKind::Unknown,
+            ("static", _) if !holds_literal(tokens, item) => SymbolKind::Unknown,
             _ => SymbolKind::Passive,
         };
         let is_public = item.attributes.is_public
@@ -82,7 +82,7 @@ pub fn read(text: &str) -> Outline {
             });
         Some(symbol(item.name, kind, item.owner.map(|owner| blocks[owner].subject), is_public))
     });
-    let reexports = reexports(text, &tokens, &syntax);
+    let reexports = reexports(text, tokens, &syntax);
     Outline { symbols: symbols.collect(), reexports, ..Outline::default() }
 }
 

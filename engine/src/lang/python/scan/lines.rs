@@ -79,6 +79,7 @@ impl Scanner<'_> {
         let range = self.line.start..end;
         self.end_statement(end);
         self.note_body(range.clone());
+        self.note_class_body(range.clone());
         if self.line.is_faulty && self.mode == Mode::Recovering {
             self.found.unparsable.push(range.clone());
         }
@@ -100,6 +101,21 @@ impl Scanner<'_> {
                 let is_function = text.starts_with(b"def ") || text.starts_with(b"async def ");
                 self.function = is_function.then_some((self.line.indent, false));
             }
+        }
+    }
+
+    fn note_class_body(&mut self, line: Range<usize>) {
+        match (self.class, self.found.class_bodies.last_mut()) {
+            _ if line.is_empty() => {}
+            _ if self.line.indent == 0 => {
+                self.class = self.bytes[line].starts_with(b"class ").then_some(false);
+            }
+            (Some(true), Some(body)) => body.end = line.end,
+            (Some(_), _) => {
+                self.class = Some(true);
+                self.found.class_bodies.push(line);
+            }
+            (None, _) => {}
         }
     }
 

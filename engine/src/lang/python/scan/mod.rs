@@ -6,13 +6,16 @@ mod strings;
 mod words;
 
 use std::ops::Range;
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
 
 use super::depth;
 use crate::lang::MAX_NESTING;
 use crate::text::stops::{Stops, any_of};
 use lines::{Block, Line};
 use strings::Quote;
-pub use words::{first_word, is_word, word_length};
+pub use words::{first_word, is_word};
 
 #[derive(Default)]
 pub struct Scan {
@@ -26,6 +29,8 @@ pub struct Scan {
     pub unparsable: Vec<Range<usize>>,
     /// The indented bodies of the outermost functions.
     pub bodies: Vec<Range<usize>>,
+    /// The indented bodies of the classes that stand in no block.
+    pub class_bodies: Vec<Range<usize>>,
     /// The first fault and its offset.
     pub fault: Option<(usize, Fault)>,
     /// The code is written so oddly that parsing only the pieces may miss an import.
@@ -54,7 +59,9 @@ impl Scan {
             }
         }
         // These are too rare to be worth a stop of the scanner.
-        scan.is_doubtful |= text.contains("sys.modules") || text.contains("resolve_name");
+        static RARE_LOADERS: LazyLock<[Finder; 2]> =
+            LazyLock::new(|| ["sys.modules", "resolve_name"].map(Finder::new));
+        scan.is_doubtful |= RARE_LOADERS.iter().any(|word| word.find(text.as_bytes()).is_some());
         scan
     }
 
@@ -99,6 +106,8 @@ struct Scanner<'a> {
     call: Option<(usize, usize)>,
     /// The indentation of the outermost `def` around this line, and whether its body has begun.
     function: Option<(usize, bool)>,
+    /// In one of those classes, whether its body has begun.
+    class: Option<bool>,
     found: Scan,
 }
 
@@ -107,7 +116,7 @@ const UNCLOSED: &str = "a bracket is never closed";
 impl<'a> Scanner<'a> {
     fn new(text: &'a str, mode: Mode) -> Self {
         let at = if text.starts_with('\u{feff}') { 3 } else { 0 };
-        let (open, blocks, line, call, function) = Default::default();
+        let (open, blocks, line, call, function, class) = Default::default();
         let found = Scan { skipped: Vec::with_capacity(text.len() / 64), ..Scan::default() };
         Scanner {
             text,
@@ -119,6 +128,7 @@ impl<'a> Scanner<'a> {
             line,
             call,
             function,
+            class,
             found,
         }
     }

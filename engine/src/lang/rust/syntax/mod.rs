@@ -4,7 +4,7 @@ mod items;
 mod paths;
 
 use super::attributes::Attributes;
-use crate::lang::reader::{Dialect, TokenRange, Tokens};
+use crate::lang::reader::{TokenRange, Tokens};
 
 /// These limits bound memory, since a prefix is copied for every leaf below it. No real path or
 /// name is longer.
@@ -98,14 +98,12 @@ struct Reader<'t, 'a> {
     syntax: Syntax<'a>,
 }
 
-pub fn read(text: &str, depth: Depth) -> (Tokens<'_>, Syntax<'_>) {
-    let tokens = Tokens::read(text, Dialect::Rust);
+pub fn read<'a>(tokens: &Tokens<'a>, depth: Depth) -> Syntax<'a> {
     let scopes = vec![Scope { parent: None, module: 0, name: "" }];
     let syntax = Syntax { scopes, ..Syntax::default() };
-    let mut reader = Reader { tokens: &tokens, depth, syntax };
+    let mut reader = Reader { tokens, depth, syntax };
     reader.group(tokens.all(), Context::default());
-    let syntax = reader.syntax;
-    (tokens, syntax)
+    reader.syntax
 }
 
 /// The name at this token, without `r#`.
