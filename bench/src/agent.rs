@@ -78,7 +78,9 @@ pub struct Agent {
     pub site: Site,
     hook: Program,
     pub daemon: Option<Daemon>,
-    session: Option<u64>,
+    session: Option<String>,
+    /// Hosts begin each session with a SessionStart.
+    has_started: bool,
     mode: Mode,
     client: Program,
     file: Scratch,
@@ -101,7 +103,8 @@ impl Agent {
         Ok(Agent {
             hook: if mode == Mode::NoDaemon { hook.without_daemon() } else { hook },
             daemon: (mode == Mode::Warm).then(|| Daemon::warm(&client)).transpose()?,
-            session: Some(0),
+            session: Some(daemon::session_id()),
+            has_started: false,
             text: site.clean.clone(),
             sent: 0,
             added: Vec::new(),
@@ -145,7 +148,7 @@ impl Agent {
     }
 
     pub fn new_session(&mut self) -> &mut Agent {
-        self.session = Some(self.sent);
+        (self.session, self.has_started) = (Some(daemon::session_id()), false);
         self
     }
 
@@ -240,7 +243,7 @@ impl Agent {
     pub fn bystander(&mut self) -> Bystander {
         let (input, response, _) = self.planned_edit(Change::Nothing);
         let fields = json!({"tool_name": "Edit", "tool_input": input, "tool_response": response});
-        let own = self.session.replace(u64::MAX);
+        let own = self.session.replace(daemon::session_id());
         let payload = self.payload("PostToolUse", fields);
         self.session = own;
         Bystander { hook: self.hook.clone(), payload }
@@ -292,6 +295,10 @@ impl Agent {
     }
 
     pub fn send(&mut self, event: &str, fields: Value) -> Result<Outcome> {
+        let is_first = !std::mem::replace(&mut self.has_started, true);
+        if is_first && event != "SessionStart" && self.daemon.is_some() && self.session.is_some() {
+            self.send("SessionStart", json!({"source": "startup"}))?;
+        }
         self.sent += 1;
         self.hook.feed(&self.payload(event, fields))?.exits(0)
     }
@@ -343,8 +350,8 @@ impl Agent {
     }
 
     fn payload(&self, event: &str, mut fields: Value) -> String {
-        if let Some(session) = self.session {
-            fields["session_id"] = format!("3f6c1d52-8a0e-4b7d-9c21-{session:012}").into();
+        if let Some(session) = &self.session {
+            fields["session_id"] = json!(session);
         }
         fields["transcript_path"] = json!(self.site.root.with_extension("jsonl"));
         fields["cwd"] = json!(self.site.root);

@@ -4,13 +4,15 @@ use std::fs;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::process::{Outcome, Program};
 use crate::trees::PLANTED;
 
-const SESSION_START: &str =
-    r#"{"session_id": "start", "hook_event_name": "SessionStart", "source": "startup"}"#;
+/// No two are the same, since the hooks of a session also go to each project that it was in before.
+pub fn session_id() -> String {
+    format!("{:032x}", fastrand::u128(..))
+}
 
 pub struct Daemon {
     client: Program,
@@ -22,7 +24,8 @@ impl Daemon {
     pub fn start(client: &Program) -> Result<(Daemon, Outcome)> {
         stop(client)?;
         let mut daemon = Daemon { client: client.clone(), process: 0 };
-        let outcome = client.clone().arg("hook").feed(SESSION_START)?;
+        let start = json!({"session_id": session_id(), "hook_event_name": "SessionStart", "source": "startup"});
+        let outcome = client.clone().arg("hook").feed(&start.to_string())?;
         daemon.process = status(client)?["pid"].as_i64().context("no daemon started")? as i32;
         Ok((daemon, outcome))
     }
