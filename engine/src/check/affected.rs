@@ -4,8 +4,6 @@ use std::collections::BTreeSet;
 use std::ptr;
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use crate::lang;
 use crate::project::Project;
 use crate::rules::{self, owns};
@@ -94,14 +92,15 @@ impl Affected {
             }
         }
         if owns::digest(before) != owns::digest(after) {
-            let uses_other_data = |file: &&File| {
+            let uses_other_data = |file: &File| {
                 let old = before.tree.file(file.path()).and_then(|old| owns::uses_in(before, old));
                 old != owns::uses_in(after, file)
             };
-            let files: Vec<&File> =
-                after.code_files().into_par_iter().filter(uses_other_data).collect();
+            let files = super::map_files(&after.code_files(), |file| {
+                uses_other_data(file).then(|| file.path())
+            });
             self.has_new_owned_data = true;
-            self.files.extend(files.into_iter().map(|file| file.path().into()));
+            self.files.extend(files.into_iter().flatten().map(Arc::from));
         }
     }
 

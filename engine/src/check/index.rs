@@ -101,12 +101,13 @@ impl Index {
     /// if the whole tree is being read, and is not done within `patience`.
     pub fn preserve(self: &Arc<Self>, project: &Arc<Project>, patience: Duration) -> bool {
         let deadline = Instant::now() + patience;
-        // This thread leaves the index and the pool to others, since both would make it wait for them.
+        // The index is left to the background, since writing to it waits for every reader.
         while !self.has_reached(project) {
             if let Some(outdated) = self.read(|state| state?.short_step_to(project)) {
-                let files = super::files_at(project, &outdated).into_iter();
-                let entries = files.filter_map(|file| Entry::of(project, file));
-                let tests = entries.flat_map(|entry| entry.imported_tests).collect();
+                let files = super::files_at(project, &outdated);
+                let tests =
+                    map_files(&files, |file| rules::judge_file(project, file).imported_tests);
+                let tests = tests.concat();
                 let tests =
                     self.read(|state| state.map(|it| it.imported_tests(project, &outdated, tests)));
                 read_ahead(project, &tests.unwrap_or_default());

@@ -20,6 +20,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use itertools::Itertools;
+use parking_lot::Mutex;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -134,7 +135,11 @@ fn files_at<'p>(project: &'p Project, paths: &BTreeSet<Arc<str>>) -> Vec<&'p Fil
 
 /// Maps the files in their order, on all cores if there are many.
 fn map_files<'f, T: Send>(files: &[&'f File], map: impl Fn(&'f File) -> T + Sync) -> Vec<T> {
-    if files.len() < PARALLEL_FROM {
+    // Requests take the pool one at a time, and the others work by themselves and do not queue.
+    static POOL: Mutex<()> = Mutex::new(());
+    let is_many = files.len() >= PARALLEL_FROM;
+    let turn = (is_many && rayon::current_thread_index().is_none()).then(|| POOL.try_lock());
+    if !is_many || matches!(turn, Some(None)) {
         return files.iter().map(|file| map(file)).collect();
     }
     let files_per_job = files.len().div_ceil(JOBS_PER_CORE * rayon::current_num_threads());
