@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use tempfile::TempDir;
 use wyx_engine::check::{self, Index};
-use wyx_engine::lang;
 use wyx_engine::project::Project;
-use wyx_engine::tree::{Observer, Overlay, TreeSlot};
+use wyx_engine::tree::{self, Observer, Overlay, Readers, TreeSlot};
+use wyx_engine::{lang, rules};
 
 struct NoWatcher;
 
@@ -122,4 +122,25 @@ fn a_private_import_in_rust_reaches_the_files_that_go_through_it() {
     let added = check::difference(&before, &after, Some(&index)).added;
     let added = Vec::from_iter(added.iter().map(|it| (&*it.file, it.rule.name)));
     assert_eq!(added, [("src/cart/mod.rs", "undeclared-dependency")]);
+}
+
+#[test]
+fn a_new_go_file_reaches_the_importers_of_its_package_only_if_it_changes_what_they_see() {
+    let (_folder, before) = observed(&[
+        ("go.mod", "module shop"),
+        ("pay/CONCEPT.md", "## public files\n- `api*.go`"),
+        ("pay/api.go", "package pay\nfunc Charge() {}"),
+        ("main.go", "package main\nimport \"shop/pay\"\nvar _ = pay.Wipe"),
+    ]);
+    let reads_of_main = |project: &Project| {
+        tree::record(|| drop(rules::judge_file(project, project.tree.file("main.go").unwrap()))).1
+    };
+    let mut readers = Readers::default();
+    readers.insert(before.tree.shared_file("main.go").unwrap(), &reads_of_main(&before));
+    let reached_by = |path: &str| {
+        let text = Some("package pay\nfunc Wipe() {}".into());
+        let after = before.overlaid(&Overlay::from([(path.into(), text)]));
+        readers.reached_by(after.tree.changes_since(&before.tree).inputs, &after.tree).files.len()
+    };
+    assert_eq!([reached_by("pay/api_wipe.go"), reached_by("pay/store.go")], [0, 1]);
 }

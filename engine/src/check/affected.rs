@@ -115,12 +115,12 @@ impl Affected {
         self.files.extend(files.filter(|path| rules::may_be_judged(path)).map(Arc::from));
     }
 
-    /// Whoever resolved an import to a file of the concept has read that file's entry.
+    /// Whoever resolved an import to a file or package of the concept has read its entry.
     fn add_importers(&mut self, snapshots: [&Project; 2], spec: &Spec) {
         for project in snapshots {
             let dirs = project.tree.dir(spec.folder()).into_iter().flat_map(|it| it.walk(|_| true));
             for dir in dirs {
-                self.inputs.push(Input::files(dir.path()));
+                self.inputs.extend([Input::entry_at(dir.path()), Input::files(dir.path())]);
                 self.inputs.extend(dir.files().map(|file| Input::entry_at(file.path())));
             }
             self.inputs.extend(project.head_of(spec.folder()).map(|it| Input::entry_at(it.path())));

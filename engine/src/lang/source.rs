@@ -70,7 +70,7 @@ pub fn exports<'t>(tree: &Tree, file: &'t File) -> &'t Outline {
     let abridge = |scanned: &mut dyn Scanned| {
         let abridged = scanned.abridged_outline();
         if abridged.is_none() {
-            OUTLINE.get(file, || Some(scanned.outline()));
+            OUTLINE.get(file, || Some(scanned.outline().shrunk()));
         }
         abridged
     };
@@ -78,7 +78,7 @@ pub fn exports<'t>(tree: &Tree, file: &'t File) -> &'t Outline {
         Exports::Abridged => with_scan(tree, file, abridge)?,
         Exports::FromOutline(derive) => derive(outline(tree, file)),
     };
-    let exports = EXPORTS.get(file, || read().map(Box::new));
+    let exports = EXPORTS.get(file, || read().map(|exports| Box::new(exports.shrunk())));
     exports.as_deref().unwrap_or_else(|| outline(tree, file))
 }
 
@@ -94,7 +94,7 @@ pub fn members_used<'t>(tree: &Tree, file: &'t File, type_name: &str) -> &'t [St
 
 fn read_outline<'t>(tree: &Tree, file: &'t File) -> Option<&'t Outline> {
     let parse = || match super::of(file.path()) {
-        Some(_) => with_scan(tree, file, |scanned| scanned.outline()),
+        Some(_) => with_scan(tree, file, |scanned| scanned.outline().shrunk()),
         None => Some(Outline::default()),
     };
     OUTLINE.get(file, parse).as_ref()

@@ -152,6 +152,14 @@ impl Glob {
 }
 
 impl Outline {
+    /// Gives up the spare room, for an outline that is kept.
+    pub(super) fn shrunk(mut self) -> Outline {
+        self.symbols.shrink_to_fit();
+        self.reexports.shrink_to_fit();
+        self.imported.shrink_to_fit();
+        self
+    }
+
     pub fn names(&self) -> impl Iterator<Item = &str> {
         let defined = self.symbols.iter().map(|symbol| &*symbol.name);
         defined.chain(self.reexports.iter().map(|reexport| &*reexport.name))

@@ -68,7 +68,9 @@ pub fn judge_code<'a>(project: &'a Project, file: &'a File) -> Verdict<'a> {
             unjudged.push(Unjudged::import(path, crossing.import, &reason));
         }
     }
-    for crossing in crossings.iter().filter(|crossing| code::takes_all_of_mixed_package(crossing)) {
+    for crossing in
+        crossings.iter().filter(|crossing| code::takes_all_of_mixed_package(project, crossing))
+    {
         let to = &crossing.to.name;
         let reason = format!("it takes every name of a package that is partly internal to {to}");
         unjudged.push(Unjudged::import(path, crossing.import, &reason));

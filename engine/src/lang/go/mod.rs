@@ -15,7 +15,7 @@ use super::{
     Exports, Import, Imports, Language, Outline, Place, Problem, Resolution, Scanned, Target,
 };
 use crate::path;
-use crate::tree::{Dir, File, Tree, TreeSlot};
+use crate::tree::{Dir, File, Query, Tree, TreeSlot, digest_of, unrecorded};
 use modules::{MODULE_FILE, Modules, WORKSPACE_FILE};
 
 /// The top folders of the standard library, and cgo's `C`. A module's path may lack a host too.
@@ -127,6 +127,17 @@ impl Scanned for Source<'_> {
     }
 }
 
+/// Every importer of a package asks these two, and a new file in it seldom changes the answers.
+static IS_PACKAGE: Query = Query {
+    name: "is a go package",
+    ask: |tree, folder, _| tree.dir(folder).is_some_and(has_go_files).into(),
+};
+
+static PACKAGE_NAME: Query = Query {
+    name: "go package name",
+    ask: |tree, folder, _| digest_of(tree.dir(folder).and_then(|dir| declared_name(tree, dir))),
+};
+
 fn package_folder<'a>(
     tree: &'a Tree,
     from: &str,
@@ -134,7 +145,10 @@ fn package_folder<'a>(
 ) -> Result<&'a Dir, Resolution<'a>> {
     let missing = || Resolution::Unknown("the project has no Go files in that folder".into());
     if package.starts_with('.') {
-        return tree.dir(&path::join(from, package)).filter(is_package).ok_or_else(missing);
+        return tree
+            .dir(&path::join(from, package))
+            .filter(|dir| is_package(tree, dir))
+            .ok_or_else(missing);
     }
     let (mut is_missing, mut is_downloaded) = (false, false);
     for (top, below) in Modules::seen_from(tree, from).holders(tree, package) {
@@ -148,7 +162,7 @@ fn package_folder<'a>(
             // Another module, which the compiler would download.
             is_downloaded |= dir.is_some_and(|dir| dir.file(MODULE_FILE).is_some());
         }
-        match dir.filter(is_package) {
+        match dir.filter(|dir| is_package(tree, dir)) {
             Some(_) if is_downloaded => return Err(unlinked()),
             Some(dir) => return Ok(dir),
             None => is_missing |= !is_downloaded,
@@ -160,7 +174,12 @@ fn package_folder<'a>(
     Err(if fits_some_folder(tree, package) { unlinked() } else { Resolution::External })
 }
 
-fn is_package(dir: &&Dir) -> bool {
+fn is_package(tree: &Tree, dir: &Dir) -> bool {
+    tree.depend_on(&IS_PACKAGE, dir.path(), "");
+    unrecorded(|| has_go_files(dir))
+}
+
+fn has_go_files(dir: &Dir) -> bool {
     dir.files().any(|file| file.name().ends_with(".go"))
 }
 
@@ -183,12 +202,20 @@ fn fits_some_folder(tree: &Tree, package: &str) -> bool {
     // The paths of the standard library have no host.
     package.contains('.')
         && FITS.get(tree, package, || {
-            tree.dirs_named(path::name(package)).into_iter().filter(is_package).any(fits)
+            tree.dirs_named(path::name(package))
+                .into_iter()
+                .filter(|dir| is_package(tree, dir))
+                .any(fits)
         })
 }
 
-/// A generator in `package main` may stand among a package's files.
 fn package_name<'t>(tree: &Tree, dir: &'t Dir) -> Option<&'t str> {
+    tree.depend_on(&PACKAGE_NAME, dir.path(), "");
+    unrecorded(|| declared_name(tree, dir))
+}
+
+/// A generator in `package main` may stand among a package's files.
+fn declared_name<'t>(tree: &Tree, dir: &'t Dir) -> Option<&'t str> {
     let files = dir.files().filter(|file| file.name().ends_with(".go") && !Go.is_test(file.name()));
     files
         .map(|file| header::package(tree, file, Dialect::Go))

@@ -7,8 +7,9 @@ use crate::graph::{self, Crossing};
 use crate::lang::{self, Import, Place, Symbol, SymbolKind};
 use crate::project::Project;
 use crate::rules::{self, Cause, ConceptRef, Excuse, Finding, Rule, Severity, coupling};
+use crate::spec::Spec;
 use crate::surface::Surface;
-use crate::tree::{File, unrecorded};
+use crate::tree::{File, Query, Tree, digest_of, unrecorded};
 
 pub const REACH_IN: Rule =
     Rule { name: "reach-in", summary: "An import of a file that is internal to another concept." };
@@ -72,7 +73,7 @@ fn outside_stated_surface<'a>(
     if crossing.through.is_some() {
         return None;
     }
-    let (public, internal) = public_and_internal(crossing)?;
+    let (public, internal) = public_and_internal(&project.tree, crossing)?;
     if internal.is_empty() || public.is_empty() {
         return (!internal.is_empty()).then(|| (crossing.names.clone(), Vec::new()));
     }
@@ -91,17 +92,41 @@ fn outside_stated_surface<'a>(
 }
 
 /// As Go's dot import does. The names that are used would decide, and they are not known.
-pub fn takes_all_of_mixed_package(crossing: &Crossing<'_>) -> bool {
+pub fn takes_all_of_mixed_package(project: &Project, crossing: &Crossing<'_>) -> bool {
     crossing.names.contains(&Import::ANY_NAME)
-        && public_and_internal(crossing)
+        && public_and_internal(&project.tree, crossing)
             .is_some_and(|(public, internal)| !public.is_empty() && !internal.is_empty())
 }
 
-/// The files that the import draws on, if their concept states a surface.
-fn public_and_internal<'a>(crossing: &Crossing<'a>) -> Option<(Vec<&'a File>, Vec<&'a File>)> {
-    crossing.to.public_files.as_ref()?;
-    let files = graph::files_of(crossing.place).into_iter();
-    Some(files.partition(|file| crossing.to.lists_as_public(file.path())))
+/// Whether a package has public files, and whether it has internal ones. A new file seldom changes that.
+static HAS_EACH_KIND: Query = Query {
+    name: "public and internal files",
+    ask: |tree, spec, folder| {
+        let found = tree.file(spec).zip(tree.dir(folder));
+        let kinds = found.map(|(spec, dir)| by_surface(Spec::of(tree, spec), Place::Folder(dir)));
+        digest_of(kinds.map(|(public, internal)| (public.is_empty(), internal.is_empty())))
+    },
+};
+
+type Files<'a> = Vec<&'a File>;
+
+/// The files that the import draws on, if their concept states a surface. Where either list is
+/// empty, only that may be relied on.
+fn public_and_internal<'a>(tree: &Tree, crossing: &Crossing<'a>) -> Option<(Files<'a>, Files<'a>)> {
+    let Crossing { to, place, .. } = *crossing;
+    to.public_files.as_ref()?;
+    if let Place::Folder(dir) = place {
+        tree.depend_on(&HAS_EACH_KIND, &to.path, dir.path());
+        let (public, internal) = unrecorded(|| by_surface(to, place));
+        if public.is_empty() || internal.is_empty() {
+            return Some((public, internal));
+        }
+    }
+    Some(by_surface(to, place))
+}
+
+fn by_surface<'a>(spec: &Spec, place: Place<'a>) -> (Files<'a>, Files<'a>) {
+    graph::files_of(place).into_iter().partition(|file| spec.lists_as_public(file.path()))
 }
 
 fn takes_behaviour_past_inferred_surface(project: &Project, crossing: &Crossing<'_>) -> bool {
