@@ -173,9 +173,14 @@ fn drop_milder(pairing: &mut Pairing<'_>) {
     }
 }
 
-/// A known coupling excuses the uses that were there, and only `keep` accepts further ones.
+/// Some excuses hold only for what was there. Of known couplings, only `keep` accepts further uses.
 fn as_new(finding: Finding, before: &Project, after: &Project) -> Finding {
-    let Some((Excuse::KnownCoupling, severity)) = finding.excuse else { return finding };
+    let Some((excuse, severity)) = finding.excuse.filter(|(it, _)| it.is_for_old_code()) else {
+        return finding;
+    };
+    if excuse != Excuse::KnownCoupling {
+        return Finding { severity, ..finding };
+    }
     let digest = |project: &Project| {
         let file = project.tree.file(&finding.file).filter(|it| it.path() == finding.file)?;
         project.tree.digest(file, MAX_SOURCE_BYTES)

@@ -23,8 +23,9 @@ pub(super) struct Part<'f> {
 }
 
 impl<'f> Part<'f> {
+    /// A cycle's severity rests on all of its parts, so it says nothing of one.
     pub fn is_low(&self) -> bool {
-        self.finding.severity == Severity::Low
+        self.finding.severity == Severity::Low && !matches!(self.finding.cause, Cause::Cycle(_))
     }
 
     /// What stays the same when the code moves within its concept.

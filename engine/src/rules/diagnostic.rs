@@ -93,6 +93,9 @@ pub fn headline(finding: &Finding) -> String {
         Some((Excuse::TypesOnly, _)) => " (types only)",
         Some((Excuse::KnownCoupling | Excuse::KeptCoupling, _)) => " (a known coupling)",
         Some((Excuse::FurtherUse, _)) => " (a new use of a known coupling)",
+        Some((Excuse::Wiring, _)) => " (in wiring code)",
+        Some((Excuse::IntendedCycle, _)) => " (which the specs intend)",
+        Some((Excuse::Namesake, _)) => " (unless it is a field of that name)",
     };
     let imports_from = |target: &str, fault: &str| {
         let names = finding.names_at_fault().iter().filter(|name| Import::is_specific(name));
@@ -124,7 +127,7 @@ pub fn headline(finding: &Finding) -> String {
             let ring = shortest_ring(dependencies);
             let way = ring.iter().take(1).map(|it| &it.from).chain(ring.iter().map(|it| &it.to));
             let way: Vec<&str> = way.map(|concept| &*concept.name).collect();
-            format!("is part of a ring of imports: {}.", way.join(" -> "))
+            format!("is part of a ring of imports: {}{excuse}.", way.join(" -> "))
         }
         Cause::InSpec { what, .. } => what.clone(),
     };

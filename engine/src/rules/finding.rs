@@ -116,6 +116,22 @@ pub enum Excuse {
     KeptCoupling,
     /// A known coupling names it and does not excuse it, since the use is new.
     FurtherUse,
+    /// Code that sets up dependency injection has to name the classes that it makes.
+    Wiring,
+    /// Each spec in a cycle says why it needs the next.
+    IntendedCycle,
+    /// An owned word stands where a field or a parameter of that name could.
+    Namesake,
+}
+
+impl Excuse {
+    /// A team leaves such a finding as it stands, and still wants to hear of a new one.
+    pub fn is_for_old_code(self) -> bool {
+        matches!(
+            self,
+            Excuse::KnownCoupling | Excuse::Wiring | Excuse::IntendedCycle | Excuse::Namesake
+        )
+    }
 }
 
 impl Finding {
@@ -177,9 +193,9 @@ impl Finding {
         !matches!(self.cause, Cause::Cycle(_) | Cause::InSpec { .. })
     }
 
-    /// Whether it is, or would be if it were new, a use that a known coupling does not accept.
+    /// Whether it is, or would be if it were new, one that its excuse does not cover.
     pub fn is_further_use(&self) -> bool {
-        matches!(self.excuse, Some((Excuse::KnownCoupling | Excuse::FurtherUse, _)))
+        self.excuse.is_some_and(|(it, _)| it.is_for_old_code() || it == Excuse::FurtherUse)
     }
 
     /// The concept whose file or spec this is, or all those in a cycle.

@@ -162,3 +162,27 @@ fn a_common_doubt_hides_no_rare_one_and_mdx_is_named() {
         "1 MDX file (in Payments)"
     );
 }
+
+#[test]
+fn what_is_low_in_old_code_is_told_when_it_is_new() {
+    let wiring = "package shop;\nimport com.google.inject.Provides;\nimport shop.b.Vault;";
+    for (path, text, told) in [
+        ("shop/b/x.ts", "import '../a/x';", "cycle (medium)"),
+        ("shop/Setup.java", wiring, "reach-in (critical)"),
+        ("shop/a/y.py", "print(line.fee_rule)", "foreign-data (critical)"),
+    ] {
+        let project = Project::new(
+            "--- shop/a/CONCEPT.md\n## dependencies\n- B: prices\n--- shop/a/x.ts\nimport '../b/x';
+--- shop/b/CONCEPT.md\n## dependencies\n- A: stock\n## public files\n- x.ts\n## owns\n- `fee_rule`
+--- shop/b/x.ts\n--- shop/b/Vault.java\npackage shop.b;",
+        );
+        project.commit();
+        let agent = Agent::on(&project);
+        assert_has!(agent.write(path, text).1.context(), told);
+        assert_has!(agent.stop().notice(), "1 boundary finding");
+        assert_eq!(project.run(&["check", "--fail-on", "medium"]).code, 0);
+        assert_eq!(project.run(&["check", "--fail-on", "medium", "--since", "HEAD"]).code, 1);
+        let (_, undone) = agent.write(path, "");
+        assert!(undone.notice().is_empty() && agent.stop().is_silent(), "{undone:?}");
+    }
+}

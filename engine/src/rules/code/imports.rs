@@ -19,6 +19,17 @@ pub const UNDECLARED_DEPENDENCY: Rule = Rule {
     summary: "An import of a concept that the importing concept does not declare.",
 };
 
+/// A file that imports one of these tells a container which classes to make.
+const WIRING_IMPORTS: [&str; 7] = [
+    "org.springframework.context.annotation.Bean",
+    "org.springframework.context.annotation.Configuration",
+    "com.google.inject.AbstractModule",
+    "com.google.inject.Provides",
+    "dagger.Module",
+    "jakarta.enterprise.inject.Produces",
+    "github.com/google/wire",
+];
+
 pub fn judge(context: &FileContext<'_>) -> Vec<Finding> {
     context.crossings.iter().filter_map(|crossing| finding(context.project, crossing)).collect()
 }
@@ -44,7 +55,10 @@ pub fn finding<'a>(project: &'a Project, crossing: &Crossing<'a>) -> Option<Find
     let excuse = if crossing.is_type_only(&project.tree) {
         Some(Excuse::TypesOnly)
     } else {
-        coupling::excuse_of(project, crossing)
+        let is_wiring = || {
+            rule == REACH_IN && is_wiring(project, file) && rules::ban(project, file, to).is_none()
+        };
+        coupling::excuse_of(project, crossing).or_else(|| is_wiring().then_some(Excuse::Wiring))
     };
     let names = internal_names.as_ref().unwrap_or(&crossing.names);
     let tree = &project.tree;
@@ -61,6 +75,11 @@ pub fn finding<'a>(project: &'a Project, crossing: &Crossing<'a>) -> Option<Find
         ..Finding::new(rule, severity, file, span, cause)
     };
     Some(finding.about(Some(to), place.path()).excused_by(excuse))
+}
+
+fn is_wiring(project: &Project, path: &str) -> bool {
+    let imports = unrecorded(|| Some(lang::imports(&project.tree, project.tree.file(path)?)));
+    imports.iter().flat_map(|it| &it.list).any(|it| WIRING_IMPORTS.contains(&it.specifier()))
 }
 
 /// The internal names that the import takes and, in a package that is public in part, their files.

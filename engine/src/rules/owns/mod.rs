@@ -35,6 +35,8 @@ pub struct DataUse {
     pub owner: Box<str>,
     /// A digest of the line's text.
     pub fingerprint: u64,
+    /// It may as well be a field or a parameter that has the name of the data.
+    pub may_be_namesake: bool,
 }
 
 /// Nearly every file has none, and then this takes no more room than a pointer.

@@ -13,6 +13,9 @@ const FUNCTION_WORDS: [&str; 5] = ["def", "fn", "func", "fun", "function"];
 /// What code usually calls its connection to a database.
 const DATABASE_NAMES: [&str; 7] = ["db", "database", "prisma", "knex", "tx", "trx", "mongo"];
 
+/// And an object whose members are tables.
+const SCHEMA_NAMES: [&str; 4] = ["schema", "table", "model", "query"];
+
 /// The functions of query builders that take the name of a table.
 const TABLE_FUNCTIONS: [&str; 8] = [
     "table",
@@ -62,6 +65,22 @@ impl<'a> Context<'a> {
             .strip_suffix('.')
             .is_some_and(|object| !["self", "this", "."].iter().any(|own| object.ends_with(own)));
         is_member || self.before.ends_with(QUOTES) || self.follows_sql_keyword()
+    }
+
+    /// As in `user.orders.length` and `f(orders=1)`. A query would call a method on it.
+    pub fn is_field_or_keyword(self) -> bool {
+        let (object, gap) = self.word_and_gap_before();
+        if gap.trim_end().ends_with(['(', ',']) {
+            return self.after.starts_with('=') && !self.after.starts_with("==");
+        }
+        let object = object.to_ascii_lowercase();
+        let holds_tables = DATABASE_NAMES.iter().chain(&SCHEMA_NAMES).any(|it| object.contains(it));
+        let rest =
+            self.after.trim_start().trim_start_matches(['?', '.']).trim_start_matches(is_word);
+        matches!(gap, "." | "?.")
+            && !holds_tables
+            && !rest.starts_with('(')
+            && !self.follows_sql_keyword()
     }
 
     /// As in `FROM orders` and `join "orders"`.

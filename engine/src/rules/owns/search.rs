@@ -45,17 +45,21 @@ impl Search<'_> {
 
         let mut lines = Lines::new(text);
         let mut uses: Vec<DataUse> = Vec::new();
-        for Hit { owned, bytes, .. } in hits {
+        for hit in hits {
+            let may_be_namesake = self.may_be_namesake(&hit);
+            let Hit { owned, bytes, .. } = hit;
             let (string, span) = (owned.pattern.string.as_str(), lines.span(bytes.clone()));
-            let mut on_line = uses.iter().rev().take_while(|used| used.span.line == span.line);
-            if on_line.any(|used| *used.string == *string)
-                || is_in_specifier(text, bytes.clone(), span.line, imports)
-            {
+            if is_in_specifier(text, bytes.clone(), span.line, imports) {
+                continue;
+            }
+            let mut on_line = uses.iter_mut().rev().take_while(|used| used.span.line == span.line);
+            if let Some(earlier) = on_line.find(|used| *used.string == *string) {
+                earlier.may_be_namesake &= may_be_namesake;
                 continue;
             }
             let fingerprint = text::digest(around(text, bytes, |c| c != '\n').trim());
             let owner = owned.owner_nearest_to(path).into();
-            uses.push(DataUse { span, string: string.into(), owner, fingerprint });
+            uses.push(DataUse { span, string: string.into(), owner, fingerprint, may_be_namesake });
         }
         uses
     }
@@ -69,6 +73,13 @@ impl Search<'_> {
         hits.dedup_by(|inner, outer| inner.bytes.end <= outer.bytes.end);
         hits.retain(is_foreign);
         hits
+    }
+
+    fn may_be_namesake(&self, hit: &Hit) -> bool {
+        hit.owned.pattern.string.chars().all(is_word)
+            && self.context(hit).is_field_or_keyword()
+            && !self.is_sql_file()
+            && !sql::is_in_statement(self.text, hit.bytes.end)
     }
 
     fn is_sql_file(&self) -> bool {

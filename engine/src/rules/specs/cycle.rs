@@ -9,6 +9,7 @@ use crate::graph::{self, Crossing};
 use crate::path;
 use crate::project::Project;
 use crate::rules::{self, Cause, Dependency, Excuse, Finding, Rule, Severity, coupling};
+use crate::spec::Ruling;
 
 pub const RULE: Rule = Rule { name: "cycle", summary: "Concepts import each other in a ring." };
 
@@ -96,18 +97,45 @@ impl<'a> Graph<'a> {
         let within =
             members.iter().flat_map(|from| self.imported_by(from).map(move |to| (*from, to)));
         let mut pairs = Vec::from_iter(within.filter(|(_, to)| members.binary_search(to).is_ok()));
-        // The shortest ring through the first concept is the one that is shown.
+        // The ring that is shown is the shortest through the first concept, unless only another
+        // starts with an import that no spec intends.
+        let unintended =
+            Vec::from_iter(pairs.iter().copied().filter(|it| !is_intended(project, *it)));
         let (graph, first) = (DiGraphMap::<&str, ()>::from_edges(&pairs), members[0]);
         let (_, way) = astar(&graph, first, |node| graph.contains_edge(node, first), |_| 1, |_| 0)?;
-        pairs.sort_by_key(|pair| *pair != (first, way[1]));
+        let shortest = (first, way[1]);
+        let lead = if unintended.contains(&shortest) {
+            shortest
+        } else {
+            *unintended.first().unwrap_or(&shortest)
+        };
+        pairs.sort_by_key(|pair| *pair != lead);
         let dependencies = pairs.into_iter().map(|pair| dependency(project, pair, self.0[&pair]));
         let dependencies: Vec<Dependency> = dependencies.collect::<Option<_>>()?;
         let names =
             members.iter().filter_map(|path| project.spec_at(path)).map(|it| &it.name).join(", ");
-        let finding = Finding::in_spec(RULE, Severity::Medium, project.spec_at(first)?, 1, "");
-        let to = project.spec_at(way[1])?;
+        let finding = Finding::in_spec(RULE, Severity::Medium, project.spec_at(lead.0)?, 1, "")
+            .excused_by(unintended.is_empty().then_some(Excuse::IntendedCycle));
+        let to = project.spec_at(lead.1)?;
         Some(Finding { cause: Cause::Cycle(dependencies), ..finding.about(Some(to), &names) })
     }
+}
+
+/// Whether the importer's spec declares the other concept and says why. A draft says only what it
+/// `uses`, which nobody has decided.
+fn is_intended(project: &Project, (from, to): (&str, &str)) -> bool {
+    let catalog = project.catalog();
+    let Some(Ruling::Declared(declared)) =
+        project.spec_at(to).and_then(|to| catalog.ruling(from, to))
+    else {
+        return false;
+    };
+    let entries = project.spec_at(from).into_iter().flat_map(|it| it.dependencies.iter().flatten());
+    let mut reasoned =
+        entries.filter(|it| !it.remark().is_empty() && !it.remark().starts_with("uses "));
+    reasoned.any(|entry| {
+        catalog.named_by(entry, from).concepts.iter().any(|it| it.path == declared.path)
+    })
 }
 
 fn dependency(project: &Project, pair: (&str, &str), file: &str) -> Option<Dependency> {
