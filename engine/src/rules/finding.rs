@@ -116,7 +116,7 @@ pub enum Excuse {
     KeptCoupling,
     /// A known coupling names it and does not excuse it, since the use is new.
     FurtherUse,
-    /// Code that sets up dependency injection has to name the classes that it makes.
+    /// Code that registers classes, as for dependency injection, has to name them.
     Wiring,
     /// Each spec in a cycle says why it needs the next.
     IntendedCycle,

@@ -141,11 +141,11 @@ fn a_new_call_on_an_old_breach_in_java_is_new() {
     let agent = Agent::on(&project);
     let (_, after) = agent.write(path, &cart("vault.read(); vault.read();"));
     assert!(!is_told(&after) && after.notice().is_empty(), "{after:?}");
-    let (_, after) = agent.write(path, &cart("vault.read(); this.vault.wipe(); Vault.open();"));
-    let finding = "Cart.java:2 imports Vault.open and Vault.wipe from shop/pay/Vault.java";
+    let (_, after) = agent.write(path, &cart("vault.read(); this.vault.wipe(); new Vault();"));
+    let finding = "Cart.java:2 imports Vault.new and Vault.wipe from shop/pay/Vault.java";
     assert_has!(after.context(), finding);
     assert_has!(agent.stop().notice(), finding);
-    assert_has!(project.run(&["check", "--since", "HEAD"]).stdout, "Vault.open and Vault.wipe");
+    assert_has!(project.run(&["check", "--since", "HEAD"]).stdout, "Vault.new and Vault.wipe");
     assert_eq!(project.check()["findings"][0]["names"], json!(["Vault"]));
 }
 
@@ -185,4 +185,15 @@ fn what_is_low_in_old_code_is_told_when_it_is_new() {
         let (_, undone) = agent.write(path, "");
         assert!(undone.notice().is_empty() && agent.stop().is_silent(), "{undone:?}");
     }
+}
+
+#[test]
+fn a_file_that_lists_the_parts_of_a_concept_is_one_group() {
+    let project = Project::example();
+    (0..8).for_each(|index| project.write(&format!("src/orders/kind{index}.ts"), ""));
+    project.write(
+        REFUND,
+        String::from_iter((0..8).map(|it| format!("import '../orders/kind{it}';\n"))),
+    );
+    assert_has!(project.run(&["check"]).stdout, "The same cure holds for 7 more:");
 }

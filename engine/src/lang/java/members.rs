@@ -1,12 +1,13 @@
 //! The methods and fields that a file uses of the types that it names.
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::lang::reader::kind::WORD;
 use crate::lang::reader::{Dialect, Tokens, is_capitalised};
 
-/// Each as `Type.member`, in order: after the type itself, or after a variable of that type.
+/// Each as `Type.member`, in order: after the type itself, or after a variable of that type. A
+/// constructor is `Type.new`. `Type.class` is there only for a type that is named in no other way.
 pub fn used(text: &str) -> Vec<String> {
     let tokens = Tokens::read(text, Dialect::Java);
     let declared = |at: usize| {
@@ -14,12 +15,21 @@ pub fn used(text: &str) -> Vec<String> {
         (is_capitalised(kind) && b"=;,):".contains(&tokens.kind(at + 2))).then_some((name, kind))
     };
     let types: FxHashMap<&str, &str> = tokens.all().filter_map(declared).collect();
+    let is_literal = |at: usize| tokens.kind(at + 1) == b'.' && tokens.text(at + 2) == "class";
+    let mentions = tokens.all().filter(|at| tokens.kind_before(*at) != b'.' && !is_literal(*at));
+    let named: FxHashSet<&str> = mentions.filter_map(|at| tokens.word(at)).collect();
     let member = |at: usize| {
+        if tokens.text_before(at) == "new" {
+            return Some([tokens.word(at)?, ".new"].concat());
+        }
+        if is_literal(at) && named.contains(tokens.text(at)) {
+            return None;
+        }
         let object = tokens
             .word(at)
             .filter(|_| tokens.kind(at + 1) == b'.' && tokens.kind(at + 2) == WORD)?;
         let kind = types.get(object).copied().or(is_capitalised(object).then_some(object))?;
         Some([kind, ".", tokens.text(at + 2)].concat())
     };
-    tokens.all().filter_map(member).filter(|it| !it.ends_with(".class")).sorted().dedup().collect()
+    tokens.all().filter_map(member).sorted().dedup().collect()
 }

@@ -21,13 +21,15 @@ const ALWAYS_THERE: [&str; 6] =
     ["__main__", "_typeshed", "pip", "pkg_resources", "setuptools", "typing_extensions"];
 
 /// Well-known distributions, folded, with a module whose name is no part of theirs.
-const UNLIKE_NAMES: [(&str, &str); 22] = [
+const UNLIKE_NAMES: [(&str, &str); 24] = [
     ("beautifulsoup4", "bs4"),
     ("biopython", "bio"),
     ("boto3", "botocore"),
     ("celery", "kombu"),
     ("django", "asgiref"),
+    ("djangooauthtoolkit", "oauth2provider"),
     ("dnspython", "dns"),
+    ("drfnestedrouters", "restframeworknested"),
     ("fastapi", "pydantic"),
     ("fastapi", "starlette"),
     ("flask", "jinja2"),

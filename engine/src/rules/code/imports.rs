@@ -20,15 +20,20 @@ pub const UNDECLARED_DEPENDENCY: Rule = Rule {
 };
 
 /// A file that imports one of these tells a container which classes to make.
-const WIRING_IMPORTS: [&str; 7] = [
+const WIRING_IMPORTS: [&str; 8] = [
     "org.springframework.context.annotation.Bean",
     "org.springframework.context.annotation.Configuration",
     "com.google.inject.AbstractModule",
     "com.google.inject.Provides",
+    "com.google.inject.servlet.ServletModule",
     "dagger.Module",
     "jakarta.enterprise.inject.Produces",
     "github.com/google/wire",
 ];
+
+/// And so does one that takes one of these names from its package.
+const MODULE_DECORATORS: [(&str, &str); 2] =
+    [("@nestjs/common", "Module"), ("@angular/core", "NgModule")];
 
 pub fn judge(context: &FileContext<'_>) -> Vec<Finding> {
     context.crossings.iter().filter_map(|crossing| finding(context.project, crossing)).collect()
@@ -52,23 +57,22 @@ pub fn finding<'a>(project: &'a Project, crossing: &Crossing<'a>) -> Option<Find
     } else {
         return None;
     };
-    let excuse = if crossing.is_type_only(&project.tree) {
+    let (tree, names) = (&project.tree, internal_names.as_ref().unwrap_or(&crossing.names));
+    let importer = unrecorded(|| tree.file(file))?;
+    let members_of = |name: &&str| unrecorded(|| lang::members_used(tree, importer, name));
+    let members = Vec::from_iter(names.iter().unique().flat_map(members_of).cloned());
+    let is_wiring = || {
+        rule == REACH_IN
+            && only_wires(tree, importer, &members)
+            && rules::ban(project, file, to).is_none()
+    };
+    let excuse = if crossing.is_type_only(tree) {
         Some(Excuse::TypesOnly)
     } else {
-        let is_wiring = || {
-            rule == REACH_IN && is_wiring(project, file) && rules::ban(project, file, to).is_none()
-        };
         coupling::excuse_of(project, crossing).or_else(|| is_wiring().then_some(Excuse::Wiring))
     };
-    let names = internal_names.as_ref().unwrap_or(&crossing.names);
-    let tree = &project.tree;
-    let importer = unrecorded(|| tree.file(file))?;
-    let members = names
-        .iter()
-        .unique()
-        .flat_map(|name| unrecorded(|| lang::members_used(tree, importer, name)));
     let finding = Finding {
-        members: members.cloned().collect(),
+        members,
         from: from.map(ConceptRef::from),
         names: names.iter().unique().map(|name| name.to_string()).collect(),
         fingerprint: import.digest(),
@@ -77,9 +81,14 @@ pub fn finding<'a>(project: &'a Project, crossing: &Crossing<'a>) -> Option<Find
     Some(finding.about(Some(to), place.path()).excused_by(excuse))
 }
 
-fn is_wiring(project: &Project, path: &str) -> bool {
-    let imports = unrecorded(|| Some(lang::imports(&project.tree, project.tree.file(path)?)));
-    imports.iter().flat_map(|it| &it.list).any(|it| WIRING_IMPORTS.contains(&it.specifier()))
+/// Whether the file sets up a container, or does no more than hand a class on as `Type.class`.
+fn only_wires(tree: &Tree, file: &File, members: &[String]) -> bool {
+    let sets_up = |import: &Import| {
+        WIRING_IMPORTS.contains(&import.specifier())
+            || import.names().any(|name| MODULE_DECORATORS.contains(&(import.specifier(), name)))
+    };
+    matches!(members, [only] if only.ends_with(".class"))
+        || unrecorded(|| lang::imports(tree, file)).list.iter().any(sets_up)
 }
 
 /// The internal names that the import takes and, in a package that is public in part, their files.

@@ -10,7 +10,10 @@ use crate::text::is_word;
 /// How many bytes a list of names in braces may go on for.
 const REACH: usize = 400;
 
-/// The other names that the text gives to `object`: `import { db as d }` and `const d = this.db`.
+const TRANSACTIONS: [&str; 2] = [".transaction(", ".$transaction("];
+
+/// The other names that the text gives to `object`: `import { db as d }`, `const d = this.db`, and
+/// the `tx` of `db.transaction(async (tx) => …)`.
 pub fn of<'t>(text: &'t str, object: &str) -> HashSet<&'t str> {
     let alias = |(start, _): (usize, &str)| {
         let bytes = start..start + object.len();
@@ -20,6 +23,11 @@ pub fn of<'t>(text: &'t str, object: &str) -> HashSet<&'t str> {
         }
         if let Some(renamed) = after.strip_prefix(" as ") {
             return Some(first_word(renamed));
+        }
+        if let Some(callback) = TRANSACTIONS.iter().find_map(|call| after.strip_prefix(call)) {
+            let callback = callback.trim_start();
+            let parameters = callback.strip_prefix("async").unwrap_or(callback);
+            return Some(first_word(parameters.trim_start_matches([' ', '('])));
         }
         let before =
             before.strip_suffix("this.").or(before.strip_suffix("self.")).unwrap_or(before);

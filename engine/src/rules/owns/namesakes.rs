@@ -17,8 +17,13 @@ const DATABASE_NAMES: [&str; 7] = ["db", "database", "prisma", "knex", "tx", "tr
 const SCHEMA_NAMES: [&str; 4] = ["schema", "table", "model", "query"];
 
 /// The functions of query builders that take the name of a table.
-const TABLE_FUNCTIONS: [&str; 8] = [
+const TABLE_FUNCTIONS: [&str; 13] = [
     "table",
+    "Table",
+    "From",
+    "Into",
+    "leftJoin",
+    "LeftJoin",
     "collection",
     "getCollection",
     "selectFrom",
@@ -67,9 +72,12 @@ impl<'a> Context<'a> {
         is_member || self.before.ends_with(QUOTES) || self.follows_sql_keyword()
     }
 
-    /// As in `user.orders.length` and `f(orders=1)`. A query would call a method on it.
+    /// As in `user.orders.length`, `f(orders=1)` and `pub orders: Vec<Order>`. A query would call a method on it.
     pub fn is_field_or_keyword(self) -> bool {
         let (object, gap) = self.word_and_gap_before();
+        if let Some(kind) = self.after.trim_start_matches('?').strip_prefix(": ") {
+            return kind.starts_with(char::is_uppercase) && gap.ends_with(char::is_whitespace);
+        }
         if gap.trim_end().ends_with(['(', ',']) {
             return self.after.starts_with('=') && !self.after.starts_with("==");
         }
@@ -94,8 +102,14 @@ impl<'a> Context<'a> {
     pub fn is_asked_of_database(self) -> bool {
         let (word, gap) = self.word_and_gap_before();
         let is_database = DATABASE_NAMES.contains(&word);
+        // `Buffer.from` and `String::from` take any text.
+        let receiver = self.before[..self.before.len() - gap.len()].strip_suffix(".from");
+        let is_builder = receiver.is_some_and(|it| {
+            !it[it.trim_end_matches(is_word).len()..].starts_with(char::is_uppercase)
+        });
         is_database && pattern::takes_member(gap)
-            || self.is_first_argument(gap) && (is_database || TABLE_FUNCTIONS.contains(&word))
+            || self.is_first_argument(gap)
+                && (is_database || is_builder || TABLE_FUNCTIONS.contains(&word))
     }
 
     /// As in `render("orders")`: a page is often named after its table.

@@ -10,10 +10,21 @@ use wyx_engine::text::{inline, list};
 /// Fewer findings than this are each shown in full.
 const MIN_GROUP: usize = 3;
 
+/// A file with this many reach-ins to one concept lists its parts, and is cured as a whole.
+const MIN_REGISTRY: usize = 8;
+
 const MAX_NAMES: usize = 4;
 
 /// In the order of their first places. Each group starts with its most severe finding.
-pub fn by_cure(findings: &[Diagnostic]) -> Vec<Vec<&Diagnostic>> {
+pub fn by_cure<'f>(findings: &'f [Diagnostic]) -> Vec<Vec<&'f Diagnostic>> {
+    let reach_ins = findings.iter().filter(|finding| finding.rule == "reach-in");
+    let counts = reach_ins.counts_by(|finding| (&*finding.file, &finding.to_spec));
+    let cure = |finding: &'f Diagnostic| match counts.get(&(&*finding.file, &finding.to_spec)) {
+        Some(MIN_REGISTRY..) if finding.rule == "reach-in" => {
+            Some([None, Some(&*finding.file), finding.to_spec.as_deref(), None])
+        }
+        _ => cure(finding),
+    };
     let mut sharing = HashMap::<_, Vec<&Diagnostic>>::new();
     for finding in findings {
         if let Some(cure) = cure(finding) {
