@@ -5,7 +5,7 @@ use super::{Edge, Meaning, Target, exported_names, files_of, trace};
 use crate::lang::{self, Import, Place, SymbolKind};
 use crate::path;
 use crate::project::Project;
-use crate::spec::Spec;
+use crate::spec::{Kind, Spec};
 use crate::text::Span;
 use crate::tree::{File, Tree};
 
@@ -93,6 +93,16 @@ pub fn crossings<'a>(project: &'a Project, edges: &[Edge<'a>]) -> Vec<Crossing<'
         }
     }
     crossings
+}
+
+/// For an edge to a file without an owner: the concept that has the file's package in another module.
+pub fn split_concept<'a>(project: &'a Project, edge: &Edge<'a>) -> Option<&'a Spec> {
+    let Target::Project { entered: Place::File(file), .. } = edge.target else { return None };
+    if project.owner(file.path()).is_some() {
+        return None;
+    }
+    let folders = lang::of(file.path())?.package_folders(&project.tree, file);
+    folders.into_iter().find_map(|dir| project.spec_in(dir, Kind::Concept)).map(|spec| &**spec)
 }
 
 fn is_beside(one: &str, other: &str) -> bool {

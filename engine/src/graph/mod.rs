@@ -7,7 +7,7 @@ mod edge;
 mod exports;
 mod imported_tests;
 
-pub use crossing::{Crossing, crossings, first_owned};
+pub use crossing::{Crossing, crossings, first_owned, split_concept};
 pub use cycles::cycles;
 pub use edge::{Edge, Target, edges, files_of, is_declared_test, production_edges, shipped_edges};
 pub use exports::{Export, Meaning, exported_names, trace};

@@ -123,6 +123,16 @@ pub trait Language: Sync {
         true
     }
 
+    /// Whether a package can have a folder in each of several modules.
+    fn splits_packages(&self) -> bool {
+        false
+    }
+
+    /// Those folders of the file's package, and then those of the packages around it.
+    fn package_folders<'t>(&self, _tree: &'t Tree, _file: &File) -> Vec<&'t Dir> {
+        Vec::new()
+    }
+
     /// The files through which the module in `dir` is entered, such as its `index.ts` and its
     /// package's `exports`. `None` if the language guards its internals by itself.
     fn entry_files<'t>(&self, tree: &'t Tree, dir: &'t Dir) -> Option<Vec<&'t File>>;

@@ -1,7 +1,7 @@
 //! Judging one file.
 
 use super::code::{self, FileContext};
-use super::{Finding, Unjudged, owns, permission, specs};
+use super::{Finding, Unjudged, ban, owns, permission, specs};
 use crate::graph::{self, Crossing};
 use crate::lang;
 use crate::path;
@@ -16,6 +16,8 @@ pub struct Verdict<'a> {
     pub findings: Vec<Finding>,
     pub unjudged: Vec<Unjudged>,
     pub crossings: Vec<Crossing<'a>>,
+    /// The concepts whose package it imports, but only the part in another module, which they do not own.
+    pub split_concepts: Vec<&'a Spec>,
     /// The test files that this one imports. The rules apply to those too.
     pub imported_tests: Vec<&'a File>,
 }
@@ -60,6 +62,20 @@ pub fn judge_code<'a>(project: &'a Project, file: &'a File) -> Verdict<'a> {
             unjudged.push(Unjudged::import(path, edge.import, reason));
         }
     }
+    let mut split_concepts = Vec::new();
+    let may_be_split =
+        lang::of(path).is_some_and(|it| it.splits_packages()) && project.owner(path).is_some();
+    for edge in edges.iter().filter(|_| may_be_split) {
+        let Some(concept) = graph::split_concept(project, edge) else { continue };
+        split_concepts.push(concept);
+        if permission(project, path, concept).is_none() && ban(project, path, concept).is_some() {
+            let reason = format!(
+                "its package is banned with {}, but lies in a module without a spec",
+                concept.name
+            );
+            unjudged.push(Unjudged::import(path, edge.import, &reason));
+        }
+    }
     let mut crossings = graph::crossings(project, &edges);
     for crossing in crossings.extract_if(.., |crossing| crossing.is_uncertain()) {
         if permission(project, path, crossing.to).is_none() {
@@ -83,6 +99,7 @@ pub fn judge_code<'a>(project: &'a Project, file: &'a File) -> Verdict<'a> {
         findings,
         unjudged,
         crossings,
+        split_concepts,
         imported_tests: graph::tests_among(tree, &edges),
     }
 }

@@ -87,6 +87,19 @@ impl Language for Java {
         STANDARD_ROOTS.split(' ').any(is_within) && !REMOVED_ROOTS.into_iter().any(is_within)
     }
 
+    fn splits_packages(&self) -> bool {
+        true
+    }
+
+    fn package_folders<'t>(&self, tree: &'t Tree, file: &File) -> Vec<&'t Dir> {
+        let package = header::package(tree, file, Dialect::Java);
+        let ends = package.rmatch_indices('.').map(|(at, _)| at);
+        let packages = std::iter::once(package.len()).chain(ends).take(resolve::MAX_SEGMENTS);
+        packages
+            .flat_map(|end| roots::other_folders(tree, path::parent(file.path()), &package[..end]))
+            .collect()
+    }
+
     /// A package has no entry file, but nothing guards its public types either.
     fn entry_files<'t>(&self, _: &'t Tree, _: &'t Dir) -> Option<Vec<&'t File>> {
         Some(Vec::new())

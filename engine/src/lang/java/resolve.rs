@@ -10,7 +10,7 @@ use crate::path;
 use crate::tree::{Dir, File, Tree};
 
 /// No real name is longer, and each of its prefixes may be looked up.
-const MAX_SEGMENTS: usize = 32;
+pub const MAX_SEGMENTS: usize = 32;
 
 /// A package, as one file sees it.
 struct Package<'t, 'a> {

@@ -87,7 +87,9 @@ impl Language for Rust {
             it.specifier().ends_with(Import::ANY_NAME)
                 || it.names().any(|name| name == Import::ANY_NAME)
         };
-        !holder.has_manifest
+        // The compiler provides `test`, for benchmarks.
+        package == "test"
+            || !holder.has_manifest
             || !holder.problems.is_empty()
             || holder.may_name(tree, package)
             || import.form == imports::IN_PLACE

@@ -11,9 +11,12 @@ pub const RULE: Rule =
 pub fn judge(context: &ProjectContext<'_>) -> Vec<Finding> {
     let (project, catalog) = (context.project, context.project.catalog());
     // To import a nested concept is to use the declaration of the one around it.
-    let pairs = context.crossings().filter_map(|crossing| {
-        let from = crossing.from?;
-        let Ruling::Declared(to) = catalog.ruling(&from.path, crossing.to)? else { return None };
+    let split = context.verdicts.iter().flat_map(|verdict| {
+        verdict.split_concepts.iter().filter_map(|to| Some((&**project.owner(verdict.path)?, *to)))
+    });
+    let uses = context.crossings().filter_map(|it| Some((it.from?, it.to))).chain(split);
+    let pairs = uses.filter_map(|(from, to)| {
+        let Ruling::Declared(to) = catalog.ruling(&from.path, to)? else { return None };
         Some((std::ptr::from_ref(from), std::ptr::from_ref(to)))
     });
     let imported: HashSet<(*const Spec, *const Spec)> = pairs.collect();
