@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use crate::project::Project;
 use crate::rules::{Finding, Rule, Severity};
 use crate::spec::{Catalog, Dependency, Kind, Spec, linked_folder};
-use crate::tree::Tree;
+use crate::tree::{Dir, Tree};
 use crate::{path, text};
 
 pub const RULE: Rule =
@@ -104,11 +104,12 @@ fn dead_links(tree: &Tree, spec: &Spec, entry: &Dependency) -> Vec<Finding> {
     for name in &entry.names {
         let Some(link) = &name.link else { continue };
         let Some(folder) = linked_folder(link, &spec.path) else { continue };
-        let is_from_root =
-            || !link.starts_with('.') && linked_folder(link, "").is_some_and(|it| tree.holds(&it));
+        let is_from_root = || {
+            !link.starts_with('.') && linked_folder(link, "").is_some_and(|it| is_there(tree, &it))
+        };
         let is_seen = !folder.starts_with("..")
             && tree.admits(&path::join(&folder, Kind::Concept.file_name()));
-        if is_seen && !tree.holds(&folder) && !is_from_root() {
+        if is_seen && !is_there(tree, &folder) && !is_from_root() {
             let what = format!("links {} to {folder}/, and there is no such folder.", name.text);
             let finding = Finding::in_spec(RULE, Severity::Medium, spec, entry.line, &what);
             findings.push(
@@ -156,4 +157,10 @@ fn finding(spec: &Spec, line: u32, name: &str, meant: Option<&Spec>) -> Finding 
     };
     let what = format!("names {name}, and no concept has that name.");
     Finding::in_spec(RULE, Severity::Medium, spec, line, &what).about(meant, name).advising(&advice)
+}
+
+/// A clone has no folder that is empty or holds only ignored files, so such a one does not count.
+fn is_there(tree: &Tree, path: &str) -> bool {
+    let has_content = |dir: &Dir| dir.files().next().is_some() || dir.is_foreign();
+    tree.dir(path).map_or_else(|| tree.holds(path), |dir| dir.walk(|_| true).any(has_content))
 }
