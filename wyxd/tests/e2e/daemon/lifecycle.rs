@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use rustix::process::{Pid, Signal, getsid};
+use rustix::process::Signal;
 use serde_json::json;
 
 use super::harness::{SHOP, is_alive, lacks_linux, signal, start, timed, wait_for_exit};
@@ -63,7 +63,10 @@ fn a_daemon_inherits_no_descriptor_and_leaves_the_session() {
     let project = Project::new(SHOP);
     assert_has!(project.sh("echo {} | wyx-client hook SessionStart 3>&1 9>&2 | cat"), "2 specs");
     project.wait_for_daemon();
-    assert_ne!(getsid(Pid::from_raw(project.daemon())).unwrap(), getsid(None).unwrap());
+    // SAFETY: `getsid` has no preconditions. rustix's cannot return the 0 that stands for a session
+    // outside this PID namespace, as in a container.
+    let [theirs, ours] = [project.daemon(), 0].map(|process| unsafe { libc::getsid(process) });
+    assert!(theirs > 0 && theirs != ours, "the daemon is in session {theirs}");
 }
 
 #[test]
