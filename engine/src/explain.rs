@@ -1,7 +1,8 @@
 //! Why a file may import what it may, as a value that `explain` prints.
 
 use crate::deadline::Deadline;
-use crate::hook::Briefing;
+use crate::hook::{Briefing, project_rules};
+use crate::policy::{Binding, Origin};
 use crate::project::Project;
 use crate::rules::{self, Permission};
 use crate::spec::{Kind, Spec};
@@ -16,6 +17,8 @@ pub struct Explanation<'p> {
     /// Each concept that the file must not use, with the spec that says so.
     pub banned: Vec<(&'p Spec, &'p Spec)>,
     pub undeclared: Vec<&'p Spec>,
+    /// The project rules that limit the file, in its terms and with their places.
+    pub rules: Vec<(String, &'p Origin)>,
     pub told: Told,
 }
 
@@ -68,6 +71,7 @@ impl<'p> Explanation<'p> {
             allowed: Vec::new(),
             banned: Vec::new(),
             undeclared: Vec::new(),
+            rules: rules_on(project, path),
             told: Told::of(project, path),
         };
         let concepts = project.catalog().of_kind(Kind::Concept);
@@ -87,6 +91,18 @@ impl<'p> Explanation<'p> {
         }
         explanation
     }
+}
+
+fn rules_on<'p>(project: &'p Project, path: &str) -> Vec<(String, &'p Origin)> {
+    let (mut found, is_test) = (Vec::new(), lang::is_test_in(&project.tree, path));
+    for policy in rules::project::policies(project) {
+        let location = policy.locate(path);
+        for rule in policy.rules().iter().filter(|rule| rule.covers_tests || !is_test) {
+            let binding = rule.binding(&location).filter(Binding::is_limiting);
+            found.extend(binding.map(|it| (it.statement(), &*rule.origin)));
+        }
+    }
+    found
 }
 
 impl<'p> Extent<'p> {
@@ -137,7 +153,10 @@ impl Told {
         if !project.config.enabled {
             return Told::SwitchedOff;
         }
-        Briefing::for_file(project, path)
-            .map_or(Told::NothingApplies, |it| Told::Briefing(it.text()))
+        let rules = Some(project_rules::binding(project, path)).filter(|it| !it.is_empty());
+        let boundaries = Briefing::for_file(project, path).map(|it| it.text());
+        let texts =
+            Vec::from_iter(boundaries.into_iter().chain(rules.map(|it| project_rules::text(&it))));
+        if texts.is_empty() { Told::NothingApplies } else { Told::Briefing(texts.join("\n\n")) }
     }
 }

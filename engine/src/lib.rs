@@ -15,6 +15,7 @@ pub mod lang;
 pub mod map;
 mod modules;
 pub mod path;
+pub mod policy;
 pub mod progress;
 pub mod project;
 pub mod rules;

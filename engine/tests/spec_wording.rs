@@ -459,8 +459,8 @@ fn a_heading_is_read_or_reported() {
         ## Public API⏎- `service.ts` => public files
         ## Owned data => owns
         ## known couplngs => known coupling
-        ## Forbidden dependencies => forbidden dependencies
-        ## Never import => forbidden dependencies
+        ## Forbidden dependencies => never
+        ## Never import => never
         ## Dependencies and collaborators => !dependencies
         ## Dependency rules => !dependencies
         ## No dependencies => !dependencies

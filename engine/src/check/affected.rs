@@ -60,7 +60,30 @@ impl Affected {
             affected.inputs.extend(is_changed.then_some(text));
         }
         affected.add_specs(before, after, &specs);
+        affected.add_rules(before, after)?;
+        affected.add_rules(after, before)?;
         Some(affected)
+    }
+
+    /// Adds what the rules and baseline entries bear on that only `here` has.
+    fn add_rules(&mut self, here: &Project, there: &Project) -> Option<()> {
+        let entries = here.baseline.entries_beyond(&there.baseline);
+        self.files.extend(entries.into_iter().map(|entry| entry.key().importer.into()));
+        let rules = Vec::from_iter(rules::project::only_in(here, there));
+        if rules.iter().any(|(_, rule)| rule.is_indirect) {
+            return None;
+        }
+        if !rules.is_empty() {
+            let is_concerned = |file: &&File| {
+                rules
+                    .iter()
+                    .any(|(policy, rule)| rules::project::may_concern(here, policy, rule, file))
+            };
+            let files = Vec::from_iter(here.tree.top().files_below());
+            let files: Vec<&File> = files.into_par_iter().filter(is_concerned).collect();
+            self.files.extend(files.into_iter().map(|file| file.path().into()));
+        }
+        Some(())
     }
 
     fn add_specs(&mut self, before: &Project, after: &Project, changed: &[SpecPair<'_>]) {

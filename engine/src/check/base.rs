@@ -7,7 +7,7 @@ use std::os::unix::ffi::OsStrExt;
 
 use crate::git::{self, Git};
 use crate::lang::{self, MAX_SOURCE_BYTES};
-use crate::project::{Project, config};
+use crate::project::{Project, SETTINGS, config};
 use crate::spec::{Kind, MAX_SPEC_BYTES, Spec};
 use crate::tree::{Content, Dir, File, GITIGNORE, Overlay};
 use crate::{path, text};
@@ -69,10 +69,10 @@ fn lacking(path: &str) -> io::Error {
 }
 
 fn is_setting(name: &str) -> bool {
-    [config::FILE_NAME, GITIGNORE].contains(&name)
+    SETTINGS.contains(&name) || name == GITIGNORE
 }
 
-/// `base` under today's `wyx.toml` and ignore rules, so that the same files count in both.
+/// `base` under today's `wyx.toml`, baseline and ignore rules, so that the same files count in both.
 pub fn with_settings_of(project: &Project, base: &Project) -> Project {
     let mut overlay = base.tree.overlay().clone();
     overlay.retain(|path, _| !is_setting(path::name(path)));

@@ -46,7 +46,7 @@ impl Difference {
 
         let has_moved = |(old, new): &&(Part<'_>, Part<'_>)| {
             let place = |it: &Finding| (it.file.clone(), it.key());
-            old.finding.file != new.finding.file
+            old.finding.file != new.finding.file && !old.finding.is_ring()
                 || old.finding.is_on_code() && place(old.finding) != place(new.finding)
         };
         let moved = pairing.pairs.iter().filter(has_moved);
@@ -80,17 +80,24 @@ fn follow_moves<'f>(pairing: &mut Pairing<'f>, before: &'f Project, after: &'f P
     // A file without an owner has moved if another came as it went, with most of its lines.
     let files = |parts: &[Part<'f>], there: &Project| -> Vec<&'f str> {
         let unowned = parts.iter().filter(|part| part.finding.from.is_none());
-        unowned.map(|part| part.file).unique().filter(|it| there.tree.file(it).is_none()).collect()
+        let file = |part: &Part<'f>| if part.finding.is_ring() { part.importer } else { part.file };
+        unowned.map(file).unique().filter(|it| there.tree.file(it).is_none()).collect()
     };
     let moved =
         moved_files((before, files(&pairing.old, after)), (after, files(&pairing.new, before)));
 
+    let scopes =
+        pairing.new.iter().map(|it| ((it.file, it.target, &it.finding.origin), it.importer));
+    let scopes: FxHashMap<_, &str> = scopes.filter(|_| !moved.is_empty()).collect();
     for part in &mut pairing.old {
         if let Some(file) = moved.get(part.file).filter(|_| part.finding.from.is_none()) {
-            (part.file, part.importer) = (file, path::parent(file));
+            let scope =
+                part.finding.breach().and(scopes.get(&(*file, part.target, &part.finding.origin)));
+            (part.file, part.importer) = (file, scope.copied().unwrap_or(path::parent(file)));
         }
-        for concept in [&mut part.importer, &mut part.to] {
-            *concept = concepts.get(concept).unwrap_or(concept);
+        let successors = if part.finding.is_ring() { &moved } else { &concepts };
+        for end in [&mut part.importer, &mut part.to] {
+            *end = successors.get(end).unwrap_or(end);
         }
         if !part.finding.is_on_code() {
             part.target = concepts.get(part.target).unwrap_or(&part.target);

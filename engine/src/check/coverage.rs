@@ -11,7 +11,7 @@ use crate::rules::{Unjudged, UnjudgedKind};
 use crate::spec::Kind;
 use crate::surface::Surface;
 use crate::tree::File;
-use crate::{graph, lang, path};
+use crate::{graph, lang, path, rules};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -53,6 +53,9 @@ pub struct Place {
     pub language: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub concept: Option<String>,
+    /// A rule of `wyx.toml` covers it.
+    #[serde(rename = "under_rule", default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_bound: bool,
 }
 
 impl Place {
@@ -61,9 +64,10 @@ impl Place {
     }
 
     /// A file in a language that is not read, as an entry that `--fail-on unjudged` counts. One
-    /// outside the concepts, such as a build script, does not count.
+    /// outside the concepts and rules, such as a build script, does not count.
     pub(super) fn as_unjudged(&self) -> Option<Unjudged> {
-        let (language, _) = self.language.as_ref().zip(self.concept.as_ref())?;
+        let language =
+            self.language.as_ref().filter(|_| self.concept.is_some() || self.is_bound)?;
         let problem = lang::Problem::new(1, format!("is {language}, whose imports are not read"));
         Some(Unjudged::file(&self.path, &problem))
     }
@@ -175,8 +179,14 @@ pub(super) fn gap_in(project: &Project, file: &File) -> Option<(Reason, Place)> 
         Reason::TestFiles
     } else if language.is_some() {
         let concept = project.owner(path).map(|spec| spec.name.clone());
-        return Some((Reason::UnreadLanguages, Place { language, concept, ..Place::at(path) }));
-    } else if !is_covered(project, project.home_of(path)) {
+        let is_bound = rules::project::is_bound(project, path);
+        return Some((
+            Reason::UnreadLanguages,
+            Place { language, concept, is_bound, ..Place::at(path) },
+        ));
+    } else if !is_covered(project, project.home_of(path))
+        && !rules::project::is_bound(project, path)
+    {
         Reason::FilesWithoutSpec
     } else {
         return None;

@@ -8,16 +8,20 @@ use rustc_hash::FxHashSet;
 
 use super::affected::Affected;
 use super::index::{Index, State};
+use super::side_baseline::Groups;
+use super::side_network::{focus_between, focus_near};
 use super::{Difference, files_at, judged_files, map_files};
 use crate::deadline::Deadline;
+use crate::graph::Network;
 use crate::project::Project;
+use crate::rules::project::Focus;
 use crate::rules::specs::{cycle, stale_exception};
 use crate::rules::{self, Finding, Verdict};
 use crate::spec::Kind;
 use crate::tree::File;
 use crate::{graph, lang};
 
-type Paths = BTreeSet<Arc<str>>;
+pub(super) type Paths = BTreeSet<Arc<str>>;
 
 /// The findings that differ between two snapshots, but for the `low` ones of
 /// [`rules::specs::ProjectContext`], which take every file to tell.
@@ -49,14 +53,26 @@ pub fn difference(before: &Project, after: &Project, index: Option<&Index>) -> D
             old.judge_imported_tests(|_| true);
             new.judge_imported_tests(|_| true);
         }
-        let (mut importers, excusers) =
-            (old.importers_that_differ(&new), old.excusers_that_differ(&new));
+        let mut importers = old.importers_that_differ(&new);
         if !importers.is_empty()
             && [&old, &new].iter().all(|it| it.has_no_cycle_through(&importers))
         {
             importers.clear();
         }
-        let [old, new] = [old, new].map(|side| side.findings(&importers, &excusers));
+        let inquiry = Inquiry {
+            importers,
+            excusers: old.excusers_that_differ(&new),
+            focus: focus_between([&old, &new]),
+            paths,
+        };
+        let found = [&old, &new].map(|side| side.findings(&inquiry));
+        let [old, new] = if before.baseline.exists() || after.baseline.exists() {
+            let groups =
+                Groups::between([(&old, &found[0]), (&new, &found[1])], inquiry.paths.as_ref());
+            inquiry.sifted([old, new], found, &groups)
+        } else {
+            found
+        };
         Difference::between((before, &old), (after, &new))
     })
 }
@@ -77,8 +93,54 @@ pub fn findings_near(
         if !side.tests.is_empty() {
             side.judge_imported_tests(|path| paths.contains(path));
         }
-        side.findings(&specs_with(cycle::RULE), &specs_with(stale_exception::RULE))
+        let (importers, excusers) = (specs_with(cycle::RULE), specs_with(stale_exception::RULE));
+        let focus = focus_near(&side, findings);
+        let inquiry = Inquiry { paths: Some(paths), importers, excusers, focus };
+        let found = side.findings(&inquiry);
+        let [found] = inquiry.sifted([side], [found], &Groups::of(project, findings));
+        found
     })
+}
+
+/// What is asked of each side.
+struct Inquiry {
+    /// The files that are judged. `None` stands for all.
+    paths: Option<Paths>,
+    /// The concepts whose cycles are looked for.
+    importers: Paths,
+    /// The concepts whose known couplings may be stale.
+    excusers: Paths,
+    focus: Focus,
+}
+
+impl Inquiry {
+    /// Applies the baseline to what the sides `found`, after asking them for all else in `groups`.
+    fn sifted<const N: usize>(
+        mut self,
+        mut sides: [Side<'_>; N],
+        mut found: [Vec<Finding>; N],
+        groups: &Groups,
+    ) -> [Vec<Finding>; N] {
+        if let Some(paths) = self.paths.as_ref().filter(|_| groups.needs_more_files()) {
+            self.paths = groups.widen(paths, &sides.each_ref());
+            for side in &mut sides {
+                *side = Side::of(side.project, self.paths.as_ref(), side.state);
+                side.judge_imported_tests(|_| true);
+            }
+        }
+        self.focus.has_all_ways |= groups.has_cycles || groups.has_chains;
+        let concepts = sides.iter().flat_map(|side| side.project.catalog().of_kind(Kind::Concept));
+        self.importers.extend(
+            concepts.take_while(|_| groups.has_cycles).map(|spec| spec.path.as_str().into()),
+        );
+        for (side, found) in sides.iter().zip(&mut found) {
+            if groups.needs_more_files() || self.focus.has_all_ways {
+                *found = side.findings(&self);
+            }
+            *found = side.sift(std::mem::take(found), self.paths.as_ref(), groups);
+        }
+        found
+    }
 }
 
 fn with_state<T>(index: Option<&Index>, work: impl FnOnce(Option<&State>) -> T) -> T {
@@ -89,10 +151,13 @@ fn with_state<T>(index: Option<&Index>, work: impl FnOnce(Option<&State>) -> T) 
 }
 
 /// Some files of one snapshot, judged.
-struct Side<'p> {
-    project: &'p Project,
-    state: Option<&'p State>,
-    verdicts: Vec<Verdict<'p>>,
+pub(super) struct Side<'p> {
+    pub project: &'p Project,
+    pub state: Option<&'p State>,
+    /// These are all files.
+    pub is_whole: bool,
+    pub network: OnceCell<Network<'p>>,
+    pub verdicts: Vec<Verdict<'p>>,
     /// The test files among them, which have no verdict unless production code imports them.
     tests: Vec<&'p File>,
     /// All such files of the project. Without an index, finding them takes every file.
@@ -113,16 +178,11 @@ impl<'p> Side<'p> {
     fn of(project: &'p Project, paths: Option<&Paths>, state: Option<&'p State>) -> Side<'p> {
         let mut files = paths.map_or_else(|| judged_files(project), |it| files_at(project, it));
         let is_test = |file: &mut &File| lang::is_test_in(&project.tree, file.path());
-        let tests = files.extract_if(.., is_test).collect();
+        let tests: Vec<&File> = files.extract_if(.., is_test).collect();
+        files.extend(tests.iter().filter(|_| project.config.policy.covers_tests));
         let verdicts = map_files(&files, |file| rules::judge_file(project, file));
-        let side = Side {
-            project,
-            state,
-            verdicts,
-            tests,
-            imported_tests: OnceCell::new(),
-            lag: OnceCell::new(),
-        };
+        let (is_whole, (network, imported_tests, lag)) = (paths.is_none(), Default::default());
+        let side = Side { project, state, is_whole, network, verdicts, tests, imported_tests, lag };
         if paths.is_none() {
             let direct = side.test_imports().into_iter().map(|(_, test)| test);
             let direct = direct.filter_map(|test| project.tree.file(test)).collect();
@@ -135,20 +195,19 @@ impl<'p> Side<'p> {
         let project = self.project;
         let judged = FxHashSet::from_iter(self.verdicts.iter().map(|verdict| verdict.path));
         let mut files = files_at(project, &outdated);
-        files
-            .retain(|it| !judged.contains(it.path()) && lang::is_code_in(&project.tree, it.path()));
-        Lag { verdicts: map_files(&files, |file| rules::judge_code(project, file)), outdated }
+        files.retain(|it| !judged.contains(it.path()) && rules::is_judged(project, it.path()));
+        Lag { verdicts: map_files(&files, |file| rules::judge_file(project, file)), outdated }
     }
 
     /// The index, the files for which it is out of date, and verdicts that include theirs.
-    fn indexed(&self) -> Option<(&'p State, &Paths, impl Iterator<Item = &Verdict<'p>>)> {
+    pub fn indexed(&self) -> Option<(&'p State, &Paths, impl Iterator<Item = &Verdict<'p>>)> {
         let state = self.state?;
         let lag = self.lag.get_or_init(|| Some(self.lag_in(state.step_to(self.project)?.0)));
         let Lag { outdated, verdicts } = lag.as_ref()?;
         Some((state, outdated, self.verdicts.iter().chain(verdicts)))
     }
 
-    fn imported_tests(&self) -> &[&'p File] {
+    pub fn imported_tests(&self) -> &[&'p File] {
         let project = self.project;
         self.imported_tests.get_or_init(|| match self.indexed() {
             Some((state, outdated, verdicts)) => {
@@ -193,25 +252,31 @@ impl<'p> Side<'p> {
             return true;
         }
         // Most edits to a test would change no verdict, so it is no matter who imports it.
-        let [mut ours, mut theirs] = [self.tests_as_code(), other.tests_as_code()];
-        let (old, new) = (ours.take_findings(), theirs.take_findings());
+        let [ours, theirs] = [self.tests_as_code(), other.tests_as_code()];
+        let (old, new) = (ours.own_findings(), theirs.own_findings());
         let difference = Difference::between((self.project, &old), (other.project, &new));
         !(difference.added.is_empty() && difference.removed.is_empty())
             || ours.test_imports() != theirs.test_imports()
             || ours.pairs() != theirs.pairs()
             || ours.excused() != theirs.excused()
+            || ours.links() != theirs.links()
+            || self.tests.iter().any(|it| !self.project.baseline.entries_of(it.path()).is_empty())
+            || other.tests.iter().any(|it| !other.project.baseline.entries_of(it.path()).is_empty())
     }
 
     fn tests_as_code(&self) -> Side<'p> {
         let project = self.project;
         let verdicts = map_files(&self.tests, |file| rules::judge_code(project, file));
+        let (tests, network, imported_tests, lag) = Default::default();
         Side {
             project,
             state: None,
+            is_whole: false,
+            network,
             verdicts,
-            tests: Vec::new(),
-            imported_tests: OnceCell::new(),
-            lag: OnceCell::new(),
+            tests,
+            imported_tests,
+            lag,
         }
     }
 
@@ -235,8 +300,8 @@ impl<'p> Side<'p> {
         project.module_files(folder).filter(|file| is_judged(file.path())).collect()
     }
 
-    fn take_findings(&mut self) -> Vec<Finding> {
-        self.verdicts.iter_mut().flat_map(|it| std::mem::take(&mut it.findings)).collect()
+    fn own_findings(&self) -> Vec<Finding> {
+        self.verdicts.iter().flat_map(|verdict| &verdict.findings).cloned().collect()
     }
 
     /// The concepts at either end of an import between concepts that only one side has.
@@ -270,9 +335,14 @@ impl<'p> Side<'p> {
         used.collect()
     }
 
-    fn findings(mut self, importers: &Paths, excusers: &Paths) -> Vec<Finding> {
-        let (project, mut findings) = (self.project, self.take_findings());
-        findings.extend(cycles_through(&self, importers));
+    fn findings(&self, inquiry: &Inquiry) -> Vec<Finding> {
+        let Inquiry { importers, excusers, focus, .. } = inquiry;
+        let (project, mut findings) = (self.project, self.own_findings());
+        findings.extend(cycles_through(self, importers));
+        findings.extend(rules::project::judge_patterns(project, focus));
+        if focus.needs_network() && !project.config.policy.is_empty() {
+            findings.extend(rules::project::judge_network(project, self.network(), focus));
+        }
         for spec in excusers.iter().filter_map(|path| project.spec_at(path)) {
             let files = self.code_of(spec.folder());
             let verdicts = map_files(&files, |file| rules::judge_code(project, file));

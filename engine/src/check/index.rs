@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
+use itertools::Itertools;
 use parking_lot::{Condvar, Mutex, RwLock};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::affected::Affected;
-use super::map_files;
-use crate::graph;
+use super::{baseline, map_files};
+use crate::graph::{self, Link, Network};
 use crate::project::Project;
 use crate::rules::{self, specs::cycle};
 use crate::tree::{self, File, FileId, Reached, Readers, Reads};
@@ -34,6 +35,8 @@ pub(super) struct State {
     concepts_in_cycles: OnceLock<FxHashSet<Box<str>>>,
     /// The test files that each production file imports, for the few that import any.
     test_imports: FxHashMap<Box<str>, Vec<Box<str>>>,
+    /// The links of every file but the imported tests.
+    pub network: Network<'static>,
 }
 
 /// What the index keeps of one file's verdict.
@@ -42,16 +45,18 @@ struct Entry<'a> {
     reads: Reads,
     dependencies: Vec<(&'a str, &'a str)>,
     imported_tests: Vec<&'a File>,
+    links: Vec<Link<'a>>,
 }
 
 impl Entry<'_> {
     fn of<'a>(project: &'a Project, file: &'a File) -> Option<Entry<'a>> {
-        let ((dependencies, imported_tests), reads) = tree::record(|| {
-            let verdict = rules::judge_file(project, file);
-            (cycle::pairs(project, &verdict.crossings), verdict.imported_tests)
+        let ((dependencies, imported_tests, links), reads) = tree::record(|| {
+            let mut verdict = rules::judge_file(project, file);
+            verdict.links.extend(baseline::marks(project, file.path(), &verdict.findings));
+            (cycle::pairs(project, &verdict.crossings), verdict.imported_tests, verdict.links)
         });
         let file = project.tree.shared_file(file.path())?;
-        Some(Entry { file, reads, dependencies, imported_tests })
+        Some(Entry { file, reads, dependencies, imported_tests, links })
     }
 }
 
@@ -85,6 +90,7 @@ impl Index {
         let _old = self.state.write().as_mut().map(|state| {
             state.forget(&files, &reached);
             entries.iter().for_each(|entry| state.insert(entry));
+            state.insert_absent(project, files.iter().map(|path| &**path));
             std::mem::replace(&mut state.project, project.clone())
         });
         self.read(|state| _ = state.map(State::concepts_in_cycles));
@@ -151,13 +157,14 @@ impl Drop for Updating<'_> {
 
 impl State {
     fn of(project: &Arc<Project>) -> State {
-        let (readers, dependencies, concepts_in_cycles, test_imports) = Default::default();
+        let (readers, dependencies, concepts_in_cycles, test_imports, network) = Default::default();
         let mut state = State {
             project: project.clone(),
             readers,
             dependencies,
             concepts_in_cycles,
             test_imports,
+            network,
         };
         for batch in super::judged_files(project).chunks(FILES_PER_BATCH) {
             let entries: Vec<_> =
@@ -166,7 +173,24 @@ impl State {
         }
         state.readers.shrink_to_fit();
         state.dependencies.values_mut().flat_map(BTreeMap::values_mut).for_each(Vec::shrink_to_fit);
+        let importers = project.baseline.entries().iter().map(|entry| entry.key().importer);
+        state.insert_absent(project, importers.dedup());
         state
+    }
+
+    /// The baseline may name files that are gone, or that no rule applies to.
+    fn insert_absent<'p>(&mut self, project: &Project, paths: impl Iterator<Item = &'p str>) {
+        let is_judged = |path: &str| {
+            project
+                .tree
+                .file(path)
+                .is_some_and(|it| it.path() == path && rules::is_judged(project, path))
+        };
+        for path in
+            paths.filter(|path| !project.baseline.entries_of(path).is_empty() && !is_judged(path))
+        {
+            self.network.add(path, &baseline::marks(project, path, &[]));
+        }
     }
 
     fn is_mostly_stale(&self) -> bool {
@@ -175,6 +199,7 @@ impl State {
 
     fn insert(&mut self, entry: &Entry<'_>) {
         let file = self.readers.insert(entry.file, &entry.reads);
+        self.network.add(entry.file.path(), &entry.links);
         if !entry.imported_tests.is_empty() {
             let tests = entry.imported_tests.iter().map(|test| test.path().into());
             self.test_imports.insert(entry.file.path().into(), tests.collect());
@@ -190,6 +215,7 @@ impl State {
 
     fn forget(&mut self, files: &BTreeSet<Arc<str>>, reached: &Reached) {
         self.readers.forget(reached);
+        self.network.remove(files.iter().map(|path| &**path));
         let mut by_owner: FxHashMap<&str, BTreeSet<FileId>> = FxHashMap::default();
         for path in files {
             self.test_imports.remove(&**path);

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use crate::graph::{self, Target};
 use crate::project::Project;
-use crate::rules::Unjudged;
+use crate::rules::{self, Unjudged};
 use crate::tree::File;
 use crate::{lang, path};
 
@@ -54,6 +54,12 @@ fn with_their_files<'a, 'f>(
 fn matters(project: &Project, manifest: &str, files: &[&File]) -> bool {
     let (tree, folder) = (&project.tree, path::parent(manifest));
     if tree.dir(folder).is_some_and(|dir| !dir.specs_below().is_empty()) {
+        return true;
+    }
+    let is_bound = |file: &&File| {
+        path::is_inside(file.path(), folder) && rules::project::is_bound(project, file.path())
+    };
+    if !is_template(project, manifest) && files.iter().any(is_bound) {
         return true;
     }
     let (inside, outside): (Vec<&File>, Vec<&File>) =

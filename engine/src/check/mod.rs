@@ -2,6 +2,7 @@
 
 mod affected;
 pub mod base;
+mod baseline;
 mod compare;
 mod coverage;
 mod difference;
@@ -12,6 +13,8 @@ mod manifests;
 mod nested;
 mod pairing;
 mod rebase;
+mod side_baseline;
+mod side_network;
 mod since;
 
 use std::cmp::Reverse;
@@ -35,12 +38,14 @@ pub use since::run_since;
 
 use crate::progress::Progress;
 use crate::project::Project;
+use crate::project::baseline::{Entry, FILE_NAME as BASELINE, Key};
+use crate::rules::project::Focus;
 use crate::rules::specs::ProjectContext;
 use crate::rules::{self, Diagnostic, Finding, Rule, Unjudged, UnjudgedKind};
 use crate::spec::Kind;
 use crate::surface::{self, Surface};
 use crate::tree::{Dir, File, Skipped, Tree};
-use crate::{graph, path};
+use crate::{graph, lang, path};
 
 /// Fewer files are judged sooner than other threads wake.
 const PARALLEL_FROM: usize = 32;
@@ -53,7 +58,15 @@ pub struct Report {
     /// Source files judged.
     pub files: usize,
     pub concepts: Vec<Concept>,
+    /// The rules of `wyx.toml`.
+    pub rules: usize,
     pub findings: Vec<Diagnostic>,
+    /// The findings that the baseline excuses. [`Report::show_baselined`] adds them to the others.
+    pub baselined: usize,
+    #[serde(skip)]
+    excused: Vec<Finding>,
+    #[serde(skip)]
+    shows_baselined: bool,
     pub unjudged: Vec<Unjudged>,
     /// Specs and manifests that could not be used, so that a pass would mean too little.
     /// They are under `unjudged` too.
@@ -116,12 +129,7 @@ pub fn rules() -> impl Iterator<Item = Rule> {
 fn judged_files(project: &Project) -> Vec<&File> {
     project.tree.top().specs_below();
     let files = || {
-        project
-            .tree
-            .top()
-            .files_below()
-            .filter(|it| rules::is_judged(&project.tree, it.path()))
-            .collect()
+        project.tree.top().files_below().filter(|it| rules::is_judged(project, it.path())).collect()
     };
     // The catalog is built here because it uses all cores itself.
     rayon::join(files, || project.catalog()).0
@@ -172,11 +180,27 @@ fn map_outlined_first<'f, T: Send>(
 pub struct Judgement<'p> {
     code_files: Vec<&'p File>,
     pub findings: Vec<Finding>,
+    /// Those that the baseline excuses.
+    pub excused: Vec<Finding>,
+    /// The entries of the baseline that excuse nothing.
+    pub stale: Vec<&'p Entry>,
     unjudged: Vec<Unjudged>,
 }
 
 impl<'p> Judgement<'p> {
     pub fn of(project: &'p Project, progress: &Progress) -> Judgement<'p> {
+        let mut judgement = Judgement::without_baseline(project, progress);
+        let entries = project.baseline.entries().iter().collect();
+        let baseline::Sifted { mut open, excused, stale } =
+            baseline::sift(project, std::mem::take(&mut judgement.findings), entries);
+        if !project.baseline.entries().is_empty() {
+            open.extend(stale.iter().copied().map(baseline::stale_finding));
+            rules::sort(&mut open);
+        }
+        Judgement { findings: open, excused, stale, ..judgement }
+    }
+
+    pub fn without_baseline(project: &'p Project, progress: &Progress) -> Judgement<'p> {
         let mut files = judged_files(project);
         progress.total.fetch_add(files.len(), Relaxed);
         let judge = |file| {
@@ -187,8 +211,14 @@ impl<'p> Judgement<'p> {
         let tests = verdicts.iter().flat_map(|it| it.imported_tests.iter().copied()).collect();
         let tests = graph::with_their_imports(&project.tree, tests);
         verdicts.extend(map_files(&tests, |file| rules::judge_code(project, file)));
+        if project.config.policy.covers_tests {
+            files.retain(|file| !lang::is_test_in(&project.tree, file.path()));
+        }
         files.extend(tests);
         let mut findings = ProjectContext { project, verdicts: &verdicts }.findings();
+        let (network, focus) = (side_network::network_of(&verdicts), Focus::everything());
+        findings.extend(rules::project::judge_network(project, &network, &focus));
+        findings.extend(rules::project::judge_patterns(project, &focus));
         let mut unjudged = Vec::new();
         for mut verdict in verdicts {
             findings.append(&mut verdict.findings);
@@ -196,7 +226,22 @@ impl<'p> Judgement<'p> {
         }
         rules::sort(&mut findings);
         files.retain(|file| Kind::of(file.name()).is_none());
-        Judgement { code_files: files, findings, unjudged }
+        Judgement { code_files: files, findings, excused: Vec::new(), stale: Vec::new(), unjudged }
+    }
+
+    /// The entries that would excuse the findings.
+    pub fn entries(&self) -> impl Iterator<Item = Key<'_>> {
+        baseline::keys_of(&self.findings)
+    }
+
+    /// The findings that no entry can excuse.
+    pub fn unrecordable(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(|finding| !baseline::is_recordable(finding))
+    }
+
+    /// The specs and manifests that cannot be used, so that findings may be missing.
+    pub fn errors(&self, project: &Project) -> Vec<Unjudged> {
+        unusable(project, &self.code_files).0
     }
 }
 
@@ -213,7 +258,7 @@ pub fn run_in(project: &Project, scope: &Scope, progress: &Progress) -> Report {
 
 impl Report {
     fn of(project: &Project, judgement: Judgement<'_>) -> Report {
-        let Judgement { code_files, findings, mut unjudged } = judgement;
+        let Judgement { code_files, findings, excused, mut unjudged, .. } = judgement;
         let (errors, others) = unusable(project, &code_files);
         unjudged.extend(errors.iter().cloned().chain(others));
         unjudged.sort();
@@ -230,13 +275,27 @@ impl Report {
         Report {
             files: code_files.len(),
             concepts: concepts.collect(),
+            rules: project.config.policy.rules().len(),
             findings,
+            baselined: excused.len(),
+            excused,
+            shows_baselined: false,
             unjudged,
             errors,
             new_unjudged: None,
             coverage,
             nested_projects: project.nested().projects.clone(),
         }
+    }
+
+    /// Only a report that was made in this process can.
+    pub fn show_baselined(&mut self, project: &Project) {
+        let excused = std::mem::take(&mut self.excused).into_par_iter();
+        self.findings.par_extend(
+            excused.map(|it| Diagnostic { baselined: true, ..Diagnostic::of(project, &it) }),
+        );
+        self.findings.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
+        self.shows_baselined = true;
     }
 
     /// `unjudged`, and the files of concepts in languages whose imports are not read.
@@ -253,6 +312,8 @@ impl Report {
         files.retain(|file| scope.holds(file.path()));
         self.files = files.len();
         self.findings.retain(|finding| scope.holds(&finding.file));
+        self.excused.retain(|finding| scope.holds(&finding.file));
+        self.baselined = self.excused.len();
         self.errors = unusable(project, &files).0;
         let is_kept = |entry: &Unjudged| scope.holds(&entry.file) || self.errors.contains(entry);
         self.unjudged.retain(is_kept);
@@ -272,6 +333,7 @@ fn unusable(project: &Project, files: &[&File]) -> (Vec<Unjudged>, Vec<Unjudged>
         kind: UnjudgedKind::File,
     });
     let mut errors = Vec::from_iter(specs);
+    errors.extend(project.baseline.problem().map(|it| Unjudged::file(BASELINE, it)));
     let mut others = Vec::from_iter(project.tree.top().walk(|_| true).filter_map(unlisted));
     others.extend(project.tree.top().walk(|_| true).flat_map(Dir::skipped).map(skipped));
     let hidden = project.tree.untracked_hidden_folders(|folder| project.owner(folder).is_some());

@@ -38,6 +38,9 @@ impl Report {
                 None => super::run(nested, progress),
             };
             report.narrow(nested, &scope);
+            if self.shows_baselined {
+                report.show_baselined(nested);
+            }
             let mistake = config_mistake(nested);
             report.unjudged.extend(mistake.clone());
             report.errors.extend(mistake);
@@ -58,6 +61,8 @@ impl Report {
 
     fn append(&mut self, other: Report) {
         self.files += other.files;
+        self.rules += other.rules;
+        self.baselined += other.baselined;
         self.concepts.extend(other.concepts);
         self.findings.extend(other.findings);
         self.unjudged.extend(other.unjudged);

@@ -14,7 +14,7 @@ pub(super) struct Part<'f> {
     index: usize,
     position: usize,
     pub file: &'f str,
-    /// The spec of the importing concept or, where there is none, the file's folder.
+    /// The spec of the importing concept, or a project rule's match, or else the file's folder.
     pub importer: &'f str,
     pub to: &'f str,
     pub target: &'f str,
@@ -37,7 +37,7 @@ impl<'f> Part<'f> {
         (self.breach(), self.name, self.is_low())
     }
 
-    fn all(findings: &'f [Finding]) -> Vec<Part<'f>> {
+    pub fn all(findings: &'f [Finding]) -> Vec<Part<'f>> {
         let mut parts = Vec::new();
         for (index, finding) in findings.iter().enumerate() {
             let whole = Part {
@@ -45,9 +45,16 @@ impl<'f> Part<'f> {
                 index,
                 position: 0,
                 file: &finding.file,
-                importer: finding.from.as_ref().map_or(path::parent(&finding.file), |it| &it.path),
+                importer: match (&finding.from, finding.breach()) {
+                    (Some(concept), _) => &concept.path,
+                    (None, Some(breach)) => &breach.scope,
+                    (None, None) => path::parent(&finding.file),
+                },
                 to: finding.to.as_ref().map_or("", |to| &to.path),
-                target: finding.target.as_deref().unwrap_or_default(),
+                target: match finding.breach().filter(|breach| !breach.chain.is_empty()) {
+                    Some(breach) => &breach.holder,
+                    None => finding.target.as_deref().unwrap_or_default(),
+                },
                 name: "",
             };
             if let Cause::Cycle(dependencies) = &finding.cause {
@@ -77,8 +84,8 @@ pub(super) fn findings_of<'f>(parts: impl IntoIterator<Item = Part<'f>>) -> Vec<
     parts.sort_by_key(|part| (part.index, part.position));
     let narrowed = |parts: &[Part<'_>]| {
         let mut finding = parts[0].finding.clone();
-        if let Cause::Cycle(dependencies) = &mut finding.cause {
-            dependencies[..=parts[0].position].rotate_right(1);
+        if matches!(finding.cause, Cause::Cycle(_)) {
+            finding.lead_with(parts[0].position);
         } else if !finding.names_at_fault().is_empty() {
             let (names, members) =
                 parts.split_at(parts.partition_point(|it| it.position < finding.names.len()));

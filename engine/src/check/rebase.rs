@@ -16,7 +16,14 @@ impl Report {
         }
         let rebase = |path: &mut String| *path = path::join(folder, path);
         for finding in &mut self.findings {
-            let Diagnostic { file, from_spec, to_spec, target, message, rule, .. } = finding;
+            let Diagnostic {
+                file, from_spec, to_spec, target, message, rule, rule_at, chain, ..
+            } = finding;
+            rule_at.iter_mut().for_each(rebase);
+            for hop in chain {
+                rebase(&mut hop.file);
+                Some(&mut hop.target).into_iter().filter(|it| tree.holds(it)).for_each(rebase);
+            }
             let is_import = matches!(&**rule, "reach-in" | "undeclared-dependency");
             let target = target.as_mut().filter(|it| is_import || is_path(tree, it));
             let paths = [Some(file), from_spec.as_mut(), to_spec.as_mut(), target];

@@ -10,6 +10,7 @@ use crate::graph;
 use crate::path;
 use crate::progress::Progress;
 use crate::project::Project;
+use crate::rules::project::Focus;
 use crate::rules::{self, Finding, Unjudged};
 use crate::tree::File;
 
@@ -96,7 +97,9 @@ fn new_unjudged(project: &Project, as_it_was: &Project, now: Vec<Unjudged>) -> V
 
 fn faults_in_specs(project: &Project) -> Vec<Finding> {
     let specs = project.tree.top().specs_below().iter();
-    specs.flat_map(|file| rules::judge_file(project, file).findings).collect()
+    let mut faults = rules::project::judge_patterns(project, &Focus::everything());
+    faults.extend(specs.flat_map(|file| rules::judge_file(project, file).findings));
+    faults
 }
 
 /// An import is not new if `base` has it in the same file, and its target, but cannot resolve it:

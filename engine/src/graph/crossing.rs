@@ -40,19 +40,24 @@ impl<'a> Crossing<'a> {
 
     /// Whether the import is gone at run time. This may parse the imported file.
     pub fn is_type_only(&self, tree: &'a Tree) -> bool {
-        let is_type = |name: &&str| {
-            let export = trace(tree, self.through.unwrap_or(self.place), name);
-            export.is_type_only
-                || matches!(export.meaning, Meaning::Symbol(it) if it.kind == SymbolKind::Type)
-        };
-        // A name in lower case is taken for a value, which spares most files the parse.
-        let may_be_type = |name: &&str| name.starts_with(char::is_uppercase) || *name == "default";
-        self.import.is_type_only
-            || lang::of(self.file).is_some_and(|language| language.erases_types(self.file))
-                && !self.names.is_empty()
-                && self.names.iter().all(may_be_type)
-                && self.names.iter().all(is_type)
+        let place = self.through.unwrap_or(self.place);
+        self.import.is_type_only || takes_only_types(tree, self.file, place, &self.names)
     }
+}
+
+/// Whether the compiler drops `file`'s import of these names, though that does not say `type`.
+pub fn takes_only_types<'t>(tree: &'t Tree, file: &str, place: Place<'t>, names: &[&str]) -> bool {
+    let is_type = |name: &&str| {
+        let export = trace(tree, place, name);
+        export.is_type_only
+            || matches!(export.meaning, Meaning::Symbol(it) if it.kind == SymbolKind::Type)
+    };
+    // A name in lower case is taken for a value, which spares most files the parse.
+    let may_be_type = |name: &&str| name.starts_with(char::is_uppercase) || *name == "default";
+    lang::of(file).is_some_and(|language| language.erases_types(file))
+        && !names.is_empty()
+        && names.iter().all(may_be_type)
+        && names.iter().all(is_type)
 }
 
 /// The crossings among the edges of one file.

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::files_of;
+use super::{Edge, Target, files_of};
 use crate::lang::{self, Glob, Import, Outline, Place, Reexport, Resolution, Symbol};
 use crate::text;
 use crate::tree::{File, FileSlot, Tree, TreeSlot};
@@ -22,6 +22,8 @@ pub struct Export<'t> {
     pub meaning: Meaning<'t>,
     /// A file on the way passes on only its type.
     pub is_type_only: bool,
+    /// The import by which the last file takes the name from outside the project.
+    pub outside: Option<&'t Import>,
 }
 
 #[derive(Clone, Copy)]
@@ -55,6 +57,37 @@ pub fn first_on_the_way<'t, T>(
 ) -> Option<T> {
     let way = follow(tree, place, name, Detail::Files, |file| pick(file).is_some());
     way.files.into_iter().find_map(pick)
+}
+
+/// Each name of the edge that its target only passes on, with its way. For an import of everything
+/// these are all such names, each under [`Import::ANY_NAME`].
+pub fn passed_on<'t>(tree: &'t Tree, edge: &Edge<'t>) -> Vec<(&'t str, Export<'t>)> {
+    let Target::Project { entered, .. } = edge.target else { return Vec::new() };
+    let (files, mut found) = (files_of(entered), Vec::new());
+    // A file that imports nothing passes nothing on, and need not be parsed in full.
+    if files.iter().all(|file| lang::imports(tree, file).list.is_empty()) {
+        return found;
+    }
+    let way = |name: &str| follow(tree, entered, name, Detail::Files, |_| false);
+    for &name in &edge.names {
+        if name == Import::ANY_NAME {
+            let names = files
+                .iter()
+                .flat_map(|it| [exported_names(tree, it), imported_names(tree, it)].concat());
+            found.extend(names.map(|it| (name, way(&it))));
+        } else {
+            found.push((name, way(name)));
+        }
+    }
+    found.retain(|(_, export)| export.files.len() > 1 || export.outside.is_some());
+    found
+}
+
+/// A name that nothing else explains comes from there.
+fn only_outside_wildcard<'t>(tree: &'t Tree, file: &'t File) -> Option<&'t Import> {
+    let wildcards = lang::exports(tree, file).reexports.iter().filter(|it| is_wildcard(it));
+    let outside = wildcards.filter(|it| targets(tree, file, it).is_empty());
+    itertools::Itertools::exactly_one(outside).ok().map(|it| &it.import)
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -132,7 +165,8 @@ fn follow<'t>(
     detail: Detail,
     is_goal: impl Fn(&'t File) -> bool,
 ) -> Export<'t> {
-    let mut export = Export { files: Vec::new(), meaning: Meaning::Unknown, is_type_only: false };
+    let mut export =
+        Export { files: Vec::new(), meaning: Meaning::Unknown, is_type_only: false, outside: None };
     let (mut place, mut name) = (place, name);
     let mut seen = FxHashSet::default();
     while let Some(file) = file_with(tree, place, name) {
@@ -151,6 +185,8 @@ fn follow<'t>(
             let Some(mut source) = wildcards.by_name.get(name).or_else(importer).copied() else {
                 // Python lets anyone import a private name.
                 export.meaning = entry.symbol.map_or(Meaning::Unknown, Meaning::Symbol);
+                export.outside =
+                    entry.symbol.is_none().then(|| only_outside_wildcard(tree, file)).flatten();
                 break;
             };
             let known = export.files.len();
@@ -169,7 +205,10 @@ fn follow<'t>(
             break;
         };
         export.is_type_only |= reexport.import.is_type_only;
-        let Some(target) = targets(tree, file, reexport).into_iter().next() else { break };
+        let Some(target) = targets(tree, file, reexport).into_iter().next() else {
+            export.outside = Some(&reexport.import);
+            break;
+        };
         match target.names.first() {
             Some(original) if *original != Import::ANY_NAME => {
                 (place, name) = (target.place, original)

@@ -59,7 +59,7 @@ impl Responder<'_, '_> {
                 .then(|| wording::loosened("this edit would allow more", &loosenings)),
         );
         if ruling == Ruling::Deny {
-            reasons.push("The edit was not made, because `guard` in wyx.toml is \"deny\". Use what the concept offers, or ask the user.".into());
+            reasons.push("The edit was not made, because `guard` in wyx.toml is \"deny\". Keep to the boundary, or ask the user.".into());
         }
         let (mut ruling, mut asked) = (ruling, Vec::new());
         if ruling == Ruling::Ask {

@@ -12,6 +12,7 @@ mod memory;
 mod mentions;
 mod other_projects;
 mod outcome;
+pub mod project_rules;
 mod reflog;
 mod screen;
 mod shell;
@@ -34,7 +35,7 @@ pub use mentions::{files_in_script, paths_in_script, some_file_in};
 pub use screen::{has_specs, is_near_specs, names_spec_or_config};
 
 use crate::check::Index;
-use crate::project::{Project, config};
+use crate::project::{Project, SETTINGS};
 use crate::spec::Kind;
 use crate::tree::{GITIGNORE, digest_of};
 use crate::{lang, path, text};
@@ -151,12 +152,12 @@ impl Responder<'_, '_> {
     /// Returns those modules.
     fn brief<'f>(
         &mut self,
-        files: impl Iterator<Item = &'f str>,
+        files: impl Iterator<Item = &'f str> + Clone,
         most: usize,
         budget: usize,
     ) -> Vec<String> {
         let project = self.project;
-        let briefings = files.filter_map(|file| Briefing::for_file(project, file));
+        let briefings = files.clone().filter_map(|file| Briefing::for_file(project, file));
         let briefings = briefings.unique_by(Briefing::module).collect_vec();
         let mut chosen = Vec::new();
         for briefing in &briefings {
@@ -180,7 +181,45 @@ impl Responder<'_, '_> {
             self.answer.counts.boundaries_sent += chosen.len() as u64;
             self.answer.tell(&Briefing::joined(&chosen));
         }
+        self.brief_on_rules(files, most, budget);
         chosen.iter().map(|(briefing, _)| briefing.module().into()).collect()
+    }
+
+    /// Gives the rules that the agent lacks, for up to `most` of the files.
+    fn brief_on_rules<'f>(
+        &mut self,
+        files: impl Iterator<Item = &'f str>,
+        most: usize,
+        budget: usize,
+    ) {
+        let (mut entries, mut places) = (Vec::new(), 0);
+        for file in files {
+            let mut lacking = project_rules::binding(self.project, file);
+            lacking.retain(|it| {
+                !entries.contains(it) && !self.conversation().is_some_and(|all| all.has(it, 0))
+            });
+            if lacking.is_empty() {
+                continue;
+            }
+            let is_first = entries.is_empty() && self.answer.context.is_empty();
+            let known = entries.len();
+            entries.append(&mut lacking);
+            if places == most
+                || !is_first
+                    && self.answer.context.len() + project_rules::text(&entries).len() > budget
+            {
+                entries.truncate(known);
+                break;
+            }
+            places += 1;
+        }
+        if let Some(conversation) = self.conversation() {
+            entries.iter().for_each(|entry| conversation.note_told(entry, 0));
+        }
+        if !entries.is_empty() {
+            self.answer.counts.boundaries_sent += places as u64;
+            self.answer.tell(&project_rules::text(&entries));
+        }
     }
 
     /// Gives the boundaries of the modules that the agent is looking at, before it edits there.
@@ -201,5 +240,6 @@ fn is_read(path: &str) -> bool {
         || Kind::of(name).is_some()
         || lang::is_manifest(name)
         || lang::is_json(name)
-        || [GITIGNORE, config::FILE_NAME].contains(&name)
+        || SETTINGS.contains(&name)
+        || name == GITIGNORE
 }

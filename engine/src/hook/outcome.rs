@@ -36,6 +36,14 @@ impl Responder<'_, '_> {
             self.answer.tell(&word(project, &difference.added));
             self.answer.counts.findings_raised += difference.added.len() as u64;
         }
+        if project.config.enabled
+            && (before.config != project.config || before.baseline != project.baseline)
+        {
+            let known = before.mistakes().collect::<Vec<_>>();
+            for mistake in project.mistakes().filter(|it| !known.contains(it)) {
+                self.answer.tell(&wording::mistake(&mistake));
+            }
+        }
         let Some((shared, session)) = self.shared.zip(self.session_key()) else { return };
         let closed = shared.ledger.lock().record(session, difference);
         let is_hidden = |finding: &&Finding| {
@@ -107,10 +115,16 @@ fn code_stays(before: &Project, after: &Project, finding: &Finding) -> bool {
         lang::parse_imports(path, &text).list.iter().any(is_it)
     };
     let has_target = finding.cause == Cause::ForeignData
-        || finding.target.as_ref().is_some_and(|target| tree.exists(target));
+        || finding
+            .target
+            .as_ref()
+            .is_some_and(|target| target.starts_with(lang::PACKAGE_PREFIX) || tree.exists(target));
+    // A chain or a re-export may have been mended in another file.
+    let is_direct = finding.breach().is_none_or(|it| it.chain.is_empty() && it.through.is_none());
     let is_only_members = finding.names.is_empty() && !finding.members.is_empty();
     finding.is_on_code()
         && !is_only_members
+        && is_direct
         && has_target
         && match tree.read_path(&finding.file, MAX_SOURCE_BYTES) {
             Ok(text) => holds_it(&finding.file, text),

@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use super::{Action, mentions};
-use crate::project::{Project, config};
+use crate::project::{Project, SETTINGS};
 use crate::spec::Kind;
 use crate::tree::GITIGNORE;
 use crate::{lang, path};
 
 /// Whether the project, or one in it, gives hooks anything to enforce. This walks the whole tree.
 pub fn has_specs(project: &Project) -> bool {
-    !project.catalog().specs().is_empty()
+    project.has_boundaries()
         || project.members().any(|folder| has_specs(&project.open_nested(folder)))
 }
 
@@ -18,12 +18,15 @@ pub fn has_specs(project: &Project) -> bool {
 pub fn names_spec_or_config(action: &Action<'_>) -> bool {
     let files = named_files(action);
     let mut names = files.iter().filter_map(|file| file.file_name()?.to_str());
-    names.any(|name| Kind::of(name).is_some() || [config::FILE_NAME, GITIGNORE].contains(&name))
+    names.any(|name| Kind::of(name).is_some() || SETTINGS.contains(&name) || name == GITIGNORE)
 }
 
-/// Whether a spec stands in or above a path that the action names. This lists no folder unless
-/// there is a file with a spec's name.
+/// Whether the project has rules, or a spec stands in or above a path that the action names. This
+/// lists no folder unless there is a file with a spec's name.
 pub fn is_near_specs(project: &Project, action: &Action<'_>) -> bool {
+    if !project.config.policy.is_empty() {
+        return true;
+    }
     let (root, files) = (project.root(), named_files(action));
     let headed = files.iter().filter_map(|file| lang::headed_folder(file.to_str()?)).map(Path::new);
     let above = files

@@ -8,7 +8,7 @@ use crate::drift::{self, Changes, Check};
 use crate::modules::coverage::{self, Uncovered};
 use crate::project::Project;
 use crate::spec::Kind;
-use crate::text::{self, Unreadable, inline};
+use crate::text::{Unreadable, inline};
 use crate::{map, path};
 
 /// The most that the report may hold, which leaves space for a line about the daemon.
@@ -27,7 +27,7 @@ const MAX_LISTED: usize = 10;
 pub fn report(project: &Project, start: Start, skill_prefix: &str) -> String {
     let deadline =
         Deadline::after(if project.is_observed() { DAEMON_TIME_LIMIT } else { DIRECT_TIME_LIMIT });
-    if project.catalog().specs().is_empty() {
+    if !project.has_boundaries() {
         let pointer = format!(
             "This project has no specs. The user can run {skill_prefix}audit to see which modules would gain from one."
         );
@@ -65,15 +65,17 @@ impl<'p> Facts<'p> {
         let checks = drift::checks(project.root());
         let changes =
             Changes::since(&project.tree, checks.as_deref().unwrap_or_default(), deadline);
-        let (stale_maps, uncovered) = (map::stale(project, deadline), coverage::uncovered(project));
+        // A team that keeps only rules has chosen against specs.
+        let has_specs = !project.catalog().specs().is_empty();
+        let uncovered = if has_specs { coverage::uncovered(project) } else { Vec::new() };
+        let stale_maps = map::stale(project, deadline);
         Facts { checks, changes, stale_maps, uncovered }
     }
 
     fn lines(&self, project: &Project, budget: ByteBudget, skill_prefix: &str) -> Vec<String> {
-        let specs = project.catalog().specs();
         let mut lines = vec![format!(
             "wyx: this project has {}. A module's boundaries are given when you work in it.",
-            text::count(specs.len(), "spec")
+            project.describe_boundaries()
         )];
         lines.extend(mistake(project, budget));
         for kind in Kind::ALL {
@@ -163,10 +165,7 @@ impl<'p> Facts<'p> {
 }
 
 fn mistake(project: &Project, budget: ByteBudget) -> Option<String> {
-    Some(format!(
-        "Tell the user of a mistake in {}",
-        budget.shortened(project.config.mistake.as_ref()?)
-    ))
+    Some(format!("Tell the user of a mistake in {}", budget.shortened(&project.mistakes().next()?)))
 }
 
 /// The bytes that one list, or one path, may take.

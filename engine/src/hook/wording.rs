@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use crate::project::Project;
+use crate::rules::specs::stale_exception;
 use crate::rules::{self, Diagnostic, Finding};
 use crate::text::{self, inline};
 
@@ -14,6 +15,9 @@ const MAX_FINDINGS_BYTES: usize = 5_000;
 const MAX_LISTED_TO_USER: usize = 5;
 
 pub fn added_by_edit(project: &Project, findings: &[Finding]) -> String {
+    if let Some(text) = as_mended(project, findings) {
+        return text;
+    }
     format!(
         "wyx: this edit added {}.\n{}\nChange what the edit added before you go on, since it crosses a boundary that the team set. \
          If the user asked for exactly this, keep it and tell them.",
@@ -24,12 +28,33 @@ pub fn added_by_edit(project: &Project, findings: &[Finding]) -> String {
 
 /// The text names no writer, since the user's editor may have made the change.
 pub fn appeared_during_call(project: &Project, findings: &[Finding]) -> String {
+    if let Some(text) = as_mended(project, findings) {
+        return text;
+    }
     format!(
         "wyx: {} appeared while this tool ran.\n{}\nIf your change brought this, change it before you go on, since it crosses a \
          boundary that the team set. If the user asked for exactly this, keep it and tell them.",
         counted(findings),
         listed(project, findings)
     )
+}
+
+pub fn mistake(mistake: &str) -> String {
+    format!(
+        "wyx: there is now a mistake in {}. `wyx-client check` fails until it is mended.",
+        inline(mistake)
+    )
+}
+
+/// An exception goes stale when its import is mended, and that must not read as a reason to undo it.
+fn as_mended(project: &Project, findings: &[Finding]) -> Option<String> {
+    findings.iter().all(|finding| finding.rule == stale_exception::RULE).then(|| {
+        format!(
+            "wyx: {} unused.\n{}\nKeep your change. If the import is gone for good, and not about to move, take the exception out.",
+            if findings.len() == 1 { "1 exception is now".into() } else { format!("{} exceptions are now", findings.len()) },
+            listed(project, findings)
+        )
+    })
 }
 
 pub fn would_add(project: &Project, findings: &[Finding]) -> String {

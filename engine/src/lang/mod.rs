@@ -5,6 +5,7 @@ mod folders;
 mod go;
 mod java;
 mod javascript;
+mod package;
 mod python;
 mod reader;
 mod rust;
@@ -12,8 +13,10 @@ mod source;
 mod syntax;
 mod test_code;
 
+use std::borrow::Cow;
 use std::ops::Range;
 
+pub use package::{PACKAGE_PREFIX, Package};
 pub use source::{
     MAX_SOURCE_BYTES, are_all_parsed, exports, imports, imports_in, interface, is_code,
     is_code_below, is_code_in, is_editable, is_readable, is_source, is_test_in, members_used,
@@ -114,6 +117,19 @@ pub trait Language: Sync {
     /// with a relative path that leaves the project.
     fn package(&self, import: &Import) -> Option<String>;
 
+    /// The package's name and then the module in it that is imported, as in `lodash/fp`.
+    fn package_path<'i>(&self, import: &'i Import) -> Cow<'i, str> {
+        import.specifier().into()
+    }
+
+    /// What stands between the parts of an import's path.
+    fn separator(&self) -> &'static str {
+        "/"
+    }
+
+    /// Whether a file of this name stands for its folder as a whole, as `index.ts` does.
+    fn is_entry(&self, name: &str) -> bool;
+
     /// Whether a name that [`Language::package`] gave is of the language's own library.
     fn is_standard(&self, package: &str) -> bool;
 
@@ -213,6 +229,10 @@ pub fn of(path: &str) -> Option<&'static dyn Language> {
 
 pub fn headed_folder(path: &str) -> Option<&str> {
     LANGUAGES.iter().find_map(|language| language.headed_folder(path))
+}
+
+pub fn is_entry(path: &str) -> bool {
+    of(path).is_some_and(|language| language.is_entry(path::name(path)))
 }
 
 pub fn is_manifest(name: &str) -> bool {

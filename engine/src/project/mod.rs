@@ -1,5 +1,6 @@
 //! A project at one moment: its files, its settings and who owns what.
 
+pub mod baseline;
 pub mod config;
 mod nested;
 
@@ -10,6 +11,7 @@ use crate::lang::{self, Place};
 use crate::path;
 use crate::spec::{Catalog, Kind, Spec};
 use crate::tree::{Dir, File, FileRoles, FolderSlot, NAMES, Observer, Overlay, Tree, unrecorded};
+use baseline::Baseline;
 use config::Config;
 
 const ROLES: FileRoles = FileRoles {
@@ -19,18 +21,22 @@ const ROLES: FileRoles = FileRoles {
     may_be_included: lang::is_json,
 };
 
+/// The files at the root that steer wyx. They count even if they are ignored.
+pub const SETTINGS: [&str; 2] = [config::FILE_NAME, baseline::FILE_NAME];
+
 /// What it says of owners and specs is not recorded as read. Whoever compares two snapshots works
 /// out what a changed spec affects from the spec itself.
 #[derive(Clone)]
 pub struct Project {
     pub tree: Tree,
     pub config: Config,
+    pub baseline: Arc<Baseline>,
     /// No event tells of a change to what a link points at.
-    is_config_linked: bool,
+    has_linked_settings: bool,
 }
 
 impl Project {
-    /// Reads nothing but `wyx.toml` until asked. `root` must be canonical.
+    /// Reads nothing but [`SETTINGS`] until asked. `root` must be canonical.
     pub fn open(root: PathBuf) -> Project {
         Project::configured(Tree::new(root, ROLES, None))
     }
@@ -47,24 +53,37 @@ impl Project {
 
     /// For work that needs owners and specs, and nothing from `wyx.toml`.
     pub fn without_settings(tree: Tree) -> Project {
-        Project { tree, config: Config::default(), is_config_linked: false }
+        Project {
+            tree,
+            config: Config::default(),
+            baseline: Arc::default(),
+            has_linked_settings: false,
+        }
     }
 
     fn configured(tree: Tree) -> Project {
-        let is_config_linked = tree.records_reads() && tree.is_link(config::FILE_NAME);
-        let config = Config::of(&tree);
-        Project { tree: tree.with_excludes(config.excludes()), config, is_config_linked }
+        let has_linked_settings =
+            tree.records_reads() && SETTINGS.iter().any(|it| tree.is_link(it));
+        let (config, baseline) = (Config::of(&tree), Baseline::of(&tree).into());
+        Project {
+            tree: tree.with_excludes(config.excludes()),
+            config,
+            baseline,
+            has_linked_settings,
+        }
     }
 
     /// The project after `changed` paths were touched, or `None` if this one still holds.
     pub fn refreshed(&self, changed: &[String]) -> Option<Project> {
-        let is_config = |path: &String| path.is_empty() || path == config::FILE_NAME;
+        let is_config = |path: &String| path.is_empty() || SETTINGS.contains(&&**path);
         // A failure to read it may pass, and it may come and go between two looks at the folder.
-        let is_in_doubt = self.is_config_linked
+        let is_in_doubt = self.has_linked_settings
             || self.config.mistake.is_some()
             || changed.iter().any(|path| path == NAMES);
         let tree = self.tree.refreshed(changed);
-        if changed.iter().any(is_config) || is_in_doubt && Config::of(&self.tree) != self.config {
+        let differs =
+            || Config::of(&self.tree) != self.config || Baseline::of(&self.tree) != *self.baseline;
+        if changed.iter().any(is_config) || is_in_doubt && differs() {
             return Some(Project::configured(tree.unwrap_or_else(|| self.tree.clone())));
         }
         tree.map(|tree| self.with_tree(tree))
@@ -77,12 +96,22 @@ impl Project {
 
     /// The same. A file that has the text which it has in `other` keeps its parse from there.
     pub fn overlaid_like(&self, overlay: &Overlay, other: &Project) -> Project {
-        let Some(config) = overlay.get(config::FILE_NAME) else {
+        let settings = SETTINGS.iter().filter_map(|name| overlay.get_key_value(*name));
+        let settings =
+            Overlay::from_iter(settings.map(|(path, text)| (path.clone(), text.clone())));
+        if settings.is_empty() {
             return self.with_tree(self.tree.overlaid_like(overlay, &other.tree));
-        };
+        }
         // The settings come first, since they say which of the other files count.
-        let config = Overlay::from([(config::FILE_NAME.into(), config.clone())]);
-        let configured = Project::configured(self.tree.overlaid(&config));
+        let mut configured = Project::configured(self.tree.overlaid(&settings));
+        // What the overlay leaves alone stays as this snapshot read it, whatever the disk has by now.
+        if !settings.contains_key(baseline::FILE_NAME) {
+            configured.baseline = self.baseline.clone();
+        }
+        if !settings.contains_key(config::FILE_NAME) {
+            (configured.tree, configured.config) =
+                (self.tree.overlaid(&settings), self.config.clone());
+        }
         configured.with_tree(configured.tree.overlaid(overlay))
     }
 
@@ -93,7 +122,29 @@ impl Project {
     }
 
     fn with_tree(&self, tree: Tree) -> Project {
-        Project { tree, config: self.config.clone(), ..*self }
+        Project { tree, config: self.config.clone(), baseline: self.baseline.clone(), ..*self }
+    }
+
+    /// Whether there is anything to enforce. This walks the whole tree, unless `wyx.toml` has rules.
+    pub fn has_boundaries(&self) -> bool {
+        !self.config.policy.is_empty() || !self.catalog().specs().is_empty()
+    }
+
+    /// "3 specs", "2 rules" or "3 specs and 2 rules".
+    pub fn describe_boundaries(&self) -> String {
+        crate::text::counts(&[
+            (self.catalog().specs().len(), "spec"),
+            (self.config.policy.rules().len(), "rule"),
+        ])
+    }
+
+    /// What is wrong in [`SETTINGS`], each with its file and line.
+    pub fn mistakes(&self) -> impl Iterator<Item = String> {
+        let problem = self
+            .baseline
+            .problem()
+            .map(|it| format!("{}:{}: it {}", baseline::FILE_NAME, it.line, it.reason));
+        self.config.mistake.clone().into_iter().chain(problem)
     }
 
     pub fn root(&self) -> &Path {

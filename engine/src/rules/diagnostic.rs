@@ -7,8 +7,9 @@ use petgraph::graphmap::DiGraphMap;
 use serde::{Deserialize, Serialize};
 
 use super::advice::{self, Advice};
-use super::{Cause, ConceptRef, Dependency, Excuse, Finding, Severity};
-use crate::lang::Import;
+use super::{Cause, ConceptRef, Dependency, Excuse, Finding, Hop, Severity};
+use crate::lang::{self, Import};
+use crate::policy::Origin;
 use crate::project::Project;
 use crate::spec::MAX_SPEC_BYTES;
 use crate::text::{self, Span, inline};
@@ -37,6 +38,19 @@ pub struct Diagnostic {
     pub names: Vec<String>,
     /// What to import those names from instead, if there is such a place.
     pub replacement: Option<String>,
+    /// The file and line of the project rule that it breaks.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rule_at: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rule_name: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub why: Option<String>,
+    /// Each import of a chain or a ring.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub chain: Vec<Hop>,
+    /// The baseline excuses it, so it is only shown on request and fails nothing.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub baselined: bool,
     /// Starts with the file and line. Further lines say what to do.
     pub message: String,
 }
@@ -44,14 +58,28 @@ pub struct Diagnostic {
 impl Diagnostic {
     pub fn of(project: &Project, finding: &Finding) -> Diagnostic {
         let Advice { mut help, replacement } = advice::on(project, finding);
+        let chain = hops(finding);
+        help.extend(
+            chain.iter().map(|it| format!("{}:{} imports {}.", it.file, it.line, it.target)),
+        );
         if let Cause::Cycle(dependencies) = &finding.cause {
-            help.extend(cycle_help(dependencies));
+            help.extend(other_rings(dependencies));
         }
+        let origin = finding.origin.as_deref();
+        help.extend(origin.map(source_help).into_iter().flatten());
         let mut message = headline(finding);
         for line in &help {
             message.extend(["\n", &inline(line)]);
         }
         let Span { line, column, end_line, end_column } = with_columns(&project.tree, finding);
+        let owner = |path: &str| {
+            Some(ConceptRef::from(&**project.owner(path).filter(|_| origin.is_some())?))
+        };
+        let from = finding.from.clone().or_else(|| owner(&finding.file));
+        let to = finding
+            .to
+            .clone()
+            .or_else(|| owner(project.tree.file(finding.target.as_deref()?)?.path()));
         let name = |concept: &ConceptRef| concept.name.to_string();
         let path = |concept: &ConceptRef| concept.path.to_string();
         Diagnostic {
@@ -62,15 +90,24 @@ impl Diagnostic {
             end_column,
             rule: finding.rule.name.into(),
             severity: finding.severity,
-            from: finding.from.as_ref().map(name),
-            to: finding.to.as_ref().map(name),
-            from_spec: finding.from.as_ref().map(path),
-            to_spec: finding.to.as_ref().map(path),
+            from: from.as_ref().map(name),
+            to: to.as_ref().map(name),
+            from_spec: from.as_ref().map(path),
+            to_spec: to.as_ref().map(path),
             target: finding.target.clone(),
             names: finding.names_at_fault().into(),
             replacement,
+            rule_at: origin.map(|it| format!("{}:{}", it.file, it.line)),
+            rule_name: origin.and_then(|it| it.name.clone()),
+            why: origin.and_then(|it| it.why.clone()),
+            chain,
+            baselined: false,
             message,
         }
+    }
+
+    pub fn fails(&self, threshold: Severity) -> bool {
+        self.severity >= threshold && !self.baselined
     }
 
     /// The first line of the message.
@@ -116,6 +153,13 @@ pub fn headline(finding: &Finding) -> String {
         Cause::Banned => {
             imports(&format!("which belongs to {to}, and {from} must not use that concept"))
         }
+        Cause::Forbidden(breach) => match (&breach.through, breach.chain.len()) {
+            (Some(through), _) => imports(&format!("through {through}, but {}", breach.statement)),
+            (None, 0) => imports(&format!("but {}", breach.statement)),
+            (None, hops) => {
+                format!("reaches {target} in {hops} imports, but {}.", breach.statement)
+            }
+        },
         Cause::Undeclared => {
             imports(&format!("which belongs to {to}, and {from} does not declare that concept"))
         }
@@ -137,7 +181,7 @@ pub fn headline(finding: &Finding) -> String {
 /// A new ring in an old tangle stands on the spec of the concept that closed it.
 fn file_of(finding: &Finding) -> &str {
     match &finding.cause {
-        Cause::Cycle(dependencies) => {
+        Cause::Cycle(dependencies) if !finding.is_ring() => {
             dependencies.first().map_or(&finding.file, |it| &it.from.path)
         }
         _ => &finding.file,
@@ -154,18 +198,35 @@ fn shortest_ring(dependencies: &[Dependency]) -> Vec<&Dependency> {
     std::iter::once(first).chain(back.windows(2).map(|pair| graph[(pair[0], pair[1])])).collect()
 }
 
-fn cycle_help(dependencies: &[Dependency]) -> Vec<String> {
-    let ring = shortest_ring(dependencies);
-    let step = |it: &&Dependency| format!("{}:{} imports {}.", it.file, it.line, it.target);
-    let mut help: Vec<String> = ring.iter().map(step).collect();
-    let shown: HashSet<&str> = ring.iter().map(|it| &*it.from.path).collect();
+fn hops(finding: &Finding) -> Vec<Hop> {
+    let hop =
+        |it: &Dependency| Hop { file: it.file.clone(), line: it.line, target: it.target.clone() };
+    match &finding.cause {
+        Cause::Cycle(dependencies) => shortest_ring(dependencies).into_iter().map(hop).collect(),
+        Cause::Forbidden(breach) => breach.chain.clone(),
+        _ => Vec::new(),
+    }
+}
+
+fn other_rings(dependencies: &[Dependency]) -> Option<String> {
+    let shown: HashSet<&str> =
+        shortest_ring(dependencies).iter().map(|it| &*it.from.path).collect();
     let others = dependencies.iter().map(|it| (&*it.from.path, &*it.from.name));
     let others: BTreeSet<_> = others.filter(|(path, _)| !shown.contains(path)).collect();
-    if !others.is_empty() {
-        let names = text::list(others.iter().map(|(_, name)| name), MAX_LISTED_CONCEPTS);
-        help.push(format!("Other rings tie in {names}."));
-    }
-    help
+    let names = text::list(others.iter().map(|(_, name)| name), MAX_LISTED_CONCEPTS);
+    (!others.is_empty()).then(|| format!("Other rings tie in {names}."))
+}
+
+/// Where the rule is written, and its reason as a quote.
+fn source_help(origin: &Origin) -> Vec<String> {
+    let Origin { file, line, name, why } = origin;
+    let rule = name.as_ref().map_or("The rule".into(), |name| format!("The rule `{name}`"));
+    let place = format!(
+        "{rule} is at {file}:{line}{}",
+        if why.is_some() { ", and says why:" } else { "." }
+    );
+    let quoted = why.iter().flat_map(|why| why.lines()).map(|line| format!("> {}", line.trim()));
+    std::iter::once(place).chain(quoted).collect()
 }
 
 /// A finding that has only a line covers the text of that line.
@@ -175,6 +236,12 @@ fn with_columns(tree: &Tree, finding: &Finding) -> Span {
         let Span { column, end_column, .. } = finding.span;
         return Span { column: column.max(1), end_column: end_column.max(1), ..finding.span };
     };
+    if finding.is_ring()
+        && let Some(import) =
+            lang::imports(tree, file).list.iter().find(|it| it.span.line == finding.span.line)
+    {
+        return import.span;
+    }
     let columns = LINE_COLUMNS.get(file, || {
         let text = tree.read(file, MAX_SPEC_BYTES).unwrap_or_default();
         let width = |text: &str| text.chars().count() as u32;

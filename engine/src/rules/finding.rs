@@ -4,32 +4,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::policy::{Binding, Origin, Severity};
 use crate::spec::Spec;
 use crate::text::Span;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Severity {
-    Low,
-    Medium,
-    High,
-    Critical,
-}
-
-impl Severity {
-    /// The most severe comes first.
-    pub const ALL: [Severity; 4] =
-        [Severity::Critical, Severity::High, Severity::Medium, Severity::Low];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Severity::Low => "low",
-            Severity::Medium => "medium",
-            Severity::High => "high",
-            Severity::Critical => "critical",
-        }
-    }
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Rule {
@@ -69,6 +46,8 @@ pub struct Finding {
     /// What the file uses of those names, as `Type.member`. A further one is a new finding.
     pub members: Vec<String>,
     pub cause: Cause,
+    /// The project rule that it breaks, if it is not one of wyx's own.
+    pub origin: Option<Arc<Origin>>,
     /// Why the severity is `low`, and what it would be otherwise.
     pub excuse: Option<(Excuse, Severity)>,
     /// A digest of what the code says, which stays the same when its line moves.
@@ -86,15 +65,45 @@ pub enum Cause {
     Undeclared,
     /// A spec of the importer forbids the concept.
     Banned,
+    /// A project rule forbids the target.
+    Forbidden(Box<Breach>),
     OutsideInferredSurface,
     ForeignData,
-    /// For each pair of concepts in the cycle, one import between them.
+    /// For each pair of concepts, or of a rule's nodes, in the cycle, one import between them.
     Cycle(Vec<Dependency>),
     /// A fault in a spec. `what` completes a sentence that starts with "file:line".
     InSpec {
         what: String,
         help: Vec<String>,
     },
+}
+
+#[derive(Debug, Default, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Breach {
+    /// The rule in the importer's terms.
+    pub statement: String,
+    /// The match of the rule that covers the importer. Code may move within it.
+    pub scope: String,
+    /// The file that the import names, where that only passes the names on.
+    pub through: Option<String>,
+    /// Each import from the importer to the target, if there are several.
+    pub chain: Vec<Hop>,
+    /// The match that a chain ends in. It stays the same when another chain becomes the shortest.
+    pub holder: String,
+}
+
+impl Breach {
+    pub fn of(binding: &Binding<'_>) -> Breach {
+        Breach { statement: binding.statement(), scope: binding.scope.into(), ..Breach::default() }
+    }
+}
+
+/// One import of a chain or a ring.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Hop {
+    pub file: String,
+    pub line: u32,
+    pub target: String,
 }
 
 /// One concept's import of another.
@@ -147,6 +156,7 @@ impl Finding {
             names: Vec::new(),
             members: Vec::new(),
             cause,
+            origin: None,
             excuse: None,
             fingerprint: 0,
         }
@@ -188,6 +198,26 @@ impl Finding {
         Finding { excuse: Some((excuse, self.severity)), severity: Severity::Low, ..self }
     }
 
+    /// Has a cycle start with the dependency at `position`. A rule's ring then stands at that import.
+    pub fn lead_with(&mut self, position: usize) {
+        let Cause::Cycle(dependencies) = &mut self.cause else { return };
+        dependencies[..=position].rotate_right(1);
+        if self.origin.is_some() {
+            let Dependency { file, line, target, .. } = &dependencies[0];
+            self.span = Span { line: *line, end_line: *line, ..Span::default() };
+            (self.file, self.target) = (file.clone(), Some(target.clone()));
+        }
+    }
+
+    pub fn breach(&self) -> Option<&Breach> {
+        if let Cause::Forbidden(breach) = &self.cause { Some(breach) } else { None }
+    }
+
+    /// Whether it is a cycle among the nodes of an `acyclic` rule.
+    pub fn is_ring(&self) -> bool {
+        self.origin.is_some() && matches!(self.cause, Cause::Cycle(_))
+    }
+
     /// Whether it stands in source code, and not in a spec.
     pub fn is_on_code(&self) -> bool {
         !matches!(self.cause, Cause::Cycle(_) | Cause::InSpec { .. })
@@ -216,7 +246,8 @@ impl Finding {
 
     /// The key of an approval. It stays the same when the code moves within its concept.
     pub fn key(&self) -> String {
-        let from = self.from.as_ref().map(|from| &from.path);
+        let from =
+            self.from.as_ref().map(|from| &*from.path).or(self.breach().map(|it| &*it.scope));
         format!("{:?}", (self.rule.name, from, &self.target, self.names_at_fault()))
     }
 }
@@ -235,6 +266,7 @@ pub fn sort(findings: &mut Vec<Finding>) {
             &it.target,
             &it.names,
             &it.cause,
+            &it.origin,
         )
     }
     findings.sort_by(|a, b| content(a).cmp(&content(b)).then(a.span.cmp(&b.span)));

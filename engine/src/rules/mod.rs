@@ -7,17 +7,24 @@ mod diagnostic;
 mod finding;
 pub mod owns;
 mod permission;
+pub mod project;
 pub mod specs;
 mod unjudged;
 mod verdict;
 
+pub use crate::policy::Severity;
 pub(crate) use code::{REACH_IN, judge_import};
 pub use diagnostic::{Diagnostic, headline};
-pub use finding::{Cause, ConceptRef, Dependency, Excuse, Finding, Rule, Severity, sort};
+pub use finding::{Breach, Cause, ConceptRef, Dependency, Excuse, Finding, Hop, Rule, sort};
 pub use permission::{Ban, Permission, ban, permission};
 pub use unjudged::{Unjudged, UnjudgedKind};
 pub use verdict::{Verdict, crossings_of, is_judged, judge_code, judge_file, may_be_judged};
 
 pub fn all() -> impl Iterator<Item = Rule> {
-    code::RULES.iter().flat_map(|(rules, _)| *rules).copied().chain(specs::all())
+    code::RULES
+        .iter()
+        .flat_map(|(rules, _)| *rules)
+        .copied()
+        .chain([project::FORBIDDEN_IMPORT, project::DEAD_RULE])
+        .chain(specs::all())
 }

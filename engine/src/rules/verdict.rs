@@ -1,8 +1,8 @@
 //! Judging one file.
 
 use super::code::{self, FileContext};
-use super::{Finding, Unjudged, ban, owns, permission, specs};
-use crate::graph::{self, Crossing};
+use super::{Finding, Unjudged, ban, owns, permission, project as project_rules, specs};
+use crate::graph::{self, Crossing, Edge, Link};
 use crate::lang;
 use crate::path;
 use crate::project::Project;
@@ -20,11 +20,17 @@ pub struct Verdict<'a> {
     pub split_concepts: Vec<&'a Spec>,
     /// The test files that this one imports. The rules apply to those too.
     pub imported_tests: Vec<&'a File>,
+    /// What the project rules that look at several files need of this one.
+    pub links: Vec<Link<'a>>,
+    /// It is test code, which only the rules with `tests` judge.
+    pub is_test: bool,
 }
 
 /// Whether the rules apply to a file at `path`, whoever imports it.
-pub fn is_judged(tree: &Tree, path: &str) -> bool {
-    lang::is_code_in(tree, path) || Kind::of(path::name(path)).is_some()
+pub fn is_judged(project: &Project, path: &str) -> bool {
+    lang::is_code_in(&project.tree, path)
+        || Kind::of(path::name(path)).is_some()
+        || project.config.policy.covers_tests && lang::is_editable(path)
 }
 
 /// Whether they could, under other specs or with other importers.
@@ -40,28 +46,48 @@ pub fn judge_file<'a>(project: &'a Project, file: &'a File) -> Verdict<'a> {
         let findings = specs::judge(project, unrecorded(|| Spec::of(tree, file)));
         return Verdict { path, findings, ..Verdict::default() };
     }
-    if !lang::is_code_in(tree, path) {
-        return Verdict { path, ..Verdict::default() };
+    if lang::is_code_in(tree, path) {
+        judge_code(project, file)
+    } else if lang::is_test_in(tree, path) {
+        judge_test(project, file)
+    } else {
+        Verdict { path, ..Verdict::default() }
     }
-    judge_code(project, file)
+}
+
+fn judge_test<'a>(project: &'a Project, file: &'a File) -> Verdict<'a> {
+    let mut verdict = Verdict { path: file.path(), is_test: true, ..Verdict::default() };
+    if project.config.policy.covers_tests {
+        let edges = graph::edges(&project.tree, file);
+        if project_rules::is_bound_as_test(project, file.path()) {
+            verdict.unjudged = unjudged_in(&project.tree, file, &edges);
+        }
+        project_rules::judge_imports(project, &edges, &mut verdict);
+    }
+    verdict
+}
+
+fn unjudged_in(tree: &Tree, file: &File, edges: &[Edge<'_>]) -> Vec<Unjudged> {
+    let problem = unrecorded(|| lang::imports(tree, file)).problem.as_ref();
+    let mut unjudged = Vec::from_iter(problem.map(|problem| Unjudged::file(file.path(), problem)));
+    for edge in edges {
+        if let Some(reason) = edge.doubt(tree) {
+            unjudged.push(Unjudged::import(file.path(), edge.import, reason));
+        }
+    }
+    unjudged
 }
 
 /// The same for source that is known to run in production, even if its path is a test's.
 pub fn judge_code<'a>(project: &'a Project, file: &'a File) -> Verdict<'a> {
     let (tree, path) = (&project.tree, file.path());
     if graph::is_declared_test(tree, file) {
-        return Verdict { path, ..Verdict::default() };
+        return judge_test(project, file);
     }
     // This comes first because it reads the text, and parses the imports while it has it.
     let data_uses = owns::uses_in(project, file);
     let edges = graph::shipped_edges(tree, file);
-    let problem = unrecorded(|| lang::imports(tree, file)).problem.as_ref();
-    let mut unjudged = Vec::from_iter(problem.map(|problem| Unjudged::file(path, problem)));
-    for edge in &edges {
-        if let Some(reason) = edge.doubt(tree) {
-            unjudged.push(Unjudged::import(path, edge.import, reason));
-        }
-    }
+    let mut unjudged = unjudged_in(tree, file, &edges);
     let mut split_concepts = Vec::new();
     let may_be_split =
         lang::of(path).is_some_and(|it| it.splits_packages()) && project.owner(path).is_some();
@@ -94,14 +120,12 @@ pub fn judge_code<'a>(project: &'a Project, file: &'a File) -> Verdict<'a> {
     let data_uses = data_uses.as_deref().map_or(&[][..], Vec::as_slice);
     let context = FileContext { project, path, crossings: &crossings, data_uses };
     let findings = code::RULES.iter().flat_map(|(_, judge)| judge(&context)).collect();
-    Verdict {
-        path,
-        findings,
-        unjudged,
-        crossings,
-        split_concepts,
-        imported_tests: graph::tests_among(tree, &edges),
-    }
+    let imported_tests = graph::tests_among(tree, &edges);
+    let mut verdict =
+        Verdict { path, findings, unjudged, crossings, split_concepts, imported_tests, ..Verdict::default() };
+    let edges = if project.config.policy.covers_tests { graph::edges(tree, file) } else { edges };
+    project_rules::judge_imports(project, &edges, &mut verdict);
+    verdict
 }
 
 /// The crossings of [`judge_code`], for a caller that needs no findings.

@@ -228,26 +228,6 @@ impl Catalog {
 
     /// The concepts that a ban names as a whole. To ban `Orders/repository` is not to ban Orders.
     pub fn banned_by<'a>(&'a self, entry: &'a Dependency, from: &str) -> Vec<&'a Arc<Spec>> {
-        let is_whole = |concept: &Spec, name: &Name| match name
-            .link
-            .as_deref()
-            .and_then(|it| linked_folder(it, from))
-        {
-            Some(folder) => {
-                folder == concept.folder() && !name.link.as_deref().is_some_and(lang::is_source)
-            }
-            None => {
-                let last = name
-                    .text
-                    .trim_end_matches('/')
-                    .rsplit(['/', '.', ':'])
-                    .next()
-                    .unwrap_or_default();
-                let is_path =
-                    name.text.contains(['/', '.', ':']) && self.each_of(&name.text, from).is_none();
-                !is_path || self.namesakes(last).any(|named| named.path == concept.path)
-            }
-        };
         if self.is_remark(entry, from) {
             return Vec::new();
         }
@@ -255,14 +235,49 @@ impl Catalog {
         if banned.is_empty() {
             for name in &entry.names {
                 banned.extend(
-                    self.concepts_of(name, from).into_iter().filter(|it| is_whole(it, name)),
+                    self.concepts_of(name, from)
+                        .into_iter()
+                        .filter(|it| self.is_whole(it, name, from)),
                 );
             }
         }
         banned
     }
 
+    /// The other names of a ban, which may be paths or packages. A link gives its path.
+    pub fn banned_besides_concepts(&self, entry: &Dependency, from: &str) -> Vec<String> {
+        if self.is_remark(entry, from) || !self.titled(entry, from).is_empty() {
+            return Vec::new();
+        }
+        let is_concept = |name: &Name| {
+            self.concepts_of(name, from).iter().any(|it| self.is_whole(it, name, from))
+        };
+        let written = |name: &Name| match name.link.as_deref() {
+            Some(link) if linked_folder(link, from).is_some() && !link.starts_with(['.', '/']) => {
+                format!("./{link}")
+            }
+            Some(link) if linked_folder(link, from).is_some() => link.into(),
+            _ => name.text.clone(),
+        };
+        entry.names.iter().filter(|name| !is_concept(name)).map(written).collect()
+    }
+
+    fn is_whole(&self, concept: &Spec, name: &Name, from: &str) -> bool {
+        let link = name.link.as_deref();
+        if let Some(folder) = link.and_then(|it| linked_folder(it, from)) {
+            return folder == concept.folder() && !link.is_some_and(lang::is_source);
+        }
+        let last =
+            name.text.trim_end_matches('/').rsplit(['/', '.', ':']).next().unwrap_or_default();
+        let is_path =
+            name.text.contains(['/', '.', ':']) && self.each_of(&name.text, from).is_none();
+        !is_path || self.namesakes(last).any(|named| named.path == concept.path)
+    }
+
     fn concepts_of(&self, name: &Name, from: &str) -> Vec<&Arc<Spec>> {
+        if name.text.starts_with(lang::PACKAGE_PREFIX) {
+            return Vec::new();
+        }
         self.linked(name, from).unwrap_or_else(|| self.spelled_as(&name.text, from))
     }
 

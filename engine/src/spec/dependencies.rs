@@ -8,6 +8,7 @@ use super::markdown::Shape;
 use super::stance::{Stance, Topic, Wording};
 use super::status::Status;
 use super::words::{self, Class, TICK, Word};
+use crate::lang::PACKAGE_PREFIX;
 
 #[rustfmt::skip]
 const HEAD_ENDS: [&str; 17] = [
@@ -312,9 +313,10 @@ fn head<'a>(text: &'a str, lead: Option<&str>) -> &'a str {
     {
         head = name;
     }
-    // "Orders:reads" has no space, and `crate::orders` is one name.
-    if let Some((name, _)) = head.split_once(':').filter(|(_, rest)| !rest.starts_with([':', '/']))
-    {
+    // "Orders:reads" has no space, and `crate::orders` and `pkg:pg` are each one name.
+    let is_end =
+        |(_, rest): &(&str, &str)| !rest.starts_with([':', '/']) && !head.contains(PACKAGE_PREFIX);
+    if let Some((name, _)) = head.split_once(':').filter(is_end) {
         head = name;
     }
     head.trim_end_matches([' ', '.', ':', '\t'])

@@ -13,7 +13,7 @@ pub enum Part {
     Principle,
     Interactions,
     Dependencies,
-    /// A list of concepts that must not be used.
+    /// A list of concepts, paths and packages that must not be used.
     Forbidden,
     KnownCoupling,
     KnownGaps,
@@ -42,7 +42,7 @@ const HEADINGS: [(Part, &[&str]); 21] = [
     (Part::Principle, &["operational principle", "operational principles"]),
     (Part::Interactions, &["interactions", "interaction"]),
     (Part::Dependencies, &["dependencies", "dependency"]),
-    (Part::Forbidden, &["forbidden dependencies"]),
+    (Part::Forbidden, &["never", "forbidden dependencies"]),
     (Part::KnownCoupling, &["known coupling", "known couplings"]),
     (Part::KnownGaps, &["known gaps", "known gap"]),
     (Part::PublicFiles, &["public files", "public file"]),

@@ -33,6 +33,7 @@ pub use sections::Section;
 pub use status::Status;
 pub use syncs::{Route, Sync};
 
+use crate::lang::PACKAGE_PREFIX;
 use crate::path;
 use crate::text::{self, MIB, Unreadable};
 use crate::tree::{Dir, File, FileSlot, Tree};
@@ -108,6 +109,8 @@ pub struct Spec {
     pub internal_files: Vec<Item>,
     public: public::Index,
     pub owns: Vec<Item>,
+    /// The entries of `owns` that start with `pkg:`.
+    pub packages: Vec<Item>,
     pub couplings: Vec<Dependency>,
     pub is_shared: bool,
     pub stages: Vec<Item>,
@@ -267,7 +270,8 @@ impl Spec {
         for (item, stance) in items {
             match (part, stance) {
                 (Part::Owns, Stance::Allows) if !banned.contains(&item.text) => {
-                    self.owns.push(item)
+                    let is_package = item.text.starts_with(PACKAGE_PREFIX);
+                    if is_package { &mut self.packages } else { &mut self.owns }.push(item)
                 }
                 (Part::PublicFiles, Stance::Allows) => {
                     self.public_files.get_or_insert_default().push(item)
@@ -288,7 +292,8 @@ impl Spec {
     fn longest_list(&self) -> usize {
         let lengths = [
             self.actions.len(),
-            self.owns.len(),
+            self.owns.len() + self.packages.len(),
+            self.bans.len(),
             self.public_files.as_ref().map_or(0, Vec::len),
             self.internal_files.len(),
             self.couplings.len(),

@@ -12,6 +12,7 @@ use std::sync::Arc;
 use wyx_engine::check::{self, Difference, Index, Judgement};
 use wyx_engine::progress::Progress;
 use wyx_engine::project::Project;
+use wyx_engine::project::baseline::{self, Baseline};
 use wyx_engine::rules::{Finding, Severity};
 use wyx_engine::tree::{Observer, Overlay};
 
@@ -70,6 +71,15 @@ fn checked(files: &Files) -> (Project, Vec<Finding>) {
     (project, findings)
 }
 
+/// Records most of the findings, or all.
+fn record_baseline(files: &mut Files, rng: &mut fastrand::Rng) {
+    let project = Project::in_memory(&overlay(&Files::new(), files));
+    let judgement = Judgement::without_baseline(&project, &Progress::default());
+    let is_whole = rng.bool();
+    let entries = judgement.entries().filter(|_| is_whole || rng.u8(..4) > 0);
+    files.insert(baseline::FILE_NAME.into(), Baseline::render(entries));
+}
+
 fn outline(difference: &Difference) -> [Vec<String>; 2] {
     [&difference.added, &difference.removed].map(|findings| {
         Vec::from_iter(comparable(findings.clone()).iter().map(|it| {
@@ -91,6 +101,9 @@ fn play(language: &'static str, seed: u64, rules_met: &mut BTreeMap<&'static str
     for change in 0..CHANGES {
         let old_files = world.files.clone();
         (0..if rng.u8(..5) == 0 { 3 } else { 1 }).for_each(|_| world.step());
+        if world.has_rules && rng.u8(..8) == 0 {
+            record_baseline(&mut world.files, &mut rng);
+        }
         let new = checked(&world.files);
         let expected = Difference::between((&old.0, &old.1), (&new.0, &new.1));
         let assert_same = |how: &str, found: Difference| {
@@ -139,14 +152,22 @@ fn play(language: &'static str, seed: u64, rules_met: &mut BTreeMap<&'static str
 }
 
 fn run(language: &'static str) {
-    let seeds = std::env::var("WYX_TEST_SEEDS").map_or(9, |seeds| seeds.parse().unwrap());
+    let seeds = std::env::var("WYX_TEST_SEEDS").map_or(12, |seeds| seeds.parse().unwrap());
     let mut rules_met = BTreeMap::new();
     (0..seeds).for_each(|seed| play(language, seed, &mut rules_met));
     println!(
         "{language}: {} changes, findings that differed: {rules_met:?}",
         seeds as usize * CHANGES
     );
-    for rule in ["reach-in", "undeclared-dependency", "foreign-data", "cycle"] {
+    for rule in [
+        "reach-in",
+        "undeclared-dependency",
+        "foreign-data",
+        "cycle",
+        "forbidden-import",
+        "dead-rule",
+        "stale-exception",
+    ] {
         assert!(rules_met.contains_key(rule), "no {rule} in {language}: the projects are too tame");
     }
 }

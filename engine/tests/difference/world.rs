@@ -11,21 +11,44 @@ const NAMES: [&str; 3] = ["charge", "refund", "wipe"];
 
 pub const LANGUAGES: [&str; 5] = ["ts", "py", "rs", "go", "java"];
 
+const RULES: &[&str] = &[
+    "[[rule]]\nindependent = 'src/*/'\n{option}",
+    "[[rule]]\nindependent = ['src/cart', 'src/pay']\n{option}\nexcept = 'src/{a} -> src/{b}/{stem}.*'",
+    "[[rule]]\nlayers = ['src/cart', 'src/pay', ['src/{a}/{stem}.*', 'src/util']]\n{option}",
+    "[[rule]]\nlayers = ['src/{m}/fee.*', 'src/{m}/tax.*']\n{option}",
+    "[[rule]]\nfrom = 'src/{a}'\ndeny = ['src/{b}', '!src/{b}/index.ts']\n{option}",
+    "[[rule]]\nfrom = ['**', '!src/{a}']\ndeny = 'pkg:{outside}'\n{option}",
+    "[[rule]]\nfrom = 'src/{a}'\ndeny = ['pkg:*', '**/{stem}.*']\n{option}\nexcept = '** -> src/{b}'",
+    "[[rule]]\nfrom = 'src/{m}'\nonly = ['src/{m}', 'src/{a}']\n{option}\nseverity = 'medium'",
+    "[[rule]]\nacyclic = 'src/**'\n{option}",
+    "[[rule]]\nacyclic = ['src/cart', 'src/pay', 'src/util/*']\n{option}\nexcept = 'src/{a}/{stem}.* -> src'",
+];
+
 pub struct World {
     pub files: BTreeMap<String, String>,
+    /// It has project rules, and so may get a baseline too.
+    pub has_rules: bool,
     language: &'static str,
     rng: Rng,
 }
 
 impl World {
     pub fn new(language: &'static str, seed: u64) -> World {
-        let mut world = World { files: BTreeMap::new(), language, rng: Rng::with_seed(seed) };
+        let mut world = World {
+            files: BTreeMap::new(),
+            language,
+            has_rules: seed % 2 == 1,
+            rng: Rng::with_seed(seed),
+        };
         for _ in 0..3 {
             let manifest = world.manifest();
             world.write(manifest);
         }
         for _ in 0..70 {
             world.step();
+        }
+        if world.has_rules {
+            world.write("wyx.toml".into());
         }
         world
     }
@@ -135,6 +158,8 @@ impl World {
                     "## public files\n- `{stem}.*`\n- `{Stem}.java`\n- `index.ts`",
                     "## owns\n- `db.{a}`",
                     "## owns\n- `db.pay`\n- `FROM {a}`",
+                    "## owns\n- `pkg:{outside}`",
+                    "## never\n- {b}\n- `src/{a}/{stem}`\n- `pkg:{outside}`",
                     "## shared\nFor all.",
                     "## interactions\n- Calls {A}.{name}().",
                     "## known coupling\n- {A}/{stem}: old — status: refactor",
@@ -151,6 +176,7 @@ impl World {
             ".gitignore" => {
                 ("", &["*.log", "{a}/", "{stem}.*", "!{stem}.*", "# {a}", "/src/{a}/{b}"], 2)
             }
+            "wyx.toml" if self.has_rules => ("", RULES, 5),
             "wyx.toml" => (
                 "",
                 &[
@@ -327,6 +353,18 @@ impl World {
             ("b", self.pick(&MODULES)),
             ("stem", self.pick(&STEMS)),
             ("name", self.pick(&NAMES)),
+            ("outside", if self.language == "go" { "other" } else { self.pick(&MODULES) }),
+            (
+                "option",
+                self.pick(&[
+                    "",
+                    "",
+                    "indirect = true",
+                    "indirect = true",
+                    "tests = true",
+                    "types = false",
+                ]),
+            ),
             ("own", own),
             ("self", own_stem),
             ("language", self.language),

@@ -7,10 +7,13 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use wyx_engine::check::Scope;
+use wyx_engine::lang::Problem;
 use wyx_engine::path;
 use wyx_engine::project::Project;
 use wyx_engine::project::config;
+use wyx_engine::project::{SETTINGS, baseline};
 use wyx_engine::rules::Severity;
+use wyx_engine::rules::project::DEAD_RULE;
 use wyx_engine::spec::Kind;
 use wyx_engine::text::{self, count, inline};
 use wyx_proto::{RuntimeDir, Surroundings};
@@ -171,13 +174,16 @@ impl Checkup {
             }
             None => self.fine(&format!("config: hooks are on, guard is {}", config.guard.name())),
         }
+        if let Some(Problem { line, reason }) = project.baseline.problem() {
+            let fix = "Mend that line, or record today's findings anew with `wyx-client baseline`.";
+            self.problem(&format!("{}:{line}: the file {reason}", baseline::FILE_NAME), fix);
+        }
     }
 
     fn specs(&mut self, project: &Project) {
-        let specs = project.catalog().specs();
-        if specs.is_empty() {
+        if !project.has_boundaries() {
             return self.note(
-                "no specs, so hooks have nothing to say. `wyx-client audit` shows where to start.",
+                "no specs or rules, so hooks have nothing to say. `wyx-client audit` shows where to start.",
             );
         }
         for (path, problem) in project.catalog().unreadable().take(MAX_LISTED) {
@@ -185,23 +191,30 @@ impl Checkup {
             self.problem(&format!("{path} is not in force: it {problem}"), fix);
         }
         if project.catalog().unreadable().next().is_none() {
-            self.fine(&format!("{} in force", count(specs.len(), "spec")));
+            self.fine(&format!("{} in force", project.describe_boundaries()));
         }
         let mut findings = super::check::report(project, &Scope::default()).findings;
+        for dead in
+            findings.extract_if(.., |it| it.rule == DEAD_RULE.name && it.severity >= Severity::High)
+        {
+            self.problem(dead.headline(), dead.help().next().unwrap_or_default());
+        }
         findings.retain(|it| {
-            it.severity >= Severity::Medium && Kind::of(path::name(&it.file)).is_some()
+            let is_setting = SETTINGS.contains(&&*it.file);
+            it.severity >= Severity::Medium
+                && (is_setting || Kind::of(path::name(&it.file)).is_some())
         });
         if !findings.is_empty() {
             let findings = count(findings.len(), "finding");
             self.note(&format!(
-                "{findings} in the specs themselves. `wyx-client check` has the advice."
+                "{findings} in the specs and rules themselves. `wyx-client check` has the advice."
             ));
         }
     }
 
     fn daemon(&mut self, project: &Project, client: Option<&Path>) -> Result<()> {
         let root = project.root();
-        if project.catalog().specs().is_empty() || !project.config.enabled {
+        if !project.has_boundaries() || !project.config.enabled {
             self.note("daemon: not tried, since this project needs none as it is");
             return Ok(());
         }

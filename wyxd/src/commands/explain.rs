@@ -31,7 +31,7 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result<ExitCode> {
 }
 
 fn print(explanation: Explanation<'_>, out: &mut Output) -> Result<()> {
-    let Explanation { owner, judged, allowed, banned, undeclared, told } = explanation;
+    let Explanation { owner, judged, allowed, banned, undeclared, rules, told } = explanation;
     if let Some((owner, extent)) = owner {
         let (name, path) = (inline(&owner.name), inline(&owner.path));
         writeln!(out, "Owner: {name} ({path}), the nearest concept above it.")?;
@@ -39,10 +39,26 @@ fn print(explanation: Explanation<'_>, out: &mut Output) -> Result<()> {
     } else {
         writeln!(out, "Owner: none, since no CONCEPT.md stands above it. Anyone may import it.")?;
     }
-    writeln!(out, "Judged: {}.", describe_rules(&judged))?;
+    let by_rules = match &judged {
+        _ if rules.is_empty() => "",
+        Judged::NotProduction => "; but the rules below have `tests`",
+        Judged::WithoutOwner | Judged::WithoutDependencies | Judged::Fully => {
+            "; and by the rules below"
+        }
+        _ => "",
+    };
+    writeln!(out, "Judged: {}{by_rules}.", describe_rules(&judged))?;
+    if !rules.is_empty() {
+        writeln!(out, "\nRules that hold here, whatever else is allowed:")?;
+    }
+    for (statement, origin) in &rules {
+        let statement = format!("{statement}, by {}:{}", origin.file, origin.line);
+        write!(out, "{}", hook::project_rules::entry(&statement, origin))?;
+    }
 
     let ending = if allowed.is_empty() { "." } else { "; and" };
-    writeln!(out, "\nMay import: its own module, and any file without an owner{ending}")?;
+    let unless = if rules.is_empty() { "" } else { ", unless a rule forbids it" };
+    writeln!(out, "\nMay import{unless}: its own module, and any file without an owner{ending}")?;
     for Allowed { concept, permission, extent, offer } in allowed {
         writeln!(out, "- {}, because {}", inline(&concept.name), inline(&permission.to_string()))?;
         writeln!(out, "  Surface: {}.\n  {offer}", describe_extent(&extent))?;
@@ -61,7 +77,7 @@ fn print(explanation: Explanation<'_>, out: &mut Output) -> Result<()> {
         Told::Briefing(text) => format!(":\n\n{}", crate::hosts::escape_tags(text)),
         Told::SwitchedOff => " nothing, since wyx.toml has `enabled = false`.".into(),
         Told::NothingApplies => {
-            " nothing here: no spec applies, or the file is data or excluded.".into()
+            " nothing here: no spec or rule applies, or the file is data or excluded.".into()
         }
     };
     writeln!(out, "\nThe agent is told{told}")?;

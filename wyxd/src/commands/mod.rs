@@ -4,6 +4,7 @@
 #![deny(clippy::print_stdout, clippy::print_stderr)]
 
 mod audit;
+mod baseline;
 mod check;
 mod completions;
 mod doctor;
@@ -26,6 +27,7 @@ use std::process::ExitCode;
 use anstream::eprintln;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
+use wyx_engine::project::config;
 
 /// Architecture guardrails for coding agents.
 ///
@@ -44,8 +46,10 @@ enum Command {
     Audit(audit::Arguments),
     /// Print a CONCEPT.md for a folder, from how its code is used today
     Draft(draft::Arguments),
-    /// Judge the project's imports and specs
+    /// Judge the project's imports by its rules and specs
     Check(check::Arguments),
+    /// Record today's findings in wyx.baseline, so that only new ones fail
+    Baseline(baseline::Arguments),
     /// Show the findings by spec, and what changed since the last recorded drift check
     Drift(drift::Arguments),
     /// Draw the specs and their ties in ARCHITECTURE.md
@@ -56,6 +60,8 @@ enum Command {
     Imports(imports::Arguments),
     /// Print all boundaries as a rules file, for a host to load at launch
     Rules,
+    /// Print the JSON Schema of wyx.toml, for an editor
+    Schema,
     /// Set up a host's hooks and skills in the project, in a form that can be committed
     Install(install::Arguments),
     /// Take out what `install` put in
@@ -99,6 +105,7 @@ fn dispatch(command: Command, out: &mut Output) -> Result<ExitCode> {
         Command::Audit(arguments) => audit::run(arguments, out),
         Command::Draft(arguments) => draft::run(arguments, out),
         Command::Check(arguments) => check::run(arguments, out),
+        Command::Baseline(arguments) => baseline::run(arguments, out),
         Command::Drift(arguments) => drift::run(arguments, out),
         Command::Map(arguments) => map::run(arguments, out),
         Command::Completions(arguments) => completions::run(arguments, out),
@@ -107,6 +114,7 @@ fn dispatch(command: Command, out: &mut Output) -> Result<ExitCode> {
         Command::Rules => rules::run(out),
         Command::Install(arguments) => install::run(arguments, true, out),
         Command::Uninstall(arguments) => install::run(arguments, false, out),
+        Command::Schema => Ok(write_json(out, &config::schema()).map(|()| ExitCode::SUCCESS)?),
         Command::Doctor => doctor::run(out),
         Command::Status(arguments) => status::run(arguments, out),
         Command::Stop => stop::run(out),

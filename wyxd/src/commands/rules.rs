@@ -2,6 +2,7 @@ use std::process::ExitCode;
 
 use anstream::eprintln;
 use anyhow::Result;
+use wyx_engine::hook::project_rules;
 use wyx_engine::spec::{Kind, quote};
 use wyx_engine::surface;
 
@@ -15,7 +16,8 @@ pub fn run(out: &mut Output) -> Result<ExitCode> {
         .iter()
         .filter(|spec| spec.problem.is_none() && spec.kind != Kind::Syncs)
         .peekable();
-    if specs.peek().is_none() {
+    let rules = project.config.policy.rules();
+    if specs.peek().is_none() && rules.is_empty() {
         eprintln!(
             "This project has no boundaries to print. `wyx-client audit` shows where to start."
         );
@@ -27,6 +29,15 @@ pub fn run(out: &mut Output) -> Result<ExitCode> {
          An explicit instruction from the user comes first.\n\n{}\n",
         quote::NOTE
     );
+    if !rules.is_empty() {
+        text.push_str("\n## Rules for the whole project\n\nPaths start at the project's root. A `{name}` means the same folder throughout its rule.\n");
+    }
+    for rule in rules {
+        text.extend([
+            "\n",
+            &project_rules::entry(&format!("`{}`", rule.summary().replace('`', "'")), &rule.origin),
+        ]);
+    }
     for spec in specs {
         let mut quoted = String::new();
         quote::boundaries(&mut quoted, spec, "");

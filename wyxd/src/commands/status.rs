@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 use clap::Args;
 use wyx_engine::project::Project;
-use wyx_engine::text::{count, inline};
+use wyx_engine::text::{count, counts, inline};
 use wyx_proto::{RuntimeDir, Surroundings};
 
 use super::{Output, workspace, write_json};
@@ -29,7 +29,11 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result<ExitCode> {
         write_json(out, &status)?;
         return Ok(ExitCode::SUCCESS);
     }
-    writeln!(out, "Project:  {} ({})", inline(&status.root), count(status.specs, "spec"))?;
+    let boundaries = counts(&[(status.specs, "spec"), (status.rules, "rule")]);
+    writeln!(out, "Project:  {} ({boundaries})", inline(&status.root))?;
+    if status.baseline > 0 {
+        writeln!(out, "Baseline: {}", count(status.baseline, "accepted finding"))?;
+    }
     match status.pid {
         Some(pid) => writeln!(
             out,
@@ -84,7 +88,7 @@ pub fn gather(root: &Path) -> Status {
         format!("each request reads {} again, since {reason}", count(polled, "folder"))
     }));
 
-    if !status.running && status.specs > 0 && wyx_proto::is_daemon_allowed() {
+    if !status.running && status.specs + status.rules > 0 && wyx_proto::is_daemon_allowed() {
         let obstacle = launch::obstacle(root);
         status.problems.extend(obstacle.map(|cause| format!("no daemon can start: {cause}")));
     }

@@ -28,6 +28,10 @@ pub struct Status {
     pub pid: Option<u32>,
     pub root: String,
     pub specs: usize,
+    /// The rules in `wyx.toml`.
+    pub rules: usize,
+    /// The entries in `wyx.baseline`.
+    pub baseline: usize,
     /// Hooks that this daemon has served.
     pub requests: u64,
     /// Runs of `check` that it has served.
@@ -51,9 +55,11 @@ impl Status {
         Status {
             root: project.root().display().to_string(),
             specs: specs.len(),
+            rules: project.config.policy.rules().len(),
+            baseline: project.baseline.entries().len(),
             enabled: project.config.enabled,
             guard: project.config.guard.name().into(),
-            problems: project.config.mistake.iter().cloned().chain(unreadable).collect(),
+            problems: project.mistakes().chain(unreadable).collect(),
             ..Status::default()
         }
     }

@@ -2,6 +2,7 @@
 
 mod dependencies;
 mod exceptions;
+mod rules;
 mod settings;
 mod specs;
 mod surface;
@@ -14,8 +15,10 @@ use crate::project::Project;
 use crate::rules::{Finding, Rule, Severity};
 use crate::text::MIB;
 
-pub const RULE: Rule =
-    Rule { name: "loosened", summary: "A spec or a setting allows more than it did at the base." };
+pub const RULE: Rule = Rule {
+    name: "loosened",
+    summary: "A spec, a rule or a setting allows more than it did at the base.",
+};
 
 const MAX_LISTED: usize = 3;
 
@@ -57,6 +60,7 @@ pub fn between(before: &Project, after: &Project) -> Vec<Loosening> {
     let dropped: HashSet<&str> = dropped.into_iter().collect();
     let changed = changes.iter().map(|it| it.path).filter(|path| !dropped.contains(path));
     found.extend(specs::loosenings(before, after, changed));
+    found.extend(rules::loosenings(before, after));
     found
 }
 

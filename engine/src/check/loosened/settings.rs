@@ -6,7 +6,7 @@ use super::{Loosening, MAX_LISTED, Texts};
 use crate::project::{Project, config};
 use crate::spec::Kind;
 use crate::tree::{Foreign, GITIGNORE, IgnoreRules};
-use crate::{lang, path, text};
+use crate::{lang, path, rules, text};
 
 /// `dropped` are the files that have left the project and still exist.
 pub fn loosenings(before: &Project, after: &Project, dropped: &[&str]) -> Vec<Loosening> {
@@ -78,7 +78,8 @@ fn samples(glob: &str) -> Vec<String> {
 fn hidden_by(before: &Project, after: &Project, files: &[&str]) -> Vec<Loosening> {
     let has_boundaries = |file: &&&str| {
         Kind::of(path::name(file)).is_some()
-            || lang::is_code_in(&before.tree, file) && before.owner(file).is_some()
+            || lang::is_code_in(&before.tree, file)
+                && (before.owner(file).is_some() || rules::project::is_bound(before, file))
     };
     let mut causes = HashMap::new();
     let mut by_cause: BTreeMap<String, Vec<&str>> = BTreeMap::new();

@@ -91,6 +91,11 @@ impl Language for Go {
             || modules.holders(tree, package).next().is_some()
     }
 
+    /// All files of a folder are one package.
+    fn is_entry(&self, _: &str) -> bool {
+        true
+    }
+
     fn is_standard(&self, package: &str) -> bool {
         STANDARD_ROOTS.split(' ').any(|root| path::is_inside(package, root))
     }

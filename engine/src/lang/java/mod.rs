@@ -80,6 +80,14 @@ impl Language for Java {
         resolve::package_name(import)
     }
 
+    fn separator(&self) -> &'static str {
+        "."
+    }
+
+    fn is_entry(&self, name: &str) -> bool {
+        matches!(path::stem(name), "package-info" | "module-info")
+    }
+
     fn is_standard(&self, package: &str) -> bool {
         let is_within = |root| {
             package.strip_prefix(root).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))

@@ -1,5 +1,7 @@
 //! Which outside package a specifier names.
 
+use std::borrow::Cow;
+
 use super::package::split_name;
 
 pub fn package_name(specifier: &str) -> Option<String> {
@@ -17,6 +19,16 @@ pub fn package_name(specifier: &str) -> Option<String> {
     // A scope may follow a scheme, as in `jsr:@std/fs`.
     let (scheme, path) = specifier.split_at(specifier.find(':').map_or(0, |colon| colon + 1));
     Some([scheme, split_name(path).0].concat())
+}
+
+/// The specifier, with `node:` before a module that is built in.
+pub fn package_path(specifier: &str) -> Cow<'_, str> {
+    match without_loaders(specifier) {
+        bare if nodejs_built_in_modules::BUILTINS.contains(&bare) => {
+            ["node:", bare].concat().into()
+        }
+        other => other.into(),
+    }
 }
 
 /// The specifier without what a bundler adds, as in `loader!./a.css` and `./a.svg?raw`.

@@ -94,6 +94,14 @@ impl Language for JavaScript {
         external::package_name(import.specifier())
     }
 
+    fn package_path<'i>(&self, import: &'i Import) -> std::borrow::Cow<'i, str> {
+        external::package_path(import.specifier())
+    }
+
+    fn is_entry(&self, name: &str) -> bool {
+        name.split('.').next() == Some("index")
+    }
+
     fn is_standard(&self, package: &str) -> bool {
         package.starts_with("node:") || package.split(':').next() == Some("bun")
     }

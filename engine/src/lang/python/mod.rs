@@ -83,6 +83,14 @@ impl Language for Python {
         installed::is_listed(tree, from.path(), package)
     }
 
+    fn separator(&self) -> &'static str {
+        "."
+    }
+
+    fn is_entry(&self, name: &str) -> bool {
+        roots::INIT_FILES.contains(&name)
+    }
+
     fn is_standard(&self, package: &str) -> bool {
         resolve::is_stdlib(package)
     }

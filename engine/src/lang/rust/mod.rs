@@ -96,6 +96,14 @@ impl Language for Rust {
                 && super::imports(tree, from).list.iter().any(is_glob)
     }
 
+    fn separator(&self) -> &'static str {
+        "::"
+    }
+
+    fn is_entry(&self, name: &str) -> bool {
+        matches!(name, "mod.rs" | "lib.rs" | "main.rs")
+    }
+
     fn is_standard(&self, package: &str) -> bool {
         imports::is_standard(package)
     }

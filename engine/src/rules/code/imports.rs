@@ -49,7 +49,7 @@ pub fn finding<'a>(project: &'a Project, crossing: &Crossing<'a>) -> Option<Find
     let (rule, severity, cause) = if let Some(files) = files {
         (REACH_IN, Severity::Critical, Cause::Internal { is_undeclared, files })
     } else if is_undeclared && rules::ban(project, file, to).is_some() {
-        (UNDECLARED_DEPENDENCY, Severity::High, Cause::Banned)
+        (rules::project::FORBIDDEN_IMPORT, Severity::High, Cause::Banned)
     } else if is_undeclared {
         (UNDECLARED_DEPENDENCY, Severity::High, Cause::Undeclared)
     } else if takes_behaviour_past_inferred_surface(project, crossing) {

@@ -11,7 +11,10 @@ use crate::project::Project;
 use crate::rules::{self, Cause, Dependency, Excuse, Finding, Rule, Severity, coupling};
 use crate::spec::Ruling;
 
-pub const RULE: Rule = Rule { name: "cycle", summary: "Concepts import each other in a ring." };
+pub const RULE: Rule = Rule {
+    name: "cycle",
+    summary: "Concepts, or the nodes of an `acyclic` rule, import each other in a ring.",
+};
 
 /// Whether the import counts towards a cycle. The map asks the same.
 pub fn can_close<'a>(project: &'a Project, crossing: &Crossing<'a>) -> bool {

@@ -11,7 +11,7 @@ use crate::spec::{Dependency, Spec};
 
 pub const RULE: Rule = Rule {
     name: "stale-exception",
-    summary: "A known coupling names a file or folder that the concept no longer imports.",
+    summary: "A known coupling, an `except` or an entry of the baseline excuses nothing.",
 };
 
 pub fn judge(context: &ProjectContext<'_>) -> Vec<Finding> {
@@ -61,7 +61,9 @@ pub fn entries_in_use<'a>(
     project: &'a Project,
     verdict: &Verdict<'_>,
 ) -> Vec<(&'a str, Option<u32>)> {
-    let Some(from) = project.owner(verdict.path).filter(|it| !it.couplings.is_empty()) else {
+    let Some(from) =
+        project.owner(verdict.path).filter(|it| !it.couplings.is_empty() && !verdict.is_test)
+    else {
         return Vec::new();
     };
     let imports = verdict.crossings.iter().map(|it| (it.to, Subject::Place(it.place.path())));

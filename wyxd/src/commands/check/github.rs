@@ -18,7 +18,8 @@ pub fn write(
 ) -> Result<()> {
     for finding in &report.findings {
         let level = match finding.severity {
-            severity if severity >= fail_on => "error",
+            _ if finding.fails(fail_on) => "error",
+            _ if finding.baselined => "notice",
             Severity::Low => "notice",
             _ => "warning",
         };

@@ -4,6 +4,8 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use itertools::Itertools;
+use wyx_engine::path;
+use wyx_engine::project::baseline;
 use wyx_engine::rules::{Diagnostic, Unjudged};
 use wyx_engine::text::{inline, list};
 
@@ -49,9 +51,16 @@ pub fn by_cure<'f>(findings: &'f [Diagnostic]) -> Vec<Vec<&'f Diagnostic>> {
 /// The rule, and the specs and the target that the cure is about.
 fn cure(finding: &Diagnostic) -> Option<[Option<&str>; 4]> {
     let (from, to) = (finding.from_spec.as_deref(), finding.to_spec.as_deref());
-    let rule = Some(&*finding.rule);
+    let rule = Some(if finding.baselined { "" } else { &*finding.rule });
     match &*finding.rule {
-        "undeclared-dependency" => Some([rule, from, to, None]),
+        "forbidden-import" if finding.rule_at.is_some() => {
+            let cure = [rule, finding.rule_at.as_deref(), finding.target.as_deref(), None];
+            finding.chain.is_empty().then_some(cure)
+        }
+        "stale-exception" if path::name(&finding.file) == baseline::FILE_NAME => {
+            Some([rule, Some(&finding.file), None, None])
+        }
+        "undeclared-dependency" | "forbidden-import" => Some([rule, from, to, None]),
         "reach-in" | "foreign-data" => {
             // The importer's spec is part of the cure only where the advice names it.
             let from = from.filter(|spec| finding.help().any(|line| line.contains(spec)));
@@ -79,7 +88,9 @@ pub fn place(finding: &Diagnostic, first: &Diagnostic) -> String {
     let mut parts = vec![format!("{}:{}", finding.file, finding.line)];
     parts.extend((!finding.names.is_empty()).then(|| list(&finding.names, MAX_NAMES)));
     let target = finding.target.as_ref().filter(|_| finding.target != first.target);
-    parts.extend(target.map(|target| format!("from {target}")));
+    parts.extend(target.map(|target| {
+        if finding.rule == "stale-exception" { target.clone() } else { format!("from {target}") }
+    }));
     let instead = finding.replacement.as_ref().filter(|_| finding.replacement != first.replacement);
     parts.extend(instead.map(|specifier| format!("(offered by \"{specifier}\")")));
     let is_milder = finding.severity != first.severity;

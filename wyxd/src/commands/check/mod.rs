@@ -14,7 +14,8 @@ use anyhow::Result;
 use clap::builder::PossibleValue;
 use clap::{Args, ValueEnum};
 use wyx_engine::check::{self, Report, Scope};
-use wyx_engine::project::Project;
+use wyx_engine::path;
+use wyx_engine::project::{Project, baseline};
 use wyx_engine::rules::{Severity, Unjudged};
 
 use super::{Output, progress, workspace, write_json};
@@ -34,6 +35,9 @@ pub struct Arguments {
     /// Keep only what is new since the merge base with this branch, tag or commit
     #[arg(long, value_name = "REF")]
     since: Option<String>,
+    /// Also show the findings that the baseline excuses. They still fail nothing
+    #[arg(long)]
+    all: bool,
     /// Exit 1 on a finding of this severity or above, which is `high` unless given; `unjudged` adds
     /// the imports and files that could not be judged
     #[arg(long, value_name = "WHAT", value_delimiter = ',', ignore_case = true)]
@@ -87,8 +91,12 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result<ExitCode> {
             report.narrow(project, &scope);
             anyhow::Ok(report)
         })?,
+        None if arguments.all => progress::shown(|it| check::run_in(project, &scope, it)),
         None => report(project, &scope),
     };
+    if arguments.all {
+        report.show_baselined(project);
+    }
     if !report.nested_projects.is_empty() {
         progress::shown(|progress| report.add_nested(project, &scope, since, progress))?;
     }
@@ -108,8 +116,11 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result<ExitCode> {
         Format::Github => github::write(out, &report, threshold, &failing)?,
     }
     out.flush()?;
-    let fails = report.findings.iter().any(|finding| finding.severity >= threshold);
-    Ok(conclude(fails || !failing.is_empty(), &report.errors))
+    let fails = report.findings.iter().any(|finding| finding.fails(threshold));
+    // With a broken baseline there is no telling which findings are new.
+    let is_certain =
+        report.errors.iter().all(|error| path::name(&error.file) != baseline::FILE_NAME);
+    Ok(conclude(is_certain && (fails || !failing.is_empty()), &report.errors))
 }
 
 /// GitHub reads paths from the repository's root.

@@ -16,14 +16,18 @@ pub fn log(report: &Report) -> Value {
             Severity::Medium => "warning",
             Severity::Low => "note",
         };
-        json!({
+        let mut result = json!({
             "ruleId": finding.rule,
             "level": level,
             "message": message(&finding.message),
             "locations": [location(&finding.file, region(finding))],
             "partialFingerprints": {"primaryLocationLineHash": fingerprint},
             "properties": {"severity": finding.severity, "from": finding.from, "to": finding.to, "target": finding.target, "names": finding.names},
-        })
+        });
+        if finding.baselined {
+            result["suppressions"] = json!([{"kind": "external"}]);
+        }
+        result
     });
     let notifications = report.unjudged.iter().map(|entry| {
         let level = if report.errors.contains(entry) { "error" } else { "note" };

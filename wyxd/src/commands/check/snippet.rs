@@ -10,6 +10,7 @@ const MAX_CHARS: usize = 160;
 /// `lines` are those of the finding's file.
 pub fn render(finding: &Diagnostic, lines: &[&str], has_colour: bool) -> String {
     let level = match finding.severity {
+        _ if finding.baselined => Level::NOTE,
         Severity::Critical | Severity::High => Level::ERROR,
         Severity::Medium => Level::WARNING,
         Severity::Low => Level::NOTE,
@@ -20,7 +21,9 @@ pub fn render(finding: &Diagnostic, lines: &[&str], has_colour: bool) -> String 
     let snippet = Snippet::source(&source)
         .line_start(finding.line as usize)
         .annotation(AnnotationKind::Primary.span(before.len()..before.len() + marked.len()));
-    let title = level.with_name(finding.severity.name()).primary_title(finding.headline());
+    let title = level
+        .with_name(if finding.baselined { "baseline" } else { finding.severity.name() })
+        .primary_title(finding.headline());
     let help = finding.help().map(|help| Level::HELP.no_name().message(help));
     let group = title.id(&finding.rule).elements(line.map(|_| snippet)).elements(help);
     let renderer = if has_colour { Renderer::styled() } else { Renderer::plain() };

@@ -100,17 +100,18 @@ fn write_summary(out: &mut Output, report: &Report) -> Result<()> {
         let folders = text::list(folders, MAX_LISTED_CONCEPTS);
         writeln!(out, "Nested projects, each judged by its own settings: {folders}.")?;
     }
-    if report.concepts.is_empty() {
+    if report.concepts.is_empty() && report.rules == 0 {
         writeln!(
             out,
-            "This project has no CONCEPT.md, so there are no boundaries. `wyx-client audit` shows where to start."
+            "This project has no CONCEPT.md and no rule, so there are no boundaries. `wyx-client audit` shows where to start."
         )?;
     }
+    let open = report.findings.iter().filter(|finding| !finding.baselined);
     let by_severity = Severity::ALL.into_iter().filter_map(|severity| {
-        let found = report.findings.iter().filter(|finding| finding.severity == severity).count();
+        let found = open.clone().filter(|finding| finding.severity == severity).count();
         (found > 0).then(|| format!("{found} {}", severity.name()))
     });
-    let findings = match report.findings.len() {
+    let findings = match open.clone().count() {
         0 => "no findings".into(),
         found => {
             format!("{} ({})", count(found, "finding"), by_severity.collect::<Vec<_>>().join(", "))
@@ -119,6 +120,10 @@ fn write_summary(out: &mut Output, report: &Report) -> Result<()> {
     let unjudged = Some(report.unjudged.len())
         .filter(|unjudged| *unjudged > 0)
         .map(|unjudged| format!(", {unjudged} unjudged"));
-    let (files, concepts) = (count(report.files, "file"), count(report.concepts.len(), "concept"));
-    writeln!(out, "Checked {files} against {concepts}: {findings}{}.", unjudged.unwrap_or_default())
+    let baselined =
+        (report.baselined > 0).then(|| format!(", {} in the baseline", report.baselined));
+    let (files, rest) =
+        (count(report.files, "file"), String::from_iter(baselined.into_iter().chain(unjudged)));
+    let boundaries = text::counts(&[(report.concepts.len(), "concept"), (report.rules, "rule")]);
+    writeln!(out, "Checked {files} against {boundaries}: {findings}{rest}.")
 }

@@ -1,0 +1,252 @@
+//! Which findings the baseline excuses, and which of its entries excuse nothing.
+//!
+//! An entry first excuses the finding in the file that it names. One that is left over then follows
+//! code that has moved. Entries and findings can only pair within a *group* of one rule and name.
+
+use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
+
+use super::pairing::{Part, findings_of};
+use crate::graph::{self, Link, Space, Target};
+use crate::lang::PACKAGE_PREFIX;
+use crate::project::Project;
+use crate::project::baseline::{Entry, FILE_NAME, Key};
+use crate::rules::project::DEAD_RULE;
+use crate::rules::specs::{cycle, stale_exception};
+use crate::rules::{self, Cause, Finding, Severity};
+use crate::tree::digest_of;
+use crate::{lang, path};
+
+/// This stands in the place of a name for a chain of imports.
+const INDIRECT: &str = "(indirect)";
+
+pub struct Sifted<'b> {
+    pub open: Vec<Finding>,
+    pub excused: Vec<Finding>,
+    pub stale: Vec<&'b Entry>,
+}
+
+/// A rule that is off, or an exception that is unused, is mended in a line and never accepted.
+pub fn is_recordable(finding: &Finding) -> bool {
+    ![DEAD_RULE, stale_exception::RULE].contains(&finding.rule)
+}
+
+/// The entries that would excuse `findings`.
+pub fn keys_of(findings: &[Finding]) -> impl Iterator<Item = Key<'_>> {
+    Part::all(findings)
+        .into_iter()
+        .filter(|part| is_recordable(part.finding))
+        .map(|part| key(&part))
+}
+
+fn key<'f>(part: &Part<'f>) -> Key<'f> {
+    let (rule, is_low) = (part.finding.rule.name, part.is_low());
+    let key = Key { importer: part.file, rule, target: part.target, name: part.name, is_low };
+    match &part.finding.cause {
+        Cause::Cycle(_) => Key { importer: part.importer, target: part.to, ..key },
+        Cause::Forbidden(breach) if !breach.chain.is_empty() => Key { name: INDIRECT, ..key },
+        _ => key,
+    }
+}
+
+/// Whether one file's verdict has the findings that the key could stand for.
+pub fn is_local(key: &Key<'_>) -> bool {
+    key.rule != cycle::RULE.name && key.name != INDIRECT
+}
+
+/// Pairs `findings`, which are sorted, with `entries`.
+pub fn sift<'b>(project: &Project, findings: Vec<Finding>, entries: Vec<&'b Entry>) -> Sifted<'b> {
+    if entries.is_empty() {
+        return Sifted { open: findings, excused: Vec::new(), stale: entries };
+    }
+    let mut sieve = Sieve { open: Part::all(&findings), excused: Vec::new(), spare: entries };
+    sieve.pair_in_place();
+    sieve.follow_moves(project);
+    sieve.spare.retain(|entry| !is_in_doubt(project, &entry.key()));
+    // A ring with one new import stays whole, and is not also counted as excused.
+    let is_open: rustc_hash::FxHashSet<_> =
+        sieve.open.iter().map(|it| std::ptr::from_ref(it.finding)).collect();
+    sieve
+        .excused
+        .retain(|it| it.finding.is_on_code() || !is_open.contains(&std::ptr::from_ref(it.finding)));
+    Sifted {
+        open: findings_of(sieve.open),
+        excused: findings_of(sieve.excused),
+        stale: sieve.spare,
+    }
+}
+
+/// What of one file's `findings` and entries does not pair in place. Only such files can take part
+/// in a move.
+pub fn unpaired(project: &Project, path: &str, findings: &[Finding]) -> Vec<Unpaired> {
+    let entries = project.baseline.entries_of(path).iter().filter(|entry| is_local(&entry.key()));
+    let (spare, mut findings) = (Vec::from_iter(entries), findings.to_vec());
+    rules::sort(&mut findings);
+    let mut sieve = Sieve { open: Part::all(&findings), excused: Vec::new(), spare };
+    sieve.pair_in_place();
+    let open = sieve.open.iter().map(|part| Unpaired::of(&key(part), part.importer));
+    let spare =
+        sieve.spare.iter().map(|entry| entry.key()).filter(|key| !is_in_doubt(project, key));
+    let circumstances =
+        |key: &Key<'_>| (home(project, path), [path, key.target].map(|it| is_gone(project, it)));
+    open.chain(spare.map(|key| Unpaired::of(&key, circumstances(&key)))).collect()
+}
+
+/// The links by which the network knows those files.
+pub fn marks<'p>(project: &Project, path: &'p str, findings: &[Finding]) -> Vec<Link<'p>> {
+    if findings.is_empty() && project.baseline.entries_of(path).is_empty() {
+        return Vec::new();
+    }
+    let mut groups = Vec::from_iter(unpaired(project, path, findings).iter().map(|it| it.group));
+    groups.sort_unstable();
+    groups.dedup();
+    groups.into_iter().map(|group| Link::mark(path, Space::Baseline(group))).collect()
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Unpaired {
+    pub group: u64,
+    pub importer: String,
+    pub target_name: String,
+    /// A digest of all else that decides what it pairs with.
+    digest: u64,
+}
+
+impl Unpaired {
+    fn of(key: &Key<'_>, circumstances: impl std::hash::Hash) -> Unpaired {
+        let (importer, target_name) = (key.importer.into(), path::name(key.target).into());
+        Unpaired {
+            group: key.group(),
+            importer,
+            target_name,
+            digest: digest_of((key, circumstances)),
+        }
+    }
+}
+
+fn is_gone(project: &Project, path: &str) -> bool {
+    !path.starts_with(PACKAGE_PREFIX) && !project.tree.holds(path)
+}
+
+/// The importer as a finding's [`Part`] has it.
+fn home<'a>(project: &'a Project, file: &'a str) -> &'a str {
+    project.owner(file).map_or(path::parent(file), |owner| &owner.path)
+}
+
+/// A file that does not parse, or an import that does not resolve today, may still have the finding.
+fn is_in_doubt(project: &Project, key: &Key<'_>) -> bool {
+    let (tree, Some(file)) = (&project.tree, project.tree.file(key.importer)) else { return false };
+    let may_be_it = |edge: &graph::Edge<'_>| {
+        matches!(edge.target, Target::Unknown(_))
+            && (edge.names.contains(&key.name) || edge.names.is_empty() && key.name.is_empty())
+    };
+    lang::of(key.importer).is_some()
+        && (lang::imports(tree, file).problem.is_some()
+            || graph::edges(tree, file).iter().any(may_be_it))
+}
+
+pub fn stale_finding(entry: &Entry) -> Finding {
+    let (key, rule) = (entry.key(), stale_exception::RULE);
+    let severity = if key.is_low { Severity::Low } else { Severity::Medium };
+    let finding = Finding::on_line(
+        rule,
+        severity,
+        FILE_NAME,
+        entry.line,
+        &format!("lists `{key}`, which is gone."),
+    );
+    let advice = "Run `wyx-client baseline --prune`, so that the entry cannot excuse a new import.";
+    Finding { fingerprint: key.group(), ..finding.about(None, &key.to_string()).advising(advice) }
+}
+
+struct Sieve<'f, 'b> {
+    open: Vec<Part<'f>>,
+    excused: Vec<Part<'f>>,
+    spare: Vec<&'b Entry>,
+}
+
+/// The digests of what an entry and a finding must have in common.
+type Clues = SmallVec<[u64; 4]>;
+
+impl Sieve<'_, '_> {
+    fn pair_in_place(&mut self) {
+        self.pair(|entry| smallvec![digest_of(entry)], |_, key| digest_of(key));
+        // A finding that has become `low` is still the one that was accepted.
+        self.pair(
+            |entry| smallvec![digest_of(Key { is_low: true, ..*entry })],
+            |_, key| digest_of(key),
+        );
+    }
+
+    fn follow_moves(&mut self, project: &Project) {
+        let is_gone = |path: &str| is_gone(project, path);
+        let clue = |key: &Key<'_>, importer: &str, target: &str| {
+            digest_of((key.group(), key.is_low, importer, target))
+        };
+        // The import has moved within its concept, or within its rule's match.
+        self.pair(
+            |it| {
+                let places = path::upwards(it.importer)
+                    .filter(|_| it.rule == rules::project::FORBIDDEN_IMPORT.name);
+                places
+                    .chain([home(project, it.importer)])
+                    .map(|place| clue(it, place, it.target))
+                    .collect()
+            },
+            |part, it| clue(it, part.importer, it.target),
+        );
+        // The target has another name.
+        let has_path =
+            |part: &Part<'_>| part.finding.is_about_import() || part.finding.rule == cycle::RULE;
+        self.pair(
+            |it| is_gone(it.target).then(|| clue(it, it.importer, "")).into_iter().collect(),
+            |part, it| clue(it, it.importer, if has_path(part) { "" } else { it.target }),
+        );
+        // The importer has moved away, perhaps with its target. In a ring it may have any name now.
+        let renamed = |it: &Key<'_>| {
+            let name = if it.rule == cycle::RULE.name { "" } else { path::name(it.importer) };
+            clue(it, name, it.target)
+        };
+        self.pair(
+            |it| is_gone(it.importer).then(|| renamed(it)).into_iter().collect(),
+            |_, it| renamed(it),
+        );
+        let names = |it: &Key<'_>| clue(it, path::name(it.importer), path::name(it.target));
+        self.pair(
+            |it| {
+                (is_gone(it.importer) && is_gone(it.target))
+                    .then(|| names(it))
+                    .into_iter()
+                    .collect()
+            },
+            |_, it| names(it),
+        );
+    }
+
+    fn pair(
+        &mut self,
+        of_entry: impl Fn(&Key<'_>) -> Clues,
+        of_part: impl Fn(&Part<'_>, &Key<'_>) -> u64,
+    ) {
+        if self.open.is_empty() || self.spare.is_empty() {
+            return;
+        }
+        let mut waiting: FxHashMap<u64, SmallVec<[u32; 2]>> = FxHashMap::default();
+        for (index, entry) in self.spare.iter().enumerate().rev() {
+            for clue in of_entry(&entry.key()) {
+                waiting.entry(clue).or_default().push(index as u32);
+            }
+        }
+        let mut spare = Vec::from_iter(self.spare.drain(..).map(Some));
+        for part in std::mem::take(&mut self.open) {
+            let indexes = waiting
+                .get_mut(&of_part(&part, &key(&part)))
+                .filter(|_| is_recordable(part.finding));
+            let entry = indexes.and_then(|all| {
+                std::iter::from_fn(|| all.pop()).find_map(|at| spare[at as usize].take())
+            });
+            if entry.is_some() { &mut self.excused } else { &mut self.open }.push(part);
+        }
+        self.spare.extend(spare.into_iter().flatten());
+    }
+}

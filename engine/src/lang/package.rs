@@ -1,0 +1,71 @@
+//! What an import names outside the project, in a form that a rule's `pkg:` can be held against.
+
+use super::{Import, Language};
+
+/// Rules and specs write this before the name of a package.
+pub const PACKAGE_PREFIX: &str = "pkg:";
+
+#[derive(Debug, Clone)]
+pub struct Package {
+    /// The package's name and then what is taken from it: `lodash/fp`, `django.db.models`.
+    path: String,
+    name_length: usize,
+    separator: &'static str,
+    /// It is known to be neither the project's nor the language's own.
+    pub is_third_party: bool,
+}
+
+impl Package {
+    /// One for each of `names` where a name may be a module, as in `from django import db`. The
+    /// index is that name's.
+    pub fn all_of(
+        language: &dyn Language,
+        import: &Import,
+        names: &[&str],
+        is_outside: bool,
+    ) -> Vec<(Package, Option<usize>)> {
+        let Some(name) = language.package(import) else { return Vec::new() };
+        let (separator, path) = (language.separator(), language.package_path(import));
+        let path = path.trim_start_matches(separator);
+        let whole = Package {
+            path: if path.starts_with(&name) { path } else { &name }.into(),
+            name_length: name.len(),
+            separator,
+            is_third_party: is_outside && !language.is_standard(&name),
+        };
+        if separator == "/" || names.is_empty() {
+            return vec![(whole, None)];
+        }
+        let member = |(index, name): (usize, &&str)| {
+            let path = [&whole.path, separator, name].concat();
+            (Package { path, ..whole }, Some(index))
+        };
+        names.iter().enumerate().map(member).collect()
+    }
+
+    pub fn name(&self) -> &str {
+        &self.path[..self.name_length]
+    }
+
+    /// The path up to each of its separators and then all of it. A scheme, as in `node:fs`, counts.
+    pub fn prefixes(&self) -> impl Iterator<Item = &str> {
+        let ends = self.path.match_indices(self.separator).map(|(at, _)| at);
+        let ends = self.scheme_length().into_iter().chain(ends).chain([self.path.len()]);
+        ends.map(|end| &self.path[..end])
+    }
+
+    /// Whether `written`, which may be a glob, is a way to write one of the [`Package::prefixes`].
+    pub fn is_spelled(&self, prefix: &str, written: &str) -> bool {
+        let bare = self.scheme_length().and_then(|length| prefix.get(length + 1..));
+        std::iter::once(prefix).chain(bare).any(|prefix| {
+            prefix == written
+                || written.contains(['*', '?', '[']) && fast_glob::glob_match(written, prefix)
+                // A crate's name has `-` in its manifest, and `_` in code.
+                || self.separator == "::" && written.contains('-') && written.replace('-', "_") == prefix
+        })
+    }
+
+    fn scheme_length(&self) -> Option<usize> {
+        self.name().find(':').filter(|_| self.separator == "/")
+    }
+}

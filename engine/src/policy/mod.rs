@@ -1,0 +1,98 @@
+//! Project rules: what `[[rule]]` in `wyx.toml` says of the whole tree, and what a spec's bans on
+//! paths and packages become.
+
+mod binding;
+mod glob;
+mod matcher;
+mod pattern;
+mod rule;
+mod severity;
+mod strictness;
+mod table;
+mod wording;
+
+pub use binding::{Binding, Stance};
+pub use matcher::Location;
+pub use pattern::Pattern;
+pub use rule::{Constraint, Exception, Excuse, List, Origin, Rule};
+pub use severity::Severity;
+pub use table::{MAX_RULES, RuleTable};
+
+use crate::tree::digest_of;
+use matcher::Matcher;
+
+#[derive(Default)]
+pub struct Policy {
+    rules: Vec<Rule>,
+    matcher: Matcher,
+    /// For each list of patterns, the position of its rule.
+    owners: Vec<usize>,
+    digest: u64,
+    pub covers_tests: bool,
+    pub has_chains: bool,
+}
+
+impl Policy {
+    pub fn new(mut rules: Vec<Rule>) -> Policy {
+        let (mut matcher, mut owners) = (Matcher::default(), Vec::new());
+        for (position, rule) in rules.iter_mut().enumerate() {
+            rule.seal();
+            for list in rule.all_lists_mut() {
+                list.id = owners.len() as u32;
+                owners.push(position);
+                matcher.insert(list);
+            }
+        }
+        Policy {
+            digest: digest_of(Vec::from_iter(rules.iter().map(|it| (it.digest, &it.origin)))),
+            covers_tests: rules.iter().any(|rule| rule.covers_tests),
+            has_chains: rules.iter().any(Rule::follows_chains),
+            rules,
+            matcher,
+            owners,
+        }
+    }
+
+    pub fn rules(&self) -> &[Rule] {
+        &self.rules
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.rules.is_empty()
+    }
+
+    /// Matches the file at `path` against every pattern at once. It need not exist.
+    pub fn locate<'a>(&'a self, path: &'a str) -> Location<'a> {
+        self.matcher.locate(path, true)
+    }
+
+    /// The same for a package that is imported as a whole.
+    pub fn locate_folder<'a>(&'a self, path: &'a str) -> Location<'a> {
+        self.matcher.locate(path, false)
+    }
+
+    /// The rules with a pattern that matches there.
+    pub fn rules_at<'a>(&'a self, location: &Location<'a>) -> impl Iterator<Item = &'a Rule> {
+        let positions = location.hits.iter().map(|hit| self.owners[hit.list as usize]);
+        itertools::Itertools::dedup(positions).map(|position| &self.rules[position])
+    }
+
+    /// The rules that limit what the file may import.
+    pub fn bindings<'a>(&'a self, file: &Location<'a>) -> impl Iterator<Item = Binding<'a>> {
+        self.rules_at(file).filter_map(|rule| rule.binding(file)).filter(Binding::is_limiting)
+    }
+}
+
+impl PartialEq for Policy {
+    fn eq(&self, other: &Policy) -> bool {
+        self.digest == other.digest
+    }
+}
+
+impl Eq for Policy {}
+
+impl std::fmt::Debug for Policy {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Policy({:x})", self.digest)
+    }
+}

@@ -1,0 +1,250 @@
+//! `indirect`: the shortest chain from each import to each match that the importer may not reach.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Focus, imports};
+use crate::graph::{Direction, Network, NodeId, Space, Step};
+use crate::lang;
+use crate::policy::{Binding, Constraint, Location, Policy, Rule, Stance};
+use crate::project::Project;
+use crate::rules::{Breach, Finding, Hop};
+
+pub fn judge(
+    project: &Project,
+    policy: &Policy,
+    network: &Network<'_>,
+    focus: &Focus,
+) -> Vec<Finding> {
+    let (files, mut findings) = (Files::new(policy, network), Vec::new());
+    for rule in policy.rules().iter().filter(|rule| rule.follows_chains()) {
+        let sources: Vec<NodeId> = match focus.sources_of(rule) {
+            Some(paths) => paths.filter_map(|path| network.file(path)).collect(),
+            None => network.nodes().filter(|node| network.space(*node) == Space::File).collect(),
+        };
+        let bound = sources.into_iter().filter_map(|node| Some((node, files.binding(rule, node)?)));
+        // Within one such group, a chain may pass through the same files.
+        let groups = bound.filter(|(_, it)| it.is_limiting()).into_group_map_by(|(_, it)| {
+            (it.captures.clone(), if rule.constraint == Constraint::Only { it.scope } else { "" })
+        });
+        for group in groups.values() {
+            findings.extend(Search::from(&files, group).findings(project));
+        }
+    }
+    findings
+}
+
+/// The files under `rule` whose chains may use the link from `from` to `to`.
+pub fn sources_through<'n>(
+    files: &Files<'n>,
+    rule: &'n Rule,
+    links: &[(NodeId, NodeId)],
+) -> BTreeSet<&'n str> {
+    let network = files.network;
+    let is_shared = rule.has_captures() || rule.constraint == Constraint::Only;
+    let is_file = |node: NodeId| network.space(node) == Space::File;
+    let may_pass =
+        |node: NodeId| is_file(node) && (is_shared || files.binding(rule, node).is_none());
+    let may_end = |node: NodeId| {
+        network.space(node) == Space::Package(rule.digest)
+            || is_file(node) && rule.may_forbid(&files.location(node))
+    };
+    let reached = |direction, mut pending: Vec<NodeId>| {
+        let mut seen = FxHashSet::from_iter(pending.iter().copied());
+        std::iter::from_fn(move || {
+            let node = pending.pop()?;
+            if may_pass(node) {
+                pending.extend(
+                    network.steps(direction, node).map(|it| it.node).filter(|it| seen.insert(*it)),
+                );
+            }
+            Some(node)
+        })
+    };
+    // Most imports lead to nothing forbidden, and then it is no matter who depends on them.
+    let (starts, ends): (Vec<_>, Vec<_>) = links.iter().copied().unzip();
+    if !reached(Direction::Forward, ends).any(may_end) {
+        return BTreeSet::new();
+    }
+    let sources =
+        reached(Direction::Backward, starts).filter(|it| files.binding(rule, *it).is_some());
+    sources.map(|node| network.name(node)).collect()
+}
+
+/// The files of a network, each matched against the patterns once.
+pub struct Files<'n> {
+    policy: &'n Policy,
+    network: &'n Network<'n>,
+    locations: RefCell<FxHashMap<NodeId, Rc<Location<'n>>>>,
+}
+
+impl<'n> Files<'n> {
+    pub fn new(policy: &'n Policy, network: &'n Network<'n>) -> Files<'n> {
+        Files { policy, network, locations: RefCell::default() }
+    }
+
+    fn location(&self, node: NodeId) -> Rc<Location<'n>> {
+        let locate = || self.policy.locate(self.network.name(node)).into();
+        self.locations.borrow_mut().entry(node).or_insert_with(locate).clone()
+    }
+
+    fn binding(&self, rule: &'n Rule, node: NodeId) -> Option<Binding<'n>> {
+        rule.binding(&self.location(node))
+    }
+
+    fn stance(&self, binding: &Binding<'n>, node: NodeId) -> Stance<'n> {
+        match self.network.space(node) {
+            Space::File => binding.stance(&self.location(node)),
+            _ => Stance::Forbidden(self.network.name(node)),
+        }
+    }
+
+    /// The imports of a file that the rule counts, and that no exception cuts.
+    fn steps(&self, rule: &'n Rule, node: NodeId) -> impl Iterator<Item = Step> {
+        let excuses = rule.exceptions_of(&self.location(node));
+        self.network.steps(Direction::Forward, node).filter(move |step| {
+            match self.network.space(step.node) {
+                Space::File => {
+                    (rule.covers_types || !step.is_type_only)
+                        && (rule.covers_tests || !step.is_test_only)
+                        && !excuses.iter().any(|it| it.covers(&self.location(step.node)))
+                }
+                space => space == Space::Package(rule.digest),
+            }
+        })
+    }
+}
+
+/// All that some sources reach through files which the rule does not judge by themselves.
+struct Search<'n, 's> {
+    files: &'s Files<'n>,
+    sources: &'s [(NodeId, Binding<'n>)],
+    /// For each such file, the position of each source that imports it, with the line.
+    entries: FxHashMap<NodeId, Vec<(usize, u32)>>,
+    /// For each such file and each end, the files among them that import it, with the line.
+    importers: FxHashMap<NodeId, Vec<(NodeId, u32)>>,
+    /// Where the chains end, by the match that holds them.
+    ends: BTreeMap<&'n str, BTreeSet<NodeId>>,
+}
+
+/// The way on from one file towards an end.
+#[derive(Clone, Copy)]
+struct Onward {
+    distance: usize,
+    next: NodeId,
+    line: u32,
+    end: NodeId,
+}
+
+impl<'n, 's> Search<'n, 's> {
+    fn from(files: &'s Files<'n>, sources: &'s [(NodeId, Binding<'n>)]) -> Self {
+        let (entries, importers, ends) = Default::default();
+        let mut search = Search { files, sources, entries, importers, ends };
+        let (typical, mut stances) = (&sources[0].1, FxHashMap::default());
+        let mut stance = |node| *stances.entry(node).or_insert_with(|| files.stance(typical, node));
+        for (position, (node, _)) in sources.iter().enumerate() {
+            for step in files.steps(typical.rule, *node) {
+                if matches!(stance(step.node), Stance::Exempt | Stance::Unnamed) {
+                    search.entries.entry(step.node).or_default().push((position, step.line));
+                }
+            }
+        }
+        let mut pending = Vec::from_iter(search.entries.keys().copied());
+        let mut seen = FxHashSet::from_iter(pending.iter().copied());
+        while let Some(node) = pending.pop() {
+            for step in files.steps(typical.rule, node) {
+                match stance(step.node) {
+                    Stance::Allowed(None) => continue,
+                    Stance::Forbidden(holder) | Stance::Allowed(Some(holder)) => {
+                        search.ends.entry(holder).or_default().insert(step.node);
+                    }
+                    Stance::Exempt | Stance::Unnamed => {
+                        pending.extend(seen.insert(step.node).then_some(step.node))
+                    }
+                }
+                search.importers.entry(step.node).or_default().push((node, step.line));
+            }
+        }
+        search
+    }
+
+    fn findings(&self, project: &Project) -> Vec<Finding> {
+        let (network, mut findings) = (self.files.network, Vec::new());
+        for (holder, ends) in &self.ends {
+            let onward = self.towards(ends);
+            let mut shortest: FxHashMap<(usize, u32), NodeId> = FxHashMap::default();
+            let rank = |node: NodeId| (onward[&node].distance, network.name(node));
+            for (node, way) in &onward {
+                for entry @ (source, _) in self.entries.get(node).into_iter().flatten() {
+                    let (importer, binding) = &self.sources[*source];
+                    if *importer != way.end
+                        && matches!(self.files.stance(binding, way.end), Stance::Forbidden(_))
+                    {
+                        let first = shortest.entry(*entry).or_insert(*node);
+                        *first = std::cmp::min_by_key(*first, *node, |it| rank(*it));
+                    }
+                }
+            }
+            let finding = |((source, line), first)| {
+                self.finding(project, source, line, first, holder, &onward)
+            };
+            findings.extend(shortest.into_iter().filter_map(finding));
+        }
+        findings
+    }
+
+    /// A search backwards from `ends`, level by level. Of equal ways, that through the first name wins.
+    fn towards(&self, ends: &BTreeSet<NodeId>) -> FxHashMap<NodeId, Onward> {
+        let mut onward: FxHashMap<NodeId, Onward> = FxHashMap::default();
+        let mut level = Vec::from_iter(ends.iter().map(|end| (*end, *end)));
+        for distance in 1.. {
+            level.sort_by_key(|(node, _)| self.files.network.name(*node));
+            for (next, end) in std::mem::take(&mut level) {
+                for (node, line) in self.importers.get(&next).into_iter().flatten() {
+                    let way = onward.entry(*node).or_insert_with(|| {
+                        level.push((*node, end));
+                        Onward { distance, next, line: *line, end }
+                    });
+                    if way.next == next {
+                        way.line = way.line.min(*line);
+                    }
+                }
+            }
+            if level.is_empty() {
+                break;
+            }
+        }
+        onward
+    }
+
+    fn finding(
+        &self,
+        project: &Project,
+        source: usize,
+        line: u32,
+        first: NodeId,
+        holder: &str,
+        onward: &FxHashMap<NodeId, Onward>,
+    ) -> Option<Finding> {
+        let (network, (importer, binding)) = (self.files.network, &self.sources[source]);
+        let hop = |from, line, to| Hop {
+            file: network.name(from).into(),
+            line,
+            target: network.name(to).into(),
+        };
+        let (mut chain, mut node) = (vec![hop(*importer, line, first)], first);
+        while let Some(way) = onward.get(&node) {
+            chain.push(hop(node, way.line, way.next));
+            node = way.next;
+        }
+        let file = project.tree.file(network.name(*importer))?;
+        let import =
+            lang::imports(&project.tree, file).list.iter().find(|it| it.span.line == line)?;
+        let breach = Breach { chain, holder: holder.into(), ..Breach::of(binding) };
+        Some(imports::finding(binding, file.path(), import, breach).about(None, network.name(node)))
+    }
+}

@@ -1,0 +1,104 @@
+//! The rules that specs give: bans on paths and packages, and packages that a concept owns. A ban on
+//! a concept is part of [`crate::rules::permission`], since a pipeline or a sync may lift it.
+
+use std::collections::BTreeMap;
+
+use crate::lang::PACKAGE_PREFIX;
+use crate::policy::{Constraint, List, Origin, Pattern, Policy, Rule};
+use crate::project::Project;
+use crate::spec::{Catalog, Dependency, Item, Part, Spec, module_as_path};
+use crate::tree::SpecsAndLayoutSlot;
+use crate::{lang, path, text};
+
+const MAX_LISTED_OWNERS: usize = 4;
+
+pub fn policy(project: &Project) -> &Policy {
+    static POLICY: SpecsAndLayoutSlot<Policy> = SpecsAndLayoutSlot::new();
+    POLICY.get(&project.tree, || {
+        let (catalog, mut rules) = (project.catalog(), Vec::new());
+        let mut owners: BTreeMap<&str, Vec<(&Spec, &Item)>> = BTreeMap::new();
+        for spec in catalog.specs() {
+            rules.extend(spec.bans.iter().flat_map(|ban| of_ban(catalog, spec, ban)));
+            for package in &spec.packages {
+                owners.entry(&package.text).or_default().push((spec, package));
+            }
+        }
+        rules.extend(owners.values().filter_map(|owners| of_package(owners)));
+        Policy::new(rules)
+    })
+}
+
+fn of_package(owners: &[(&Spec, &Item)]) -> Option<Rule> {
+    let (first, Item { text, line }) = owners[0];
+    let mut from = vec![Pattern::folder("", *line)];
+    from.extend(owners.iter().map(|(spec, _)| Pattern::folder(spec.folder(), *line).negated()));
+    let names = text::list(owners.iter().map(|(spec, _)| &spec.name), MAX_LISTED_OWNERS);
+    let targets = vec![Pattern::parse(text, *line).ok()?];
+    Some(denial(first, *line, [from, targets], format!("only {names} may import {text}")))
+}
+
+fn of_ban(catalog: &Catalog, spec: &Spec, ban: &Dependency) -> Vec<Rule> {
+    let is_under_never =
+        spec.sections(Part::Forbidden).any(|it| it.numbered_lines().any(|(_, at)| at == ban.line));
+    let own = Pattern::folder(spec.folder(), ban.line);
+    let rule = |written: &str| {
+        let is_package = written.starts_with(PACKAGE_PREFIX);
+        let target = if is_package {
+            Pattern::parse(written, ban.line).ok()?
+        } else {
+            place(catalog, spec, written, ban.line)?
+        };
+        let lists = [vec![own.clone()], vec![own.clone().negated(), target]];
+        let mut rule =
+            denial(spec, ban.line, lists, format!("{} may not import {written}", spec.name));
+        // Under `dependencies`, "never Redis" and "no I/O" are remarks unless there is such a folder.
+        let is_plainly_a_path = written.contains('/') && !written.starts_with(char::is_uppercase);
+        rule.is_tentative = ban.is_prose || !is_under_never && !is_plainly_a_path;
+        Some(rule)
+    };
+    catalog
+        .banned_besides_concepts(ban, &spec.path)
+        .into_iter()
+        .filter_map(|it| rule(&it))
+        .collect()
+}
+
+/// A path from the root or from beside the spec's folder, a part of a concept, or a module's name.
+fn place(catalog: &Catalog, spec: &Spec, written: &str, line: u32) -> Option<Pattern> {
+    if written.contains(char::is_whitespace) {
+        return None;
+    }
+    let is_module = !written.contains(['/', '*']) && !lang::is_source(written);
+    let relative = if is_module { module_as_path(written) } else { written.into() };
+    let mut places = vec![path::join(spec.folder(), &relative)];
+    if !relative.starts_with('.') {
+        let beside = |name: &str| path::join(path::parent(spec.folder()), name);
+        places =
+            vec![path::join("", &relative), beside(&relative), beside(&relative.to_lowercase())];
+        for concept in catalog.spelled_as(written, &spec.path) {
+            let is_it = |part: &str| {
+                [&concept.name, path::name(concept.folder())]
+                    .iter()
+                    .any(|it| text::same_name(it, part))
+            };
+            let member =
+                Vec::from_iter(path::parts(&relative).skip_while(|part| !is_it(part)).skip(1));
+            places.extend(
+                (!member.is_empty()).then(|| path::join(concept.folder(), &member.join("/"))),
+            );
+        }
+    }
+    // A spec leaves out a file's extension, as an import does.
+    let spellings = places.iter().flat_map(|place| [place.clone(), format!("{place}.*")]);
+    let mut pattern =
+        spellings.filter_map(|it| Pattern::parse(&it, line).ok()).reduce(Pattern::or)?;
+    pattern.text = written.into();
+    Some(pattern)
+}
+
+fn denial(spec: &Spec, line: u32, lists: [Vec<Pattern>; 2], statement: String) -> Rule {
+    let origin = Origin { file: spec.path.clone(), line, ..Origin::default() };
+    let mut rule = Rule::new(Constraint::Deny, lists.map(List::new).into(), origin);
+    rule.statement = Some(statement);
+    rule
+}

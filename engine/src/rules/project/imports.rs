@@ -1,0 +1,217 @@
+//! One file's imports against the rules that bind it.
+
+use itertools::Itertools;
+
+use super::reach::{Reach, Way};
+use super::{FORBIDDEN_IMPORT, links};
+use crate::graph::{Edge, Link, Node, Space};
+use crate::lang::{self, Import, PACKAGE_PREFIX, Package};
+use crate::policy::{Binding, Constraint, Excuse, Location, Policy, Stance};
+use crate::project::Project;
+use crate::rules::{Breach, Cause, Finding, Unjudged, Verdict};
+
+/// Adds the findings and the links to `verdict`, which has what could not be judged so far.
+pub fn judge<'a>(project: &'a Project, edges: &[Edge<'a>], verdict: &mut Verdict<'a>) {
+    for policy in super::policies(project).into_iter().filter(|policy| !policy.is_empty()) {
+        let importer = policy.locate(verdict.path);
+        let reaches =
+            Vec::from_iter(edges.iter().map(|it| Reach::new(project, policy, it, verdict.is_test)));
+        for binding in policy.bindings(&importer) {
+            let excuses = binding.rule.exceptions_of(&importer);
+            let mut judge = Judge { binding: &binding, excuses: &excuses, verdict };
+            for reach in reaches.iter().filter(|reach| reach.counts_for(binding.rule)) {
+                judge.import(reach);
+            }
+        }
+        links::add(policy, &importer, &reaches, verdict);
+        spare_exceptions_in_doubt(policy, &importer, verdict);
+    }
+}
+
+/// What could not be judged may be the very import that an exception is for.
+fn spare_exceptions_in_doubt<'a>(
+    policy: &'a Policy,
+    importer: &Location<'a>,
+    verdict: &mut Verdict<'a>,
+) {
+    if !verdict.unjudged.is_empty() || !lang::is_readable(verdict.path) {
+        let rules = policy.rules_at(importer).filter(|rule| rule.covers_tests || !verdict.is_test);
+        let excuses = rules.flat_map(|rule| rule.exceptions_of(importer));
+        let marks =
+            excuses.map(|it| Link::mark(importer.path, Space::Exception(it.exception.digest)));
+        verdict.links.extend(Vec::from_iter(marks));
+    }
+}
+
+struct Judge<'a, 'j> {
+    binding: &'j Binding<'a>,
+    excuses: &'j [Excuse<'a>],
+    verdict: &'j mut Verdict<'a>,
+}
+
+/// What an import takes that the rule forbids, or under `acyclic` from another node.
+struct Contact<'a> {
+    target: String,
+    /// The match that holds the target.
+    holder: &'a str,
+    names: Vec<&'a str>,
+    /// The file that the import names, where that only passes the names on.
+    through: Option<&'a str>,
+}
+
+impl<'a> Judge<'a, '_> {
+    fn import(&mut self, reach: &Reach<'a, '_>) {
+        let (rule, mut contacts) = (self.binding.rule, Vec::new());
+        if rule.has_packages {
+            self.with_packages(reach, &mut contacts);
+        }
+        for landing in reach.landings() {
+            match self.binding.stance(&landing.location) {
+                Stance::Forbidden(_) if self.is_listed_package(reach) => {}
+                Stance::Forbidden(_) if self.is_excused(|it| it.covers(&landing.location)) => {}
+                Stance::Forbidden(holder) => {
+                    let target = reach.place().map_or("", |place| place.path()).into();
+                    let names = landing.names.as_ref().unwrap_or(&reach.edge.names).clone();
+                    contacts.push(Contact { target, holder, names, through: None });
+                }
+                // A chain covers a re-export, since that is an import too.
+                Stance::Unnamed if !rule.is_indirect => {
+                    contacts.extend(reach.ways().iter().filter_map(|way| self.at_end_of(way)));
+                }
+                _ => {}
+            }
+        }
+        if !contacts.is_empty() {
+            self.report(reach, contacts);
+        }
+    }
+
+    fn with_packages(&mut self, reach: &Reach<'a, '_>, contacts: &mut Vec<Contact<'a>>) {
+        for (package, name) in reach.packages() {
+            let Some(part) = self.binding.rule.forbidden_part(package) else { continue };
+            if reach.may_be_package() && !self.is_excused(|it| it.covers_package(package)) {
+                let names =
+                    name.map_or(&reach.edge.names[..], |at| &reach.edge.names[at..=at]).into();
+                contacts.push(Contact {
+                    target: [PACKAGE_PREFIX, part].concat(),
+                    holder: "",
+                    names,
+                    through: None,
+                });
+            }
+        }
+    }
+
+    /// Whether `only` lists a package of the workspace by its name.
+    fn is_listed_package(&self, reach: &Reach<'a, '_>) -> bool {
+        let rule = self.binding.rule;
+        let is_listed =
+            |package: &Package| rule.lists[1].included().any(|it| it.part_of(package).is_some());
+        rule.constraint == Constraint::Only
+            && rule.has_packages
+            && reach.packages().iter().any(|(package, _)| is_listed(package))
+            && reach.may_be_package()
+    }
+
+    /// Follows a name through the files that the rule does not name.
+    fn at_end_of(&mut self, way: &Way<'a>) -> Option<Contact<'a>> {
+        let (binding, first) = (self.binding, way.files.first()?);
+        if way.is_type_only && !binding.rule.covers_types {
+            return None;
+        }
+        let mut stances = way.files.iter().map(|file| binding.stance(file)).enumerate();
+        let (passed, end) = match stances.find(|(_, stance)| *stance != Stance::Unnamed) {
+            Some((at, Stance::Forbidden(holder))) => {
+                (&way.files[..at], End::File(&way.files[at], holder))
+            }
+            Some(_) => return None,
+            None => {
+                let mut parts = way
+                    .packages
+                    .iter()
+                    .filter_map(|it| Some((it, binding.rule.forbidden_part(it)?)));
+                let (package, part) = parts.next()?;
+                (&way.files[..], End::Package(package, part))
+            }
+        };
+        let covers_end = |excuse: &Excuse<'a>| match end {
+            End::File(file, _) => excuse.covers(file),
+            End::Package(package, _) => excuse.covers_package(package),
+        };
+        let mut is_cut = self.is_excused(|it| it.covers(first) || covers_end(it));
+        for (at, file) in passed.iter().enumerate() {
+            let covers_next = |it: &Excuse<'a>| {
+                passed.get(at + 1).map_or_else(|| covers_end(it), |next| it.covers(next))
+            };
+            is_cut |= note_uses(&binding.rule.exceptions_of(file), covers_next, self.verdict);
+        }
+        let (target, holder) = match end {
+            End::File(file, holder) => (file.path.into(), holder),
+            End::Package(_, part) => ([PACKAGE_PREFIX, part].concat(), ""),
+        };
+        (!is_cut).then(|| Contact {
+            target,
+            holder,
+            names: vec![way.name],
+            through: Some(first.path),
+        })
+    }
+
+    fn is_excused(&mut self, covers: impl Fn(&Excuse<'a>) -> bool) -> bool {
+        note_uses(self.excuses, covers, self.verdict)
+    }
+
+    fn report(&mut self, reach: &Reach<'a, '_>, mut contacts: Vec<Contact<'a>>) {
+        let (binding, rule) = (self.binding, self.binding.rule);
+        let (path, import) = (self.verdict.path, reach.edge.import);
+        contacts.sort_by(|a, b| a.target.cmp(&b.target));
+        for alike in contacts.chunk_by(|a, b| a.target == b.target) {
+            let Contact { target, through, .. } = &alike[0];
+            let names = Vec::from_iter(
+                alike.iter().flat_map(|it| &it.names).unique().map(|it| it.to_string()),
+            );
+            if through.is_some() && names == [Import::ANY_NAME] {
+                let reason =
+                    format!("it takes everything from a file that passes on names of {target}");
+                self.verdict.unjudged.push(Unjudged::import(path, import, &reason));
+            } else if rule.constraint == Constraint::Acyclic {
+                let member = |name| Node::new(Space::Member(rule.digest), name);
+                let link = |it: &Contact<'a>| {
+                    Link::new(member(binding.scope), member(it.holder), import.span.line)
+                };
+                self.verdict.links.extend(alike.iter().map(link));
+            } else {
+                let breach = Breach { through: through.map(String::from), ..Breach::of(binding) };
+                let finding = Finding { names, ..finding(binding, path, import, breach) };
+                self.verdict.findings.push(finding.about(None, target));
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+enum End<'a, 'w> {
+    File(&'w Location<'a>, &'a str),
+    Package(&'w Package, &'w str),
+}
+
+pub fn finding(binding: &Binding<'_>, file: &str, import: &Import, breach: Breach) -> Finding {
+    let (rule, cause) = (binding.rule, Cause::Forbidden(breach.into()));
+    Finding {
+        origin: Some(rule.origin.clone()),
+        fingerprint: import.digest(),
+        ..Finding::new(FORBIDDEN_IMPORT, rule.severity, file, import.span, cause)
+    }
+}
+
+/// Whether any of `excuses` holds. Each that does is marked as used by this file.
+pub fn note_uses<'a>(
+    excuses: &[Excuse<'a>],
+    covers: impl Fn(&Excuse<'a>) -> bool,
+    verdict: &mut Verdict<'a>,
+) -> bool {
+    let (known, path) = (verdict.links.len(), verdict.path);
+    let used = excuses.iter().filter(|excuse| covers(excuse));
+    verdict.links.extend(used.map(|it| Link::mark(path, Space::Exception(it.exception.digest))));
+    verdict.links.len() > known
+}
