@@ -240,7 +240,7 @@ fn with_columns(tree: &Tree, finding: &Finding) -> Span {
         && let Some(import) =
             lang::imports(tree, file).list.iter().find(|it| it.span.line == finding.span.line)
     {
-        return import.span;
+        return import.span.unpacked();
     }
     let columns = LINE_COLUMNS.get(file, || {
         let text = tree.read(file, MAX_SPEC_BYTES).unwrap_or_default();

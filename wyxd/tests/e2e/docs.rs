@@ -3,7 +3,7 @@
 use std::fs;
 
 use crate::pages::{Page, assert_parses_into_what_it_shows};
-use crate::support::{Project, finish, repository};
+use crate::support::{Project, brief, finish, repository};
 
 fn pages() -> Vec<Page> {
     let folders = ["", "docs", "docs/languages"].map(|folder| repository().join(folder));
@@ -110,8 +110,10 @@ fn every_config_loads() {
     for text in examples("toml") {
         let project = Project::example();
         project.write("wyx.toml", &text);
-        let run = project.run(&["check"]);
-        assert_eq!((run.code, &*run.stderr), (0, ""), "{text}");
+        let run = project.run(&["check", "--format", "json"]);
+        assert_eq!(run.stderr, "", "{text}");
+        // A rule may be about folders that the example lacks.
+        assert!(brief(&run.json()).iter().all(|it| it.starts_with("wyx.toml:")), "{text}");
     }
 }
 

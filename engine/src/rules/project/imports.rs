@@ -200,7 +200,7 @@ pub fn finding(binding: &Binding<'_>, file: &str, import: &Import, breach: Breac
     Finding {
         origin: Some(rule.origin.clone()),
         fingerprint: import.digest(),
-        ..Finding::new(FORBIDDEN_IMPORT, rule.severity, file, import.span, cause)
+        ..Finding::new(FORBIDDEN_IMPORT, rule.severity, file, import.span.unpacked(), cause)
     }
 }
 
