@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::pairing::{Part, findings_of};
-use crate::graph::{self, Link, Space, Target};
+use crate::graph::{self, Link, Space};
 use crate::lang::PACKAGE_PREFIX;
 use crate::project::Project;
 use crate::project::baseline::{Entry, FILE_NAME, Key};
@@ -134,10 +134,15 @@ fn home<'a>(project: &'a Project, file: &'a str) -> &'a str {
 }
 
 /// A file that does not parse, or an import that does not resolve today, may still have the finding.
+/// So may one that lies in a nested project, or leads there.
 fn is_in_doubt(project: &Project, key: &Key<'_>) -> bool {
+    let is_nested = |path| project.tree.dirs_down_to(path).any(|dir| dir.is_foreign());
+    if is_nested(key.importer) || is_nested(key.target) {
+        return true;
+    }
     let (tree, Some(file)) = (&project.tree, project.tree.file(key.importer)) else { return false };
     let may_be_it = |edge: &graph::Edge<'_>| {
-        matches!(edge.target, Target::Unknown(_))
+        edge.doubt(tree).is_some()
             && (edge.names.contains(&key.name) || edge.names.is_empty() && key.name.is_empty())
     };
     lang::of(key.importer).is_some()

@@ -53,6 +53,7 @@ impl Difference {
         let moved =
             moved.flat_map(|(old, new)| findings_of([*old]).into_iter().zip(findings_of([*new])));
         let moved = moved.collect();
+        keep_closing_imports(&mut pairing.new, before, after);
         let added = findings_of(pairing.new).into_iter().map(|it| as_new(it, before, after));
         Difference { added: added.collect(), removed: findings_of(pairing.old), moved }
     }
@@ -178,6 +179,24 @@ fn drop_milder(pairing: &mut Pairing<'_>) {
             None => pairing.new.push(part),
         }
     }
+}
+
+/// All imports of a new ring are new parts of it. It is shown from one that the change wrote.
+fn keep_closing_imports(parts: &mut Vec<Part<'_>>, before: &Project, after: &Project) {
+    fn imports<'p>(project: &'p Project, path: &str) -> &'p [Import] {
+        project.tree.file(path).map_or(&[], |file| &lang::imports(&project.tree, file).list)
+    }
+    let is_written = |part: &Part<'_>| {
+        part.dependency().is_some_and(|it| {
+            let mut on_line =
+                imports(after, &it.file).iter().filter(|import| import.span.line == it.line);
+            on_line
+                .any(|new| imports(before, &it.file).iter().all(|old| old.digest() != new.digest()))
+        })
+    };
+    let closed = parts.iter().filter(|part| part.finding.is_ring() && is_written(part));
+    let closed: FxHashSet<_> = closed.map(|part| std::ptr::from_ref(part.finding)).collect();
+    parts.retain(|part| !closed.contains(&std::ptr::from_ref(part.finding)) || is_written(part));
 }
 
 /// Some excuses hold only for what was there. Of known couplings, only `keep` accepts further uses.

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, HashSet};
 
 use itertools::Itertools;
 
-use super::{Judgement, Report, Scope, since};
+use super::{Judgement, Report, Scope, loosened, since};
 use crate::git::{self, Git};
 use crate::graph::{self, Edge, Target};
-use crate::lang::Problem;
+use crate::lang::{PACKAGE_PREFIX, Problem};
 use crate::path;
 use crate::progress::Progress;
 use crate::project::{Project, config};
@@ -48,7 +48,7 @@ impl Report {
             self.append(report);
             self.nested_projects.push(folder.clone());
         }
-        if projects.0.values().any(|project| !project.catalog().specs().is_empty()) {
+        if projects.0.values().any(Project::has_boundaries) {
             self.add_imports_between(&projects, scope, since, progress)?;
         }
         self.findings.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
@@ -88,6 +88,21 @@ impl Report {
             Vec::from_iter(findings.into_iter().filter(is_wanted))
         };
         let all = between(judgement.findings.clone());
+        // A pattern or an exception of the outer project may be about the files of another.
+        let stands = |it: &Diagnostic| {
+            let is_same = |other: &Finding| {
+                (&other.file, other.span.line, &other.target) == (&it.file, it.line, &it.target)
+            };
+            it.file != config::FILE_NAME
+                || it.rule == loosened::RULE.name
+                || judgement.findings.iter().any(is_same)
+        };
+        self.findings.retain(stands);
+        let excused = between(judgement.excused.clone());
+        self.baselined += excused.len();
+        let shown = excused.iter().filter(|_| self.shows_baselined);
+        self.findings
+            .extend(shown.map(|it| Diagnostic { baselined: true, ..Diagnostic::of(&whole, it) }));
         let new = match since.filter(|_| !all.is_empty()) {
             Some(reference) => between(since::new_findings(&whole, reference, progress)?),
             None => all.clone(),
@@ -107,6 +122,19 @@ impl Report {
         let enforced = new.into_iter().filter_map(enforced);
         self.findings.extend(enforced.map(|finding| Diagnostic::of(&whole, &finding)));
         Ok(())
+    }
+}
+
+impl Judgement<'_> {
+    /// Adds the findings on imports between `project` and those in it, which its baseline records too.
+    pub fn add_between_projects(&mut self, project: &Project, progress: &Progress) {
+        if !project.nested().projects.is_empty() {
+            let projects = Projects::within(project);
+            let findings = Judgement::without_baseline(&projects.as_one(), progress).findings;
+            self.findings.extend(
+                findings.into_iter().filter(|it| projects.is_between(it)).filter_map(enforced),
+            );
+        }
     }
 }
 
@@ -145,11 +173,8 @@ pub fn between_projects(
     let mut findings = Vec::new();
     for (file, digests) in imports.iter().cloned().into_group_map() {
         let Some(file) = whole.tree.file(&path::join(own, &file)) else { continue };
-        let crossings = rules::crossings_of(&whole, file);
-        let wanted = crossings.iter().filter(|it| {
-            digests.contains(&it.import.digest()) && projects.are_apart(it.file, it.place.path())
-        });
-        findings.extend(wanted.filter_map(|it| enforced(rules::judge_import(&whole, it)?)));
+        let wanted = rules::judge_file(&whole, file).findings.into_iter();
+        findings.extend(wanted.filter(|it| digests.contains(&it.fingerprint)).filter_map(enforced));
     }
     findings.retain(|finding| projects.is_between(finding));
     rules::sort(&mut findings);
@@ -208,8 +233,23 @@ impl Projects {
         one != other
     }
 
-    /// Whether the finding is on an import that leaves its project for a concept of another one.
+    /// Whether the finding is on an import that leaves its project for a concept of another one, or
+    /// against a rule of the outer project.
     fn is_between(&self, finding: &Finding) -> bool {
+        if finding.origin.as_ref().is_some_and(|origin| origin.file == config::FILE_NAME) {
+            let leaves = |file: &str, target: &str| {
+                !target.starts_with(PACKAGE_PREFIX) && self.are_apart(file, target)
+            };
+            return match &finding.cause {
+                Cause::Cycle(all) => all.iter().any(|it| leaves(&it.file, &it.target)),
+                Cause::Forbidden(it)
+                    if it.chain.iter().any(|hop| leaves(&hop.file, &hop.target)) =>
+                {
+                    true
+                }
+                _ => finding.target.as_ref().is_some_and(|target| leaves(&finding.file, target)),
+            };
+        }
         let Some((to, target)) = finding.to.as_ref().zip(finding.target.as_ref()) else {
             return false;
         };

@@ -5,7 +5,7 @@ use std::hash::Hash;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::path;
-use crate::rules::{Cause, Finding, Severity};
+use crate::rules::{Cause, Dependency, Finding, Severity};
 
 /// The smallest thing that can be new: one name or member of an import, or one dependency in a cycle.
 #[derive(Clone, Copy)]
@@ -26,6 +26,11 @@ impl<'f> Part<'f> {
     /// A cycle's severity rests on all of its parts, so it says nothing of one.
     pub fn is_low(&self) -> bool {
         self.finding.severity == Severity::Low && !matches!(self.finding.cause, Cause::Cycle(_))
+    }
+
+    pub fn dependency(&self) -> Option<&'f Dependency> {
+        let Cause::Cycle(dependencies) = &self.finding.cause else { return None };
+        dependencies.get(self.position)
     }
 
     /// What stays the same when the code moves within its concept.

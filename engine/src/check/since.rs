@@ -10,7 +10,7 @@ use crate::graph;
 use crate::path;
 use crate::progress::Progress;
 use crate::project::Project;
-use crate::rules::project::Focus;
+use crate::rules::project::{DEAD_RULE, Focus};
 use crate::rules::{self, Finding, Unjudged};
 use crate::tree::File;
 
@@ -53,6 +53,8 @@ fn judge_since<'p>(
         // A fault within a spec is new unless the base's own specs had it.
         let mut old_findings = Overlap::of(&faults_in_specs(&base), &old.findings).only_second;
         old_findings.extend(faults_in_specs(&under_todays_settings));
+        old_findings.retain(|finding| finding.rule != DEAD_RULE);
+        old_findings.extend(rules::project::judge_patterns(&as_it_was, &Focus::everything()));
         let new = (project, &judgement.findings[..]);
         judgement.findings = Difference::between((&base, &old_findings), new).added;
         drop_formerly_unresolved(&mut judgement.findings, project, &base, &old.unjudged);
@@ -97,9 +99,7 @@ fn new_unjudged(project: &Project, as_it_was: &Project, now: Vec<Unjudged>) -> V
 
 fn faults_in_specs(project: &Project) -> Vec<Finding> {
     let specs = project.tree.top().specs_below().iter();
-    let mut faults = rules::project::judge_patterns(project, &Focus::everything());
-    faults.extend(specs.flat_map(|file| rules::judge_file(project, file).findings));
-    faults
+    specs.flat_map(|file| rules::judge_file(project, file).findings).collect()
 }
 
 /// An import is not new if `base` has it in the same file, and its target, but cannot resolve it:

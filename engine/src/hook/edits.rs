@@ -6,7 +6,7 @@ use super::activity::{self, Intent};
 use super::memory::Before;
 use super::outcome::reportable;
 use super::{Briefing, Edit, Responder, briefing, commands, is_read, wording};
-use crate::check::{Difference, Overlap, loosened};
+use crate::check::{self, Difference, Overlap, loosened};
 use crate::lang::MAX_SOURCE_BYTES;
 use crate::project::Project;
 use crate::rules;
@@ -56,7 +56,12 @@ impl Responder<'_, '_> {
         let mut difference = self.difference(&before, project);
         // If nothing says what a file held before, all of its findings count.
         let files = unknown.iter().filter_map(|path| project.tree.file(path));
-        let added = files.flat_map(|file| rules::judge_file(project, file).findings).collect();
+        let mut added =
+            Vec::from_iter(files.flat_map(|file| rules::judge_file(project, file).findings));
+        if project.baseline.exists() && !added.is_empty() {
+            added = check::findings_near(project, &added, self.shared.map(|it| &*it.index));
+            added.retain(|finding| unknown.contains(&&*finding.file));
+        }
         let mut added = reportable(Difference { added, ..Difference::default() }).added;
         if !added.is_empty() {
             added.extend(Overlap::of(&added, &difference.added).only_second);

@@ -50,6 +50,7 @@ impl Responder<'_, '_> {
             finding.severity >= Severity::Medium
                 && difference.added.iter().all(|new| new.fingerprint != finding.fingerprint)
                 && code_stays(before, project, finding)
+                && !may_have_moved_entry(before, project, finding)
         };
         let fixed = closed.iter().filter(|finding| !is_hidden(finding));
         self.answer.counts.findings_fixed += fixed.count() as u64;
@@ -99,6 +100,15 @@ impl Responder<'_, '_> {
             self.answer.notice = wording::left_open(&open);
         }
     }
+}
+
+/// The second half of a move frees an entry of the baseline for the copy that the first half made.
+fn may_have_moved_entry(before: &Project, after: &Project, finding: &Finding) -> bool {
+    let mut keys = after.baseline.entries().iter().map(|entry| entry.key());
+    before.baseline == after.baseline
+        && keys.any(|key| {
+            key.rule == finding.rule.name && Some(key.target) == finding.target.as_deref()
+        })
 }
 
 /// Whether what a finding that is gone pointed at still stands, in its file or in one that took

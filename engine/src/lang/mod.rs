@@ -122,6 +122,11 @@ pub trait Language: Sync {
         import.specifier().into()
     }
 
+    /// Whether `imports` shows it. A rule on a package judges it either way.
+    fn is_worth_listing(&self, _import: &Import) -> bool {
+        true
+    }
+
     /// What stands between the parts of an import's path.
     fn separator(&self) -> &'static str {
         "/"

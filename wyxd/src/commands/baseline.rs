@@ -63,7 +63,11 @@ fn recorded(project: &Project, file: String) -> Result<Update> {
     if let Some(problem) = project.baseline.problem().filter(|_| project.baseline.is_unreadable()) {
         bail!("{file} {}, so it is left as it is", problem.reason);
     }
-    let judgement = progress::shown(|progress| Judgement::without_baseline(project, progress));
+    let judgement = progress::shown(|progress| {
+        let mut judgement = Judgement::without_baseline(project, progress);
+        judgement.add_between_projects(project, progress);
+        judgement
+    });
     refuse_if_partial(project, &judgement)?;
     let count = judgement.entries().count();
     if count > MAX_ENTRIES {

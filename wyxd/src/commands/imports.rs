@@ -96,6 +96,8 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result<ExitCode> {
 }
 
 fn rows<'a>(tree: &'a Tree, file: &'a File) -> Vec<Row<'a>> {
+    let is_shown =
+        |edge: &Edge<'_>| lang::of(file.path()).is_some_and(|it| it.is_worth_listing(edge.import));
     let row = |edge: Edge<'a>| {
         let (package, reason) = (edge.package(), edge.doubt(tree).map(String::from));
         let target = match edge.target {
@@ -106,7 +108,7 @@ fn rows<'a>(tree: &'a Tree, file: &'a File) -> Vec<Row<'a>> {
         Row { file: file.path(), line, specifier, names: edge.names, target, package, reason }
     };
     let mut rows: Vec<Row<'a>> = Vec::new();
-    for row in graph::edges(tree, file).into_iter().map(row) {
+    for row in graph::edges(tree, file).into_iter().filter(is_shown).map(row) {
         let place = |row: &Row<'a>| (row.line, row.specifier, row.target, row.reason.clone());
         match rows.last_mut().filter(|last| place(last) == place(&row)) {
             Some(last) => last.names.extend(row.names),

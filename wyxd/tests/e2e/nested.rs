@@ -96,7 +96,7 @@ fn imports_between_projects_are_judged() {
     let since = || brief(&project.run(&["check", "--since=main", "--format=json"]).json());
     assert_eq!(since(), expected);
     project.commit();
-    project.write("shop/wyx.toml", "guard = 'deny'");
+    project.replace("shop/wyx.toml", "\"off\"", "'deny'");
     assert!(since().is_empty(), "{:?}", since());
 }
 

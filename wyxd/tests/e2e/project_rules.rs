@@ -315,3 +315,16 @@ fn the_published_schema_is_the_generated_one() {
     assert_eq!(generated.stdout, published, "run `wyx-client schema > docs/wyx.schema.json`");
     assert!(generated.json()["definitions"]["Rule"]["properties"]["indirect"].is_object());
 }
+
+#[test]
+fn a_rule_at_the_root_holds_between_nested_projects() {
+    let project = Project::new(
+        "--- wyx.toml\n[[rule]]\nindependent = 'apps/*'\n--- apps/a/wyx.toml\n--- apps/b/wyx.toml
+--- apps/a/a.ts\nimport '../b/b';\n--- apps/b/b.ts",
+    );
+    assert_eq!(project.findings(), ["apps/a/a.ts:1 forbidden-import high apps/b/b.ts"]);
+    for command in [&["baseline"][..], &["baseline", "--prune"]] {
+        project.run(command);
+        assert_eq!((project.findings(), &project.check()["baselined"]), (vec![], &1.into()));
+    }
+}

@@ -107,9 +107,9 @@ fn in_place<'a>(
         else {
             continue;
         };
-        let head = path.iter().find(|name| !name.is_empty()).copied().unwrap_or("std");
+        let Some(head) = path.iter().find(|name| !name.is_empty()).copied() else { continue };
         let key = (path, mention.is_test);
-        if is_standard(head) || is_built_in(head) || seen.contains(&key) {
+        if is_built_in(head) || seen.contains(&key) {
             continue;
         }
         match through {

@@ -104,6 +104,12 @@ impl Language for Rust {
         matches!(name, "mod.rs" | "lib.rs" | "main.rs")
     }
 
+    /// A path such as `std::mem::take` stands in nearly every function.
+    fn is_worth_listing(&self, import: &Import) -> bool {
+        import.form != imports::IN_PLACE
+            || !self.package(import).is_some_and(|it| self.is_standard(&it))
+    }
+
     fn is_standard(&self, package: &str) -> bool {
         imports::is_standard(package)
     }

@@ -130,6 +130,15 @@ impl<'a, 'e> Reach<'a, 'e> {
             dirs.find(|dir| dir.files().any(|file| lang::is_manifest(file.name())))
                 .map(|dir| dir.path())
         };
+        if matches!(self.edge.target, Target::Unknown(_)) {
+            let name = self.packages().first().map_or("", |(package, _)| package.name());
+            let mut beside = self.tree.dirs_above(self.edge.file.path()).take(1);
+            let is_local = beside
+                .any(|dir| dir.dir(name).is_some() || dir.files_with_stem(name).next().is_some());
+            // Where a bare name never means a file beside the importer, such a file is no matter.
+            return !is_local
+                || lang::of(self.edge.file.path()).is_some_and(|it| it.separator() == "/");
+        }
         let first_file = self.place().and_then(|place| graph::files_of(place).first().copied());
         first_file
             .is_none_or(|it| manifest_folder(it.path()) != manifest_folder(self.edge.file.path()))
