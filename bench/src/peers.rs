@@ -51,7 +51,19 @@ pub const REV_DEP: Peer = Peer {
     ..FALLOW
 };
 
+/// Its exit code is the number of breaches, unless the report is JSON.
+pub const DEPENDENCY_CRUISER: Peer = Peer {
+    command: "depcruise src --no-cache --output-type json",
+    set: "dependency-cruiser",
+    exit_code: 0,
+    configuration: None,
+};
+
 impl Peer {
+    pub fn configuration_file(&self) -> &'static str {
+        self.configuration.map_or(".dependency-cruiser.json", |(file, _)| file)
+    }
+
     pub fn name(&self) -> &'static str {
         self.command.split(' ').next().unwrap_or_default()
     }

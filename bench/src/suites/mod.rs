@@ -7,6 +7,7 @@ mod hooks;
 mod installs;
 mod judge;
 mod memory;
+mod rules;
 mod text;
 
 use std::time::Duration;
@@ -22,11 +23,12 @@ use crate::trees::{Site, Tree};
 
 type Suite = (&'static str, fn(&Bench));
 
-pub const ALL: [Suite; 8] = [
+pub const ALL: [Suite; 9] = [
     ("hooks", hooks::run),
     ("judge", judge::run),
     ("changes", changes::run),
     ("check", check::run),
+    ("rules", rules::run),
     ("commands", commands::run),
     ("memory", memory::run),
     ("text", text::run),

@@ -13,7 +13,7 @@ use anyhow::Result;
 
 pub use generated::{Generated, LARGE, MEDIUM, SMALL};
 pub use languages::LANGUAGES;
-pub use real::{Boundary, DRAFTED, REAL, Real};
+pub use real::{Boundary, DJANGO, DRAFTED, EFFECT, REAL, Real};
 
 use crate::agent::{BOUNDARIES, Change};
 use crate::process::prepare;

@@ -58,7 +58,7 @@ const SVELTE: Real = Real {
     violation: "import { each } from '../internal/client/dom/blocks/each.js';\nexport const planted = each;\n",
 };
 
-const DJANGO: Real = Real {
+pub const DJANGO: Real = Real {
     name: "django",
     peers: &[peers::IMPORT_LINTER, peers::TACH, peers::RUFF],
     files: 883,
@@ -77,7 +77,7 @@ const DJANGO: Real = Real {
     violation: "from django.template.smartif import IfParser\n",
 };
 
-const EFFECT: Real = Real {
+pub const EFFECT: Real = Real {
     name: "effect",
     peers: &[peers::FALLOW, peers::REV_DEP],
     files: 360,

@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::ptr;
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use crate::lang;
 use crate::project::Project;
 use crate::rules::{self, owns};

@@ -16,7 +16,7 @@ pub fn violating() -> Project {
 fn the_example_is_clean() {
     let run = Project::example().both(&["check", "--fail-on", "low"], b"");
     assert_eq!((run.code, &*run.stderr), (0, ""));
-    assert_has!(run.stdout, "Checked 7 files against 4 concepts: no findings.");
+    assert_has!(run.stdout, "Checked 7 files against 4 concepts and 1 rule: no findings.");
 }
 
 #[test]

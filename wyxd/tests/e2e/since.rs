@@ -42,7 +42,7 @@ fn keeps_what_is_new() {
         ),
         ""
     );
-    assert_eq!(new_after("mv src lib"), "");
+    assert_eq!(new_after("mv src lib; perl -pi -e s,src/,lib/, wyx.toml"), "");
     assert_eq!(
         new_after("cd src/payments; cp refund.ts copy.ts"),
         "src/payments/copy.ts:2 reach-in critical src/orders/repository.ts"

@@ -135,9 +135,8 @@ fn only_the_head_of_an_entry_declares() {
         let report = project.check();
         let findings = report["findings"].as_array().unwrap();
         let is_declared = |name: &&str| {
-            !findings
-                .iter()
-                .any(|finding| finding["rule"] == "undeclared-dependency" && finding["to"] == *name)
+            let is_on_import = |rule| rule == "undeclared-dependency" || rule == "forbidden-import";
+            !findings.iter().any(|finding| is_on_import(&finding["rule"]) && finding["to"] == *name)
         };
         assert_eq!(
             ["Pay", "Users", "Stock"].into_iter().filter(is_declared).collect::<Vec<_>>().join(" "),
