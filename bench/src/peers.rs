@@ -51,9 +51,9 @@ pub const REV_DEP: Peer = Peer {
     ..FALLOW
 };
 
-/// Its exit code is the number of breaches, unless the report is JSON.
+/// Its exit code is the number of errors, so its rules are warnings.
 pub const DEPENDENCY_CRUISER: Peer = Peer {
-    command: "depcruise src --no-cache --output-type json",
+    command: "depcruise src --no-cache",
     set: "dependency-cruiser",
     exit_code: 0,
     configuration: None,

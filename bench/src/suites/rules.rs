@@ -82,8 +82,8 @@ forbidden_modules = django.template.smartif
 [[rule]]\nindependent = 'src/internal/*/'",
         peers::DEPENDENCY_CRUISER,
         r#"{"options": {"tsPreCompilationDeps": true, "tsConfig": {"fileName": "tsconfig.json"}}, "forbidden": [
-{"severity": "error", "from": {"path": "^src/internal/stream/"}, "to": {"path": "^src/internal/stm/"}},
-{"severity": "error", "from": {"path": "^src/internal/([^/]+)/"}, "to": {"path": "^src/internal/[^/]+/", "pathNot": "^src/internal/$1/"}}]}"#,
+{"severity": "warn", "from": {"path": "^src/internal/stream/"}, "to": {"path": "^src/internal/stm/"}},
+{"severity": "warn", "from": {"path": "^src/internal/([^/]+)/"}, "to": {"path": "^src/internal/[^/]+/", "pathNot": "^src/internal/$1/"}}]}"#,
     ),
 ];
 

@@ -64,8 +64,7 @@ pub fn first_on_the_way<'t, T>(
 pub fn passed_on<'t>(tree: &'t Tree, edge: &Edge<'t>) -> Vec<(&'t str, Export<'t>)> {
     let Target::Project { entered, .. } = edge.target else { return Vec::new() };
     let (files, mut found) = (files_of(entered), Vec::new());
-    // A file that imports nothing passes nothing on, and need not be parsed in full.
-    if files.iter().all(|file| lang::imports(tree, file).list.is_empty()) {
+    if !files.iter().any(|file| lang::of(file.path()).is_some_and(|it| it.has_reexports())) {
         return found;
     }
     let way = |name: &str| follow(tree, entered, name, Detail::Files, |_| false);

@@ -121,8 +121,15 @@ pub fn judge_code<'a>(project: &'a Project, file: &'a File) -> Verdict<'a> {
     let context = FileContext { project, path, crossings: &crossings, data_uses };
     let findings = code::RULES.iter().flat_map(|(_, judge)| judge(&context)).collect();
     let imported_tests = graph::tests_among(tree, &edges);
-    let mut verdict =
-        Verdict { path, findings, unjudged, crossings, split_concepts, imported_tests, ..Verdict::default() };
+    let mut verdict = Verdict {
+        path,
+        findings,
+        unjudged,
+        crossings,
+        split_concepts,
+        imported_tests,
+        ..Verdict::default()
+    };
     let edges = if project.config.policy.covers_tests { graph::edges(tree, file) } else { edges };
     project_rules::judge_imports(project, &edges, &mut verdict);
     verdict
