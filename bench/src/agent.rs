@@ -84,7 +84,7 @@ pub struct Agent {
     mode: Mode,
     client: Program,
     file: Scratch,
-    added: Vec<Scratch>,
+    added: Option<Scratch>,
     text: String,
     /// Hooks sent. It also makes each id and each edit new.
     sent: u64,
@@ -107,7 +107,7 @@ impl Agent {
             has_started: false,
             text: site.clean.clone(),
             sent: 0,
-            added: Vec::new(),
+            added: None,
             mode,
             client,
             file,
@@ -220,7 +220,8 @@ impl Agent {
         path.push(Path::new(&name).with_extension(self.file.path.extension().unwrap_or_default()));
         let text = self.site.text(Change::Clean, self.sent);
         let (input, response) = creation_fields(&path, &text);
-        self.added.push(Scratch::keep(path.clone()));
+        // The last round's file goes, so that all rounds are alike.
+        self.added = Some(Scratch::keep(path.clone()));
         self.around("Write", input, response, || {
             path.parent().map(fs::create_dir_all).transpose()?;
             fs::write(&path, text)

@@ -132,14 +132,13 @@ impl<'p> Briefing<'p> {
         self.project.owner(self.path)?.dependencies.as_ref()?;
         let declared = self.declared();
         let is_usable = |concept: &&Arc<Spec>| {
-            concept.is_shared
-                && !is_among(concept, &declared)
+            !is_among(concept, &declared)
                 && matches!(
                     rules::permission(self.project, self.path, concept),
                     Some(Permission::Shared)
                 )
         };
-        let concepts = self.project.catalog().of_kind(Kind::Concept).filter(is_usable);
+        let concepts = self.project.catalog().shared().iter().filter(is_usable);
         let nearest_first =
             concepts.sorted_by_key(|it| Reverse(path::shared_depth(it.folder(), self.module())));
         let describe = |concept: &Arc<Spec>| match surface::public_files(concept) {

@@ -31,6 +31,7 @@ pub struct Catalog {
     /// For each spec, once it is asked for.
     declared: Vec<OnceLock<Declared>>,
     by_name: HashMap<String, Vec<usize>>,
+    shared: Vec<Arc<Spec>>,
     /// For a spec's path and a path that it writes, the specs that the project's files show it to mean.
     located: HashMap<(String, String), Vec<String>>,
 }
@@ -88,7 +89,9 @@ impl Catalog {
                 by_name.entry(key).or_default().push(index);
             }
         }
+        let is_shared = |spec: &&Arc<Spec>| spec.kind == Kind::Concept && spec.is_shared;
         Catalog {
+            shared: specs.iter().filter(is_shared).cloned().collect(),
             declared: specs.iter().map(|_| OnceLock::new()).collect(),
             specs,
             by_name,
@@ -142,6 +145,11 @@ impl Catalog {
 
     pub fn of_kind(&self, kind: Kind) -> impl Iterator<Item = &Arc<Spec>> + Clone {
         self.specs.iter().filter(move |spec| spec.kind == kind)
+    }
+
+    /// The concepts that are shared. Each briefing asks, and they are few.
+    pub fn shared(&self) -> &[Arc<Spec>] {
+        &self.shared
     }
 
     /// The specs that are not in force, each with the cause.

@@ -45,7 +45,7 @@ impl<'a> Object<'a> {
 /// A payload that went through a shell's `echo` has them.
 pub fn escape_control_characters(json: Cow<'_, str>) -> Cow<'_, str> {
     // Without an early exit the compiler checks many bytes at once.
-    if json.trim().bytes().min().is_none_or(|least| least >= b' ') {
+    if json.trim().bytes().fold(u8::MAX, u8::min) >= b' ' {
         return json;
     }
     let mut escaped = String::with_capacity(json.len());
