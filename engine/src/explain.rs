@@ -132,9 +132,7 @@ impl<'p> Judged<'p> {
             Judged::NotInProject
         } else if !lang::is_source(path) {
             Judged::NotSource
-        } else if !lang::is_code_in(&project.tree, path) && !is_imported_test()
-            || project.tree.file(path).is_some_and(|it| graph::is_declared_test(&project.tree, it))
-        {
+        } else if !graph::is_production(&project.tree, path) && !is_imported_test() {
             Judged::NotProduction
         } else if lang::of(path).is_none() {
             Judged::ForDataOnly

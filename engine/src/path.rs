@@ -80,8 +80,12 @@ pub fn join(folder: &str, relative: &str) -> String {
 
 /// `path` relative to `folder`, if it is that folder or lies in it.
 pub fn inside<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
+    // The C library's comparison is slow for an empty text, whose address is not mapped.
+    if folder.is_empty() {
+        return Some(path);
+    }
     match path.strip_prefix(folder)? {
-        rest if rest.is_empty() || folder.is_empty() => Some(rest),
+        rest if rest.is_empty() => Some(rest),
         rest => rest.strip_prefix('/'),
     }
 }

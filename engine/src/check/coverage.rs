@@ -10,7 +10,7 @@ use crate::project::Project;
 use crate::rules::{Unjudged, UnjudgedKind};
 use crate::spec::Kind;
 use crate::surface::Surface;
-use crate::tree::File;
+use crate::tree::{File, Tree};
 use crate::{graph, lang, path, rules};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -134,7 +134,7 @@ impl Coverage {
         }
         if !project.config.exclude.is_empty() {
             let ignored = tree.top().walk(|_| true).flat_map(|dir| dir.ignored_paths());
-            let excluded = ignored.filter(|path| is_excluded_code(project, path));
+            let excluded = ignored.filter(|path| is_excluded_code(tree, path));
             gaps.extend(excluded.map(|path| (Reason::Excluded, Place::at(&path))));
         }
         let repositories = project.nested().repositories.iter();
@@ -168,11 +168,8 @@ pub(super) fn gap_in(project: &Project, file: &File) -> Option<(Reason, Place)> 
         return None;
     }
     let tree = &project.tree;
-    let is_production = if is_source {
-        lang::is_code_in(tree, path) && !graph::is_declared_test(tree, file)
-    } else {
-        !lang::is_test(path)
-    };
+    let is_production =
+        if is_source { graph::is_production(tree, path) } else { !lang::is_test(path) };
     let reason = if is_source && !lang::is_editable(path) {
         Reason::MinifiedFiles
     } else if !is_production {
@@ -195,9 +192,9 @@ pub(super) fn gap_in(project: &Project, file: &File) -> Option<(Reason, Place)> 
 }
 
 /// An excluded folder is not listed, so it counts whatever it holds.
-fn is_excluded_code(project: &Project, path: &str) -> bool {
-    if project.root().join(path).is_dir() {
-        return project.tree.is_excluded(&path::join(path, "-"));
-    }
-    (lang::is_source(path) || languages::unread(path).is_some()) && project.tree.is_excluded(path)
+fn is_excluded_code(tree: &Tree, path: &str) -> bool {
+    let is_code = lang::is_source(path) || languages::unread(path).is_some();
+    let (as_folder, as_file) =
+        (tree.is_excluded(&path::join(path, "-")), is_code && tree.is_excluded(path));
+    if as_folder != as_file && tree.leads_to_folder(path) { as_folder } else { as_file }
 }

@@ -268,9 +268,10 @@ impl Report {
             path: spec.path.clone(),
             surface: Surface::of(project, spec),
         });
-        let findings =
-            findings.par_iter().map(|finding| Diagnostic::of(project, finding)).collect();
-        let mut coverage = Coverage::of(project, &code_files);
+        let (findings, mut coverage) = rayon::join(
+            || findings.par_iter().map(|finding| Diagnostic::of(project, finding)).collect(),
+            || Coverage::of(project, &code_files),
+        );
         coverage.count(&unjudged);
         Report {
             files: code_files.len(),

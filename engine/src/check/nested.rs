@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use itertools::Itertools;
 
-use super::{Judgement, Report, Scope, loosened, since};
+use super::{Judgement, Report, Scope, loosened, map_files, since};
 use crate::git::{self, Git};
 use crate::graph::{self, Edge, Target};
 use crate::lang::{PACKAGE_PREFIX, Problem};
@@ -73,7 +73,7 @@ impl Report {
         }
     }
 
-    /// No project can follow an import into another, so all are read once more as one.
+    /// No project can follow an import into another, so all are looked at once more as one.
     fn add_imports_between(
         &mut self,
         projects: &Projects,
@@ -82,12 +82,17 @@ impl Report {
         progress: &Progress,
     ) -> Result<(), git::Error> {
         let whole = projects.as_one();
-        let judgement = Judgement::of(&whole, progress);
+        let (findings, excused) = if whole.baseline.entries().is_empty() {
+            (projects.findings_in(&whole, progress), Vec::new())
+        } else {
+            let Judgement { findings, excused, .. } = Judgement::of(&whole, progress);
+            (findings, excused)
+        };
         let between = |findings: Vec<Finding>| {
             let is_wanted = |it: &Finding| scope.holds(&it.file) && projects.is_between(it);
             Vec::from_iter(findings.into_iter().filter(is_wanted))
         };
-        let all = between(judgement.findings.clone());
+        let all = between(findings.clone());
         // A pattern or an exception of the outer project may be about the files of another.
         let stands = |it: &Diagnostic| {
             let is_same = |other: &Finding| {
@@ -95,10 +100,10 @@ impl Report {
             };
             it.file != config::FILE_NAME
                 || it.rule == loosened::RULE.name
-                || judgement.findings.iter().any(is_same)
+                || findings.iter().any(is_same)
         };
         self.findings.retain(stands);
-        let excused = between(judgement.excused.clone());
+        let excused = between(excused);
         self.baselined += excused.len();
         let shown = excused.iter().filter(|_| self.shows_baselined);
         self.findings
@@ -130,7 +135,7 @@ impl Judgement<'_> {
     pub fn add_between_projects(&mut self, project: &Project, progress: &Progress) {
         if !project.nested().projects.is_empty() {
             let projects = Projects::within(project);
-            let findings = Judgement::without_baseline(&projects.as_one(), progress).findings;
+            let findings = projects.findings_in(&projects.as_one(), progress);
             self.findings.extend(
                 findings.into_iter().filter(|it| projects.is_between(it)).filter_map(enforced),
             );
@@ -221,6 +226,37 @@ impl Projects {
     fn as_one(&self) -> Project {
         let markers = self.0.keys().skip(1).map(|folder| path::join(folder, config::FILE_NAME));
         self.0[""].overlaid(&Overlay::from_iter(markers.map(|marker| (marker, None))))
+    }
+
+    /// At least those of the findings in `whole` that [`Projects::is_between`] picks. A project rule
+    /// may follow a chain through any file, but a spec judges each import by itself.
+    fn findings_in(&self, whole: &Project, progress: &Progress) -> Vec<Finding> {
+        if !whole.config.policy.is_empty() {
+            return Judgement::without_baseline(whole, progress).findings;
+        }
+        let files = self.importers_across(whole);
+        let mut findings =
+            map_files(&files, |file| rules::judge_file(whole, file).findings).concat();
+        rules::sort(&mut findings);
+        findings
+    }
+
+    /// The files of `whole` with an import that resolves there, and not in their own project.
+    fn importers_across<'w>(&self, whole: &'w Project) -> Vec<&'w File> {
+        // The catalog is built here because it uses all cores itself.
+        whole.catalog();
+        let importers = self.0.iter().flat_map(|(folder, project)| {
+            map_files(&project.code_files(), |file| {
+                let path = path::join(folder, file.path());
+                let edges = graph::production_edges(&project.tree, file);
+                let mut strays =
+                    edges.iter().filter(|it| !matches!(it.target, Target::Project { .. }));
+                strays
+                    .any(|it| it.resolves_in(&whole.tree, &path))
+                    .then(|| whole.tree.file(&path))?
+            })
+        });
+        importers.flatten().collect()
     }
 
     /// The project that holds `path`, and the path there.

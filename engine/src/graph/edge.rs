@@ -45,6 +45,13 @@ impl Edge<'_> {
         (!is_known).then_some("no manifest lists it, so it may be the project's under another name")
     }
 
+    /// Whether it would lead to a file of `other`, if its own file stood at `path` there.
+    pub fn resolves_in(&self, other: &Tree, path: &str) -> bool {
+        let language = lang::of(path).filter(|_| !self.import.is_computed);
+        let resolution = language.map(|it| it.resolve(other, path, self.import));
+        matches!(resolution, Some(Resolution::Found(_)))
+    }
+
     /// Whether it leads to the language's own library, which needs no manifest to be found.
     pub fn is_standard(&self) -> bool {
         lang::of(self.file.path())
@@ -60,20 +67,26 @@ pub fn edges<'t>(tree: &'t Tree, file: &'t File) -> Vec<Edge<'t>> {
 
 /// The edges that boundaries apply to, which leaves out those of test code.
 pub fn production_edges<'t>(tree: &'t Tree, file: &'t File) -> Vec<Edge<'t>> {
-    if lang::is_code_in(tree, file.path()) { shipped_edges(tree, file) } else { Vec::new() }
+    if is_production(tree, file.path()) { resolve(tree, file, is_shipped) } else { Vec::new() }
 }
 
 /// The edges that a build without tests has, if it takes in this file.
 pub fn shipped_edges<'t>(tree: &'t Tree, file: &'t File) -> Vec<Edge<'t>> {
-    if is_declared_test(tree, file) {
-        return Vec::new();
-    }
-    resolve(tree, file, |import| !import.is_test_only)
+    if is_declared_test(tree, file.path()) { Vec::new() } else { resolve(tree, file, is_shipped) }
+}
+
+fn is_shipped(import: &Import) -> bool {
+    !import.is_test_only
+}
+
+/// Whether the file at `path` is source that runs in production, whoever imports it.
+pub fn is_production(tree: &Tree, path: &str) -> bool {
+    lang::is_code_in(tree, path) && !is_declared_test(tree, path)
 }
 
 /// Whether another file makes this one test code, as Rust's `#[cfg(test)] mod fixtures;` does.
-pub fn is_declared_test(tree: &Tree, file: &File) -> bool {
-    lang::of(file.path()).is_some_and(|it| it.is_declared_test(tree, file.path()))
+pub fn is_declared_test(tree: &Tree, path: &str) -> bool {
+    lang::of(path).is_some_and(|it| it.is_declared_test(tree, path))
 }
 
 fn resolve<'t>(tree: &'t Tree, file: &'t File, is_wanted: fn(&Import) -> bool) -> Vec<Edge<'t>> {

@@ -10,7 +10,9 @@ mod network;
 
 pub use crossing::{Crossing, crossings, first_owned, split_concept, takes_only_types};
 pub use cycles::cycles;
-pub use edge::{Edge, Target, edges, files_of, is_declared_test, production_edges, shipped_edges};
+pub use edge::{
+    Edge, Target, edges, files_of, is_declared_test, is_production, production_edges, shipped_edges,
+};
 pub use exports::{Export, Meaning, exported_names, passed_on, trace};
 pub use imported_tests::{imported_tests, tests_among, tests_imported_by, with_their_imports};
 pub use network::{Direction, Link, Network, Node, NodeId, Space, Step};

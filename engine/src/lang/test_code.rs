@@ -67,9 +67,10 @@ fn is_named_for_tests(parent: &str, name: &str) -> bool {
         let kind = words.strip_suffix("_test").or(words.strip_suffix("_tests"));
         words == "test_fixtures" || kind.is_some_and(|kind| is_among(KINDS_OF_TEST, kind))
     };
+    let mentions_test = || name.as_bytes().windows(3).any(|letters| letters == b"est");
     TEST_FOLDERS.contains(&name)
         || (parent == "src" || parent.ends_with("/src"))
-            && (name == "jmh" || name.contains("est") && is_plainly_a_test_set())
+            && (name == "jmh" || mentions_test() && is_plainly_a_test_set())
 }
 
 /// The Maven or Gradle source set that holds the file: `api/src/main` for `api/src/main/java/A.java`.

@@ -81,7 +81,7 @@ fn unjudged_in(tree: &Tree, file: &File, edges: &[Edge<'_>]) -> Vec<Unjudged> {
 /// The same for source that is known to run in production, even if its path is a test's.
 pub fn judge_code<'a>(project: &'a Project, file: &'a File) -> Verdict<'a> {
     let (tree, path) = (&project.tree, file.path());
-    if graph::is_declared_test(tree, file) {
+    if graph::is_declared_test(tree, path) {
         return judge_test(project, file);
     }
     // This comes first because it reads the text, and parses the imports while it has it.

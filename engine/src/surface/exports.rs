@@ -106,7 +106,6 @@ pub fn internal_actions<'p, 's>(project: &'p Project, spec: &'s Spec) -> Vec<(&'
         return Vec::new();
     }
     let (tree, files, prefilter) = (&project.tree, candidates(project, spec), Prefilter::new(spec));
-    let exports = action_exports(project, spec);
     let with_home = |&index: &usize| {
         let action = &spec.actions[index];
         let defines = |it: &&Candidate<'_>| {
@@ -115,7 +114,7 @@ pub fn internal_actions<'p, 's>(project: &'p Project, spec: &'s Spec) -> Vec<(&'
         };
         let is_passed_on =
             |it: &Candidate<'_>| it.may_import && offers(tree, it.file, &action.text);
-        if exports[index].is_some() || files.iter().any(is_passed_on) {
+        if files.iter().any(is_passed_on) || action_exports(project, spec)[index].is_some() {
             return None;
         }
         Some((action, files.iter().find(defines)?.file))

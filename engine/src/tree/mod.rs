@@ -223,6 +223,11 @@ impl Tree {
         self.disk.locate(file.path())?.metadata()
     }
 
+    /// Whether `path` is a folder on the disk now, or a link to one, even if it is not listed.
+    pub fn leads_to_folder(&self, path: &str) -> bool {
+        self.disk.leads_to_folder(path)
+    }
+
     /// Whether a link stands at `path`, wherever it leads.
     pub fn is_link(&self, path: &str) -> bool {
         self.disk.kind(path).is_some_and(|kind| kind.is_symlink())

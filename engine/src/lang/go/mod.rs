@@ -7,6 +7,7 @@ mod outline;
 mod selectors;
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
 
@@ -97,7 +98,9 @@ impl Language for Go {
     }
 
     fn is_standard(&self, package: &str) -> bool {
-        STANDARD_ROOTS.split(' ').any(|root| path::is_inside(package, root))
+        static ROOTS: LazyLock<FxHashSet<&str>> =
+            LazyLock::new(|| STANDARD_ROOTS.split(' ').collect());
+        package.split('/').next().is_some_and(|root| ROOTS.contains(root))
     }
 
     fn entry_files<'t>(&self, _: &'t Tree, _: &'t Dir) -> Option<Vec<&'t File>> {

@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
 use memchr::{memchr_iter, memchr2_iter, memchr3_iter};
 
 use super::scan::Scan;
@@ -51,6 +52,18 @@ pub fn is_too_short_to_nest(text: &[u8]) -> bool {
 
 /// Where a chain in `range` grows too long.
 pub fn too_long_at(text: &[u8], range: Range<usize>, scan: &Scan) -> Option<usize> {
+    // No chain goes on into a declaration that follows a finished statement.
+    let first = scan.declarations.partition_point(|(at, _)| *at <= range.start);
+    let inside = scan.declarations[first..].iter().take_while(|(at, _)| *at < range.end);
+    let cuts = inside.filter(|(at, is_top)| {
+        let end = scan.previous_token_end(text, *at);
+        *is_top && !scan.is_doubtful && matches!(text[..end], [.., b';' | b'}'])
+    });
+    let bounds = [range.start].into_iter().chain(cuts.map(|(at, _)| *at)).chain([range.end]);
+    bounds.tuple_windows().find_map(|(start, end)| too_long_within(text, start..end, scan))
+}
+
+fn too_long_within(text: &[u8], range: Range<usize>, scan: &Scan) -> Option<usize> {
     // Each token takes at least one byte, so a short range cannot pass the limit.
     if range.len() <= MAX_LINKS && memchr_iter(b'<', &text[range.clone()]).count() <= MAX_NESTING {
         return None;

@@ -12,7 +12,7 @@ use oxc_span::SourceType;
 use super::collect::{self, Located};
 use super::script::{self, Fault, Script};
 use super::tokens::{is_member, is_word, word_at};
-use super::{Source, jsdoc, members};
+use super::{Source, bodies, jsdoc, members};
 use crate::lang::{Import, Imports, Problem};
 use crate::text::Lines;
 
@@ -132,33 +132,16 @@ fn partial_parse(script: &Script, always_parsed_bytes: usize) -> Option<Vec<Loca
     Some(found)
 }
 
-/// The text of `run`, with a comment of the same length in each pair of braces that has no bearing
-/// on an import. A bundle is one declaration, and nearly all of it is such bodies.
+/// The text of `run`, without what stands in each pair of braces that has no bearing on an import.
+/// A bundle is one declaration, and nearly all of it is such bodies.
 fn without_bodies(script: &Script, run: &Range<usize>, keywords: &[usize]) -> String {
-    const EMPTY: &str = "{/**/}";
-    let is_irrelevant = |braces: &Range<usize>| {
+    bodies::emptied(script, run, |braces| {
         let next_keyword = keywords.get(keywords.partition_point(|at| *at < braces.start));
         // Braces before `=`, `:` or `from` may hold the names that an import takes.
         let after = &script.text.as_bytes()[script.next_token(braces.end)..];
         next_keyword.is_none_or(|at| *at >= braces.end)
             && !matches!(after, [b'=' | b':' | 0x0b | 0x80.., ..] | [b'f', b'r', b'o', b'm', ..])
-    };
-    let all = &script.scan().braces;
-    let [first, end] =
-        [run.start, run.end].map(|at| all.partition_point(|braces| braces.end <= at));
-    let mut outermost: Vec<&Range<usize>> = Vec::new();
-    for braces in all[first..end].iter().rev().filter(|braces| braces.len() >= EMPTY.len()) {
-        if outermost.last().is_none_or(|later| braces.end <= later.start) && is_irrelevant(braces) {
-            outermost.push(braces);
-        }
-    }
-    let (mut text, mut copied) = (String::with_capacity(run.len()), run.start);
-    for braces in outermost.into_iter().rev() {
-        let filler = " ".repeat(braces.len() - EMPTY.len());
-        text.extend([&script.text[copied..braces.start], "{/*", &filler, "*/}"]);
-        copied = braces.end;
-    }
-    text + &script.text[copied..run.end]
+    })
 }
 
 fn full_parse(script: &Script) -> (Vec<Located>, Option<Fault>) {

@@ -2,6 +2,7 @@
 
 mod abridge;
 mod bare;
+mod bodies;
 mod chains;
 mod classify;
 mod collect;
@@ -129,6 +130,16 @@ impl<'a> Source<'a> {
     fn of(path: &'a str, text: &'a str) -> Self {
         Source { path, text, scripts: script::scripts(path, text) }
     }
+
+    /// The script of a file that is nothing else.
+    fn whole_script(&self) -> Option<&Script<'a>> {
+        self.scripts.first().filter(|_| !script::is_component(self.path))
+    }
+
+    fn outline_without_bodies(&self) -> Option<Outline> {
+        let emptied = bodies::without_function_bodies(self.whole_script()?)?;
+        Some(outline::read(&Source { scripts: script::scripts(self.path, &emptied), ..*self }))
+    }
 }
 
 impl Scanned for Source<'_> {
@@ -137,11 +148,14 @@ impl Scanned for Source<'_> {
     }
 
     fn outline(&mut self) -> Outline {
-        outline::read(self)
+        let is_long = self.text.len() > imports::ALWAYS_PARSED_BYTES;
+        is_long
+            .then(|| self.outline_without_bodies())
+            .flatten()
+            .unwrap_or_else(|| outline::read(self))
     }
 
     fn abridged_outline(&mut self) -> Option<Outline> {
-        let script = self.scripts.first().filter(|_| !script::is_component(self.path))?;
-        Some(outline::read(&Source::of(self.path, &abridge::abridged(script)?)))
+        Some(outline::read(&Source::of(self.path, &abridge::abridged(self.whole_script()?)?)))
     }
 }

@@ -18,6 +18,7 @@ pub struct Scan {
     pub braces: Vec<Range<usize>>,
     /// The pairs of brackets that stand in no others, brackets included, in order.
     pub outermost: Vec<Range<usize>>,
+    pub has_elements: bool,
     /// Something is unbalanced, or can be read in two ways: only the parser can tell.
     pub is_doubtful: bool,
     pub too_deep_at: Option<usize>,
@@ -134,7 +135,10 @@ impl Scanner<'_> {
             b'\'' | b'"' => self.single_line(at, tokens::string_end),
             b'/' if matches!(text.get(at + 1), Some(b'/' | b'*')) => self.comment(at),
             b'/' if self.starts_expression(at) => self.single_line(at, tokens::regex_end),
-            b'<' if self.starts_element(at) => self.open(Frame::Tag, at),
+            b'<' if self.starts_element(at) => {
+                self.scan.has_elements = true;
+                self.open(Frame::Tag, at)
+            }
             _ => at + 1,
         }
     }
@@ -298,7 +302,13 @@ impl Scanner<'_> {
     /// Whether the `/` or `<` at `at` starts an operand, and so is no operator.
     fn starts_expression(&mut self, at: usize) -> bool {
         let (text, end) = (self.text, self.scan.previous_token_end(self.text, at));
-        let ends_operand = |byte: u8| is_word(byte) || matches!(byte, b')' | b']');
+        // The word before these marks tells a prefix from a suffix: `return!/a/` from `a++<b`.
+        let marks = match text[..end] {
+            [.., word, b'!'] if is_word(word) => 1,
+            [.., word, b'+', b'+'] | [.., word, b'-', b'-'] if is_word(word) => 2,
+            _ => 0,
+        };
+        let end = end - marks;
         let (is_operand, is_certain) = match text[..end] {
             [.., b')'] => {
                 let head = self.scan.previous_token_end(text, self.last_opening);
@@ -310,9 +320,7 @@ impl Scanner<'_> {
             [.., b'=', b'>'] => (true, true),
             [.., b'}'] => (text[at] == b'/', false),
             [.., b'>' | b'/' | b'.'] | [.., b'+', b'+'] | [.., b'-', b'-'] => (false, false),
-            [.., before, b'!'] if ends_operand(before) => {
-                (tokens::leads_expression(word_before(text, end - 1)) != Some(false), false)
-            }
+            [.., b')' | b']', b'!'] => (false, false),
             [.., last] if is_word(last) => {
                 let word = word_before(text, end);
                 let leads = tokens::leads_expression(word);

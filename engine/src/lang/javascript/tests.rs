@@ -42,7 +42,7 @@ const STATEMENTS: [&str; 31] = [
     "switch (a) { case 1: { f({ b: @ }) } }",
 ];
 
-const EXPRESSIONS: [&str; 29] = [
+const EXPRESSIONS: [&str; 33] = [
     "require('./r')",
     "require /* c */ (`./s`).t",
     "import('./u')",
@@ -63,6 +63,10 @@ const EXPRESSIONS: [&str; 29] = [
     "a.return / (@) / 2",
     "a++ / (@) / 2",
     "a! / (@) / 2",
+    "a.return! / (@) / 2",
+    "a--<b && (@) > c",
+    "(typeof!/'/.test(@)) // '\n",
+    "(void++/'/.exec(@).index) // '\n",
     "f(a) /* ( */ / (@) / 2",
     "({} / (@) / 2)",
     "/require('no')\\//",
@@ -110,6 +114,40 @@ fn the_partial_parse_agrees_with_the_full_parser() {
     assert!(compared > 2000, "only {compared} programs parsed");
 }
 
+/// Declarations whose braces could be taken for a function's body.
+const DECLARATIONS: [&str; 12] = [
+    "export function a(b = () => { f(@) }) { return @ }",
+    "export default async function (b) /* { */ { return @ }",
+    "export function Widget() { return @ }",
+    "function c<T extends { d: 1 }>(b: T): { e(): void } { return @ }",
+    "function f(): void\nmodule.exports = { g() { f(@) }, h: () => { f(@) } }",
+    "declare function i(); export const j = { k() { f(@) } }",
+    "export class L extends mix({ a: 1 }) { m() { f(@) } n = () => { f(@) } }",
+    "export const o = () => ({ p() { f(@) } })",
+    "export const Q = async () => { return @ }",
+    "export namespace R { export const s = () => { f(@) } }",
+    "export type T = () => { u(): void }",
+    "export { v } from './v' // => {",
+];
+
+#[test]
+fn an_outline_is_the_same_without_function_bodies() {
+    let (mut random, mut compared) = (fastrand::Rng::with_seed(3), 0);
+    for _ in 0..5000 {
+        let declaration = |_| expand(random.choice(DECLARATIONS).unwrap(), &mut random) + "\n";
+        let text: String = (0..3).map(declaration).collect();
+        let path = random.choice(["a.ts", "a.tsx", "a.js"]).unwrap();
+        let source = Source::of(path, &text);
+        if read(path, &text, usize::MAX).problem.is_none()
+            && let Some(outline) = source.outline_without_bodies()
+        {
+            assert_eq!(outline, super::outline::read(&source), "{path}\n{text}");
+            compared += 1;
+        }
+    }
+    assert!(compared > 500, "only {compared} programs were compared");
+}
+
 #[test]
 fn damage_never_costs_the_imports_before_it() {
     let mut random = fastrand::Rng::with_seed(2);
@@ -138,6 +176,11 @@ fn the_partial_parse_agrees_on_a_corpus() {
             let both = || (read(&path, &text, 0), read(&path, &text, usize::MAX));
             let (short, full) = crate::lang::with_parser_stack(both);
             assert_eq!(short.list, full.list, "{path}");
+            let source = Source::of(&path, &text);
+            let both = || (source.outline_without_bodies(), super::outline::read(&source));
+            if let (Some(short), whole) = crate::lang::with_parser_stack(both) {
+                assert!(short == whole || full.problem.is_some(), "outline of {path}");
+            }
             full.problem.inspect(|problem| println!("{path}: {problem:?}"));
             compared += 1;
         }

@@ -34,7 +34,8 @@ fn compare(label: &str, text: &str) -> bool {
 
 fn names_only(mut outline: Outline) -> impl Eq + std::fmt::Debug {
     let symbols = outline.symbols.drain(..).filter(|symbol| symbol.parent.is_none());
-    (BTreeSet::from_iter(symbols.map(|symbol| (symbol.name, symbol.is_public))), outline)
+    let names = symbols.map(|it| (it.name, it.is_public));
+    (BTreeSet::from_iter(names), outline)
 }
 
 #[rustfmt::skip]

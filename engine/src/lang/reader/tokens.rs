@@ -113,7 +113,7 @@ impl<'a> Tokens<'a> {
     fn end_go_statement(&mut self, next: usize) {
         let Some(last) = self.list.last() else { return };
         let (end, source) = (last.end as usize, self.source.as_bytes());
-        if !source[end..next].contains(&b'\n') {
+        if end == next || !source[end..next].contains(&b'\n') {
             return;
         }
         let ends = match last.kind {

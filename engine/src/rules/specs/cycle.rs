@@ -3,6 +3,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use itertools::Itertools;
 use petgraph::algo::astar;
 use petgraph::graphmap::DiGraphMap;
+use rustc_hash::FxHashMap;
 
 use super::ProjectContext;
 use crate::graph::{self, Crossing};
@@ -44,7 +45,10 @@ fn pair_of<'a>(crossing: &Crossing<'a>) -> Option<(&'a str, &'a str)> {
 pub fn judge(context: &ProjectContext<'_>) -> Vec<Finding> {
     // To tell a type from a value may take a parse, so only imports that could matter are asked.
     let candidates = context.crossings().filter(|it| !it.import.is_type_only && !it.is_nested());
-    let by_pair = candidates.filter_map(|it| Some((pair_of(it)?, it))).into_group_map();
+    let mut by_pair: FxHashMap<_, Vec<_>> = FxHashMap::default();
+    for (pair, crossing) in candidates.filter_map(|it| Some((pair_of(it)?, it))) {
+        by_pair.entry(pair).or_default().push(crossing);
+    }
     let cycles = graph::cycles(by_pair.keys().copied());
     let cycle_of: BTreeMap<&str, usize> = cycles
         .iter()

@@ -1,6 +1,5 @@
-use std::collections::BTreeMap;
-
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::ProjectContext;
 use crate::graph::{self, Crossing};
@@ -16,7 +15,7 @@ pub const RULE: Rule = Rule {
 
 pub fn judge(context: &ProjectContext<'_>) -> Vec<Finding> {
     let project = context.project;
-    let mut first_uses: BTreeMap<(&str, &str), &Crossing<'_>> = BTreeMap::new();
+    let mut first_uses: FxHashMap<(&str, &str), &Crossing<'_>> = FxHashMap::default();
     for crossing in context.crossings().filter(|crossing| !crossing.to.actions.is_empty()) {
         let is_from_inside = crossing.from.is_some_and(|from| crossing.to.surrounds(from));
         if !crossing.import.is_type_only && !is_from_inside {
@@ -25,7 +24,8 @@ pub fn judge(context: &ProjectContext<'_>) -> Vec<Finding> {
             }
         }
     }
-    let first_uses: Vec<_> = first_uses.into_iter().collect();
+    let mut first_uses = Vec::from_iter(first_uses);
+    first_uses.sort_unstable_by_key(|(used, _)| *used);
     let found = first_uses.par_iter().filter_map(|&((_, name), crossing)| {
         let to = crossing.to;
         // Outside Go's packages a capital marks a type or a constant, and saves parsing the file.

@@ -1,5 +1,7 @@
 use std::collections::HashSet;
 
+use rustc_hash::FxHashMap;
+
 use super::ProjectContext;
 use crate::lang;
 use crate::rules::{Finding, Rule, Severity};
@@ -15,7 +17,8 @@ pub fn judge(context: &ProjectContext<'_>) -> Vec<Finding> {
         verdict.split_concepts.iter().filter_map(|to| Some((&**project.owner(verdict.path)?, *to)))
     });
     let uses = context.crossings().filter_map(|it| Some((it.from?, it.to))).chain(split);
-    let pairs = uses.filter_map(|(from, to)| {
+    let by_address = uses.map(|(from, to)| ([from, to].map(std::ptr::from_ref), (from, to)));
+    let pairs = FxHashMap::from_iter(by_address).into_values().filter_map(|(from, to)| {
         let Ruling::Declared(to) = catalog.ruling(&from.path, to)? else { return None };
         Some((std::ptr::from_ref(from), std::ptr::from_ref(to)))
     });
