@@ -153,7 +153,9 @@ fn import_halfway(agent: &mut Agent) -> Result<Duration> {
     let call = agent.replace(&file.path, "export interface Step0Line", import)?;
     drop(file);
     agent.shell(Nothing)?;
-    call.after.lacks("finding")?.says(REMINDER)
+    // The first edit in a module gets its boundaries, and later ones the reminder.
+    ensure!([&call.before, &call.after].iter().any(|it| it.stdout.contains(REMINDER)), "no answer");
+    Ok(call.after.lacks("finding")?.time)
 }
 
 /// The large tree twice: with `rules`, and without.
@@ -192,7 +194,8 @@ fn copy(bench: &Bench, tree: Tree, site: &Site) -> Result<Site> {
     let commit = fs::read_to_string(site.root.with_added_extension("made"))?;
     cached(&copy.root, commit, || {
         git(&copy.root, "init --quiet --initial-branch main")?;
-        git(&copy.root, &format!("pull --quiet ../{} main", tree.name()))
+        git(&copy.root, &format!("fetch --quiet ../{} main", tree.name()))?;
+        git(&copy.root, "reset --quiet --hard FETCH_HEAD")
     })?;
     git(&copy.root, "reset --quiet --hard")?;
     git(&copy.root, "clean -dfq")?;

@@ -137,9 +137,10 @@ fn home<'a>(project: &'a Project, file: &'a str) -> &'a str {
 /// So may one that lies in a nested project, or leads there.
 fn is_in_doubt(project: &Project, key: &Key<'_>) -> bool {
     let is_nested = |path| project.tree.dirs_down_to(path).any(|dir| dir.is_foreign());
-    if is_nested(key.importer) || is_nested(key.target) {
-        return true;
-    }
+    is_nested(key.importer) || is_nested(key.target) || is_unjudged(project, key)
+}
+
+pub fn is_unjudged(project: &Project, key: &Key<'_>) -> bool {
     let (tree, Some(file)) = (&project.tree, project.tree.file(key.importer)) else { return false };
     let may_be_it = |edge: &graph::Edge<'_>| {
         edge.doubt(tree).is_some()
@@ -148,6 +149,41 @@ fn is_in_doubt(project: &Project, key: &Key<'_>) -> bool {
     lang::of(key.importer).is_some()
         && (lang::imports(tree, file).problem.is_some()
             || graph::edges(tree, file).iter().any(may_be_it))
+}
+
+/// Those of the `added` entries that do not merely give a `removed` one the new path of its importer
+/// or its target.
+pub fn without_successors<'b>(
+    project: &Project,
+    added: Vec<&'b Entry>,
+    removed: Vec<&Entry>,
+) -> Vec<&'b Entry> {
+    let clues = |it: &Key<'_>| {
+        let ends = [
+            (path::name(it.importer), it.target),
+            (path::parent(it.importer), it.target),
+            (it.importer, ""),
+        ];
+        let mut way = 0..;
+        ends.map(|ends| digest_of((it.group(), it.is_low, way.next(), ends)))
+    };
+    let mut waiting: FxHashMap<u64, Vec<usize>> = FxHashMap::default();
+    for (at, key) in removed.iter().map(|entry| entry.key()).enumerate() {
+        let is_import = key.target.contains('/');
+        let has_moved = [key.importer, key.importer, if is_import { key.target } else { "" }]
+            .map(|it| is_gone(project, it));
+        for (clue, _) in clues(&key).into_iter().zip(has_moved).filter(|(_, has_moved)| *has_moved)
+        {
+            waiting.entry(clue).or_default().push(at);
+        }
+    }
+    let mut taken = rustc_hash::FxHashSet::default();
+    let mut follows = |clue: u64| {
+        waiting
+            .get_mut(&clue)
+            .is_some_and(|all| std::iter::from_fn(|| all.pop()).any(|at| taken.insert(at)))
+    };
+    added.into_iter().filter(|entry| !clues(&entry.key()).into_iter().any(&mut follows)).collect()
 }
 
 pub fn stale_finding(entry: &Entry) -> Finding {
@@ -215,6 +251,12 @@ impl Sieve<'_, '_> {
         self.pair(
             |it| is_gone(it.importer).then(|| renamed(it)).into_iter().collect(),
             |_, it| renamed(it),
+        );
+        // A rule on the whole project has no match to stay in, so there it may have any name too.
+        let is_wide = |part: &Part<'_>| part.finding.breach().is_some_and(|it| it.scope.is_empty());
+        self.pair(
+            |it| is_gone(it.importer).then(|| clue(it, "", it.target)).into_iter().collect(),
+            |part, it| clue(it, if is_wide(part) { "" } else { it.importer }, it.target),
         );
         let names = |it: &Key<'_>| clue(it, path::name(it.importer), path::name(it.target));
         self.pair(

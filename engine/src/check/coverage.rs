@@ -172,6 +172,11 @@ pub(super) fn gap_in(project: &Project, file: &File) -> Option<(Reason, Place)> 
         if is_source { graph::is_production(tree, path) } else { !lang::is_test(path) };
     let reason = if is_source && !lang::is_editable(path) {
         Reason::MinifiedFiles
+    } else if !is_production
+        && language.is_none()
+        && rules::project::is_bound_as_test(project, path)
+    {
+        return None;
     } else if !is_production {
         Reason::TestFiles
     } else if language.is_some() {

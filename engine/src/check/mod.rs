@@ -234,6 +234,34 @@ impl<'p> Judgement<'p> {
         baseline::keys_of(&self.findings)
     }
 
+    /// The entries of today's baseline that [`Judgement::entries`] may lack only because some code
+    /// could not be judged.
+    pub fn entries_in_doubt(&self, project: &'p Project) -> Vec<&'p Entry> {
+        let mut found = self.entries().counts();
+        let mut is_lacking = |entry: &&'p Entry| match found.get_mut(&entry.key()) {
+            Some(count @ 1..) => {
+                *count -= 1;
+                false
+            }
+            _ => true,
+        };
+        let entries = project.baseline.entries().iter().filter(&mut is_lacking);
+        entries.filter(|entry| self.may_hide(project, entry)).collect()
+    }
+
+    /// A chain or a ring may pass through any file that does not parse.
+    pub fn may_hide(&self, project: &Project, entry: &Entry) -> bool {
+        let is_unparsed = |it: &Unjudged| {
+            it.kind == UnjudgedKind::File
+                && project
+                    .tree
+                    .file(&it.file)
+                    .is_some_and(|file| lang::imports(&project.tree, file).problem.is_some())
+        };
+        baseline::is_unjudged(project, &entry.key())
+            || !baseline::is_local(&entry.key()) && self.unjudged.iter().any(is_unparsed)
+    }
+
     /// The findings that no entry can excuse.
     pub fn unrecordable(&self) -> impl Iterator<Item = &Finding> {
         self.findings.iter().filter(|finding| !baseline::is_recordable(finding))

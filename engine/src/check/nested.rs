@@ -272,7 +272,7 @@ impl Projects {
     /// Whether the finding is on an import that leaves its project for a concept of another one, or
     /// against a rule of the outer project.
     fn is_between(&self, finding: &Finding) -> bool {
-        if finding.origin.as_ref().is_some_and(|origin| origin.file == config::FILE_NAME) {
+        if finding.breaks_project_rule() {
             let leaves = |file: &str, target: &str| {
                 !target.starts_with(PACKAGE_PREFIX) && self.are_apart(file, target)
             };

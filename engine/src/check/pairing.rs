@@ -52,8 +52,8 @@ impl<'f> Part<'f> {
                 file: &finding.file,
                 importer: match (&finding.from, finding.breach()) {
                     (Some(concept), _) => &concept.path,
-                    (None, Some(breach)) => &breach.scope,
-                    (None, None) => path::parent(&finding.file),
+                    (None, Some(breach)) if !breach.scope.is_empty() => &breach.scope,
+                    (None, _) => path::parent(&finding.file),
                 },
                 to: finding.to.as_ref().map_or("", |to| &to.path),
                 target: match finding.breach().filter(|breach| !breach.chain.is_empty()) {

@@ -114,6 +114,23 @@ fn resolve<'t>(tree: &'t Tree, file: &'t File, is_wanted: fn(&Import) -> bool) -
     edges
 }
 
+/// The edges to the files of the same package that need no import, as in Java. No concept's
+/// boundary runs there, but a rule's may.
+pub fn sibling_edges<'t>(tree: &'t Tree, file: &'t File) -> Vec<Edge<'t>> {
+    let Some(language) = lang::of(file.path()) else { return Vec::new() };
+    let imports = unrecorded(|| lang::imports(tree, file)).list.iter();
+    let used = imports.flat_map(|it| {
+        language.siblings_used(tree, file.path(), it).into_iter().map(move |used| (it, used))
+    });
+    let edge = |(import, used): (_, lang::Target<'t>)| Edge {
+        file,
+        import,
+        names: used.names,
+        target: Target::Project { entered: used.place, origin: None },
+    };
+    used.map(edge).collect()
+}
+
 /// The files that an import of `place` draws on.
 pub fn files_of(place: Place<'_>) -> Vec<&File> {
     match place {

@@ -11,7 +11,8 @@ mod network;
 pub use crossing::{Crossing, crossings, first_owned, split_concept, takes_only_types};
 pub use cycles::cycles;
 pub use edge::{
-    Edge, Target, edges, files_of, is_declared_test, is_production, production_edges, shipped_edges,
+    Edge, Target, edges, files_of, is_declared_test, is_production, production_edges,
+    shipped_edges, sibling_edges,
 };
 pub use exports::{Export, Meaning, exported_names, passed_on, trace};
 pub use imported_tests::{imported_tests, tests_among, tests_imported_by, with_their_imports};

@@ -25,6 +25,12 @@ impl Responder<'_, '_> {
         let after = project.overlaid(&overlay.collect());
         let mut findings = self.difference(project, &after).added;
         findings.retain(|finding| finding.severity >= Severity::High);
+        // A stricter rule finds what was there already, and refusing it would keep the weaker one.
+        if after.config.policy != project.config.policy {
+            findings.retain(|it| {
+                !it.breaks_project_rule() || texts.iter().any(|(path, _)| *path == it.file)
+            });
+        }
         let mut loosenings =
             Vec::from_iter(loosened::between(project, &after).iter().map(Loosening::to_string));
         if let Some(conversation) = self.conversation() {

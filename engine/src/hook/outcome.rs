@@ -33,6 +33,10 @@ impl Responder<'_, '_> {
     ) {
         let project = self.project;
         if project.config.enabled && !difference.added.is_empty() {
+            let has_new_rules = before.config.policy != project.config.policy;
+            let is_by_new_rules =
+                has_new_rules && difference.added.iter().all(Finding::breaks_project_rule);
+            let word = if is_by_new_rules { wording::found_by_new_rules } else { word };
             self.answer.tell(&word(project, &difference.added));
             self.answer.counts.findings_raised += difference.added.len() as u64;
         }

@@ -39,6 +39,15 @@ pub fn appeared_during_call(project: &Project, findings: &[Finding]) -> String {
     )
 }
 
+pub fn found_by_new_rules(project: &Project, findings: &[Finding]) -> String {
+    format!(
+        "wyx: the changed rules give {}.\n{}\nKeep the rules if they say what is meant. Then mend these imports, or ask the user \
+         whether to accept them for now with `wyx-client baseline`.",
+        counted(findings),
+        listed(project, findings)
+    )
+}
+
 pub fn mistake(mistake: &str) -> String {
     format!(
         "wyx: there is now a mistake in {}. `wyx-client check` fails until it is mended.",

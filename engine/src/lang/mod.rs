@@ -127,6 +127,22 @@ pub trait Language: Sync {
         true
     }
 
+    /// The files beside the one at `from` that it uses with no import of their own. `import` is each of
+    /// its imports in turn, since a `package` line counts as one.
+    fn siblings_used<'a>(
+        &self,
+        _tree: &'a Tree,
+        _from: &str,
+        _import: &'a Import,
+    ) -> Vec<Target<'a>> {
+        Vec::new()
+    }
+
+    /// Whether a folder's files use each other in ways that are not read, and form no ring as a whole.
+    fn hides_uses_in_folder(&self) -> bool {
+        false
+    }
+
     /// What stands between the parts of an import's path.
     fn separator(&self) -> &'static str {
         "/"
@@ -234,6 +250,13 @@ pub fn of(path: &str) -> Option<&'static dyn Language> {
 
 pub fn headed_folder(path: &str) -> Option<&str> {
     LANGUAGES.iter().find_map(|language| language.headed_folder(path))
+}
+
+/// Whether some language's own library has a package of this name, or one in it.
+pub fn may_be_standard(package: &str) -> bool {
+    let head = package.split(['.', ':']).next().unwrap_or(package);
+    LANGUAGES.iter().any(|it| it.is_standard(package) || it.is_standard(head))
+        || nodejs_built_in_modules::BUILTINS.contains(&package)
 }
 
 pub fn is_entry(path: &str) -> bool {

@@ -57,6 +57,10 @@ impl Package {
     /// Whether `written`, which may be a glob, is a way to write one of the [`Package::prefixes`].
     pub fn is_spelled(&self, prefix: &str, written: &str) -> bool {
         let bare = self.scheme_length().and_then(|length| prefix.get(length + 1..));
+        // Deno's `npm:pg@8` has a version.
+        let bare = bare.map(|it| {
+            it.rsplit_once('@').filter(|(name, _)| !name.is_empty()).map_or(it, |it| it.0)
+        });
         std::iter::once(prefix).chain(bare).any(|prefix| {
             prefix == written
                 || written.contains(['*', '?', '[']) && fast_glob::glob_match(written, prefix)

@@ -170,15 +170,20 @@ impl Glob {
     }
 
     /// Whether it covers a file that `is_wanted`. Lists only the folders on the way to the first.
-    pub fn finds(&self, top: &Dir, is_wanted: &dyn Fn(&File) -> bool) -> bool {
+    pub fn finds<'t>(&self, top: &'t Dir, is_wanted: &dyn Fn(&'t File) -> bool) -> bool {
         self.finds_in(top, &self.parts, is_wanted)
     }
 
-    fn finds_in(&self, dir: &Dir, parts: &[Part], is_wanted: &dyn Fn(&File) -> bool) -> bool {
+    fn finds_in<'t>(
+        &self,
+        dir: &'t Dir,
+        parts: &[Part],
+        is_wanted: &dyn Fn(&'t File) -> bool,
+    ) -> bool {
         let Some((part, rest)) = parts.split_first() else {
             return dir.files_below().any(is_wanted);
         };
-        let below = |dir: &Dir| self.finds_in(dir, rest, is_wanted);
+        let below = |dir: &'t Dir| self.finds_in(dir, rest, is_wanted);
         let is_named = |file: &&File| {
             !self.needs_folder && part.matches(file.name())
                 || lang::headed_folder(file.name()).is_some_and(|name| part.matches(name))

@@ -1,5 +1,7 @@
 //! A pattern as a rule writes it: a path, a glob or a package, perhaps after `!`.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::glob::Glob;
@@ -45,6 +47,11 @@ impl Pattern {
         let globs = globs.collect::<Result<Vec<_>, _>>()?;
         if package.is_some() && globs.iter().any(|glob| glob.has_captures) {
             return Err("a package's name cannot hold a `{name}`".into());
+        }
+        if let Some(cause) =
+            choices.iter().filter(|_| package.is_some()).find_map(|it| why_no_package(it))
+        {
+            return Err(cause.into());
         }
         let trimmed = |name: &String| name.trim_end_matches("/**").trim_end_matches('/').into();
         let (globs, packages) = match package {
@@ -94,10 +101,37 @@ impl Pattern {
         })
     }
 
-    /// Whether it covers any file, or with `needs_source` any source file.
-    pub fn finds_file(&self, tree: &Tree, needs_source: bool) -> bool {
-        let is_wanted = |file: &File| !needs_source || lang::is_source(file.path());
-        self.globs.iter().any(|glob| glob.finds(tree.top(), &is_wanted))
+    /// Whether it covers any file that `is_wanted`.
+    pub fn finds_file<'t>(&self, tree: &'t Tree, is_wanted: &dyn Fn(&'t File) -> bool) -> bool {
+        self.globs.iter().any(|glob| glob.finds(tree.top(), is_wanted))
+    }
+
+    /// All that it covers, by path.
+    pub fn files<'t>(&self, tree: &'t Tree) -> Vec<&'t File> {
+        let files = RefCell::new(BTreeMap::new());
+        self.finds_file(tree, &|file| {
+            files.borrow_mut().insert(file.path(), file);
+            false
+        });
+        files.into_inner().into_values().collect()
+    }
+
+    /// One pattern for each choice in its braces. They keep its text.
+    pub(super) fn choices(&self) -> impl Iterator<Item = Pattern> {
+        let globs = self.globs.iter().map(|glob| (vec![glob.clone()], Vec::new()));
+        let packages = self.packages.iter().map(|name| (Vec::new(), vec![name.clone()]));
+        globs.chain(packages).map(|(globs, packages)| Pattern {
+            text: self.text.clone(),
+            globs,
+            packages,
+            ..*self
+        })
+    }
+
+    /// Whether it could pick out a part of one match of `other`.
+    pub(super) fn may_split(&self, other: &Pattern) -> bool {
+        let mut pairs = itertools::iproduct!(&self.globs, &other.globs);
+        pairs.any(|(ours, theirs)| ours.specificity > theirs.specificity && ours.may_meet(theirs))
     }
 
     /// Whether it could be the more specific of the two for some file.
@@ -111,9 +145,28 @@ impl Pattern {
         let has_glob = |glob: &Arc<Glob>| self.globs.iter().any(|ours| ours.covers(glob));
         let has_package = |name: &String| {
             let mut rests = self.packages.iter().filter_map(|ours| name.strip_prefix(ours));
-            rests.any(|rest| rest.is_empty() || rest.starts_with(['/', ':']))
+            rests.any(|rest| rest.is_empty() || rest.starts_with(['/', ':', '.']))
+                || self.packages.iter().any(|ours| ours == ANY_PACKAGE)
+                    && !lang::may_be_standard(name)
         };
         other.globs.iter().all(has_glob) && other.packages.iter().all(has_package)
+    }
+}
+
+fn why_no_package(name: &str) -> Option<&'static str> {
+    let (scheme, rest) = name
+        .split_once(':')
+        .filter(|(_, rest)| !rest.starts_with([':', '/']))
+        .unwrap_or(("", name));
+    if name.contains(|c: char| c == ',' || c.is_whitespace()) {
+        Some("each package needs a pattern of its own")
+    } else if scheme.contains('.') || rest.starts_with(['.', '/']) || name.ends_with(['.', ':']) {
+        Some("a package is named as the code imports it")
+    } else if !name.contains("://") && (rest.rfind('@') > Some(0) || name.contains(['=', '<', '>']))
+    {
+        Some("a package is named without its version")
+    } else {
+        None
     }
 }
 

@@ -27,7 +27,7 @@ impl Constraint {
         }
     }
 
-    pub(super) fn has_from(self) -> bool {
+    pub fn has_from(self) -> bool {
         matches!(self, Constraint::Deny | Constraint::Only)
     }
 }
@@ -133,6 +133,14 @@ impl Rule {
         }
     }
 
+    /// Those of its exceptions too.
+    pub fn patterns(&self) -> impl Iterator<Item = &Pattern> {
+        self.lists
+            .iter()
+            .chain(self.exceptions.iter().flat_map(|it| &it.sides))
+            .flat_map(|list| &list.patterns)
+    }
+
     pub(super) fn all_lists_mut(&mut self) -> impl Iterator<Item = &mut List> {
         self.lists.iter_mut().chain(self.exceptions.iter_mut().flat_map(|it| &mut it.sides))
     }
@@ -207,6 +215,10 @@ impl<'a> Excuse<'a> {
         let list = &self.exception.sides[1];
         let mut hits = target.hits_in(list, list).iter();
         hits.any(|hit| hit.glob.capture(hit.matched, &self.captures).is_some())
+    }
+
+    pub fn target(&self) -> String {
+        super::wording::filled(&self.exception.sides[1].patterns[0], &self.captures)
     }
 
     pub fn covers_package(&self, package: &Package) -> bool {

@@ -213,7 +213,25 @@ fn check_captures(rule: &Rule) -> Result<(), Mistake> {
 
 fn why_it_cannot_fire(rule: &Rule) -> Option<&'static str> {
     let (lists, is_empty) = (&rule.lists, |list: &List| list.included().next().is_none());
+    let is_void = |list: &List| {
+        let is_taken_out = |(at, it): (usize, &Pattern)| {
+            it.is_negated
+                || list.patterns[at..].iter().any(|other| other.is_negated && other.covers(it))
+        };
+        !is_empty(list) && list.patterns.iter().enumerate().all(is_taken_out)
+    };
     Some(match rule.constraint {
+        _ if lists.iter().any(is_void) => "a `!` takes out all that its list covers",
+        Constraint::Layers
+            if !lists
+                .iter()
+                .filter(|it| it.excluded().next().is_none())
+                .flat_map(List::included)
+                .map(|it| &it.text)
+                .all_unique() =>
+        {
+            "`layers` has one pattern twice"
+        }
         Constraint::Deny if is_empty(&lists[1]) => "`deny` lists nothing to forbid",
         Constraint::Only
             if lists[0].included().flat_map(|it| &it.globs).all(|glob| glob.parts.is_empty())

@@ -74,10 +74,15 @@ impl Rule {
                 let targets = &self.lists[1];
                 let what = match (targets.included().any(Pattern::is_package), self.has_packages) {
                     (true, _) => "",
-                    (false, true) => ", and the packages that are not taken out",
-                    (false, false) => ", and any package",
+                    (false, true) => ", apart from other packages",
+                    (false, false) => ", apart from packages",
                 };
-                let others = targets.patterns.first().map(|_| format!(", {}", list(1)));
+                let mut others = targets.clone();
+                others.patterns.retain(|it| it.is_negated || filled(it, captures) != subject);
+                let others = others
+                    .patterns
+                    .first()
+                    .map(|_| format!(" and {}", describe(&others, captures)));
                 format!(
                     "{subject} may import only its own files{}{what}",
                     others.unwrap_or_default()
@@ -111,11 +116,24 @@ fn describe_importers(list: &List, captures: &Captures<'_>) -> String {
 
 fn describe(list: &List, captures: &Captures<'_>) -> String {
     let (included, excluded) = (spell(list.included(), captures), spell(list.excluded(), captures));
-    if excluded.is_empty() { included } else { format!("{included} (but for {excluded})") }
+    if excluded.is_empty() {
+        return included;
+    }
+    let revived = list.patterns.iter().skip_while(|it| !it.is_negated).filter(|it| !it.is_negated);
+    let (first, later) =
+        (list.patterns.iter().take_while(|it| !it.is_negated), spell(revived, captures));
+    match spell(first, captures) {
+        first if first.is_empty() || later.is_empty() => format!("{included} (but for {excluded})"),
+        first => format!("{first} (but for {excluded}) and {later}"),
+    }
 }
 
 fn spell<'p>(patterns: impl Iterator<Item = &'p Pattern>, captures: &Captures<'_>) -> String {
+    text::list(patterns.map(|pattern| filled(pattern, captures)), MAX_LISTED)
+}
+
+pub(super) fn filled(pattern: &Pattern, captures: &Captures<'_>) -> String {
     let fill =
         |text: String, (name, value): &(&str, &str)| text.replace(&format!("{{{name}}}"), value);
-    text::list(patterns.map(|it| captures.iter().fold(it.text.clone(), fill)), MAX_LISTED)
+    captures.iter().fold(pattern.text.clone(), fill)
 }

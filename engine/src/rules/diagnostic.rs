@@ -16,6 +16,7 @@ use crate::text::{self, Span, inline};
 use crate::tree::{FileSlot, Tree};
 
 const MAX_LISTED_NAMES: usize = 4;
+const MAX_LISTED_HOPS: usize = 30;
 const MAX_LISTED_CONCEPTS: usize = 8;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -60,8 +61,14 @@ impl Diagnostic {
         let Advice { mut help, replacement } = advice::on(project, finding);
         let chain = hops(finding);
         help.extend(
-            chain.iter().map(|it| format!("{}:{} imports {}.", it.file, it.line, it.target)),
+            chain
+                .iter()
+                .take(MAX_LISTED_HOPS)
+                .map(|it| format!("{}:{} imports {}.", it.file, it.line, it.target)),
         );
+        if let Some(rest @ 1..) = chain.len().checked_sub(MAX_LISTED_HOPS) {
+            help.push(format!("And {rest} more: `check --format json` has all under `chain`."));
+        }
         if let Cause::Cycle(dependencies) = &finding.cause {
             help.extend(other_rings(dependencies));
         }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::policy::{Binding, Origin, Severity};
+use crate::project::config;
 use crate::spec::Spec;
 use crate::text::Span;
 
@@ -211,6 +212,11 @@ impl Finding {
 
     pub fn breach(&self) -> Option<&Breach> {
         if let Cause::Forbidden(breach) = &self.cause { Some(breach) } else { None }
+    }
+
+    /// Whether a rule in `wyx.toml` forbids it.
+    pub fn breaks_project_rule(&self) -> bool {
+        self.origin.as_ref().is_some_and(|origin| origin.file == config::FILE_NAME)
     }
 
     /// Whether it is a cycle among the nodes of an `acyclic` rule.

@@ -62,7 +62,7 @@ fn judge_test<'a>(project: &'a Project, file: &'a File) -> Verdict<'a> {
         if project_rules::is_bound_as_test(project, file.path()) {
             verdict.unjudged = unjudged_in(&project.tree, file, &edges);
         }
-        project_rules::judge_imports(project, &edges, &mut verdict);
+        project_rules::judge_imports(project, file, &edges, &mut verdict);
     }
     verdict
 }
@@ -131,7 +131,7 @@ pub fn judge_code<'a>(project: &'a Project, file: &'a File) -> Verdict<'a> {
         ..Verdict::default()
     };
     let edges = if project.config.policy.covers_tests { graph::edges(tree, file) } else { edges };
-    project_rules::judge_imports(project, &edges, &mut verdict);
+    project_rules::judge_imports(project, file, &edges, &mut verdict);
     verdict
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 
 use super::entries::Entry;
-use super::items::says_none;
+use super::items::{joined_packages, says_none};
 use super::markdown::Shape;
 use super::stance::{Stance, Topic, Wording};
 use super::status::Status;
@@ -129,7 +129,12 @@ impl<'e> Reader<'e> {
 
     fn read(mut self) -> Vec<(Dependency, Stance)> {
         let Entry { text, block, stance, .. } = self.entry;
-        let text = without_inner_remarks(text, self.wording);
+        let spans = patterns_in(&self.entry.source);
+        let hide = |text: &str| {
+            spans.iter().fold(joined_packages(text), |text, span| text.replace(span, &hidden(span)))
+        };
+        let text = without_inner_remarks(&hide(text), self.wording);
+        let whole_lead = block.lead.as_deref().map(hide);
         let (mut text, mut stance) = (self.without_struck(&text), *stance);
         if let Some(rest) = text.strip_prefix(TICK) {
             (text, stance) = (rest.trim_start().into(), stance.filter(|it| *it != Stance::Bans));
@@ -141,7 +146,7 @@ impl<'e> Reader<'e> {
         let is_emphasis =
             |lead: &str| !is_name && self.wording.words(lead).iter().all(|it| !it.is_content());
         let lead =
-            block.lead.as_deref().filter(|lead| text.starts_with(lead) && !is_emphasis(lead));
+            whole_lead.as_deref().filter(|lead| text.starts_with(lead) && !is_emphasis(lead));
         let whole_head = head(&text, lead);
         if whole_head.is_empty() {
             return self.found;
@@ -259,18 +264,48 @@ impl<'e> Reader<'e> {
         let Entry { block, cells, .. } = self.entry;
         let name = |text: &str| {
             let link = self.links.get_mut(text).and_then(VecDeque::pop_front);
-            Name { text: text.into(), link: link.map(String::from) }
+            Name { text: shown(text), link: link.map(String::from) }
         };
         let names = split_names(head).map(name).collect();
         Dependency {
-            text: std::iter::once(text).chain(cells.iter().copied()).collect::<Vec<_>>().join(": "),
-            head: head.into(),
+            text: shown(
+                &std::iter::once(text).chain(cells.iter().copied()).collect::<Vec<_>>().join(": "),
+            ),
+            head: shown(head),
             names,
             line: block.line,
             is_prose: matches!(block.shape, Shape::Line | Shape::Heading(_)),
             ..Dependency::default()
         }
     }
+}
+
+/// What would end or split a head, and is part of the name in `app/[id]` or `src/{a,b}`. While an
+/// entry is read, each is replaced by the character of private use beside it.
+const PATTERN_MARKS: [(char, char); 5] = [
+    ('[', '\u{f0000}'),
+    ('(', '\u{f0001}'),
+    (',', '\u{f0002}'),
+    ('+', '\u{f0003}'),
+    ('&', '\u{f0004}'),
+];
+
+/// The code spans that are a path or a package, and no call.
+fn patterns_in(source: &str) -> Vec<&str> {
+    let is_pattern = |span: &&str| {
+        (span.contains('/') || span.starts_with(PACKAGE_PREFIX))
+            && !span.contains(char::is_whitespace)
+            && span.match_indices('(').all(|(at, _)| at == 0 || span[..at].ends_with('/'))
+    };
+    source.split('`').skip(1).step_by(2).filter(is_pattern).collect()
+}
+
+fn hidden(span: &str) -> String {
+    span.chars().map(|c| PATTERN_MARKS.iter().find(|it| it.0 == c).map_or(c, |it| it.1)).collect()
+}
+
+fn shown(text: &str) -> String {
+    text.chars().map(|c| PATTERN_MARKS.iter().find(|it| it.1 == c).map_or(c, |it| it.0)).collect()
 }
 
 fn split_names(head: &str) -> impl Iterator<Item = &str> {

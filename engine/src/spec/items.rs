@@ -5,6 +5,7 @@ use super::entries::Entry;
 use super::markdown::Shape;
 use super::stance::{Stance, Topic, Wording};
 use super::words::{self, Class, TICK, Word};
+use crate::lang::PACKAGE_PREFIX;
 
 const REMARK_STARTS: [&str; 8] = [" —", " –", " - ", " -- ", " (", ": ", " #", " // "];
 
@@ -46,8 +47,14 @@ pub fn read(entries: &[Entry<'_>], wording: &Wording) -> Vec<(Item, Stance)> {
     items
 }
 
+/// "pkg: stripe" as "pkg:stripe", which would otherwise read as a name and a remark.
+pub fn joined_packages(text: &str) -> String {
+    text.replace("pkg: ", PACKAGE_PREFIX)
+}
+
 fn read_entry(entry: &Entry<'_>, wording: &Wording) -> Vec<(String, Stance)> {
-    let mut source = entry.source.trim_start_matches(TICK).trim_start();
+    let source = joined_packages(&entry.source);
+    let mut source = source.trim_start_matches(TICK).trim_start();
     let mut above = entry.stance;
     if entry.text.starts_with("~~") {
         let tags = ["~~", "~", "<s>", "<del>", "<strike>"];

@@ -7,7 +7,8 @@ use wyx_engine::check::Judgement;
 use wyx_engine::path;
 use wyx_engine::project::Project;
 use wyx_engine::project::baseline::{Baseline, FILE_NAME, MAX_ENTRIES};
-use wyx_engine::rules::{self, Severity};
+use wyx_engine::rules::project::DEAD_RULE;
+use wyx_engine::rules::{self, Finding, Severity};
 use wyx_engine::text::inline;
 
 use super::{Output, progress, workspace};
@@ -69,7 +70,9 @@ fn recorded(project: &Project, file: String) -> Result<Update> {
         judgement
     });
     refuse_if_partial(project, &judgement)?;
-    let count = judgement.entries().count();
+    let kept = judgement.entries_in_doubt(project);
+    let keys = || judgement.entries().chain(kept.iter().map(|entry| entry.key()));
+    let count = keys().count();
     if count > MAX_ENTRIES {
         bail!("{file} would have {count} entries, and the limit is {MAX_ENTRIES}");
     }
@@ -79,10 +82,16 @@ fn recorded(project: &Project, file: String) -> Result<Update> {
     } else {
         format!("There is nothing to record, so {file} was not written.")
     }];
+    if !kept.is_empty() {
+        report.push(format!(
+            "That includes {} for code that cannot be judged today.",
+            entries(kept.len())
+        ));
+    }
     let left = judgement.unrecordable().filter(|finding| finding.severity > Severity::Low);
     report
         .extend(left.map(|it| format!("Not recorded, and to be mended: {}", rules::headline(it))));
-    Ok(Update { text: is_needed.then(|| Baseline::render(judgement.entries())), file, report })
+    Ok(Update { text: is_needed.then(|| Baseline::render(keys())), file, report })
 }
 
 fn pruned(project: &Project, file: String) -> Result<Update> {
@@ -98,9 +107,18 @@ fn pruned(project: &Project, file: String) -> Result<Update> {
     }
     let judgement = progress::shown(|progress| Judgement::of(project, progress));
     refuse_if_partial(project, &judgement)?;
-    let stale: HashSet<u32> = judgement.stale.iter().map(|entry| entry.line).collect();
+    let stale: HashSet<u32> = judgement
+        .stale
+        .iter()
+        .filter(|it| !judgement.may_hide(project, it))
+        .map(|entry| entry.line)
+        .collect();
     let kept = project.baseline.entries().len() - stale.len();
-    let report = vec![format!("Removed {} from {file}, and kept {kept}.", entries(stale.len()))];
+    let mut report =
+        vec![format!("Removed {} from {file}, and kept {kept}.", entries(stale.len()))];
+    if stale.len() < judgement.stale.len() {
+        report.push("Those of chains and rings stay while a file does not parse. `wyx-client check` names it.".into());
+    }
     Ok(Update {
         text: (!stale.is_empty()).then(|| project.baseline.without_lines(&stale)),
         file,
@@ -108,9 +126,18 @@ fn pruned(project: &Project, file: String) -> Result<Update> {
     })
 }
 
-/// With a spec or a manifest out of force, entries that are still needed would be lost.
+/// With a spec, a manifest or a rule out of force, entries that are still needed would be lost.
 fn refuse_if_partial(project: &Project, judgement: &Judgement<'_>) -> Result<()> {
-    match judgement.errors(project).iter().find(|error| error.file != FILE_NAME) {
+    let is_off = |it: &&Finding| {
+        it.rule == DEAD_RULE && it.severity >= Severity::High && project.baseline.exists()
+    };
+    let errors = judgement.errors(project).into_iter().filter(|error| error.file != FILE_NAME);
+    let dead = judgement
+        .findings
+        .iter()
+        .filter(is_off)
+        .map(|it| rules::headline(it).trim_end_matches('.').to_string());
+    match errors.map(|error| error.to_string()).chain(dead).next() {
         Some(error) => bail!("{error}; the baseline is left as it is until that is mended"),
         None => Ok(()),
     }

@@ -77,7 +77,7 @@ fn print(explanation: Explanation<'_>, out: &mut Output) -> Result<()> {
         Told::Briefing(text) => format!(":\n\n{}", crate::hosts::escape_tags(text)),
         Told::SwitchedOff => " nothing, since wyx.toml has `enabled = false`.".into(),
         Told::NothingApplies => {
-            " nothing here: no spec or rule applies, or the file is data or excluded.".into()
+            " nothing ahead of an edit here: no spec or rule in wyx.toml covers the file, or it is data or excluded.".into()
         }
     };
     writeln!(out, "\nThe agent is told{told}")?;

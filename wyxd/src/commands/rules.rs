@@ -38,6 +38,9 @@ pub fn run(out: &mut Output) -> Result<ExitCode> {
             &project_rules::entry(&format!("`{}`", rule.summary().replace('`', "'")), &rule.origin),
         ]);
     }
+    text.extend(
+        project_rules::owned_packages(project, None).map(|it| format!("\n## Packages\n\n{it}")),
+    );
     for spec in specs {
         let mut quoted = String::new();
         quote::boundaries(&mut quoted, spec, "");

@@ -220,3 +220,38 @@ fn each_nested_project_gets_its_own() {
     assert_eq!(brief(&project.run(&["check", "--all", "--format", "json"]).json()).len(), 1);
     assert_eq!(project.run(&["check"]).code, 0);
 }
+
+#[test]
+fn a_ring_keeps_its_entries_while_a_file_in_it_does_not_parse() {
+    let project = Project::new(
+        "--- wyx.toml\n[[rule]]\nacyclic = 'src/**'\n--- src/a.ts\nimport './b'\n--- src/b.ts\nimport './c'\n--- src/c.ts\nimport './a'",
+    );
+    project.run(&["baseline"]);
+    let recorded = project.read("wyx.baseline");
+    for (file, text) in [("src/b.ts", "import {((("), ("wyx.toml", "[[rule]]\nacyclic = 'scr/**'")]
+    {
+        project.write(file, text);
+        for command in [&["baseline", "--prune"][..], &["baseline"]] {
+            project.run(command);
+            assert_eq!(project.read("wyx.baseline"), recorded, "{command:?} after {file}");
+        }
+    }
+}
+
+#[test]
+fn under_a_rule_on_all_files_a_mended_import_buys_no_new_one() {
+    let project = Project::new(
+        "--- wyx.toml\n[[rule]]\ndeny = 'pkg:psycopg'\n--- a/x.py\nimport psycopg\n--- b/y.py",
+    );
+    project.run(&["baseline"]);
+    project.commit();
+    project.sh("mv a/x.py b/z.py");
+    assert_eq!(project.findings(), [""; 0]);
+    project.sh("touch a/x.py");
+    assert_has!(project.findings().concat(), "b/z.py:1 forbidden-import");
+    project.sh("rm a/x.py; mv b/z.py b/x.py; wyx-client baseline");
+    assert_eq!(
+        brief(&project.run(&["check", "--since", "HEAD", "--format", "json"]).json()),
+        [""; 0]
+    );
+}

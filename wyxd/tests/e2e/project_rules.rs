@@ -165,6 +165,25 @@ fn removing_or_weakening_a_rule_is_loosening_and_nothing_else_is() {
         (only, "from = 'src/features/*'\nonly = 'src/lib'", "no longer judges packages"),
         (only, "from = 'src/features'\nonly = ['src/lib', 'pkg:zod']", "no longer covers"),
         ("independent = 'src/features/*'", "independent = 'src/*'", "no longer"),
+        (
+            "from = 'src/lib'\nonly = ['src', '!src/app']",
+            "from = 'src/lib'\nonly = ['src', '!src/app', 'src/app/main.ts']",
+            "now allows `src/app/main.ts`",
+        ),
+        (
+            "deny = ['src', '!src/app', 'src/app/main.ts']",
+            "deny = ['src/app/main.ts', 'src', '!src/app']",
+            "now leaves out",
+        ),
+        (
+            "from = 'src/features/cart'\ndeny = 'src/features'",
+            "from = 'src'\ndeny = 'src/features'",
+            "import the rest of",
+        ),
+        ("acyclic = 'src/*/'", "acyclic = ['src/*/', 'src/lib/dates.ts']", "a node of its own"),
+        ("deny = ['pkg:django.db', 'pkg:pg']", "deny = ['pkg:django', 'pkg:*']", ""),
+        ("deny = 'pkg:node:fs'", "deny = 'pkg:*'", "no longer"),
+        ("independent = 'src/{app,lib}'", "independent = ['src/app', 'src/lib']", ""),
         (deny, &format!("{deny}\nwhy = 'It is shared.'\nname = 'lib'\nindirect = true"), ""),
         (
             deny,
@@ -199,7 +218,10 @@ fn a_rename_kills_a_rule_unless_the_rule_follows() {
     assert_has!(agent.shell("mv src/lib src/shared").context(), "dead-rule", "`src/lib`");
     let since = || brief(&project.run(&["check", "--since", "HEAD", "--format", "json"]).json());
     assert_eq!(since(), ["wyx.toml:7 dead-rule medium src/lib"]);
-    project.replace("wyx.toml", "src/lib", "src/shared");
+    project.write("src/other/new.ts", "");
+    project.replace("wyx.toml", "src/lib", "src/other");
+    assert_has!(since().concat(), "loosened", "no longer covers `src/lib`");
+    project.replace("wyx.toml", "src/other", "src/shared");
     assert_eq!(since(), [""; 0]);
     project.replace("wyx.toml", "src/features/*", "src/feature/*");
     assert_has!(since().join("\n"), "wyx.toml:3 dead-rule high src/feature/*");
@@ -233,6 +255,11 @@ fn a_mistake_in_a_rule_is_named_with_its_line() {
         ("deny = 'a\\b'", "3: `a\\b` is no pattern, since paths are written with `/`"),
         ("deny = '../a'", "3: `../a` is no pattern"),
         ("deny = 'pkg:'", "3: `pkg:` is no pattern"),
+        ("deny = 'pkg:pg, pkg:knex'", "3: `pkg:pg, pkg:knex` is no pattern"),
+        ("deny = 'pkg:pg@8'", "3: `pkg:pg@8` is no pattern"),
+        ("deny = 'pkg:org.spring:core'", "3: `pkg:org.spring:core` is no pattern"),
+        ("deny = ['a/b', '!a']", "3: a `!` takes out all"),
+        ("layers = ['a', 'a']", "3: `layers` has one pattern twice"),
         ("deny = []", "3: `deny` lists nothing"),
         ("deny = 3", "3: expected a string or a list"),
         ("only = 'a'", "3: `only` needs a `from`"),
@@ -327,4 +354,31 @@ fn a_rule_at_the_root_holds_between_nested_projects() {
         project.run(command);
         assert_eq!((project.findings(), &project.check()["baselined"]), (vec![], &1.into()));
     }
+}
+
+#[test]
+fn a_stricter_rule_is_not_refused_for_what_it_finds() {
+    let project = Project::new(FEATURES);
+    project.write("src/features/cart/a.ts", CROSSING);
+    project.write("wyx.toml", "guard = 'deny'\n");
+    let (before, after) = Agent::on(&project)
+        .write("wyx.toml", "guard = 'deny'\n[[rule]]\nindependent = 'src/features/*'");
+    assert_eq!(before.decision(), "");
+    assert_has!(after.context(), "the changed rules give 1 boundary finding", "Keep the rules");
+}
+
+#[test]
+fn the_agent_hears_of_owned_packages_and_of_its_file_s_exceptions() {
+    let project = Project::new(FEATURES);
+    project.write("src/lib/CONCEPT.md", "# concept: Lib\n## owns\n- pkg: stripe.\n");
+    project.replace(
+        "wyx.toml",
+        "why",
+        "except = 'src/features/cart/a.ts -> src/features/users'\nwhy",
+    );
+    let owned = "only its owner may import pkg:stripe";
+    let told = project.hook(&before_edit("src/features/cart/a.ts"));
+    assert_has!(told.context(), owned, "this file may import src/features/users");
+    assert!(!project.hook(&before_edit("src/lib/a.ts")).context().contains(owned));
+    assert_has!(project.run(&["rules"]).stdout, owned);
 }

@@ -2,6 +2,7 @@
 
 mod dependencies;
 mod exceptions;
+mod renames;
 mod rules;
 mod settings;
 mod specs;

@@ -1,7 +1,10 @@
 //! The project rules that are gone or weaker, and what the baseline newly excuses.
 
+use std::collections::HashSet;
+
 use itertools::Itertools;
 
+use super::renames::Renames;
 use super::{Loosening, MAX_LISTED, Texts};
 use crate::policy::{Pattern, Rule};
 use crate::project::{Project, baseline};
@@ -9,20 +12,17 @@ use crate::rules::project::{only_in, policies};
 use crate::text;
 
 pub fn loosenings(before: &Project, after: &Project) -> Vec<Loosening> {
-    let is_renamed = |old: &Pattern, new: &Pattern| {
-        let has_moved = |pattern: &Pattern, from: &Project, to: &Project| {
-            pattern.finds_file(&from.tree, true) && !pattern.finds_file(&to.tree, true)
-        };
-        old.is_negated == new.is_negated
-            && has_moved(old, before, after)
-            && has_moved(new, after, before)
-    };
-    let come = Vec::from_iter(only_in(after, before).map(|(_, rule)| rule));
+    let [gone, come] = [(before, after), (after, before)]
+        .map(|(here, there)| Vec::from_iter(only_in(here, there).map(|(_, rule)| rule)));
+    let renames = Renames::between((before, &gone), (after, &come));
+    let is_renamed = |old: &Pattern, new: &Pattern| renames.has(old, new);
     let mut found = Vec::new();
-    for (_, old) in
-        only_in(before, after).filter(|(_, rule)| !rule.is_tentative || is_in_force(before, rule))
+    for (at, old) in
+        gone.iter().enumerate().filter(|(_, it)| !it.is_tentative || is_in_force(before, it))
     {
-        let mut all = policies(after).into_iter().flat_map(|policy| policy.rules());
+        // A rule that was changed in place is the likeliest to do.
+        let all = policies(after).into_iter().flat_map(|policy| policy.rules());
+        let mut all = come.get(at).copied().into_iter().chain(all);
         if !all.any(|new| new.weakening(old, &is_renamed).is_none()) {
             let successor =
                 successor(old, &come).and_then(|new| Some((new, new.weakening(old, &is_renamed)?)));
@@ -37,18 +37,16 @@ pub fn loosenings(before: &Project, after: &Project) -> Vec<Loosening> {
 }
 
 fn is_in_force(project: &Project, rule: &Rule) -> bool {
-    rule.lists[1].included().any(|it| it.is_package() || it.finds_file(&project.tree, false))
+    rule.lists[1].included().any(|it| it.is_package() || it.finds_file(&project.tree, &|_| true))
 }
 
 /// The new rule of the same name, or else the one of its kind that shares most patterns with it.
 fn successor<'r>(old: &Rule, come: &[&'r Rule]) -> Option<&'r Rule> {
-    let patterns = |rule: &Rule| {
-        let all = rule.lists.iter().flat_map(|list| &list.patterns);
-        Vec::from_iter(all.map(|it| it.text.clone()).filter(|text| text != "**"))
-    };
+    let own: HashSet<&str> =
+        old.patterns().map(|it| &*it.text).filter(|text| *text != "**").collect();
     let likeness = |new: &Rule| {
         let has_name = old.origin.name.is_some() && new.origin.name == old.origin.name;
-        let shared = patterns(new).iter().filter(|it| patterns(old).contains(it)).count();
+        let shared = new.patterns().filter(|it| own.contains(&*it.text)).count();
         (has_name, if new.constraint == old.constraint { shared } else { 0 })
     };
     let alike = come.iter().copied().filter(|new| new.origin.file == old.origin.file);
@@ -86,7 +84,11 @@ fn removal(before: &Project, after: &Project, old: &Rule) -> Option<Loosening> {
 }
 
 fn new_entries(before: &Project, after: &Project) -> Option<Loosening> {
-    let added = after.baseline.entries_beyond(&before.baseline);
+    let (added, removed) = (
+        after.baseline.entries_beyond(&before.baseline),
+        before.baseline.entries_beyond(&after.baseline),
+    );
+    let added = crate::check::baseline::without_successors(after, added, removed);
     let listed = added.iter().sorted_by_key(|entry| entry.line).map(|it| format!("`{}`", it.key()));
     let what = format!("now excuses {}", text::list(listed, MAX_LISTED));
     let line = added.iter().map(|entry| entry.line).min()?;

@@ -92,6 +92,10 @@ impl Language for Go {
             || modules.holders(tree, package).next().is_some()
     }
 
+    fn hides_uses_in_folder(&self) -> bool {
+        true
+    }
+
     /// All files of a folder are one package.
     fn is_entry(&self, _: &str) -> bool {
         true

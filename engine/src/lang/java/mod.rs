@@ -80,6 +80,17 @@ impl Language for Java {
         resolve::package_name(import)
     }
 
+    fn siblings_used<'a>(
+        &self,
+        tree: &'a Tree,
+        from: &str,
+        import: &'a Import,
+    ) -> Vec<super::Target<'a>> {
+        let dir = tree.dir(path::parent(from)).filter(|_| import.form == imports::SPLIT_PACKAGE);
+        let used = |name| Some(super::Target::file(dir?.file(&format!("{name}.java"))?, [name]));
+        import.names().filter_map(used).collect()
+    }
+
     fn separator(&self) -> &'static str {
         "."
     }

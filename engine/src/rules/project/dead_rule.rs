@@ -1,9 +1,10 @@
 //! `dead-rule`: a pattern that matches nothing leaves its rule off, as after a rename.
 
-use crate::path;
 use crate::policy::{self, Constraint, Pattern, Severity};
 use crate::project::{Project, config};
 use crate::rules::{Finding, Rule};
+use crate::tree::File;
+use crate::{lang, path};
 
 pub const RULE: Rule = Rule { name: "dead-rule", summary: "A pattern of a rule matches no file." };
 
@@ -49,8 +50,16 @@ pub fn judge(project: &Project, rule: &policy::Rule) -> Vec<Finding> {
 
 /// A README that a rename left behind does not keep a layer alive.
 pub fn is_live(project: &Project, rule: &policy::Rule, list: usize, pattern: &Pattern) -> bool {
-    pattern.is_package()
-        || pattern.finds_file(&project.tree, rule.names_importers(list) && !pattern.is_negated)
+    let (tree, names_importers) =
+        (&project.tree, rule.names_importers(list) && !pattern.is_negated);
+    // A layer or a party of tests is still something that others may not import.
+    let needs_production = names_importers && rule.constraint.has_from() && !rule.covers_tests;
+    let counts = |file: &File| {
+        !names_importers
+            || lang::is_source(file.path())
+                && !(needs_production && lang::is_test_in(tree, file.path()))
+    };
+    pattern.is_package() || pattern.finds_file(tree, &counts)
 }
 
 fn advice(project: &Project, pattern: &Pattern, is_word: bool) -> String {
@@ -58,11 +67,13 @@ fn advice(project: &Project, pattern: &Pattern, is_word: bool) -> String {
     let folder = tree.dir(path::parent(text));
     if let Some(file) = folder.and_then(|dir| dir.files_with_stem(path::name(text)).next()) {
         format!("Did you mean `{}`?", file.path())
+    } else if pattern.finds_file(tree, &|file| lang::is_source(file.path())) {
+        "It matches only test code, which a rule judges if it has `tests = true`.".into()
     } else if tree.exists(text) {
         "It holds no source code, or is ignored, excluded or a project of its own.".into()
     } else if is_word {
         format!("No concept has that name either. For an outside package, write `pkg:{text}`.")
     } else {
-        "Patterns are paths from the project's root, and a package needs `pkg:`. If the files moved, say where to.".into()
+        "Patterns are paths from the project's root, and an outside package needs `pkg:`. If the files moved, say where to.".into()
     }
 }

@@ -4,19 +4,47 @@ use itertools::Itertools;
 
 use super::reach::{Reach, Way};
 use super::{FORBIDDEN_IMPORT, links};
-use crate::graph::{Edge, Link, Node, Space};
+use crate::graph::{self, Edge, Link, Node, Space};
 use crate::lang::{self, Import, PACKAGE_PREFIX, Package};
-use crate::policy::{Binding, Constraint, Excuse, Location, Policy, Stance};
+use crate::path;
+use crate::policy::{Binding, Constraint, Excuse, Location, Origin, Policy, Stance};
 use crate::project::Project;
 use crate::rules::{Breach, Cause, Finding, Unjudged, Verdict};
+use crate::tree::File;
 
 /// Adds the findings and the links to `verdict`, which has what could not be judged so far.
-pub fn judge<'a>(project: &'a Project, edges: &[Edge<'a>], verdict: &mut Verdict<'a>) {
+pub fn judge<'a>(
+    project: &'a Project,
+    file: &'a File,
+    edges: &[Edge<'a>],
+    verdict: &mut Verdict<'a>,
+) {
     for policy in super::policies(project).into_iter().filter(|policy| !policy.is_empty()) {
         let importer = policy.locate(verdict.path);
-        let reaches =
-            Vec::from_iter(edges.iter().map(|it| Reach::new(project, policy, it, verdict.is_test)));
+        let siblings = graph::sibling_edges(&project.tree, file);
+        let reaches = Vec::from_iter(
+            edges
+                .iter()
+                .chain(&siblings)
+                .map(|it| Reach::new(project, policy, it, verdict.is_test)),
+        );
+        let unseen = unseen_siblings(project, policy, file);
         for binding in policy.bindings(&importer) {
+            if binding.rule.constraint == Constraint::Acyclic {
+                // Go's external tests may import what imports their package.
+                if verdict.is_test
+                    && lang::of(file.path()).is_some_and(|it| it.hides_uses_in_folder())
+                {
+                    continue;
+                }
+            } else if let Some(other) =
+                unseen.iter().find(|it| matches!(binding.stance(it), Stance::Forbidden(_)))
+                && (binding.rule.covers_tests || !verdict.is_test)
+            {
+                let reason =
+                    format!("may not use {}, and uses within a package are not read", other.path);
+                verdict.unjudged.push(Unjudged::file(verdict.path, &lang::Problem::new(1, reason)));
+            }
             let excuses = binding.rule.exceptions_of(&importer);
             let mut judge = Judge { binding: &binding, excuses: &excuses, verdict };
             for reach in reaches.iter().filter(|reach| reach.counts_for(binding.rule)) {
@@ -26,6 +54,21 @@ pub fn judge<'a>(project: &'a Project, edges: &[Edge<'a>], verdict: &mut Verdict
         links::add(policy, &importer, &reaches, verdict);
         spare_exceptions_in_doubt(policy, &importer, verdict);
     }
+}
+
+/// The files that `file` can use unseen, as far as a pattern may tell them from it.
+fn unseen_siblings<'a>(
+    project: &'a Project,
+    policy: &'a Policy,
+    file: &'a File,
+) -> Vec<Location<'a>> {
+    let folder = path::parent(file.path());
+    let is_divided = lang::of(file.path()).is_some_and(|it| it.hides_uses_in_folder())
+        && policy.locate_folder(folder).is_divided;
+    let package = is_divided.then(|| project.tree.dir(folder)).flatten().map(lang::Place::Folder);
+    let others =
+        package.into_iter().flat_map(graph::files_of).filter(|it| it.path() != file.path());
+    others.map(|it| policy.locate(it.path())).collect()
 }
 
 /// What could not be judged may be the very import that an exception is for.
@@ -89,9 +132,26 @@ impl<'a> Judge<'a, '_> {
     fn with_packages(&mut self, reach: &Reach<'a, '_>, contacts: &mut Vec<Contact<'a>>) {
         for (package, name) in reach.packages() {
             let Some(part) = self.binding.rule.forbidden_part(package) else { continue };
-            if reach.may_be_package() && !self.is_excused(|it| it.covers_package(package)) {
-                let names =
-                    name.map_or(&reach.edge.names[..], |at| &reach.edge.names[at..=at]).into();
+            let import = reach.edge.import;
+            if !reach.may_be_package() {
+                if reach.leaves_folder() && self.binding.rule.constraint == Constraint::Deny {
+                    let Origin { file, line, .. } = &*self.binding.rule.origin;
+                    let cause = format!(
+                        "it is the project's own code, which the rule at {file}:{line} must name by its path"
+                    );
+                    self.verdict.unjudged.push(Unjudged::import(self.verdict.path, import, &cause));
+                }
+            } else if !self.is_excused(|it| it.covers_package(package)) {
+                let names = match name {
+                    // Java's wildcard is given every name that the file does not explain.
+                    _ if import.specifier().ends_with(Import::ANY_NAME)
+                        && part == package.name() =>
+                    {
+                        Vec::new()
+                    }
+                    Some(at) => vec![reach.edge.names[*at]],
+                    None => reach.edge.names.clone(),
+                };
                 contacts.push(Contact {
                     target: [PACKAGE_PREFIX, part].concat(),
                     holder: "",

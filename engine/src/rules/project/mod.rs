@@ -12,6 +12,7 @@ mod stale_except;
 
 pub use dead_rule::RULE as DEAD_RULE;
 pub use focus::Focus;
+pub(super) use from_specs::mistakes as mistakes_in_spec;
 pub(super) use imports::judge as judge_imports;
 
 use rustc_hash::FxHashSet;
@@ -73,7 +74,7 @@ pub fn is_bound(project: &Project, path: &str) -> bool {
     is_bound_by(&project.config.policy, path, |_| true)
 }
 
-pub(super) fn is_bound_as_test(project: &Project, path: &str) -> bool {
+pub fn is_bound_as_test(project: &Project, path: &str) -> bool {
     is_bound_by(&project.config.policy, path, |rule| rule.covers_tests)
 }
 

@@ -6,6 +6,7 @@ use itertools::Itertools;
 
 use crate::graph::{self, Edge, Target};
 use crate::lang::{self, Import, Package, Place};
+use crate::path;
 use crate::policy::{Location, Policy, Rule};
 use crate::project::Project;
 use crate::tree::{File, Tree};
@@ -142,6 +143,11 @@ impl<'a, 'e> Reach<'a, 'e> {
         let first_file = self.place().and_then(|place| graph::files_of(place).first().copied());
         first_file
             .is_none_or(|it| manifest_folder(it.path()) != manifest_folder(self.edge.file.path()))
+    }
+
+    pub fn leaves_folder(&self) -> bool {
+        self.place()
+            .is_some_and(|it| path::parent(it.path()) != path::parent(self.edge.file.path()))
     }
 
     /// For each name that the imported file only passes on.

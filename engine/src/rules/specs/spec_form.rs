@@ -1,6 +1,6 @@
 use super::ProjectContext;
 use crate::project::Project;
-use crate::rules::{Finding, Rule, Severity};
+use crate::rules::{self, Finding, Rule, Severity};
 use crate::spec::quote;
 use crate::spec::{Catalog, Fault, FaultKind, Kind, Part, Spec};
 use crate::tree::Dir;
@@ -16,7 +16,22 @@ pub fn judge(project: &Project, spec: &Spec) -> Vec<Finding> {
     let minor = minor_faults(project, spec).into_iter().map(|(line, target, what)| {
         Finding::in_spec(RULE, Severity::Low, spec, line, &what).about(None, target)
     });
+    let mistakes = rules::project::mistakes_in_spec(project.catalog(), spec).into_iter().map(
+        |(line, what)| {
+            let subject = what
+                .split('`')
+                .nth(1)
+                .unwrap_or(crate::lang::PACKAGE_PREFIX)
+                .trim_start_matches('!');
+            let advice =
+                "Start the entry with the path or `pkg:NAME` alone. Until then it forbids nothing.";
+            Finding::in_spec(RULE, Severity::High, spec, line, &what)
+                .about(None, subject)
+                .advising(advice)
+        },
+    );
     minor
+        .chain(mistakes)
         .chain(spec.faults.iter().filter_map(|fault| finding(project.catalog(), spec, fault)))
         .collect()
 }
