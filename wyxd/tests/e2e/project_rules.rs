@@ -360,9 +360,10 @@ fn a_rule_at_the_root_holds_between_nested_projects() {
 fn a_stricter_rule_is_not_refused_for_what_it_finds() {
     let project = Project::new(FEATURES);
     project.write("src/features/cart/a.ts", CROSSING);
-    project.write("wyx.toml", "guard = 'deny'\n");
+    let old = "guard = 'deny'\n[[rule]]\ndeny = 'pkg:pg'\n";
+    project.write("wyx.toml", old);
     let (before, after) = Agent::on(&project)
-        .write("wyx.toml", "guard = 'deny'\n[[rule]]\nindependent = 'src/features/*'");
+        .write("wyx.toml", &format!("{old}[[rule]]\nindependent = 'src/features/*'"));
     assert_eq!(before.decision(), "");
     assert_has!(after.context(), "the changed rules give 1 boundary finding", "Keep the rules");
 }
