@@ -64,7 +64,11 @@ pub fn first_on_the_way<'t, T>(
 pub fn passed_on<'t>(tree: &'t Tree, edge: &Edge<'t>) -> Vec<(&'t str, Export<'t>)> {
     let Target::Project { entered, .. } = edge.target else { return Vec::new() };
     let (files, mut found) = (files_of(entered), Vec::new());
-    if !files.iter().any(|file| lang::of(file.path()).is_some_and(|it| it.has_reexports())) {
+    let may_pass_on = |file: &&File| {
+        lang::of(file.path()).is_some_and(|it| it.has_reexports())
+            && !lang::imports(tree, file).exports_only_its_own
+    };
+    if !files.iter().any(may_pass_on) {
         return found;
     }
     let way = |name: &str| follow(tree, entered, name, Detail::Files, |_| false);

@@ -10,6 +10,8 @@ pub struct Package {
     /// The package's name and then what is taken from it: `lodash/fp`, `django.db.models`.
     path: String,
     name_length: usize,
+    /// That of `node` in `node:fs`.
+    scheme_length: Option<usize>,
     separator: &'static str,
     /// It is known to be neither the project's nor the language's own.
     pub is_third_party: bool,
@@ -30,6 +32,7 @@ impl Package {
         let whole = Package {
             path: if path.starts_with(&name) { path } else { &name }.into(),
             name_length: name.len(),
+            scheme_length: name.bytes().position(|byte| byte == b':').filter(|_| separator == "/"),
             separator,
             is_third_party: is_outside && !language.is_standard(&name),
         };
@@ -50,13 +53,23 @@ impl Package {
     /// The path up to each of its separators and then all of it. A scheme, as in `node:fs`, counts.
     pub fn prefixes(&self) -> impl Iterator<Item = &str> {
         let ends = self.path.match_indices(self.separator).map(|(at, _)| at);
-        let ends = self.scheme_length().into_iter().chain(ends).chain([self.path.len()]);
+        let ends = self.scheme_length.into_iter().chain(ends).chain([self.path.len()]);
         ends.map(|end| &self.path[..end])
+    }
+
+    /// A quick test, which rules out nearly every name that [`Package::is_spelled`] would.
+    pub fn may_be_spelled(&self, written: &str) -> bool {
+        self.scheme_length.is_some() || Package::may_start_alike(&self.path, written)
+    }
+
+    pub fn may_start_alike(path: &str, written: &str) -> bool {
+        let plain = written.bytes().take_while(|byte| !b"*?[-".contains(byte));
+        plain.zip(path.trim_start_matches(':').bytes()).all(|(one, other)| one == other)
     }
 
     /// Whether `written`, which may be a glob, is a way to write one of the [`Package::prefixes`].
     pub fn is_spelled(&self, prefix: &str, written: &str) -> bool {
-        let bare = self.scheme_length().and_then(|length| prefix.get(length + 1..));
+        let bare = self.scheme_length.and_then(|length| prefix.get(length + 1..));
         // Deno's `npm:pg@8` has a version.
         let bare = bare.map(|it| {
             it.rsplit_once('@').filter(|(name, _)| !name.is_empty()).map_or(it, |it| it.0)
@@ -67,9 +80,5 @@ impl Package {
                 // A crate's name has `-` in its manifest, and `_` in code.
                 || self.separator == "::" && written.contains('-') && written.replace('-', "_") == prefix
         })
-    }
-
-    fn scheme_length(&self) -> Option<usize> {
-        self.name().find(':').filter(|_| self.separator == "/")
     }
 }

@@ -37,7 +37,7 @@ fn within_limit(mut imports: Imports) -> Imports {
         imports.list.truncate(MAX_IMPORTS);
     }
     // Shrinking the parser's buffer in place would leave a hole in the heap for each file.
-    Imports { list: imports.list.drain(..).collect(), problem: imports.problem }
+    Imports { list: imports.list.drain(..).collect(), ..imports }
 }
 
 /// The file's imports as they are written. [`crate::graph::edges`] says where they lead.
@@ -53,7 +53,7 @@ pub fn imports_in<'t>(file: &'t File, text: &Result<String, Unreadable>) -> &'t 
 fn imports_or_problem(file: &File, text: &Result<String, Unreadable>) -> Imports {
     match text {
         Ok(text) => parse_imports(file.path(), text),
-        Err(cause) => Imports { list: Vec::new(), problem: Some(Problem::new(1, cause)) },
+        Err(cause) => Imports::new(Vec::new(), Some(Problem::new(1, cause))),
     }
 }
 

@@ -11,6 +11,14 @@ pub struct Imports {
     pub list: Vec<Import>,
     /// Why the list may be incomplete.
     pub problem: Option<Problem>,
+    /// It is certain without its outline that the file passes no name on.
+    pub exports_only_its_own: bool,
+}
+
+impl Imports {
+    pub fn new(list: Vec<Import>, problem: Option<Problem>) -> Imports {
+        Imports { list, problem, exports_only_its_own: false }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]

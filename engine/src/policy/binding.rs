@@ -82,11 +82,16 @@ impl Rule {
         known: &Captures<'a>,
     ) -> Selection<'a> {
         let hits = file.hits_in(&lists[0], &lists[lists.len() - 1]);
+        if hits.is_empty() {
+            return Selection::Unnamed;
+        }
         let is_negated = |hit: &Hit<'_>| {
             lists[(hit.list - lists[0].id) as usize].patterns[hit.position as usize].is_negated
         };
         let rank = |hit: &Hit<'_>| {
-            let depth = hit.matched.bytes().filter(|byte| *byte == b'/').count();
+            // Rust's `pay.rs` matches as itself and as `pay`, and then counts as the folder.
+            let depth =
+                if hit.is_file { path::parent(hit.matched).len() + 1 } else { hit.matched.len() };
             (hit.glob.specificity, Reverse(hit.list), depth, !hit.is_file)
         };
         let (mut selection, mut best) = (Selection::Unnamed, None);

@@ -58,9 +58,15 @@ impl Part {
         match self {
             Part::Literal(text) => **text == *name,
             // A route's folder may really be called `[id]`.
-            Part::Wildcard(glob) => {
-                &**glob == "*" || **glob == *name || fast_glob::glob_match(&**glob, name)
-            }
+            Part::Wildcard(glob) => match glob.as_bytes() {
+                b"*" => true,
+                [first, ..]
+                    if first.is_ascii_alphanumeric() && name.as_bytes().first() != Some(first) =>
+                {
+                    false
+                }
+                _ => **glob == *name || fast_glob::glob_match(&**glob, name),
+            },
             Part::Capture { .. } => self.captured(name).is_some(),
             Part::Deep => true,
         }
@@ -158,7 +164,12 @@ impl Glob {
         }
         let is_fixed = |(part, _): &(&Part, &str)| **part != Part::Deep;
         let head = self.parts.iter().zip(path::parts(matched)).take_while(is_fixed);
-        let tail = self.parts.iter().rev().zip(path::parts(matched).rev()).take_while(is_fixed);
+        let tail = self
+            .parts
+            .iter()
+            .rev()
+            .take(self.parts.len() - self.fixed_depth().unwrap_or(self.parts.len()));
+        let tail = tail.zip(path::parts(matched).rev()).take_while(is_fixed);
         for (name, value) in head.chain(tail).filter_map(|(part, text)| part.captured(text)) {
             match captures.iter().find(|(known, _)| *known == name) {
                 Some((_, earlier)) if *earlier != value => return None,

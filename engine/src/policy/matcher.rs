@@ -5,8 +5,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::List;
 use super::glob::{Glob, Part};
+use super::{List, Pattern};
 use crate::{lang, path};
 
 #[derive(Default)]
@@ -22,7 +22,9 @@ pub(super) struct Matcher {
 pub struct Location<'a> {
     pub path: &'a str,
     /// They are sorted by list.
-    pub(super) hits: SmallVec<[Hit<'a>; 8]>,
+    pub(super) hits: Vec<Hit<'a>>,
+    /// A [`bit`] for each of those lists, since most are asked about in vain.
+    lists: u128,
     /// For a folder: some pattern may tell its files apart.
     pub is_divided: bool,
 }
@@ -63,7 +65,12 @@ impl Matcher {
     }
 
     pub fn locate<'a>(&'a self, path: &'a str, is_file: bool) -> Location<'a> {
-        let mut location = Location { path, hits: SmallVec::new(), is_divided: false };
+        let mut location = Location {
+            path,
+            hits: Vec::with_capacity(self.ends.len() + 8),
+            lists: 0,
+            is_divided: false,
+        };
         // The second of each pair says whether the node was reached through `**`, and so stays.
         let mut active: SmallVec<[(&Matcher, bool); 8]> = SmallVec::new();
         let mut next = SmallVec::new();
@@ -112,6 +119,7 @@ impl Matcher {
     ) {
         for (list, position, glob) in self.ends.iter().filter(|it| !(is_file && it.2.needs_folder))
         {
+            location.lists |= bit(*list);
             location.hits.push(Hit { list: *list, position: *position, glob, matched, is_file });
         }
         if !self.by_name.is_empty() || !self.by_wildcard.is_empty() {
@@ -125,21 +133,65 @@ impl Matcher {
     }
 }
 
+fn bit(list: u32) -> u128 {
+    1 << (list % u128::BITS)
+}
+
 impl<'a> Location<'a> {
     /// The hits of the lists from `first` to `last`.
     pub(super) fn hits_in(&self, first: &List, last: &List) -> &[Hit<'a>] {
+        if first.id == last.id && self.lists & bit(first.id) == 0 {
+            return &[];
+        }
         let from = &self.hits[self.hits.partition_point(|hit| hit.list < first.id)..];
         &from[..from.iter().take_while(|hit| hit.list <= last.id).count()]
     }
 
     pub fn has_same_matches(&self, other: &Location<'a>) -> bool {
+        if self.lists != other.lists {
+            return false;
+        }
         let [ours, theirs] = [&self.hits, &other.hits]
             .map(|all| all.iter().map(|it| (it.list, it.position, it.matched)));
         ours.eq(theirs)
     }
 
     /// The patterns of `list` that cover the path, whatever takes it out again.
-    pub fn patterns_in<'l>(&self, list: &'l List) -> impl Iterator<Item = &'l super::Pattern> {
+    pub fn patterns_in<'l>(&self, list: &'l List) -> impl Iterator<Item = &'l Pattern> {
         self.hits_in(list, list).iter().map(|hit| &list.patterns[hit.position as usize])
+    }
+}
+
+/// The last part of each glob.
+#[derive(Default)]
+pub(super) struct Endings {
+    /// Those of the globs without `**`, by the number of folders before them.
+    by_depth: Vec<Vec<Part>>,
+    anywhere: Vec<Part>,
+}
+
+impl Endings {
+    pub fn of<'p>(patterns: impl Iterator<Item = &'p Pattern>) -> Endings {
+        let mut endings = Endings::default();
+        for glob in patterns.flat_map(|pattern| &pattern.globs) {
+            let Some((last, before)) = glob.parts.split_last() else { continue };
+            endings.by_depth.resize_with(endings.by_depth.len().max(glob.parts.len()), Vec::new);
+            let is_deep = glob.fixed_depth().is_some();
+            let alike =
+                if is_deep { &mut endings.anywhere } else { &mut endings.by_depth[before.len()] };
+            if !alike.contains(last) {
+                alike.push(last.clone());
+            }
+        }
+        endings
+    }
+
+    pub fn may_match(&self, path: &str) -> bool {
+        let depth = path.bytes().filter(|byte| *byte == b'/').count();
+        let mut parts = self.by_depth.get(depth).into_iter().flatten().chain(&self.anywhere);
+        let name = path::name(path);
+        parts.any(|part| {
+            part.matches(name) || lang::headed_folder(name).is_some_and(|it| part.matches(it))
+        })
     }
 }

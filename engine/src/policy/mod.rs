@@ -19,15 +19,19 @@ pub use severity::Severity;
 pub use table::{MAX_RULES, RuleTable};
 
 use crate::tree::digest_of;
-use matcher::Matcher;
+use matcher::{Endings, Matcher};
 
 #[derive(Default)]
 pub struct Policy {
     rules: Vec<Rule>,
     matcher: Matcher,
+    endings: Endings,
     /// For each list of patterns, the position of its rule.
     owners: Vec<usize>,
-    digest: u64,
+    /// The patterns on packages.
+    packages: Vec<Pattern>,
+    pub digest: u64,
+    pub has_indirect_rules: bool,
     pub covers_tests: bool,
     pub has_chains: bool,
 }
@@ -45,8 +49,16 @@ impl Policy {
         }
         Policy {
             digest: digest_of(Vec::from_iter(rules.iter().map(|it| (it.digest, &it.origin)))),
+            packages: rules
+                .iter()
+                .flat_map(Rule::patterns)
+                .filter(|it| it.is_package())
+                .cloned()
+                .collect(),
+            has_indirect_rules: rules.iter().any(|rule| rule.is_indirect),
             covers_tests: rules.iter().any(|rule| rule.covers_tests),
             has_chains: rules.iter().any(Rule::follows_chains),
+            endings: Endings::of(rules.iter().flat_map(Rule::patterns)),
             rules,
             matcher,
             owners,
@@ -59,6 +71,16 @@ impl Policy {
 
     pub fn is_empty(&self) -> bool {
         self.rules.is_empty()
+    }
+
+    /// Whether some `pkg:` could name an import with this specifier, if that leads into the project.
+    pub fn may_name_own(&self, specifier: &str) -> bool {
+        self.packages.iter().any(|pattern| pattern.may_name_own(specifier))
+    }
+
+    /// Whether some pattern could match the file at `path` itself, and not only a folder above it.
+    pub fn may_pick_out(&self, path: &str) -> bool {
+        self.endings.may_match(path)
     }
 
     /// Matches the file at `path` against every pattern at once. It need not exist.

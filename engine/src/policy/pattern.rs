@@ -97,8 +97,18 @@ impl Pattern {
             if name == ANY_PACKAGE {
                 return package.is_third_party.then(|| package.name());
             }
+            if !package.may_be_spelled(name) {
+                return None;
+            }
             package.prefixes().find(|prefix| package.is_spelled(prefix, name))
         })
+    }
+
+    /// Whether it could name an import with this specifier, if that leads into the project.
+    pub(super) fn may_name_own(&self, specifier: &str) -> bool {
+        self.packages
+            .iter()
+            .any(|name| name != ANY_PACKAGE && Package::may_start_alike(specifier, name))
     }
 
     /// Whether it covers any file that `is_wanted`.

@@ -90,6 +90,8 @@ pub struct Rule {
     /// It is the same for two rules that judge alike, wherever they stand.
     pub digest: u64,
     pub has_packages: bool,
+    /// It covers every file and names only packages, so it has nothing to say of an imported file.
+    pub bans_packages_everywhere: bool,
 }
 
 impl Rule {
@@ -107,6 +109,7 @@ impl Rule {
             is_tentative: false,
             digest: 0,
             has_packages: false,
+            bans_packages_everywhere: false,
         }
     }
 
@@ -128,6 +131,9 @@ impl Rule {
         );
         self.digest = digest_of((self.constraint, lists, exceptions, options, &self.statement));
         self.has_packages = self.lists.iter().flat_map(|it| &it.patterns).any(Pattern::is_package);
+        self.bans_packages_everywhere = self.constraint == Constraint::Deny
+            && self.lists[0].included().any(|pattern| pattern.text == "**")
+            && self.lists[1].included().all(Pattern::is_package);
         for exception in &mut self.exceptions {
             exception.digest = digest_of((self.digest, &exception.text));
         }
@@ -172,7 +178,11 @@ impl Rule {
             let patterns = patterns.filter(|(_, it)| it.is_negated == is_negated);
             patterns.filter_map(|(at, it)| Some((it.part_of(package)?, at))).max()
         };
-        let (listed, taken_out) = (named(false), named(true));
+        let listed = named(false);
+        if listed.is_none() && self.constraint == Constraint::Deny {
+            return None;
+        }
+        let taken_out = named(true);
         // What is taken out comes back only through a longer name that stands after it.
         let is_taken_out = taken_out.is_some_and(|(name, at)| {
             listed.is_none_or(|(listed, later)| later < at || listed.len() <= name.len())

@@ -175,6 +175,18 @@ impl Catalog {
         indexes.iter().map(|index| &self.specs[*index])
     }
 
+    /// The concepts whose title or folder `name` is a slip of the fingers away from.
+    pub fn nearly_named(&self, name: &str) -> impl Iterator<Item = &Arc<Spec>> {
+        let name = text::fold(name);
+        let is_near = move |known: &str| {
+            known.len().abs_diff(name.len()) <= 2
+                && known.bytes().next() == name.bytes().next()
+                && text::is_near_miss(&name, known)
+        };
+        let near = self.by_name.iter().filter(move |(known, _)| is_near(known));
+        near.flat_map(|(_, indexes)| indexes).map(|index| &self.specs[*index])
+    }
+
     fn nearest(&self, name: &str, from: &str) -> Vec<&Arc<Spec>> {
         nearest_of(self.namesakes(name), from)
     }

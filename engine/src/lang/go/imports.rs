@@ -64,7 +64,7 @@ pub fn read(text: &str, tokens: &mut Tokens) -> Imports {
         list.extend(linked_names(text, tokens));
         list.sort_by_key(|import| import.span.line);
     }
-    Imports { list, problem: tokens.problem.clone() }
+    Imports::new(list, tokens.problem.clone())
 }
 
 /// The path of each imported package, by the name that the file knows it by.

@@ -53,7 +53,7 @@ pub fn read<'a>(folder: &str, text: &'a str, tokens: &mut Tokens<'a>) -> Imports
         };
     }
     let list = found.into_list(text, tokens);
-    Imports { list, problem: tokens.problem.clone() }
+    Imports::new(list, tokens.problem.clone())
 }
 
 impl<'a> Found<'a> {

@@ -67,11 +67,32 @@ pub fn read(&Source { path, text, ref scripts }: &Source, always_parsed_bytes: u
         imports.list.extend(in_markup(path, text, scripts));
         imports.list.sort_by_key(|import| import.span.line);
     }
+    imports.exports_only_its_own = exports_only_definitions(text);
     // A declaration file is gone at run time, whatever its imports say.
     if [".d.ts", ".d.mts", ".d.cts"].iter().any(|end| path.ends_with(end)) {
         imports.list.iter_mut().for_each(|import| import.is_type_only = true);
     }
     imports
+}
+
+/// Whether each `export` in the text, even in a comment, stands before a function, a class or a type.
+fn exports_only_definitions(text: &str) -> bool {
+    static EXPORT: LazyLock<Finder> = LazyLock::new(|| Finder::new("export"));
+    EXPORT.find_iter(text.as_bytes()).all(|at| {
+        let rest = &text[at + EXPORT.needle().len()..];
+        let rest = rest.strip_prefix(" default").unwrap_or(rest);
+        let is_alias =
+            rest.strip_prefix(" type ").is_some_and(|it| it.starts_with(char::is_alphabetic));
+        let definitions = [
+            " function ",
+            " async function ",
+            " class ",
+            " abstract class ",
+            " interface ",
+            " enum ",
+        ];
+        is_alias || definitions.iter().any(|keyword| rest.starts_with(keyword))
+    })
 }
 
 /// The calls of `import` with a literal in a component's markup, as in `{#await import("./a")}`.

@@ -27,17 +27,17 @@ fn read_statements(code: &mut Code, scan: &Scan) -> Imports {
         Fault::Syntax(cause) => Problem::syntax(code.line(offset), cause),
     });
     if scan.is_too_deep() {
-        return Imports { list: Vec::new(), problem };
+        return Imports::new(Vec::new(), problem);
     }
     if problem.is_none() {
         if code.text.len() > SMALL_FILE && !scan.is_doubtful {
             let (list, is_certain) = from_pieces(code, scan);
             if is_certain {
-                return Imports { list, problem };
+                return Imports::new(list, problem);
             }
         }
         match from_whole(code, scan) {
-            Ok(list) => return Imports { list, problem },
+            Ok(list) => return Imports::new(list, problem),
             Err(mistake) => problem = Some(mistake),
         }
     }
@@ -52,7 +52,7 @@ fn read_statements(code: &mut Code, scan: &Scan) -> Imports {
         found.extend(parsed.syntax(), &excerpt.text);
         excerpt.place(pieces, &mut found.list[known..]);
     }
-    Imports { list: convert(code, scan, &found.list), problem }
+    Imports::new(convert(code, scan, &found.list), problem)
 }
 
 pub fn from_whole(code: &mut Code, scan: &Scan) -> Result<Vec<Import>, Problem> {

@@ -167,7 +167,7 @@ impl<'a> Source<'a> {
 impl Scanned for Source<'_> {
     fn imports(&mut self) -> Imports {
         let imports = self.code().map(|code| imports::read(code, &self.scan));
-        imports.unwrap_or_else(|problem| Imports { list: Vec::new(), problem: Some(problem) })
+        imports.unwrap_or_else(|problem| Imports::new(Vec::new(), Some(problem)))
     }
 
     fn outline(&mut self) -> Outline {

@@ -76,7 +76,7 @@ pub fn read(text: &str, tokens: &mut Tokens) -> Imports {
     if let Some(at) = syntax.malformed_use {
         tokens.report_problem(at, "a `use` is malformed or too long");
     }
-    Imports { list, problem: tokens.problem.clone() }
+    Imports::new(list, tokens.problem.clone())
 }
 
 /// One import for each distinct path that is written in place, cut after its first type. A member of

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::harmless::Memory;
 use super::reach::{Reach, Way};
 use super::{FORBIDDEN_IMPORT, links};
 use crate::graph::{self, Edge, Link, Node, Space};
@@ -19,41 +20,60 @@ pub fn judge<'a>(
     edges: &[Edge<'a>],
     verdict: &mut Verdict<'a>,
 ) {
-    for policy in super::policies(project).into_iter().filter(|policy| !policy.is_empty()) {
-        let importer = policy.locate(verdict.path);
-        let siblings = graph::sibling_edges(&project.tree, file);
-        let reaches = Vec::from_iter(
-            edges
-                .iter()
-                .chain(&siblings)
-                .map(|it| Reach::new(project, policy, it, verdict.is_test)),
-        );
+    let policies = super::policies(project);
+    if policies.iter().all(|policy| policy.is_empty()) {
+        return;
+    }
+    let (tree, siblings) = (&project.tree, graph::sibling_edges(&project.tree, file));
+    for (slot, policy) in policies.into_iter().enumerate().filter(|(_, it)| !it.is_empty()) {
+        let memory = Memory::of(policy, slot, verdict.path);
+        let edges = edges
+            .iter()
+            .chain(&siblings)
+            .filter(|it| !memory.as_ref().is_some_and(|all| all.has(tree, it)));
+        let reaches =
+            Vec::from_iter(edges.map(|it| Reach::new(project, policy, it, verdict.is_test)));
         let unseen = unseen_siblings(project, policy, file);
+        if reaches.is_empty() && unseen.is_empty() && !is_in_doubt(verdict) {
+            continue;
+        }
+        let (importer, mut are_harmless) = (policy.locate(verdict.path), vec![true; reaches.len()]);
         for binding in policy.bindings(&importer) {
-            if binding.rule.constraint == Constraint::Acyclic {
-                // Go's external tests may import what imports their package.
-                if verdict.is_test
-                    && lang::of(file.path()).is_some_and(|it| it.hides_uses_in_folder())
-                {
-                    continue;
-                }
-            } else if let Some(other) =
-                unseen.iter().find(|it| matches!(binding.stance(it), Stance::Forbidden(_)))
-                && (binding.rule.covers_tests || !verdict.is_test)
-            {
-                let reason =
-                    format!("may not use {}, and uses within a package are not read", other.path);
-                verdict.unjudged.push(Unjudged::file(verdict.path, &lang::Problem::new(1, reason)));
-            }
+            verdict.unjudged.extend(unseen_use(&binding, &unseen, verdict));
+            // Go's external tests may import what imports their package.
+            let is_apart = verdict.is_test
+                && binding.rule.constraint == Constraint::Acyclic
+                && lang::of(file.path()).is_some_and(|it| it.hides_uses_in_folder());
             let excuses = binding.rule.exceptions_of(&importer);
             let mut judge = Judge { binding: &binding, excuses: &excuses, verdict };
-            for reach in reaches.iter().filter(|reach| reach.counts_for(binding.rule)) {
-                judge.import(reach);
+            for (reach, is_harmless) in reaches.iter().zip(&mut are_harmless) {
+                *is_harmless &=
+                    !is_apart && reach.counts_for(binding.rule) && judge.lets_pass(reach);
             }
+        }
+        for (reach, _) in reaches.iter().zip(are_harmless).filter(|(_, is_harmless)| *is_harmless) {
+            memory.iter().for_each(|memory| memory.note(reach.edge, reach.harmlessness()));
         }
         links::add(policy, &importer, &reaches, verdict);
         spare_exceptions_in_doubt(policy, &importer, verdict);
     }
+}
+
+fn unseen_use<'a>(
+    binding: &Binding<'a>,
+    unseen: &[Location<'a>],
+    verdict: &Verdict<'_>,
+) -> Option<Unjudged> {
+    let rule = binding.rule;
+    let applies = rule.constraint != Constraint::Acyclic && (rule.covers_tests || !verdict.is_test);
+    let other =
+        unseen.iter().find(|it| applies && matches!(binding.stance(it), Stance::Forbidden(_)))?;
+    let reason = format!("may not use {}, and uses within a package are not read", other.path);
+    Some(Unjudged::file(verdict.path, &lang::Problem::new(1, reason)))
+}
+
+fn is_in_doubt(verdict: &Verdict<'_>) -> bool {
+    !verdict.unjudged.is_empty() || !lang::is_readable(verdict.path)
 }
 
 /// The files that `file` can use unseen, as far as a pattern may tell them from it.
@@ -77,7 +97,7 @@ fn spare_exceptions_in_doubt<'a>(
     importer: &Location<'a>,
     verdict: &mut Verdict<'a>,
 ) {
-    if !verdict.unjudged.is_empty() || !lang::is_readable(verdict.path) {
+    if is_in_doubt(verdict) {
         let rules = policy.rules_at(importer).filter(|rule| rule.covers_tests || !verdict.is_test);
         let excuses = rules.flat_map(|rule| rule.exceptions_of(importer));
         let marks =
@@ -103,12 +123,21 @@ struct Contact<'a> {
 }
 
 impl<'a> Judge<'a, '_> {
+    /// Judges the import, and returns whether that added nothing to the verdict.
+    fn lets_pass(&mut self, reach: &Reach<'a, '_>) -> bool {
+        let size = |it: &Verdict<'_>| it.findings.len() + it.unjudged.len() + it.links.len();
+        let before = size(self.verdict);
+        self.import(reach);
+        size(self.verdict) == before
+    }
+
     fn import(&mut self, reach: &Reach<'a, '_>) {
         let (rule, mut contacts) = (self.binding.rule, Vec::new());
         if rule.has_packages {
             self.with_packages(reach, &mut contacts);
         }
-        for landing in reach.landings() {
+        let landings = if rule.bans_packages_everywhere { &[] } else { reach.landings() };
+        for landing in landings {
             match self.binding.stance(&landing.location) {
                 Stance::Forbidden(_) if self.is_listed_package(reach) => {}
                 Stance::Forbidden(_) if self.is_excused(|it| it.covers(&landing.location)) => {}

@@ -13,10 +13,10 @@ pub fn add<'a>(
     reaches: &[Reach<'a, '_>],
     verdict: &mut Verdict<'a>,
 ) {
-    let rules = Vec::from_iter(policy.rules().iter().filter(|rule| rule.is_indirect));
-    if rules.is_empty() {
+    if !policy.has_indirect_rules {
         return;
     }
+    let rules = Vec::from_iter(policy.rules().iter().filter(|rule| rule.is_indirect));
     // To tell a type from a value may take a parse.
     let tells_types = rules.iter().any(|rule| !rule.covers_types);
     for reach in reaches.iter().filter(|_| policy.has_chains) {

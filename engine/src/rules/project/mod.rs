@@ -4,6 +4,7 @@ mod chains;
 mod dead_rule;
 mod focus;
 mod from_specs;
+mod harmless;
 mod imports;
 mod links;
 mod reach;
@@ -20,7 +21,7 @@ use rustc_hash::FxHashSet;
 use super::{Finding, Rule};
 use crate::graph::Network;
 use crate::lang::{self, Import, Package};
-use crate::policy::{self, Constraint, Pattern, Policy};
+use crate::policy::{self, Policy};
 use crate::project::Project;
 use crate::tree::File;
 
@@ -56,10 +57,7 @@ pub fn may_concern(project: &Project, policy: &Policy, rule: &policy::Rule, file
         return lang::is_source(file.path()) && !rule.exceptions.is_empty();
     };
     // Such a rule covers every file, and few of them import the package.
-    let bans_packages_everywhere = rule.constraint == Constraint::Deny
-        && rule.exceptions.is_empty()
-        && rule.lists[0].included().any(|pattern| pattern.text == "**")
-        && rule.lists[1].included().all(Pattern::is_package);
+    let bans_packages_everywhere = rule.bans_packages_everywhere && rule.exceptions.is_empty();
     let is_forbidden = |import: &Import| {
         let packages = Package::all_of(language, import, &Vec::from_iter(import.names()), true);
         packages.iter().any(|(package, _)| rule.forbidden_part(package).is_some())

@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 
 use itertools::Itertools;
 
+use super::harmless::Harmless;
 use crate::graph::{self, Edge, Target};
 use crate::lang::{self, Import, Package, Place};
 use crate::path;
@@ -72,6 +73,11 @@ impl<'a, 'e> Reach<'a, 'e> {
             .get_or_init(|| import.is_type_only || self.place().is_some_and(takes_types))
     }
 
+    /// What holds for other imports of the same folder, if no rule had anything to say of this one.
+    pub fn harmlessness(&self) -> Harmless {
+        if self.ways.get().is_some() { Harmless::UnlessPassedOn } else { Harmless::Always }
+    }
+
     pub fn place(&self) -> Option<Place<'a>> {
         if let Target::Project { entered, .. } = self.edge.target { Some(entered) } else { None }
     }
@@ -116,7 +122,9 @@ impl<'a, 'e> Reach<'a, 'e> {
     pub fn packages(&self) -> &[(Package, Option<usize>)] {
         self.packages.get_or_init(|| {
             let Edge { file, import, names, target } = self.edge;
-            let has_name = !import.is_computed && !import.specifier().starts_with('.');
+            let has_name = !import.is_computed
+                && !import.specifier().starts_with('.')
+                && (self.place().is_none() || self.policy.may_name_own(import.specifier()));
             let language = lang::of(file.path()).filter(|_| has_name);
             let is_outside = matches!(target, Target::Outside);
             language.map(|it| Package::all_of(it, import, names, is_outside)).unwrap_or_default()

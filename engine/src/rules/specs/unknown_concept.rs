@@ -142,12 +142,8 @@ fn participants(spec: &Spec) -> impl Iterator<Item = (&str, u32)> {
 }
 
 fn near_miss<'a>(catalog: &'a Catalog, spec: &Spec, name: &str) -> Option<&'a Spec> {
-    let first = |name: &str| name.chars().next().map(|c| c.to_ascii_lowercase());
-    let is_near = |known: &str| first(known) == first(name) && text::is_near_miss(name, known);
-    let mut others = catalog.of_kind(Kind::Concept).filter(|concept| concept.path != spec.path);
-    others
-        .find(|concept| is_near(&concept.name) || is_near(path::name(concept.folder())))
-        .map(|concept| &**concept)
+    let others = catalog.nearly_named(name).filter(|concept| concept.path != spec.path);
+    others.min_by_key(|concept| &concept.path).map(|concept| &**concept)
 }
 
 fn finding(spec: &Spec, line: u32, name: &str, meant: Option<&Spec>) -> Finding {
