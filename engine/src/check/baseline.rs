@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::pairing::{Part, findings_of};
+use super::pairing::{INDIRECT, Part, findings_of};
 use crate::graph::{self, Link, Space};
 use crate::lang::PACKAGE_PREFIX;
 use crate::project::Project;
@@ -16,9 +16,6 @@ use crate::rules::specs::{cycle, stale_exception};
 use crate::rules::{self, Cause, Finding, Severity};
 use crate::tree::digest_of;
 use crate::{lang, path};
-
-/// This stands in the place of a name for a chain of imports.
-const INDIRECT: &str = "(indirect)";
 
 pub struct Sifted<'b> {
     pub open: Vec<Finding>,
@@ -44,7 +41,6 @@ fn key<'f>(part: &Part<'f>) -> Key<'f> {
     let key = Key { importer: part.file, rule, target: part.target, name: part.name, is_low };
     match &part.finding.cause {
         Cause::Cycle(_) => Key { importer: part.importer, target: part.to, ..key },
-        Cause::Forbidden(breach) if !breach.chain.is_empty() => Key { name: INDIRECT, ..key },
         _ => key,
     }
 }
@@ -54,6 +50,12 @@ pub fn is_local(key: &Key<'_>) -> bool {
     key.rule != cycle::RULE.name && key.name != INDIRECT
 }
 
+/// Those of all keys that are not local.
+pub fn groups_across_files() -> [u64; 2] {
+    let group = |rule, name| Key { rule, name, importer: "", target: "", is_low: false }.group();
+    [group(cycle::RULE.name, ""), group(rules::project::FORBIDDEN_IMPORT.name, INDIRECT)]
+}
+
 /// Pairs `findings`, which are sorted, with `entries`.
 pub fn sift<'b>(project: &Project, findings: Vec<Finding>, entries: Vec<&'b Entry>) -> Sifted<'b> {
     if entries.is_empty() {
@@ -61,8 +63,8 @@ pub fn sift<'b>(project: &Project, findings: Vec<Finding>, entries: Vec<&'b Entr
     }
     let mut sieve = Sieve { open: Part::all(&findings), excused: Vec::new(), spare: entries };
     sieve.pair_in_place();
-    sieve.follow_moves(project);
     sieve.spare.retain(|entry| !is_in_doubt(project, &entry.key()));
+    sieve.follow_moves(project);
     // A ring with one new import stays whole, and is not also counted as excused.
     let is_open: rustc_hash::FxHashSet<_> =
         sieve.open.iter().map(|it| std::ptr::from_ref(it.finding)).collect();
@@ -137,13 +139,15 @@ fn home<'a>(project: &'a Project, file: &'a str) -> &'a str {
 /// So may one that lies in a nested project, or leads there.
 fn is_in_doubt(project: &Project, key: &Key<'_>) -> bool {
     let is_nested = |path| project.tree.dirs_down_to(path).any(|dir| dir.is_foreign());
-    is_nested(key.importer) || is_nested(key.target) || is_unjudged(project, key)
+    is_nested(key.importer) || is_nested(key.target) || is_local(key) && is_unjudged(project, key)
 }
 
 pub fn is_unjudged(project: &Project, key: &Key<'_>) -> bool {
     let (tree, Some(file)) = (&project.tree, project.tree.file(key.importer)) else { return false };
+    let is_on_import = key.rule != rules::FOREIGN_DATA.name;
     let may_be_it = |edge: &graph::Edge<'_>| {
-        edge.doubt(tree).is_some()
+        is_on_import
+            && edge.doubt(tree).is_some()
             && (edge.names.contains(&key.name) || edge.names.is_empty() && key.name.is_empty())
     };
     lang::of(key.importer).is_some()
@@ -260,12 +264,7 @@ impl Sieve<'_, '_> {
         );
         let names = |it: &Key<'_>| clue(it, path::name(it.importer), path::name(it.target));
         self.pair(
-            |it| {
-                (is_gone(it.importer) && is_gone(it.target))
-                    .then(|| names(it))
-                    .into_iter()
-                    .collect()
-            },
+            |it| is_gone(it.importer).then(|| names(it)).into_iter().collect(),
             |_, it| names(it),
         );
     }

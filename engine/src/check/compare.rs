@@ -154,7 +154,7 @@ fn lines_of(project: &Project, path: &str) -> Option<FxHashSet<u64>> {
 
 /// Takes out the new parts that only make an old breach smaller.
 fn drop_milder(pairing: &mut Pairing<'_>) {
-    let is_import = |part: &Part<'_>| part.finding.is_about_import();
+    let is_import = |part: &Part<'_>| part.finding.is_about_import() && !part.finding.is_chain();
     // An import of everything had each name already.
     let whole = pairing.old.iter().filter(|part| part.name == Import::ANY_NAME && !part.is_low());
     let whole: FxHashSet<_> = whole.map(|part| (part.breach(), part.file)).collect();

@@ -7,6 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::path;
 use crate::rules::{Cause, Dependency, Finding, Severity};
 
+/// This stands in the place of a name for a chain of imports.
+pub(super) const INDIRECT: &str = "(indirect)";
+
 /// The smallest thing that can be new: one name or member of an import, or one dependency in a cycle.
 #[derive(Clone, Copy)]
 pub(super) struct Part<'f> {
@@ -56,11 +59,11 @@ impl<'f> Part<'f> {
                     (None, _) => path::parent(&finding.file),
                 },
                 to: finding.to.as_ref().map_or("", |to| &to.path),
-                target: match finding.breach().filter(|breach| !breach.chain.is_empty()) {
+                target: match finding.breach().filter(|_| finding.is_chain()) {
                     Some(breach) => &breach.holder,
                     None => finding.target.as_deref().unwrap_or_default(),
                 },
-                name: "",
+                name: if finding.is_chain() { INDIRECT } else { "" },
             };
             if let Cause::Cycle(dependencies) = &finding.cause {
                 parts.extend(dependencies.iter().enumerate().map(|(position, it)| Part {

@@ -32,6 +32,7 @@ impl Groups {
         let [was, is] = projects.map(|project| &*project.baseline);
         let entries = was.entries_beyond(is).into_iter().chain(is.entries_beyond(was));
         let keys = old.into_iter().merge_join_by(new, Ord::cmp).filter(|pair| !pair.is_both());
+        let entries = entries.chain(with_ends_come_or_gone(projects));
         for key in
             keys.map(|pair| pair.into_left()).chain(entries.map(Entry::key)).unique_by(Key::group)
         {
@@ -97,6 +98,23 @@ impl Groups {
         }
         Some(paths)
     }
+}
+
+/// The entries of chains and rings that may follow a move in only one of the snapshots.
+fn with_ends_come_or_gone<'p>([before, after]: [&'p Project; 2]) -> Vec<&'p Entry> {
+    let mut changes = after.tree.changes_since(&before.tree).files;
+    changes.retain(|change| change.before.is_none() || change.after.is_none());
+    let differs = |end: &str| {
+        changes.iter().any(|it| path::is_inside(it.path, end))
+            && before.tree.holds(end) != after.tree.holds(end)
+    };
+    let groups = baseline::groups_across_files();
+    let entries = after
+        .baseline
+        .entries()
+        .iter()
+        .filter(|it| !changes.is_empty() && groups.contains(&it.group));
+    entries.filter(|it| differs(it.key().importer) || differs(it.key().target)).collect()
 }
 
 impl Side<'_> {

@@ -19,10 +19,12 @@ pub fn network_of(verdicts: &[Verdict<'_>]) -> Network<'static> {
 }
 
 impl<'p> Side<'p> {
-    /// Those of the judged files, without their lines, which change no finding.
+    /// Those of the judged files. A line changes no finding, so it gives way to a count of the copies.
     pub fn links(&self) -> BTreeSet<(&'p str, Link<'p>)> {
         let links = self.verdicts.iter().flat_map(|it| it.links.iter().map(|link| (it.path, link)));
-        links.map(|(path, link)| (path, Link { line: 0, ..link.clone() })).collect()
+        let lines = links.map(|(path, link)| ((path, Link { line: 0, ..link.clone() }), link.line));
+        let copies = lines.sorted().dedup().map(|(link, _)| link).dedup_with_count();
+        copies.map(|(count, (path, link))| (path, Link { line: count as u32, ..link })).collect()
     }
 
     /// With an index this costs the files that the index is behind on, and without one all files.
@@ -81,7 +83,7 @@ pub fn focus_near(side: &Side<'_>, findings: &[Finding]) -> Focus {
     for finding in findings {
         focus.has_all_patterns |= finding.rule == project_rules::DEAD_RULE;
         focus.has_all_exceptions |= finding.file == config::FILE_NAME;
-        if finding.is_ring() || finding.breach().is_some_and(|it| !it.chain.is_empty()) {
+        if finding.is_ring() || finding.is_chain() {
             focus.add_finding(&side.project.config.policy, side.network(), finding);
         }
     }

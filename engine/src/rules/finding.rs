@@ -219,6 +219,10 @@ impl Finding {
         self.origin.as_ref().is_some_and(|origin| origin.file == config::FILE_NAME)
     }
 
+    pub fn is_chain(&self) -> bool {
+        self.breach().is_some_and(|breach| !breach.chain.is_empty())
+    }
+
     /// Whether it is a cycle among the nodes of an `acyclic` rule.
     pub fn is_ring(&self) -> bool {
         self.origin.is_some() && matches!(self.cause, Cause::Cycle(_))

@@ -13,7 +13,7 @@ mod unjudged;
 mod verdict;
 
 pub use crate::policy::Severity;
-pub(crate) use code::{REACH_IN, judge_import};
+pub(crate) use code::{FOREIGN_DATA, REACH_IN, judge_import};
 pub use diagnostic::{Diagnostic, headline};
 pub use finding::{Breach, Cause, ConceptRef, Dependency, Excuse, Finding, Hop, Rule, sort};
 pub use permission::{Ban, Permission, ban, permission};

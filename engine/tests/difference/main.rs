@@ -61,7 +61,10 @@ fn save(root: &Path, old: &Files, new: &Files) -> Vec<String> {
 
 /// Without the `low` findings on specs, which take every file to tell.
 fn comparable(findings: Vec<Finding>) -> Vec<Finding> {
-    findings.into_iter().filter(|it| it.is_on_code() || it.severity > Severity::Low).collect()
+    findings
+        .into_iter()
+        .filter(|it| it.is_on_code() || it.severity > Severity::Low || it.rule.name == "cycle")
+        .collect()
 }
 
 /// Of a copy that shares no cache with any other.

@@ -8,6 +8,7 @@ use super::{Finding, Rule};
 use crate::graph::Crossing;
 use crate::project::Project;
 
+pub use foreign_data::RULE as FOREIGN_DATA;
 pub use imports::{REACH_IN, finding as judge_import, takes_all_of_mixed_package};
 
 type Judge = fn(&FileContext<'_>) -> Vec<Finding>;

@@ -39,6 +39,10 @@ pub fn judge(project: &Project, rule: &policy::Rule) -> Vec<Finding> {
         let outcome = if can_fire { "" } else { ", so the rule forbids nothing" };
         let what = format!("names `{}`, which matches no file{outcome}.", pattern.text);
         let finding = Finding::on_line(RULE, severity, &rule.origin.file, pattern.line, &what);
+        let finding = Finding {
+            from: project.spec_at(&rule.origin.file).map(|it| (&**it).into()),
+            ..finding
+        };
         finding.about(None, &pattern.text).advising(&advice(project, pattern, is_word))
     };
     // A spec's rule names the spec's own folder, which may have no code yet.
@@ -69,11 +73,10 @@ fn advice(project: &Project, pattern: &Pattern, is_word: bool) -> String {
         format!("Did you mean `{}`?", file.path())
     } else if pattern.finds_file(tree, &|file| lang::is_source(file.path())) {
         "It matches only test code, which a rule judges if it has `tests = true`.".into()
-    } else if tree.exists(text) {
-        "It holds no source code, or is ignored, excluded or a project of its own.".into()
     } else if is_word {
         format!("No concept has that name either. For an outside package, write `pkg:{text}`.")
     } else {
-        "Patterns are paths from the project's root, and an outside package needs `pkg:`. If the files moved, say where to.".into()
+        "Patterns are paths from the project's root, and an outside package needs `pkg:`. If the files moved, say where to. \
+         Ignored and excluded files do not count, and importers must be source code.".into()
     }
 }
