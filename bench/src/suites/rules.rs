@@ -22,7 +22,7 @@ const ENTRIES: usize = 10_000;
 
 /// The first of them is broken by over 10,000 imports, and the others by none but the planted one.
 const WIDE_RULES: [&str; 8] = [
-    "from = 'src/catalog{?,??}'\ndeny = 'src/payments*'",
+    "from = 'src/catalog{?,[1-6]?}'\ndeny = 'src/payments*'",
     "independent = 'src/*/part*'",
     "layers = ['src/{m}/part*', 'src/{m}/api', 'src/{m}/store']",
     "from = 'src/{m}'\ndeny = ['src/*/store', '!src/{m}/store']",

@@ -14,9 +14,9 @@ pub enum Space {
     File,
     /// A package that an `indirect` rule forbids.
     Package(u64),
-    /// A match of an `acyclic` rule.
+    /// A match of an `acyclic` rule, or one value of the `{name}` of an `indirect` one.
     Member(u64),
-    /// A file that an `indirect` ring may pass through.
+    /// A file that is in no such member, and that a ring of them may pass through.
     Between(u64),
     /// The files that make use of the exception lead here.
     Exception(u64),

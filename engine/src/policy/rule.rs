@@ -92,6 +92,9 @@ pub struct Rule {
     pub has_packages: bool,
     /// It covers every file and names only packages, so it has nothing to say of an imported file.
     pub bans_packages_everywhere: bool,
+    /// The `{name}` that all of its patterns have, if a chain can only end where that has the value
+    /// which it had at the start.
+    pub(super) home: Option<String>,
 }
 
 impl Rule {
@@ -110,6 +113,7 @@ impl Rule {
             digest: 0,
             has_packages: false,
             bans_packages_everywhere: false,
+            home: None,
         }
     }
 
@@ -134,6 +138,12 @@ impl Rule {
         self.bans_packages_everywhere = self.constraint == Constraint::Deny
             && self.lists[0].included().any(|pattern| pattern.text == "**")
             && self.lists[1].included().all(Pattern::is_package);
+        let globs = self.lists.iter().flat_map(List::included).flat_map(|pattern| &pattern.globs);
+        let mut names = globs.clone().take(1).flat_map(|glob| glob.capture_names());
+        let home = names
+            .find(|name| globs.clone().all(|it| it.capture_names().any(|other| other == *name)));
+        self.home =
+            home.filter(|_| self.follows_chains() && !self.constraint.has_from()).map(String::from);
         for exception in &mut self.exceptions {
             exception.digest = digest_of((self.digest, &exception.text));
         }
@@ -159,6 +169,20 @@ impl Rule {
     /// Whether judging an import takes the imports of other files too.
     pub fn needs_graph(&self) -> bool {
         self.is_indirect || self.constraint == Constraint::Acyclic
+    }
+
+    /// Whether each chain that it forbids leads back to the module where it started.
+    pub fn has_homes(&self) -> bool {
+        self.home.is_some()
+    }
+
+    /// The name of that module for a file in it.
+    pub fn home_of<'a>(&'a self, file: &Location<'a>) -> Option<&'a str> {
+        let captures = self.binding(file)?.captures;
+        captures
+            .iter()
+            .find(|(name, _)| Some(*name) == self.home.as_deref())
+            .map(|(_, value)| *value)
     }
 
     pub fn has_captures(&self) -> bool {

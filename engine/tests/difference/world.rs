@@ -16,6 +16,7 @@ const RULES: &[&str] = &[
     "[[rule]]\nindependent = ['src/cart', 'src/pay']\n{option}\nexcept = 'src/{a} -> src/{b}/{stem}.*'",
     "[[rule]]\nlayers = ['src/cart', 'src/pay', ['src/{a}/{stem}.*', 'src/util']]\n{option}",
     "[[rule]]\nlayers = ['src/{m}/fee.*', 'src/{m}/tax.*']\n{option}",
+    "[[rule]]\nlayers = ['src/{m}/[fF]ee.*', 'src/{m}/[tT]ax.*']\nindirect = true",
     "[[rule]]\nfrom = 'src/{a}'\ndeny = ['src/{b}', '!src/{b}/index.ts']\n{option}",
     "[[rule]]\nfrom = ['**', '!src/{a}']\ndeny = 'pkg:{outside}'\n{option}",
     "[[rule]]\nfrom = 'src/{a}'\ndeny = ['pkg:*', '**/{stem}.*']\n{option}\nexcept = '** -> src/{b}'",

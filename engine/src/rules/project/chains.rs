@@ -7,7 +7,8 @@ use std::rc::Rc;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Focus, imports};
+use super::focus::MAX_RING_SEARCHES;
+use super::{Focus, imports, links, rings};
 use crate::graph::{Direction, Network, NodeId, Space, Step};
 use crate::lang;
 use crate::policy::{Binding, Constraint, Location, Policy, Rule, Stance};
@@ -31,11 +32,27 @@ pub fn judge(
         let groups = bound.filter(|(_, it)| it.is_limiting()).into_group_map_by(|(_, it)| {
             (it.captures.clone(), if rule.constraint == Constraint::Only { it.scope } else { "" })
         });
+        let homes = groups.values().filter_map(|group| files.home(rule, group[0].0));
+        let tangles = rule.has_homes().then(|| tangles_of(network, rule, Vec::from_iter(homes)));
         for group in groups.values() {
-            findings.extend(Search::from(&files, group).findings(project));
+            let tangle = |node| tangles.as_ref().map(|all| all.get(&files.home(rule, node)?));
+            let own = tangle(group[0].0);
+            let is_near = |node| own.is_none_or(|own| own.is_some() && tangle(node) == Some(own));
+            findings.extend(Search::from(&files, group, is_near).findings(project));
         }
     }
     findings
+}
+
+/// For each node on a ring through any of `homes`, one node that stands for its tangle.
+fn tangles_of(network: &Network<'_>, rule: &Rule, homes: Vec<NodeId>) -> FxHashMap<NodeId, NodeId> {
+    let tangles: Vec<Vec<NodeId>> = if homes.len() > MAX_RING_SEARCHES {
+        rings::tangles(network, &rings::all_nodes(network, rule))
+    } else {
+        homes.into_iter().filter_map(|it| network.tangle(it, it)).map(Vec::from_iter).collect()
+    };
+    let tangles = tangles.iter().filter_map(|all| Some((all, *all.iter().min()?)));
+    tangles.flat_map(|(all, first)| all.iter().map(move |node| (*node, first))).collect()
 }
 
 /// The files under `rule` whose chains may use the link from `from` to `to`.
@@ -47,8 +64,25 @@ pub fn sources_through<'n>(
     let network = files.network;
     let is_shared = rule.has_captures() || rule.constraint == Constraint::Only;
     let is_file = |node: NodeId| network.space(node) == Space::File;
-    let may_pass =
-        |node: NodeId| is_file(node) && (is_shared || files.binding(rule, node).is_none());
+    let mut links = links.to_vec();
+    // A chain that leaves its module has to come back, so it stays in one tangle of modules.
+    let near = (rule.has_homes() && links.len() <= MAX_RING_SEARCHES).then(|| {
+        let mut near = FxHashSet::default();
+        links.retain(|(from, to)| {
+            let homes = files.home(rule, *from).zip(files.home(rule, *to));
+            homes
+                .and_then(|(from, to)| network.tangle(from, to))
+                .map(|it| near.extend(it))
+                .is_some()
+        });
+        near
+    });
+    let is_near = |node| {
+        near.as_ref().is_none_or(|near| files.home(rule, node).is_some_and(|it| near.contains(&it)))
+    };
+    let may_pass = |node: NodeId| {
+        is_file(node) && (is_shared || files.binding(rule, node).is_none()) && is_near(node)
+    };
     let may_end = |node: NodeId| {
         network.space(node) == Space::Package(rule.digest)
             || is_file(node) && rule.may_forbid(&files.location(node))
@@ -70,8 +104,8 @@ pub fn sources_through<'n>(
     if !reached(Direction::Forward, ends).any(may_end) {
         return BTreeSet::new();
     }
-    let sources =
-        reached(Direction::Backward, starts).filter(|it| files.binding(rule, *it).is_some());
+    let sources = reached(Direction::Backward, starts)
+        .filter(|it| files.binding(rule, *it).is_some() && is_near(*it));
     sources.map(|node| network.name(node)).collect()
 }
 
@@ -94,6 +128,11 @@ impl<'n> Files<'n> {
 
     fn binding(&self, rule: &'n Rule, node: NodeId) -> Option<Binding<'n>> {
         rule.binding(&self.location(node))
+    }
+
+    /// It is `None` for a module that has no import from or to another.
+    fn home(&self, rule: &'n Rule, node: NodeId) -> Option<NodeId> {
+        self.network.find(&links::home(rule, &self.location(node)))
     }
 
     fn stance(&self, binding: &Binding<'n>, node: NodeId) -> Stance<'n> {
@@ -141,11 +180,19 @@ struct Onward {
 }
 
 impl<'n, 's> Search<'n, 's> {
-    fn from(files: &'s Files<'n>, sources: &'s [(NodeId, Binding<'n>)]) -> Self {
+    fn from(
+        files: &'s Files<'n>,
+        sources: &'s [(NodeId, Binding<'n>)],
+        is_near: impl Fn(NodeId) -> bool,
+    ) -> Self {
         let (entries, importers, ends) = Default::default();
         let mut search = Search { files, sources, entries, importers, ends };
         let (typical, mut stances) = (&sources[0].1, FxHashMap::default());
-        let mut stance = |node| *stances.entry(node).or_insert_with(|| files.stance(typical, node));
+        let stance_on = |node| match files.stance(typical, node) {
+            Stance::Exempt | Stance::Unnamed if !is_near(node) => Stance::Allowed(None),
+            stance => stance,
+        };
+        let mut stance = |node| *stances.entry(node).or_insert_with(|| stance_on(node));
         for (position, (node, _)) in sources.iter().enumerate() {
             for step in files.steps(typical.rule, *node) {
                 if matches!(stance(step.node), Stance::Exempt | Stance::Unnamed) {

@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::chains::{self, Files};
 use super::dead_rule;
-use crate::graph::{Link, Network, Node, NodeId, Space};
+use crate::graph::{Direction, Link, Network, Node, NodeId, Space};
 use crate::policy::{Constraint, Policy, Rule};
 use crate::project::Project;
 use crate::rules::{Cause, Finding};
 
 /// Past this many changed imports, one search of a rule's whole graph costs less than one for each.
-const MAX_RING_SEARCHES: usize = 64;
+pub(super) const MAX_RING_SEARCHES: usize = 64;
 
 /// Rules are named by their digests.
 #[derive(Default)]
@@ -78,7 +78,13 @@ impl Focus {
             links.iter().any(|link| matches!(link.to.space, Space::Exception(_)));
         let pairs = |is_wanted: &dyn Fn(Space) -> bool| -> Vec<(NodeId, NodeId)> {
             let wanted = links.iter().filter(|link| is_wanted(link.to.space));
-            wanted.filter_map(|link| network.find(&link.from).zip(network.find(&link.to))).collect()
+            let ends =
+                wanted.filter_map(|link| network.find(&link.from).zip(network.find(&link.to)));
+            // Where the link is missing, nothing passes through it.
+            ends.filter(|(from, to)| {
+                network.steps(Direction::Forward, *from).any(|it| it.node == *to)
+            })
+            .collect()
         };
         let files = Files::new(policy, network);
         for rule in policy.rules() {

@@ -1,5 +1,7 @@
 //! What any file, bound or not, gives to the network for the `indirect` rules.
 
+use itertools::Itertools;
+
 use super::imports::note_uses;
 use super::reach::Reach;
 use crate::graph::{self, Link, Node, Space};
@@ -28,6 +30,13 @@ pub fn add<'a>(
     for rule in rules {
         let excuses = rule.exceptions_of(importer);
         let is_ring = rule.constraint == Constraint::Acyclic;
+        if rule.has_homes() {
+            let from = home(rule, importer);
+            let targets =
+                reaches.iter().flat_map(imported_files).map(|it| home(rule, &policy.locate(it)));
+            let others = targets.filter(|to| *to != from).unique();
+            verdict.links.extend(others.map(|to| Link::new(from.clone(), to, 0)));
+        }
         if excuses.is_empty() && !rule.has_packages && !is_ring {
             continue;
         }
@@ -50,6 +59,14 @@ pub fn add<'a>(
                 }
             }
         }
+    }
+}
+
+/// The file's node in the graph of a rule's modules, which tells the few that a chain can come back to.
+pub fn home<'a>(rule: &'a Rule, file: &Location<'a>) -> Node<'a> {
+    match rule.home_of(file) {
+        Some(name) => Node::new(Space::Member(rule.digest), name),
+        None => Node::new(Space::Between(rule.digest), file.path),
     }
 }
 

@@ -13,18 +13,27 @@ use crate::rules::{Cause, ConceptRef, Dependency, Finding};
 pub fn judge(policy: &Policy, network: &Network<'_>, focus: &Focus) -> Vec<Finding> {
     let mut findings = Vec::new();
     for rule in policy.rules().iter().filter(|rule| rule.constraint == Constraint::Acyclic) {
-        let spaces = [Space::Member(rule.digest), Space::Between(rule.digest)];
         let nodes: FxHashSet<NodeId> = match focus.members_of(rule) {
             Some(members) => members.filter_map(|node: &Node<'_>| network.find(node)).collect(),
-            None => network.nodes().filter(|node| spaces.contains(&network.space(*node))).collect(),
+            None => all_nodes(network, rule),
         };
-        let arcs = nodes
-            .iter()
-            .flat_map(|from| network.steps(Direction::Forward, *from).map(|it| (*from, it.node)));
-        let tangles = graph::cycles(arcs.filter(|(_, to)| nodes.contains(to)));
-        findings.extend(tangles.iter().filter_map(|tangle| finding(rule, network, tangle)));
+        findings
+            .extend(tangles(network, &nodes).iter().filter_map(|it| finding(rule, network, it)));
     }
     findings
+}
+
+pub fn all_nodes(network: &Network<'_>, rule: &Rule) -> FxHashSet<NodeId> {
+    let spaces = [Space::Member(rule.digest), Space::Between(rule.digest)];
+    network.nodes().filter(|node| spaces.contains(&network.space(*node))).collect()
+}
+
+/// Those among `nodes`, each sorted.
+pub fn tangles(network: &Network<'_>, nodes: &FxHashSet<NodeId>) -> Vec<Vec<NodeId>> {
+    let arcs = nodes
+        .iter()
+        .flat_map(|from| network.steps(Direction::Forward, *from).map(|it| (*from, it.node)));
+    graph::cycles(arcs.filter(|(_, to)| nodes.contains(to)))
 }
 
 /// `tangle` is sorted.
