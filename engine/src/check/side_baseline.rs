@@ -101,7 +101,7 @@ impl Groups {
 }
 
 /// The entries of chains and rings that may follow a move in only one of the snapshots.
-fn with_ends_come_or_gone<'p>([before, after]: [&'p Project; 2]) -> Vec<&'p Entry> {
+fn with_ends_come_or_gone([before, after]: [&Project; 2]) -> Vec<&Entry> {
     let mut changes = after.tree.changes_since(&before.tree).files;
     changes.retain(|change| change.before.is_none() || change.after.is_none());
     let differs = |end: &str| {
