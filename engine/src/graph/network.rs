@@ -101,6 +101,9 @@ pub struct Network<'b> {
     steps_below: [FxHashMap<NodeId, Vec<Step>>; 2],
     /// The nodes that each file's arcs start at.
     starts: FxHashMap<NodeId, SmallVec<[NodeId; 2]>>,
+    /// How many more arcs than in `below` join two nodes that may form a ring, by [`Direction`].
+    /// Many files give the same arc between modules, and a search needs it only once.
+    joins: [FxHashMap<NodeId, FxHashMap<NodeId, i32>>; 2],
 }
 
 impl<'b> Network<'b> {
@@ -109,13 +112,21 @@ impl<'b> Network<'b> {
         below: &'b Network<'b>,
         outdated: impl Iterator<Item = &'p str>,
     ) -> Network<'b> {
-        let hidden = outdated.filter_map(|path| below.file(path)).collect();
-        Network {
+        let mut network = Network {
             below: Some(below),
-            hidden,
+            hidden: outdated.filter_map(|path| below.file(path)).collect(),
             first_id: below.nodes.len() as NodeId,
             ..Network::default()
+        };
+        let starts = network.hidden.iter().filter_map(|it| below.starts.get(it)).flatten();
+        for from in FxHashSet::from_iter(starts.copied()) {
+            for step in below.steps(Direction::Forward, from) {
+                if network.hidden.contains(&step.file) {
+                    network.join(from, step.node, -1);
+                }
+            }
         }
+        network
     }
 
     pub fn add(&mut self, file: &str, links: &[Link<'_>]) {
@@ -134,6 +145,7 @@ impl<'b> Network<'b> {
             };
             self.steps_mut(Direction::Forward, from).push(step);
             self.steps_mut(Direction::Backward, to).push(Step { node: from, ..step });
+            self.join(from, to, 1);
             let starts = self.starts.entry(file).or_default();
             if !starts.contains(&from) {
                 starts.push(from);
@@ -149,13 +161,30 @@ impl<'b> Network<'b> {
         let mut ends = FxHashSet::default();
         for node in starts {
             let steps = self.steps_mut(Direction::Forward, node);
-            ends.extend(
-                steps.extract_if(.., |step| files.contains(&step.file)).map(|step| step.node),
-            );
+            for step in Vec::from_iter(steps.extract_if(.., |step| files.contains(&step.file))) {
+                self.join(node, step.node, -1);
+                ends.insert(step.node);
+            }
         }
         for node in ends {
             self.steps_mut(Direction::Backward, node).retain(|step| !files.contains(&step.file));
         }
+    }
+
+    fn join(&mut self, from: NodeId, to: NodeId, arcs: i32) {
+        if matches!(self.space(from), Space::Member(_) | Space::Between(_)) {
+            for (joins, (node, other)) in self.joins.iter_mut().zip([(from, to), (to, from)]) {
+                *joins.entry(node).or_default().entry(other).or_default() += arcs;
+            }
+        }
+    }
+
+    /// The nodes that a member, or a file between members, has an arc with.
+    fn neighbours(&self, direction: Direction, node: NodeId) -> impl Iterator<Item = NodeId> {
+        let layers = [self.below, Some(self)].map(|it| it?.joins[direction as usize].get(&node));
+        let arcs = move |other| layers.iter().filter_map(|it| (*it)?.get(&other)).sum::<i32>();
+        let others = layers.into_iter().flatten().flat_map(|it| it.keys().copied());
+        others.filter(move |other| arcs(*other) > 0)
     }
 
     fn intern(&mut self, node: &Node<'_>) -> NodeId {
@@ -229,7 +258,7 @@ impl<'b> Network<'b> {
         let ended = (0..2).cycle().find(|side| {
             let (seen, pending) = &mut searches[*side];
             let Some(node) = pending.pop() else { return true };
-            let next = self.steps(directions[*side], node).map(|step| step.node);
+            let next = self.neighbours(directions[*side], node);
             pending.extend(next.filter(|next| seen.insert(*next)));
             false
         })?;
@@ -239,7 +268,7 @@ impl<'b> Network<'b> {
         }
         let (mut tangle, mut pending) = (FxHashSet::from_iter([start]), vec![start]);
         while let Some(node) = pending.pop() {
-            let next = self.steps(directions[1 - ended], node).map(|step| step.node);
+            let next = self.neighbours(directions[1 - ended], node);
             pending.extend(next.filter(|next| within.contains(next) && tangle.insert(*next)));
         }
         (tangle.contains(&one) && tangle.contains(&other)).then_some(tangle)
