@@ -45,14 +45,14 @@ pub fn difference(before: &Project, after: &Project, index: Option<&Index>) -> D
             None => {}
         }
         // The earlier snapshot goes first, so that the caches end up holding the later one's values.
-        let [mut old, mut new] = [before, after].map(|it| Side::of(it, paths.as_ref(), state));
-        for (side, outdated) in [&old, &new].into_iter().zip(outdated) {
+        let mut sides = [before, after].map(|it| Side::of(it, paths.as_ref(), state));
+        for (side, outdated) in sides.iter().zip(outdated) {
             outdated.into_iter().for_each(|paths| _ = side.lag.set(Some(side.lag_in(paths))));
         }
-        if !is_local || old.may_differ_in_tests(&new) {
-            old.judge_imported_tests(|_| true);
-            new.judge_imported_tests(|_| true);
+        if !is_local || sides[0].may_differ_in_tests(&sides[1]) {
+            judge_imported_tests(&mut sides);
         }
+        let [old, new] = sides;
         let mut importers = old.importers_that_differ(&new);
         if !importers.is_empty()
             && [&old, &new].iter().all(|it| it.has_no_cycle_through(&importers))
@@ -125,8 +125,8 @@ impl Inquiry {
             self.paths = groups.widen(paths, &sides.each_ref());
             for side in &mut sides {
                 *side = Side::of(side.project, self.paths.as_ref(), side.state);
-                side.judge_imported_tests(|_| true);
             }
+            judge_imported_tests(&mut sides);
         }
         self.focus.has_all_ways |= groups.has_cycles || groups.has_chains;
         let concepts = sides.iter().flat_map(|side| side.project.catalog().of_kind(Kind::Concept));
@@ -140,6 +140,22 @@ impl Inquiry {
             *found = side.sift(std::mem::take(found), self.paths.as_ref(), groups);
         }
         found
+    }
+}
+
+/// A test that only one side imports may have findings on the other too, from the rules on tests.
+fn judge_imported_tests(sides: &mut [Side<'_>]) {
+    let imported = sides.iter().flat_map(Side::imported_tests);
+    let imported: Paths = imported.map(|file| file.path().into()).collect();
+    for side in sides {
+        let project = side.project;
+        if project.config.policy.covers_tests {
+            let judged = FxHashSet::from_iter(side.verdicts.iter().map(|verdict| verdict.path));
+            let mut tests = files_at(project, &imported);
+            tests.retain(|file| !judged.contains(file.path()));
+            side.verdicts.extend(map_files(&tests, |file| rules::judge_file(project, file)));
+        }
+        side.judge_imported_tests(|_| true);
     }
 }
 
