@@ -10,16 +10,6 @@ const WRITE_BAD: &str =
     r#"echo 'import { findOrder } from "../orders/repository";' > src/payments/refund.ts"#;
 const TOLD: &str = "src/payments/refund.ts:1 imports findOrder";
 
-fn committed_shop() -> Project {
-    let project = Project::example();
-    project.commit();
-    project
-}
-
-fn is_told(reply: &Reply) -> bool {
-    reply.context().contains("boundary finding")
-}
-
 fn created(path: &str, text: &str) -> Value {
     let mut payload = tool("PostToolUse", "Write", json!({"file_path": path, "content": text}));
     payload["tool_response"] = json!({"type": "create", "originalFile": null});

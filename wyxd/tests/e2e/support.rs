@@ -293,3 +293,13 @@ macro_rules! assert_has {
         $(assert!(text.contains($part), "no {:?} in:\n{text}", $part);)+
     }};
 }
+
+pub fn committed_shop() -> Project {
+    let project = Project::example();
+    project.commit();
+    project
+}
+
+pub fn is_told(reply: &Reply) -> bool {
+    reply.context().contains("boundary finding")
+}

@@ -12,16 +12,6 @@ fn write_bad() -> String {
     format!("echo '{}' > {REFUND}", REACH_IN.trim())
 }
 
-fn committed_shop() -> Project {
-    let project = Project::example();
-    project.commit();
-    project
-}
-
-fn is_told(reply: &Reply) -> bool {
-    reply.context().contains("boundary finding")
-}
-
 #[test]
 fn a_write_in_a_worktree_that_the_same_command_made_is_told() {
     for ending in ["true", "git add -A; git commit -qm bad"] {
