@@ -13,7 +13,7 @@ pub mod graph;
 pub mod hook;
 pub mod lang;
 pub mod map;
-mod modules;
+pub mod modules;
 pub mod path;
 pub mod policy;
 pub mod progress;

@@ -9,8 +9,9 @@ use serde::Serialize;
 pub use candidates::{Candidate, Evidence};
 pub use order::Module;
 
+use crate::modules::coverage::{self, Share};
 use crate::modules::layout::Layout;
-use crate::modules::{coverage, uses};
+use crate::modules::uses;
 use crate::path;
 use crate::progress::Progress;
 use crate::project::Project;
@@ -18,7 +19,7 @@ use crate::spec::{Kind, Spec};
 
 #[derive(Serialize)]
 pub struct Audit<'a> {
-    pub coverage: Coverage,
+    pub coverage: Share,
     pub specs: Vec<Listed<'a>>,
     pub without_boundaries: Vec<&'a str>,
     pub shadowing: Vec<Shadowing<'a>>,
@@ -29,14 +30,6 @@ pub struct Audit<'a> {
     pub uncovered: Vec<Module<'a>>,
     pub pipeline_candidates: Vec<Candidate<'a>>,
     pub sync_candidates: Vec<Candidate<'a>>,
-}
-
-#[derive(Serialize)]
-pub struct Coverage {
-    /// Source files, tests aside.
-    pub files: usize,
-    /// Those with a spec beside or above them.
-    pub covered_files: usize,
 }
 
 #[derive(Serialize)]
@@ -75,11 +68,10 @@ pub fn run<'a>(project: &'a Project, folder: &str, progress: &Progress) -> Audit
         });
         spec.kind == Kind::Concept && is_top && below.next().is_some()
     };
-    let covered =
-        files.iter().filter(|file| coverage::is_covered(project, project.home_of(file.path())));
+    let lacking = coverage::lacking_specs(project, &layout);
     let shadowing = coverage::shadowing(project).filter(|(pipeline, _)| is_asked(&pipeline.path));
     Audit {
-        coverage: Coverage { files: files.len(), covered_files: covered.count() },
+        coverage: Share::of(project, folder),
         specs: specs.clone().map(Listed::of).collect(),
         without_boundaries: paths(&|spec| spec.problem.is_none() && !spec.has_boundaries()),
         shadowing: shadowing
@@ -91,7 +83,7 @@ pub fn run<'a>(project: &'a Project, folder: &str, progress: &Progress) -> Audit
         source_roots: layout.source_roots.iter().copied().filter(|root| is_asked(root)).collect(),
         catch_all: paths(&is_catch_all),
         uncovered: order::leaves_first(&layout, &uses, |module| {
-            is_asked(module) && !coverage::is_covered(project, module)
+            is_asked(module) && lacking.contains(module)
         }),
         pipeline_candidates: candidates::pipelines(project, &layout, &files),
         sync_candidates: candidates::syncs(project, &layout, &files, &uses),

@@ -60,7 +60,7 @@ pub fn leaves_first<'a>(
         Module {
             path: module,
             files: layout.modules[module],
-            inside: layout.around(module).nth(1).filter(|outer| wanted.contains_node(outer)),
+            inside: layout.around(module).skip(1).find(|outer| wanted.contains_node(outer)),
             depends_on: neighbours(petgraph::Outgoing),
             used_by: neighbours(petgraph::Incoming),
             cycle: ranks[module].1.map(|component| numbers[component]),

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::{languages, map_files};
-use crate::modules::coverage::is_covered;
+use crate::modules::coverage::is_guarded;
 use crate::project::Project;
 use crate::rules::{Unjudged, UnjudgedKind};
 use crate::spec::Kind;
@@ -186,9 +186,7 @@ pub(super) fn gap_in(project: &Project, file: &File) -> Option<(Reason, Place)> 
             Reason::UnreadLanguages,
             Place { language, concept, is_bound, ..Place::at(path) },
         ));
-    } else if !is_covered(project, project.home_of(path))
-        && !rules::project::is_bound(project, path)
-    {
+    } else if !is_guarded(project, path) {
         Reason::FilesWithoutSpec
     } else {
         return None;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::Start;
 use crate::deadline::Deadline;
 use crate::drift::{self, Changes, Check};
-use crate::modules::coverage::{self, Uncovered};
+use crate::modules::coverage::{self, Share, Uncovered};
 use crate::project::Project;
 use crate::spec::Kind;
 use crate::text::{Unreadable, inline};
@@ -29,7 +29,7 @@ pub fn report(project: &Project, start: Start, skill_prefix: &str) -> String {
         Deadline::after(if project.is_observed() { DAEMON_TIME_LIMIT } else { DIRECT_TIME_LIMIT });
     if !project.has_boundaries() {
         let pointer = format!(
-            "This project has no specs. The user can run {skill_prefix}audit to see which modules would gain from one."
+            "This project has no specs or rules. The user can run `wyx-client init` for its first rules, or {skill_prefix}audit to see which modules would gain from a spec."
         );
         let mistake = mistake(project, ByteBudget(LIST_BYTES[0]));
         // The projects in it give their own reports.
@@ -58,6 +58,7 @@ struct Facts<'p> {
     changes: Changes,
     stale_maps: Vec<String>,
     uncovered: Vec<Uncovered<'p>>,
+    share: Share,
 }
 
 impl<'p> Facts<'p> {
@@ -69,7 +70,7 @@ impl<'p> Facts<'p> {
         let has_specs = !project.catalog().specs().is_empty();
         let uncovered = if has_specs { coverage::uncovered(project) } else { Vec::new() };
         let stale_maps = map::stale(project, deadline);
-        Facts { checks, changes, stale_maps, uncovered }
+        Facts { checks, changes, stale_maps, uncovered, share: Share::of(project, "") }
     }
 
     fn lines(&self, project: &Project, budget: ByteBudget, skill_prefix: &str) -> Vec<String> {
@@ -107,6 +108,7 @@ impl<'p> Facts<'p> {
             MAX_LISTED,
             "wyx-client audit",
         ));
+        lines.push(self.share.to_string());
         let shadowing = coverage::shadowing(project)
             .map(|(pipeline, concept)| format!("{} shadows {}", pipeline.path, concept.path));
         lines.extend(budget.listing(

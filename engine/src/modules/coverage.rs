@@ -1,39 +1,130 @@
 //! Where specs are missing, or hide one another.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
+use std::fmt;
 
-use super::layout::{Layout, MIN_MODULE_FILES, is_support, source_count};
+use serde::Serialize;
+
+use super::layout::Layout;
+use super::shape::{MIN_MODULE_FILES, Shape};
+use crate::lang;
+use crate::policy::{Location, Policy};
 use crate::project::Project;
 use crate::spec::{Kind, Spec};
-use crate::tree::{Dir, LayoutSlot};
+use crate::text::count;
+use crate::tree::Dir;
 
 pub struct Uncovered<'p> {
     pub dir: &'p Dir,
-    /// Source files directly in it.
+    /// Source files in and below it, tests aside.
     pub files: usize,
 }
 
-/// The folders that look like modules and have no spec in or above them, largest first.
+/// The outermost of the modules that [lack a spec](lacking_specs), largest first.
 pub fn uncovered(project: &Project) -> Vec<Uncovered<'_>> {
-    let top = project.tree.top();
-    if has_spec(top) {
-        return Vec::new();
-    }
-    let dirs = top.walk(|dir| !has_spec(dir) && !is_support(dir)).skip(1);
-    let sized = dirs.map(|dir| Uncovered { dir, files: source_count(dir) });
-    let mut modules: Vec<_> = sized.filter(|module| module.files >= MIN_MODULE_FILES).collect();
-    // Once its modules have specs, a source root needs none: it would be a catch-all.
-    modules.retain(|module| {
-        module.dir.specs_below().is_empty() || !is_source_root(project, module.dir.path())
-    });
+    let layout = Layout::of(&project.tree);
+    let lacking = lacking_specs(project, &layout);
+    let is_outermost = |module: &str| !layout.around(module).skip(1).any(|it| lacking.contains(it));
+    let outermost = lacking.iter().filter(|module| is_outermost(module));
+    let mut modules = Vec::from_iter(outermost.filter_map(|module| {
+        Some(Uncovered { dir: project.tree.dir(module)?, files: layout.modules[module] })
+    }));
     modules.sort_by_key(|module| (Reverse(module.files), module.dir.path()));
     modules
 }
 
-fn is_source_root(project: &Project, folder: &str) -> bool {
-    static SOURCE_ROOTS: LayoutSlot<Vec<String>> = LayoutSlot::new();
-    let find = || Layout::of(&project.tree).source_roots.into_iter().map(String::from).collect();
-    SOURCE_ROOTS.get(&project.tree, find).iter().any(|root| root == folder)
+/// The modules with no concept in or above them, and no other spec in them or in a module around.
+pub fn lacking_specs<'p>(project: &Project, layout: &Layout<'p>) -> BTreeSet<&'p str> {
+    let dir = |folder| project.tree.dir(folder);
+    // Whoever gave specs to its parts takes it for a group of modules.
+    let is_group =
+        |dir: &Dir| !dir.specs_below().is_empty() && Shape::of(dir).own < MIN_MODULE_FILES;
+    let lacks_spec = |module: &&'p str| {
+        project.owner_of_folder(module).is_none()
+            && !layout.around(module).filter_map(dir).any(has_spec)
+            && !dir(module).is_some_and(is_group)
+    };
+    layout.modules.keys().copied().filter(lacks_spec).collect()
+}
+
+/// How much of the code has boundaries. Tests do not count.
+#[derive(Default, Clone, Copy, Serialize)]
+pub struct Share {
+    pub files: usize,
+    /// Those with a spec beside or above them.
+    pub covered_files: usize,
+    /// Those under no spec and no rule.
+    pub unguarded_files: usize,
+}
+
+impl Share {
+    /// Of the code in and below `folder`.
+    pub fn of(project: &Project, folder: &str) -> Share {
+        let mut share = Share::default();
+        if let Some(dir) = project.tree.dir(folder) {
+            share.add(project, dir, is_covered(project, folder));
+        }
+        share
+    }
+
+    fn add(&mut self, project: &Project, dir: &Dir, is_covered: bool) {
+        let (policy, shape) = (&project.config.policy, Shape::of(dir));
+        let code = || dir.files().filter(|file| lang::is_code_in(&project.tree, file.path()));
+        if is_covered {
+            // A spec makes production code of a folder that is named for tests.
+            let is_renamed = lang::is_in_test_folder(dir.path());
+            let files = if is_renamed { code().count() } else { shape.own_code };
+            self.files += files;
+            self.covered_files += files;
+        } else if dir.specs_below().is_empty()
+            && let location = policy.locate_folder(dir.path())
+            && !location.is_divided
+        {
+            self.files += shape.code;
+            self.unguarded_files += if is_under_rule(policy, &location) { 0 } else { shape.code };
+            return;
+        } else {
+            for file in code().map(|file| file.path()) {
+                self.files += 1;
+                if project.home_of(file) != dir.path() {
+                    self.covered_files += 1;
+                } else if !is_under_rule(policy, &policy.locate(file)) {
+                    self.unguarded_files += 1;
+                }
+            }
+        }
+        for child in dir.dirs() {
+            self.add(project, child, is_covered || has_spec(child));
+        }
+    }
+}
+
+/// It is a whole sentence. Neither 0% nor 100% comes from rounding.
+impl fmt::Display for Share {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Share { files, unguarded_files, .. } = *self;
+        let percent = match unguarded_files {
+            0 => 0,
+            _ if unguarded_files == files => 100,
+            _ => ((unguarded_files * 100 + files / 2) / files).clamp(1, 99),
+        };
+        let files = count(files, "source file");
+        write!(f, "{percent}% of the code is under no spec or rule ({unguarded_files} of {files}).")
+    }
+}
+
+/// Whether the file at `path` is under a spec or a rule.
+pub fn is_guarded(project: &Project, path: &str) -> bool {
+    let policy = &project.config.policy;
+    is_covered(project, project.home_of(path)) || is_under_rule(policy, &policy.locate(path))
+}
+
+/// To keep a package from the whole project draws no boundary in it, so such a rule does not count.
+fn is_under_rule(policy: &Policy, location: &Location<'_>) -> bool {
+    policy
+        .rules_at(location)
+        .any(|it| !it.bans_packages_everywhere && it.binding(location).is_some())
 }
 
 fn has_spec(dir: &Dir) -> bool {
@@ -41,7 +132,7 @@ fn has_spec(dir: &Dir) -> bool {
 }
 
 /// Whether `folder` has a spec in or above it.
-pub fn is_covered(project: &Project, folder: &str) -> bool {
+fn is_covered(project: &Project, folder: &str) -> bool {
     project.tree.dirs_down_to(folder).any(has_spec)
 }
 

@@ -2,51 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use crate::lang;
+pub use super::roles::is_support;
+use super::roles::{self, is_aside};
+use super::shape::{MIN_MODULE_FILES, Shape};
 use crate::path;
-use crate::tree::{Dir, FolderSlot, Tree};
-
-pub const MIN_MODULE_FILES: usize = 3;
-
-/// Folders that hold what supports modules. Nothing in them is a module, at any depth.
-const SUPPORT_FOLDERS: [&str; 20] = [
-    "tests",
-    "test",
-    "spec",
-    "__tests__",
-    "docs",
-    "migrations",
-    "types",
-    "e2e",
-    "cypress",
-    "fixtures",
-    "stubs",
-    "mocks",
-    "utils",
-    "util",
-    "helpers",
-    "scripts",
-    "schema",
-    "schemas",
-    "constants",
-    "config",
-];
-/// Folders that gather modules when they have several, and may be one themselves otherwise.
-const HOLDERS: &str = "app apps cmd contrib crates domains features internal java kotlin lib libs \
-    main modules packages pkg plugins source";
-
-/// Folders that split one feature by technique.
-const LAYERS: &str = "actions adapters api application assets commands components composables \
-    context controller controllers dao data domain dto dtos entities entity forms handlers hooks \
-    infra infrastructure lib management model models pages ports queries repositories repository \
-    routes screens server service services state store stores templates templatetags ui usecases \
-    views web widgets";
-
-const PACKAGE_MARKERS: &str = "Cargo.toml build.gradle build.gradle.kts go.mod manage.py \
-    package.json pom.xml pyproject.toml setup.py";
+use crate::tree::{Dir, Tree};
 
 /// A folder with this many modules in it, and much of the code, is too large for one purpose.
 const MANY_MODULES: usize = 5;
+
+/// So is one with this many files, however large the project is.
+const MANY_FILES: usize = 400;
+
+const MANY_OWN_FILES: usize = 10;
 
 /// Specs do not change it, so drafts agree on the modules in whatever order they are saved.
 #[derive(Default)]
@@ -57,96 +25,113 @@ pub struct Layout<'t> {
     pub source_roots: Vec<&'t str>,
 }
 
-struct Folder<'t> {
-    dir: &'t Dir,
-    /// Source files in and below it, tests aside.
-    files: usize,
-    /// Has enough source files directly in it to be a module.
-    is_full: bool,
-    full_below: usize,
-    children: Vec<Folder<'t>>,
+/// The subfolders that may be modules, or hold some.
+fn children(dir: &Dir) -> impl Iterator<Item = &Dir> {
+    let shape = Shape::of(dir);
+    dir.dirs().filter(|it| Shape::of(it).weight > 0 && !is_aside(it) && !shape.has_as_resources(it))
 }
 
-impl<'t> Folder<'t> {
-    fn of(dir: &'t Dir) -> Folder<'t> {
-        let children: Vec<_> = dir.dirs().map(Folder::of).filter(|child| child.files > 0).collect();
-        let own = dir.files().filter(|file| lang::is_code(file.path())).count();
-        let features = children.iter().filter(|child| !is_support(child.dir));
-        Folder {
-            dir,
-            files: own + children.iter().map(|child| child.files).sum::<usize>(),
-            is_full: source_count(dir) >= MIN_MODULE_FILES,
-            full_below: features.map(|child| child.full_below + usize::from(child.is_full)).sum(),
-            children,
-        }
-    }
-
-    fn is_package(&self) -> bool {
-        PACKAGE_MARKERS.split(' ').any(|name| self.dir.file(name).is_some())
-    }
-
-    /// `whole` is the number of source files in the package around it.
-    fn is_source_root(&self, whole: usize) -> bool {
-        let holds = |percent| self.files * 100 >= whole * percent;
-        self.dir.name() == "src"
-            || self.full_below >= 2 && (is_among(HOLDERS, self.dir) || holds(90))
-            || self.full_below >= MANY_MODULES && holds(50)
-            || self.full_below >= 3 && self.is_package() && holds(30)
-    }
-
-    /// Whether files that sit in subfolders make one module.
-    fn is_spread_module(&self) -> bool {
-        let is_layer = |child: &&Folder<'_>| is_among(LAYERS, child.dir) || is_support(child.dir);
-        let layers = self.children.iter().filter(is_layer).count();
-        let is_layered = layers * 2 > self.children.len();
-        let is_scattered = self.full_below == 0 && self.children.len() > 1;
-        self.files >= MIN_MODULE_FILES
-            && (self.is_package()
-                || !is_among(HOLDERS, self.dir) && (is_layered || is_scattered && layers > 0))
+/// `whole` is the number of source files in the package around it.
+fn is_source_root(dir: &Dir, whole: usize) -> bool {
+    let shape = Shape::of(dir);
+    let is_large = |percent| shape.holds(percent, whole) || shape.weight >= MANY_FILES;
+    if dir.name() == "src" || shape.parts >= 2 && shape.holds(90, whole) {
+        true
+    } else if shape.is_package && roles::is_among_libraries(dir) {
+        shape.parts >= MANY_MODULES && is_large(30)
+    } else if shape.is_package {
+        shape.parts >= 3 || shape.parts == 2 && is_large(30)
+    } else {
+        // With much code of its own, `plugins` or `features` is the name of a module.
+        let most = if shape.is_go { MIN_MODULE_FILES } else { MANY_OWN_FILES };
+        let is_holder = roles::is_holder(dir) && shape.own < most;
+        shape.parts >= 2 && is_holder || shape.parts >= MANY_MODULES && is_large(50)
     }
 }
 
-pub fn is_support(dir: &Dir) -> bool {
-    SUPPORT_FOLDERS.contains(&dir.name())
-        || dir.path() == "components/ui"
-        || dir.path().ends_with("/components/ui")
-}
-
-/// The source files directly in `dir`.
-pub fn source_count(dir: &Dir) -> usize {
-    static COUNT: FolderSlot<usize> = FolderSlot::new();
-    *COUNT.get(dir, || dir.files().filter(|file| lang::is_source(file.name())).count())
-}
-
-fn is_among(names: &str, dir: &Dir) -> bool {
-    names.split(' ').any(|name| name.eq_ignore_ascii_case(dir.name()))
+/// Whether it has next to no code of its own, and its subfolders stand by themselves.
+fn only_groups(dir: &Dir, whole: usize) -> bool {
+    let shape = Shape::of(dir);
+    if shape.is_package || shape.own >= MIN_MODULE_FILES {
+        return false;
+    }
+    let all = Vec::from_iter(children(dir));
+    let count = |holds: fn(&Dir) -> bool| all.iter().filter(|it| holds(it)).count();
+    let is_layered = count(|it| roles::is_layer(it) || it.name() == "src") * 2 > all.len();
+    let full = count(|it| Shape::of(it).weight >= MIN_MODULE_FILES);
+    let is_on_the_way = all.len() == 1 && shape.own == 0;
+    let enough = if shape.holds(50, whole) { 2 } else { 4 };
+    !shape.is_more_than_support
+        || count(|it| Shape::of(it).has_packages) * 2 >= all.len().max(1)
+        || !is_layered && (is_on_the_way || full >= enough && full * 2 > all.len())
 }
 
 impl<'t> Layout<'t> {
     pub fn of(tree: &'t Tree) -> Layout<'t> {
-        let top = Folder::of(tree.top());
         let mut layout = Layout::default();
-        layout.add_below(&top, top.files, false);
+        // This lists the folders on all cores.
+        tree.top().specs_below();
+        layout.add_below(tree.top(), Shape::of(tree.top()).weight);
         layout
     }
 
-    fn add_below(&mut self, parent: &Folder<'t>, whole: usize, is_in_module: bool) {
-        for folder in parent.children.iter().filter(|child| !is_support(child.dir)) {
-            let is_root = if is_in_module {
-                folder.dir.name() == "src"
-            } else {
-                folder.is_source_root(whole)
-            };
-            let is_module =
-                !is_root && (folder.is_full || !is_in_module && folder.is_spread_module());
-            if is_module {
-                self.modules.insert(folder.dir.path(), folder.files);
-            } else if is_root && !is_in_module && (folder.is_full || folder.children.len() > 1) {
-                self.source_roots.push(folder.dir.path());
+    /// Adds the outermost modules below `parent`, which is in none.
+    fn add_below(&mut self, parent: &'t Dir, whole: usize) {
+        let around = Shape::of(parent);
+        // A folder in `components` is a widget and its style, sooner than a feature.
+        let has_features = around.parts >= 2 && parent.name() != "components";
+        for dir in children(parent) {
+            let shape = Shape::of(dir);
+            let within = if shape.is_package { shape.weight } else { whole };
+            if shape.is_support && !shape.is_package {
+                self.add_packages_below(dir, whole, |_| true);
+            } else if is_source_root(dir, whole) || only_groups(dir, whole) {
+                if shape.own >= MIN_MODULE_FILES || children(dir).nth(1).is_some() {
+                    self.source_roots.push(dir.path());
+                }
+                self.add_below(dir, within);
+            } else if shape.weight >= MIN_MODULE_FILES || has_features && shape.is_part() {
+                self.add_module(dir);
             }
-            let whole = if folder.is_package() { folder.files } else { whole };
-            self.add_below(folder, whole, is_in_module || is_module);
         }
+        // A server may keep the source of its front end among its static files.
+        for dir in parent.dirs().filter(|it| it.name() == "static" && around.has_as_resources(it)) {
+            self.add_packages_below(dir, whole, roles::is_built_here);
+        }
+    }
+
+    fn add_packages_below(&mut self, parent: &'t Dir, whole: usize, counts: fn(&Dir) -> bool) {
+        for dir in children(parent).filter(|dir| Shape::of(dir).has_packages) {
+            let shape = Shape::of(dir);
+            if !shape.is_package || !counts(dir) {
+                self.add_packages_below(dir, whole, counts);
+            } else if is_source_root(dir, whole) {
+                self.source_roots.push(dir.path());
+                self.add_below(dir, shape.weight);
+            } else {
+                self.add_module(dir);
+            }
+        }
+    }
+
+    /// Adds the module, and the folders in it that are large enough to be one.
+    fn add_module(&mut self, module: &'t Dir) {
+        self.modules.insert(module.path(), Shape::of(module).code);
+        let mut pending = vec![module];
+        while let Some(parent) = pending.pop() {
+            for dir in children(parent).filter(|dir| !Shape::of(dir).is_support) {
+                let shape = Shape::of(dir);
+                if shape.own >= MIN_MODULE_FILES && dir.name() != "src" {
+                    self.modules.insert(dir.path(), shape.code);
+                }
+                pending.push(dir);
+            }
+        }
+    }
+
+    /// The modules that are in no other.
+    pub fn outermost(&self) -> impl Iterator<Item = &'t str> {
+        self.modules.keys().copied().filter(|module| self.around(module).nth(1).is_none())
     }
 
     /// The modules that hold `folder` or are that folder, innermost first.

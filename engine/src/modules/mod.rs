@@ -2,4 +2,6 @@
 
 pub mod coverage;
 pub mod layout;
+mod roles;
+mod shape;
 pub mod uses;

@@ -39,11 +39,12 @@ fn write_text(out: &mut Output, audit: &Audit<'_>) -> io::Result<()> {
     let outermost = || audit.uncovered.iter().filter(|module| module.inside.is_none());
     writeln!(
         out,
-        "{}, covering {} of {}. {} without a spec.",
+        "{}, covering {} of {}. {} without a spec.\n{}",
         count(audit.specs.len(), "spec"),
         audit.coverage.covered_files,
         count(audit.coverage.files, "source file"),
-        count(outermost().count(), "module")
+        count(outermost().count(), "module"),
+        audit.coverage
     )?;
     let specs = audit.specs.iter().map(|spec| match &spec.problem {
         Some(problem) => format!("{} {problem}", spec.path),

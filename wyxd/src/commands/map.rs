@@ -4,6 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
+use wyx_engine::modules::coverage::Share;
 use wyx_engine::text::{self, Unreadable, inline};
 use wyx_engine::{map, path};
 
@@ -65,5 +66,7 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result<ExitCode> {
         whole_file::write(&file, &map.text).with_context(|| format!("cannot write {name}"))?;
         writeln!(out, "Wrote {shown}: {}.", map.summary)?;
     }
+    // The file leaves this out, or each new source file would make it stale.
+    writeln!(out, "{}", Share::of(project, &folder))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -42,7 +42,7 @@ fn modules_come_after_those_that_they_import() {
     project.write("billing/CONCEPT.md", "## dependencies\nNone");
     let report = audit(&project);
     assert_eq!(column(&report["uncovered"], "cycle"), json!([null, null, null, null]));
-    assert_eq!(report["coverage"], json!({"files": 15, "covered_files": 3}));
+    assert_eq!(report["coverage"], json!({"files": 15, "covered_files": 3, "unguarded_files": 12}));
     let narrowed = project.run(&["audit", "orders", "--json"]).json();
     assert_eq!(column(&narrowed["uncovered"], "path"), json!(["orders/refunds", "orders"]));
 }

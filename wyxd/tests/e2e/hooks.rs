@@ -249,7 +249,7 @@ fn uncovered_modules_largest_first() {
     project.write(".gitignore", "generated/\n");
     let modules = [
         ("", 9),
-        ("small/", 2),
+        ("small/", 1),
         ("three/", 3),
         ("vendor/", 4),
         ("build/", 5),
@@ -270,7 +270,7 @@ fn uncovered_modules_largest_first() {
     }
     assert_has!(
         project.hook(&start("startup")).context(),
-        "(3): build (5 files), vendor (4 files), three (3 files).",
+        "(2): build (5 files), three (3 files).",
         "/wyx:audit"
     );
 }
@@ -278,7 +278,7 @@ fn uncovered_modules_largest_first() {
 #[test]
 fn a_project_without_specs_gets_one_pointer() {
     let project = Project::new("--- src/a.ts\n--- src/concept.md\n--- src/CONCEPT-old.md");
-    assert_has!(project.send(&start("startup")).context(), "/wyx:audit");
+    assert_has!(project.send(&start("startup")).context(), "`wyx-client init`", "/wyx:audit");
     assert_eq!(
         project.send(&json!({"hook_event_name": "SessionStart"})),
         project.send_directly(&start("startup"))

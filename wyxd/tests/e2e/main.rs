@@ -22,6 +22,7 @@ mod installed;
 mod interrupted;
 mod loosened;
 mod map;
+mod modules;
 mod nested;
 mod old_breaches;
 mod owned_data;
