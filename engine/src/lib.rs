@@ -11,6 +11,7 @@ pub mod explain;
 pub mod git;
 pub mod graph;
 pub mod hook;
+pub mod init;
 pub mod lang;
 pub mod map;
 pub mod modules;

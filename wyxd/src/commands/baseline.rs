@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use clap::Args;
 use wyx_engine::check::Judgement;
 use wyx_engine::path;
@@ -12,7 +12,6 @@ use wyx_engine::rules::{self, Finding, Severity};
 use wyx_engine::text::inline;
 
 use super::{Output, progress, workspace};
-use crate::whole_file;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -48,12 +47,7 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result<ExitCode> {
     }
     for Update { file, text, report } in updates {
         if let Some(text) = text {
-            // A baseline that is a link stays one.
-            let target = wyx_proto::resolve(&outer.root().join(&file));
-            if !target.starts_with(outer.root()) {
-                bail!("{file} is a link that leaves the project, so it is not written");
-            }
-            whole_file::write(&target, &text).with_context(|| format!("cannot write {file}"))?;
+            workspace::write_all(outer, &[(&file, &text)])?;
         }
         report.iter().try_for_each(|line| writeln!(out, "{}", inline(line)))?;
     }

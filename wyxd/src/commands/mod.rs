@@ -12,6 +12,7 @@ mod draft;
 mod drift;
 mod explain;
 mod imports;
+mod init;
 mod install;
 mod map;
 mod progress;
@@ -42,6 +43,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Write the project's first rules: those of another checker, or those that the code keeps
+    Init(init::Arguments),
     /// List the specs, and the modules that lack one in the order to write them
     Audit(audit::Arguments),
     /// Print a CONCEPT.md for a folder, from how its code is used today
@@ -102,6 +105,7 @@ pub fn run() -> ExitCode {
 
 fn dispatch(command: Command, out: &mut Output) -> Result<ExitCode> {
     match command {
+        Command::Init(arguments) => init::run(arguments, out),
         Command::Audit(arguments) => audit::run(arguments, out),
         Command::Draft(arguments) => draft::run(arguments, out),
         Command::Check(arguments) => check::run(arguments, out),

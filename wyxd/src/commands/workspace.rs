@@ -9,6 +9,8 @@ use wyx_engine::project::Project;
 use wyx_engine::spec::Kind;
 use wyx_proto::Surroundings;
 
+use crate::whole_file;
+
 pub fn root() -> Result<PathBuf> {
     Surroundings::current().root().context("the current folder no longer exists")
 }
@@ -20,6 +22,17 @@ pub fn project() -> Result<&'static Project> {
         bail!("{mistake}");
     }
     Ok(Box::leak(Box::new(project)))
+}
+
+/// Writes each text to its file of the project, or none if one would land outside. A link stays one.
+pub fn write_all(project: &Project, files: &[(&str, &str)]) -> Result<()> {
+    let target = |file: &str| wyx_proto::resolve(&project.root().join(file));
+    if let Some((file, _)) = files.iter().find(|it| !target(it.0).starts_with(project.root())) {
+        bail!("{file} is a link that leaves the project, so it is not written");
+    }
+    files.iter().try_for_each(|(file, text)| {
+        whole_file::write(&target(file), text).with_context(|| format!("cannot write {file}"))
+    })
 }
 
 /// The project's path for one that was typed. It need not exist.

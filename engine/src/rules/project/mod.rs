@@ -11,7 +11,7 @@ mod reach;
 mod rings;
 mod stale_except;
 
-pub use dead_rule::RULE as DEAD_RULE;
+pub use dead_rule::{RULE as DEAD_RULE, is_live};
 pub use focus::Focus;
 pub(super) use from_specs::mistakes as mistakes_in_spec;
 pub(super) use imports::judge as judge_imports;

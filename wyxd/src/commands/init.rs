@@ -1,0 +1,113 @@
+use std::process::ExitCode;
+
+use anyhow::{Result, anyhow};
+use clap::Args;
+use wyx_engine::init::{self, Plan, Section};
+use wyx_engine::project::{baseline, config};
+use wyx_engine::text::{self, inline};
+use wyx_proto::Surroundings;
+
+use super::{Output, progress, workspace};
+
+/// More names than this are in the file, and would only scroll past.
+const MAX_SHOWN: usize = 12;
+
+#[derive(Args)]
+pub struct Arguments {
+    /// Write nothing, and print what wyx.toml would hold
+    #[arg(long)]
+    dry_run: bool,
+}
+
+pub fn run(arguments: Arguments, out: &mut Output) -> Result<ExitCode> {
+    let project = workspace::project()?;
+    anyhow::ensure!(
+        !Surroundings::current().is_too_wide(project.root()),
+        "{} is no project: run this in a project's folder",
+        project.root().display()
+    );
+    let plan = progress::shown(|progress| init::plan(project, progress))
+        .map_err(|cause| anyhow!("{cause}; nothing was written"))?;
+    let files = [(baseline::FILE_NAME, &plan.baseline), (config::FILE_NAME, &plan.config)];
+    let files = files.into_iter().filter_map(|(file, text)| Some((file, text.as_deref()?)));
+    if !arguments.dry_run {
+        // With the baseline first, no hook sees the rules without it.
+        workspace::write_all(project, &Vec::from_iter(files))?;
+    }
+    let mut lines = Vec::from_iter(plan.sections.iter().flat_map(describe));
+    lines.extend(outcome(&plan, project.has_boundaries(), arguments.dry_run));
+    if let Some(text) = plan.config.as_ref().filter(|_| arguments.dry_run) {
+        lines.extend([""].into_iter().chain(text.lines()).map(String::from));
+    }
+    lines.iter().try_for_each(|line| writeln!(out, "{}", inline(line)))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn describe(section: &Section) -> Vec<String> {
+    let (count, mut lines) = (text::count(section.rules.len(), "rule"), Vec::new());
+    match &section.source {
+        Some((peer, file)) => {
+            let known = match section.known {
+                0 => String::new(),
+                known => format!(", besides {known} that {} has already", config::FILE_NAME),
+            };
+            lines.push(format!("Found {count} of {peer} in {file}{known}."));
+            let names = section.rules.iter().map(|rule| &rule.name);
+            lines.extend(
+                Some(text::list(names, MAX_SHOWN))
+                    .filter(|it| !it.is_empty())
+                    .map(|it| format!("  {it}")),
+            );
+        }
+        None if section.rules.is_empty() => {}
+        None => {
+            lines.push(format!("Found {count} that the code already keeps, or nearly:"));
+            let rules = section.rules.iter();
+            lines.extend(rules.map(|it| format!("  {}: {}", it.name, it.remarks.join(" "))));
+        }
+    }
+    if !section.skipped.is_empty() {
+        lines.push("Not carried over:".into());
+        lines.extend(section.skipped.iter().map(|skipped| format!("  {skipped}.")));
+    }
+    lines
+}
+
+fn outcome(plan: &Plan, had_boundaries: bool, is_dry_run: bool) -> Vec<String> {
+    let [wrote, recorded] =
+        if is_dry_run { ["Would write", "Would record"] } else { ["Wrote", "Recorded"] };
+    let has_new_rules = plan.sections.iter().any(|section| !section.rules.is_empty());
+    let mut lines = Vec::new();
+    if !has_new_rules && !had_boundaries {
+        lines.push(
+            "Found no rule that the names of the folders and the imports both bear out. \
+             `wyx-client audit` lists the modules that could have a spec."
+                .into(),
+        );
+    }
+    if plan.sections.iter().any(|section| !section.skipped.is_empty()) {
+        lines.push("Keep the other checker for those, or have your agent translate them with wyx's `translate` skill.".into());
+    }
+    match &plan.config {
+        Some(_) => lines.push(format!("{wrote} {}.", config::FILE_NAME)),
+        None => lines.push(format!("There is nothing to add to {}.", config::FILE_NAME)),
+    }
+    if plan.baseline.is_some() {
+        lines.push(format!(
+            "{recorded} {} in {}, so that only new ones fail. `wyx-client check --all` shows them.",
+            text::count(plan.recorded, "finding"),
+            baseline::FILE_NAME
+        ));
+    }
+    match plan.failing.first() {
+        Some(first) => lines.push(format!(
+            "`wyx-client check` fails on {} that these rules did not bring. The first: {first}",
+            text::count(plan.failing.len(), "problem")
+        )),
+        None if has_new_rules && !is_dry_run => lines.push(
+            "`wyx-client check` passes. Read the rules, commit them, and run `check` in CI.".into(),
+        ),
+        None => {}
+    }
+    lines
+}
