@@ -1,6 +1,7 @@
 //! The daemon and the commands. People reach both through `wyx-client`.
 
 mod address_space;
+mod all_or_none;
 mod commands;
 mod daemon;
 mod direct;

@@ -6,7 +6,7 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 use std::path::Path;
 
 /// The file keeps its permissions and its owner. Missing folders are made.
-pub fn write(file: &Path, text: &str) -> io::Result<()> {
+pub fn write(file: &Path, text: impl AsRef<[u8]>) -> io::Result<()> {
     let folder = file.parent().ok_or(io::ErrorKind::IsADirectory)?;
     // A signal would leave the temporary file behind.
     let _deferred = crate::interrupts::defer()?;
@@ -14,7 +14,7 @@ pub fn write(file: &Path, text: &str) -> io::Result<()> {
     let old = file.metadata().ok();
     let mode = Permissions::from_mode(if old.is_some() { 0o600 } else { 0o666 });
     let mut new = tempfile::Builder::new().permissions(mode).tempfile_in(folder)?;
-    new.write_all(text.as_bytes())?;
+    new.write_all(text.as_ref())?;
     if let Some(old) = old {
         // Only root may give a file away.
         _ = fchown(new.as_file(), Some(old.uid()), Some(old.gid()));

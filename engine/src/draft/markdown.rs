@@ -4,6 +4,9 @@ use crate::{path, text};
 
 pub const MAX_NAMED: usize = 4;
 
+/// Nobody reviews a longer list, and a spec has a limit of size.
+pub const MAX_ENTRIES: usize = 500;
+
 pub fn comment(text: &str) -> String {
     // A browser ends a comment at `--!>` too.
     format!("<!-- {} -->", text::inline(text).replace("--", "-\\-").replace("->", "-\\>"))

@@ -174,6 +174,16 @@ pub trait Language: Sync {
     /// package's `exports`. `None` if the language guards its internals by itself.
     fn entry_files<'t>(&self, tree: &'t Tree, dir: &'t Dir) -> Option<Vec<&'t File>>;
 
+    /// What the language itself says of who may import the file.
+    fn visibility(&self, _tree: &Tree, _file: &File) -> Visibility {
+        Visibility::Unstated
+    }
+
+    /// Whether a method may stand in another file than its type.
+    fn has_detached_methods(&self) -> bool {
+        false
+    }
+
     /// What the file at `from` would write to import `target`: `../orders/service`, `shop.orders`.
     fn specifier(&self, tree: &Tree, from: &str, target: &File) -> String;
 
@@ -193,6 +203,16 @@ pub trait Scanned {
     fn abridged_outline(&mut self) -> Option<Outline> {
         None
     }
+}
+
+#[derive(PartialEq, Eq)]
+pub enum Visibility {
+    Unstated,
+    /// It goes with the other files of its folder, and each name has its own mark.
+    Package,
+    Public,
+    /// The file at this path declares it, or a module around it, without `pub`.
+    PrivateTo(String),
 }
 
 pub enum Exports {

@@ -25,6 +25,11 @@ pub struct Layout<'t> {
     pub source_roots: Vec<&'t str>,
 }
 
+/// Whether there is source in or below `dir`, tests aside.
+pub fn has_code(dir: &Dir) -> bool {
+    Shape::of(dir).code > 0
+}
+
 /// The subfolders that may be modules, or hold some.
 fn children(dir: &Dir) -> impl Iterator<Item = &Dir> {
     let shape = Shape::of(dir);

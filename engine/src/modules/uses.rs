@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
 
-use crate::graph::{self, Target};
+use crate::graph::{self, Edge, Target};
 use crate::lang::{self, Place};
 use crate::path;
 use crate::progress::Progress;
@@ -29,14 +29,37 @@ pub fn home<'a>(project: &Project, file: &'a File) -> &'a str {
 
 /// The uses come in the order of `files`.
 pub fn all<'a>(project: &'a Project, files: &[&'a File], progress: &Progress) -> Vec<Use<'a>> {
+    with_tests(project, files, progress).0
+}
+
+/// The same, and then those of the test files that `files` import, which `check` judges too.
+pub fn judged<'a>(project: &'a Project, files: &[&'a File], progress: &Progress) -> Vec<Use<'a>> {
+    let (mut uses, tests) = with_tests(project, files, progress);
+    for test in graph::with_their_imports(&project.tree, tests) {
+        uses.extend(of(project, test, graph::shipped_edges(&project.tree, test)));
+    }
+    uses
+}
+
+fn with_tests<'a>(
+    project: &'a Project,
+    files: &[&'a File],
+    progress: &Progress,
+) -> (Vec<Use<'a>>, Vec<&'a File>) {
     // The catalog is built here because it uses all cores itself.
     project.catalog();
     progress.total.fetch_add(files.len(), Relaxed);
-    let counted = files.par_iter().inspect(|_| _ = progress.done.fetch_add(1, Relaxed));
-    counted.flat_map_iter(|file| of(project, file)).collect()
+    let read = |file: &&'a File| {
+        progress.done.fetch_add(1, Relaxed);
+        let edges = graph::production_edges(&project.tree, file);
+        let tests = graph::tests_among(&project.tree, &edges);
+        (of(project, file, edges), tests)
+    };
+    let (uses, tests): (Vec<_>, Vec<_>) = files.par_iter().map(read).unzip();
+    (uses.into_iter().flatten().collect(), tests.concat())
 }
 
-fn of<'a>(project: &'a Project, file: &'a File) -> Vec<Use<'a>> {
+fn of<'a>(project: &'a Project, file: &'a File, edges: Vec<Edge<'a>>) -> Vec<Use<'a>> {
     let from = home(project, file);
     let used = |place: Place<'a>, names| {
         let to = match place {
@@ -47,7 +70,7 @@ fn of<'a>(project: &'a Project, file: &'a File) -> Vec<Use<'a>> {
     };
     let mut uses = Vec::new();
     let has_concepts = !project.catalog().specs().is_empty();
-    for edge in graph::production_edges(&project.tree, file) {
+    for edge in edges {
         let Target::Project { entered, origin } = edge.target else { continue };
         // The rules look through a file that has no owner, to where its names come from.
         if project.owner_of_place(entered).is_none() {

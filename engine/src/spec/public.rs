@@ -16,10 +16,11 @@ impl Index {
     pub fn of(globs: &[Item]) -> Index {
         let mut index = Index::default();
         for (position, Item { text, .. }) in globs.iter().enumerate() {
+            let text = text.trim_start_matches('!');
             if text.contains(['*', '?', '[', '{', '\\', '!']) || text.contains("..") {
                 index.patterns.push(position);
             } else {
-                index.plain.insert(text.as_str().into(), position);
+                index.plain.insert(text.into(), position);
             }
         }
         index
@@ -41,11 +42,17 @@ impl Spec {
             || lang::headed_folder(path) == Some(self.folder())
     }
 
+    /// Whether `public files` has this very path, and does not take it out by name afterwards.
+    pub fn lists_by_name(&self, relative: &str) -> bool {
+        let glob = self.public.plain.get(relative).zip(self.public_files.as_ref());
+        glob.is_some_and(|(at, globs)| !globs[*at].text.starts_with('!'))
+    }
+
     /// A file that is listed by its own path stays public under "Internal: `*`".
-    fn calls_internal(&self, path: &str) -> bool {
+    pub fn calls_internal(&self, path: &str) -> bool {
         let own_path = path::inside(path, self.folder()).unwrap_or(path);
-        let is_named = self.public.plain.contains_key(own_path);
-        !is_named && self.internal_files.iter().any(|glob| self.glob_covers(&glob.text, path))
+        !self.lists_by_name(own_path)
+            && self.internal_files.iter().any(|glob| self.glob_covers(&glob.text, path))
     }
 
     /// A glob names files, or a folder and all below it. One written from the root is understood.

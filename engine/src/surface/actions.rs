@@ -62,7 +62,8 @@ pub(super) struct Candidate<'t> {
 
 /// The likely homes of an action come first.
 pub(super) fn candidates<'p>(project: &'p Project, spec: &Spec) -> Vec<Candidate<'p>> {
-    let may_import = |file: &File| spec.public_files.is_none() || spec.lists_as_public(file.path());
+    let may_import =
+        |file: &File| spec.public_files.is_none() || super::is_listed(&project.tree, spec, file);
     let entries = super::entry_files(project, spec);
     let is_entry = |file: &File| entries.iter().any(|entry| entry.path() == file.path());
     let candidate =

@@ -8,6 +8,9 @@ mod offer;
 mod prefilter;
 mod replacement;
 
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 pub use actions::{Status, statuses};
@@ -20,7 +23,7 @@ use crate::lang::{self, Language, Symbol};
 use crate::project::Project;
 use crate::spec::Spec;
 use crate::text;
-use crate::tree::{File, Query, TreeSlot, unrecorded};
+use crate::tree::{File, Query, Tree, TreeSlot, unrecorded};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -79,7 +82,7 @@ impl Surface {
                 || exports::offers_any(tree, file, &spec.actions)
         };
         match self {
-            Surface::Stated => spec.lists_as_public(file.path()),
+            Surface::Stated => is_listed(tree, spec, file),
             Surface::None => true,
             Surface::Inferred => {
                 IS_INFERRED.get(tree, &(key_of(spec), text::digest(file.path())), is_inferred)
@@ -94,6 +97,23 @@ impl Surface {
             Surface::None => "none",
         }
     }
+}
+
+/// Under `public files`, this also stands for the files that the package exports.
+pub const EXPORTS_MANIFEST: &str = "package.json";
+
+/// Whether the spec's `public files` cover `file`.
+pub fn is_listed(tree: &Tree, spec: &Spec, file: &File) -> bool {
+    static EXPORTED: TreeSlot<String, Arc<FxHashSet<String>>> = TreeSlot::new();
+    let exported = || {
+        let language = lang::of("index.js").zip(tree.dir(spec.folder()));
+        let entries = language.and_then(|(language, dir)| language.entry_files(tree, dir));
+        Arc::new(entries.iter().flatten().map(|entry| entry.path().into()).collect())
+    };
+    spec.lists_as_public(file.path())
+        || spec.lists_by_name(EXPORTS_MANIFEST)
+            && !spec.calls_internal(file.path())
+            && EXPORTED.get(tree, spec.folder(), exported).contains(file.path())
 }
 
 /// The digests of a spec's path and text.

@@ -65,7 +65,10 @@ fn write_text(out: &mut Output, audit: &Audit<'_>) -> io::Result<()> {
     section(out, "Pipeline candidates", audit.pipeline_candidates.iter().flat_map(evidence))?;
     section(out, "Sync candidates", audit.sync_candidates.iter().flat_map(evidence))?;
     if outermost().next().is_some() {
-        writeln!(out, "\n`wyx-client draft FOLDER` prints a first CONCEPT.md for a module.")?;
+        writeln!(
+            out,
+            "\n`wyx-client draft --all` saves a first CONCEPT.md for each, and `draft --write FOLDER` for one."
+        )?;
     }
     Ok(())
 }

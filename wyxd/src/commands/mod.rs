@@ -47,7 +47,7 @@ enum Command {
     Init(init::Arguments),
     /// List the specs, and the modules that lack one in the order to write them
     Audit(audit::Arguments),
-    /// Print a CONCEPT.md for a folder, from how its code is used today
+    /// Print or save a first CONCEPT.md for a module, or for all, from how the code is used today
     Draft(draft::Arguments),
     /// Judge the project's imports by its rules and specs
     Check(check::Arguments),

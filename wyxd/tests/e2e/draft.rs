@@ -83,12 +83,14 @@ fn a_draft_offers_what_is_used_in_each_language() {
         let pay = save(&project, &format!("{root}/pay"));
         let orders = save(&project, &format!("{root}/orders"));
         let actions: Vec<_> = orders.actions.iter().map(|it| it.text.to_lowercase()).collect();
-        assert_eq!(actions, ["add", "total"], "{door}");
+        assert_eq!(actions, ["total", "add"], "{door}");
+        // Only TypeScript and Python leave it open what is visible.
+        let is_listed = door.ends_with(".ts") || door.ends_with(".py");
         let public: Vec<_> = orders.public_files.iter().flatten().map(|it| &it.text).collect();
-        assert_eq!(public, [door]);
+        assert_eq!(public, [if is_listed { door } else { "**" }]);
         let heads: Vec<_> = pay.dependencies.iter().flatten().map(|it| &it.head).collect();
         assert_eq!(heads, ["Orders"], "{door}");
-        assert_has!(project.read(&orders.path), &format!("- `{door}` <!-- used by Pay -->"));
+        assert_has!(project.read(&orders.path), "<!-- method of Cart, which is used by Pay -->");
         assert_eq!(findings(&project), [""; 0], "{door}");
     }
 }
@@ -116,7 +118,7 @@ fn a_very_wide_surface_is_listed_by_folder() {
     names.iter().for_each(|name| project.write(&format!("{name}.py"), ""));
     let import = |name: &String| format!("import {}\n", name.replace('/', "."));
     project.write("main.py", names.iter().map(import).collect::<String>());
-    assert_eq!(save(&project, "icons").public_files.unwrap().len(), 2);
+    assert_eq!(save(&project, "icons").public_files.unwrap().len(), 1);
     assert_eq!(findings(&project), [""; 0]);
 }
 
@@ -140,7 +142,7 @@ fn remarks_name_the_specs_to_change_and_declare_nothing() {
     let spec = save(&project, "log");
     assert_has!(
         project.read(&spec.path),
-        "must now declare Log under `## dependencies`: a/CONCEPT.md and c/CONCEPT.md.",
+        "must now declare it under `## dependencies`: a/CONCEPT.md and c/CONCEPT.md.",
         "3 of the 3 other modules use it",
     );
     assert!(!spec.is_shared && spec.dependencies.unwrap().is_empty());
@@ -238,14 +240,28 @@ const NAMES: [&str; 30] = [
 
 #[test]
 fn drafts_pass_in_any_order_and_for_any_choice_of_folders() {
-    for seed in 0..100 {
+    for seed in 0..120 {
         let mut rng = Rng::with_seed(seed);
         let project = Project::new("");
         let (mut folders, files) = random_code(&project, &mut rng);
         rng.shuffle(&mut folders);
         folders.truncate(rng.usize(folders.len() / 2..=folders.len()));
-        if seed % 2 == 0 {
+        if seed % 4 == 0 {
             folders.iter().for_each(|folder| _ = save(&project, folder));
+        } else if seed % 4 == 1 {
+            // These declare nothing, so each line that they come to need has to be added.
+            let (by_hand, rest) = folders.split_at(1);
+            project.write(&format!("{}/CONCEPT.md", by_hand[0]), "## dependencies\nNone");
+            for batch in rest.chunks(rng.usize(1..4)) {
+                let batch = batch.iter().map(String::as_str);
+                let run = project
+                    .run(&Vec::from_iter(["draft", "--write", "--"].into_iter().chain(batch)));
+                assert_eq!((run.code, &*run.stderr), (0, ""), "seed {seed}");
+            }
+            folders.remove(0);
+        } else if seed % 4 == 2 {
+            assert_eq!(project.run(&["draft", "--all"]).code, 0);
+            folders.retain(|folder| project.root.join(folder).join("CONCEPT.md").exists());
         } else {
             let drafts: Vec<_> = folders.iter().map(|folder| draft(&project, folder)).collect();
             for (folder, text) in folders.iter().zip(drafts) {
@@ -267,7 +283,7 @@ fn drafts_pass_in_any_order_and_for_any_choice_of_folders() {
             let path = format!("{folder}/CONCEPT.md");
             let spec = Spec::parse(&path, &project.read(&path));
             assert!(!spec.lists_as_public(&format!("{folder}/unused/secret.file.ts")));
-            assert!(!spec.is_shared && spec.couplings.is_empty() && spec.dependencies.is_some());
+            assert!(spec.couplings.is_empty() && spec.dependencies.is_some());
         }
     }
 }
@@ -292,6 +308,9 @@ fn random_code(project: &Project, rng: &mut Rng) -> (Vec<String>, Vec<String>) {
             text += &format!("import {{ f{other} }} from {}\n", serde_json::json!(way));
         }
         project.write(file, text);
+    }
+    for (index, folder) in folders.iter().enumerate() {
+        project.write(&format!("{folder}/unused/secret.file.ts"), format!("const a = {index}"));
     }
     (folders.into_iter().collect(), files)
 }

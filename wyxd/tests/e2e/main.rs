@@ -13,6 +13,8 @@ mod coverage;
 mod daemon;
 mod docs;
 mod draft;
+mod draft_later;
+mod draft_write;
 mod drift;
 mod guard;
 mod hooks;

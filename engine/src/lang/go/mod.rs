@@ -14,6 +14,7 @@ use rustc_hash::FxHashSet;
 use super::reader::{Dialect, Tokens, header};
 use super::{
     Exports, Import, Imports, Language, Outline, Place, Problem, Resolution, Scanned, Target,
+    Visibility,
 };
 use crate::path;
 use crate::tree::{Dir, File, Query, Tree, TreeSlot, digest_of, unrecorded};
@@ -109,6 +110,14 @@ impl Language for Go {
 
     fn entry_files<'t>(&self, _: &'t Tree, _: &'t Dir) -> Option<Vec<&'t File>> {
         None
+    }
+
+    fn visibility(&self, _: &Tree, _: &File) -> Visibility {
+        Visibility::Package
+    }
+
+    fn has_detached_methods(&self) -> bool {
+        true
     }
 
     fn specifier(&self, tree: &Tree, _: &str, target: &File) -> String {

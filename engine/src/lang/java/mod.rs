@@ -11,7 +11,7 @@ mod roots;
 use std::ops::Range;
 
 use super::reader::{Dialect, Tokens, header, is_capitalised};
-use super::{Import, Imports, Language, Outline, Problem, Resolution, Scanned};
+use super::{Import, Imports, Language, Outline, Problem, Resolution, Scanned, Visibility};
 use crate::lang::test_code;
 use crate::path;
 use crate::tree::{Dir, File, Tree};
@@ -122,6 +122,10 @@ impl Language for Java {
     /// A package has no entry file, but nothing guards its public types either.
     fn entry_files<'t>(&self, _: &'t Tree, _: &'t Dir) -> Option<Vec<&'t File>> {
         Some(Vec::new())
+    }
+
+    fn visibility(&self, _: &Tree, _: &File) -> Visibility {
+        Visibility::Package
     }
 
     fn specifier(&self, tree: &Tree, _: &str, target: &File) -> String {

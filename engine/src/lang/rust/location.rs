@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::cargo::Package;
-use super::names::{Declaration, Inline, Names};
+use super::names::{Declaration, Inline, Meaning, Names};
 use crate::tree::{File, Tree, TreeSlot};
 use crate::{path, text};
 
@@ -56,6 +56,25 @@ impl Location {
 /// The way to the file from its crate's root, each name after `::`.
 pub fn module_path(tree: &Tree, package: &Package, file: &str) -> String {
     Search::new(tree, package).search(file).module_path
+}
+
+/// The nearest file above this one that declares it, or a module around it, without `pub`.
+pub fn hider(tree: &Tree, file: &File) -> Option<String> {
+    let package = Package::holding(tree, path::parent(file.path()));
+    let mut child = file.path().to_string();
+    for _ in 0..MAX_ANCESTORS {
+        let (parent, holder) = Location::of(tree, &package, &child).parent.clone()?;
+        let declaring = tree.file(&parent)?;
+        let name = path::name(conventional(&child));
+        let mut meanings = Names::of(tree, declaring).get(declaring, holder, name);
+        if meanings
+            .any(|(entry, meaning)| matches!(meaning, Meaning::Module(_)) && !entry.is_public)
+        {
+            return Some(parent);
+        }
+        child = parent;
+    }
+    None
 }
 
 impl<'a> Search<'a> {

@@ -14,7 +14,7 @@ mod syntax;
 use std::ops::Range;
 
 use super::reader::{Dialect, Tokens, is_capitalised};
-use super::{Import, Imports, Language, Outline, Problem, Resolution, Scanned};
+use super::{Import, Imports, Language, Outline, Problem, Resolution, Scanned, Visibility};
 use crate::path;
 use crate::tree::{Dir, File, Tree};
 use cargo::Package;
@@ -123,6 +123,14 @@ impl Language for Rust {
         let mut files: Vec<&File> = paths.filter_map(|path| tree.file(&path)).collect();
         files.dedup_by_key(|file| file.path());
         Some(files)
+    }
+
+    fn visibility(&self, tree: &Tree, file: &File) -> Visibility {
+        location::hider(tree, file).map_or(Visibility::Public, Visibility::PrivateTo)
+    }
+
+    fn has_detached_methods(&self) -> bool {
+        true
     }
 
     fn specifier(&self, tree: &Tree, from: &str, target: &File) -> String {

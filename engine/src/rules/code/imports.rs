@@ -8,7 +8,7 @@ use crate::lang::{self, Import, Place, Symbol, SymbolKind};
 use crate::project::Project;
 use crate::rules::{self, Cause, ConceptRef, Excuse, Finding, Rule, Severity, coupling};
 use crate::spec::Spec;
-use crate::surface::Surface;
+use crate::surface::{self, Surface};
 use crate::tree::{File, Query, Tree, digest_of, unrecorded};
 
 pub const REACH_IN: Rule =
@@ -131,7 +131,8 @@ static HAS_EACH_KIND: Query = Query {
     name: "public and internal files",
     ask: |tree, spec, folder| {
         let found = tree.file(spec).zip(tree.dir(folder));
-        let kinds = found.map(|(spec, dir)| by_surface(Spec::of(tree, spec), Place::Folder(dir)));
+        let kinds =
+            found.map(|(spec, dir)| by_surface(tree, Spec::of(tree, spec), Place::Folder(dir)));
         digest_of(kinds.map(|(public, internal)| (public.is_empty(), internal.is_empty())))
     },
 };
@@ -145,16 +146,16 @@ fn public_and_internal<'a>(tree: &Tree, crossing: &Crossing<'a>) -> Option<(File
     to.public_files.as_ref()?;
     if let Place::Folder(dir) = place {
         tree.depend_on(&HAS_EACH_KIND, &to.path, dir.path());
-        let (public, internal) = unrecorded(|| by_surface(to, place));
+        let (public, internal) = unrecorded(|| by_surface(tree, to, place));
         if public.is_empty() || internal.is_empty() {
             return Some((public, internal));
         }
     }
-    Some(by_surface(to, place))
+    Some(by_surface(tree, to, place))
 }
 
-fn by_surface<'a>(spec: &Spec, place: Place<'a>) -> (Files<'a>, Files<'a>) {
-    graph::files_of(place).into_iter().partition(|file| spec.lists_as_public(file.path()))
+fn by_surface<'a>(tree: &Tree, spec: &Spec, place: Place<'a>) -> (Files<'a>, Files<'a>) {
+    graph::files_of(place).into_iter().partition(|file| surface::is_listed(tree, spec, file))
 }
 
 fn takes_behaviour_past_inferred_surface(project: &Project, crossing: &Crossing<'_>) -> bool {

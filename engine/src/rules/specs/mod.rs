@@ -15,6 +15,8 @@ mod unused_dependency;
 use itertools::Itertools;
 use rayon::prelude::*;
 
+pub use unknown_action::means_action;
+
 use super::{Finding, Rule, Verdict};
 use crate::graph::Crossing;
 use crate::project::Project;

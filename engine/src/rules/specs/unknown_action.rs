@@ -33,7 +33,7 @@ pub fn judge(project: &Project, spec: &Spec) -> Vec<Finding> {
 }
 
 /// In prose, `order.total` is a field and `orders.filter(paid)` is a list.
-fn means_action(reference: &Reference, concept: &Spec) -> bool {
+pub fn means_action(reference: &Reference, concept: &Spec) -> bool {
     let is_proper_name =
         reference.concept.starts_with(char::is_uppercase) || reference.concept == concept.name;
     let is_state = || {
