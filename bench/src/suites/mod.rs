@@ -3,6 +3,7 @@
 mod changes;
 mod check;
 mod commands;
+mod draft;
 mod hooks;
 mod installs;
 mod judge;
@@ -23,13 +24,14 @@ use crate::trees::{Site, Tree};
 
 type Suite = (&'static str, fn(&Bench));
 
-pub const ALL: [Suite; 9] = [
+pub const ALL: [Suite; 10] = [
     ("hooks", hooks::run),
     ("judge", judge::run),
     ("changes", changes::run),
     ("check", check::run),
     ("rules", rules::run),
     ("commands", commands::run),
+    ("draft", draft::run),
     ("memory", memory::run),
     ("text", text::run),
     ("installs", installs::run),
