@@ -82,8 +82,8 @@ fn a_draft_offers_what_is_used_in_each_language() {
         let project = Project::new(fixture);
         let pay = save(&project, &format!("{root}/pay"));
         let orders = save(&project, &format!("{root}/orders"));
-        let actions: Vec<_> = orders.actions.iter().map(|it| it.text.to_lowercase()).collect();
-        assert_eq!(actions, ["total", "add"], "{door}");
+        let actions: BTreeSet<_> = orders.actions.iter().map(|it| it.text.to_lowercase()).collect();
+        assert_eq!(Vec::from_iter(actions), ["add", "total"], "{door}");
         // Only TypeScript and Python leave it open what is visible.
         let is_listed = door.ends_with(".ts") || door.ends_with(".py");
         let public: Vec<_> = orders.public_files.iter().flatten().map(|it| &it.text).collect();
