@@ -2,13 +2,16 @@
 //! from here.
 
 mod crossing;
+mod cuts;
 mod cycles;
 mod edge;
 mod exports;
 mod imported_tests;
 mod network;
+mod ways;
 
 pub use crossing::{Crossing, crossings, first_owned, split_concept, takes_only_types};
+pub use cuts::{Cycle, Weight, cycles_with_cuts};
 pub use cycles::cycles;
 pub use edge::{
     Edge, Target, edges, files_of, is_declared_test, is_production, production_edges,
@@ -17,3 +20,4 @@ pub use edge::{
 pub use exports::{Export, Meaning, exported_names, passed_on, trace};
 pub use imported_tests::{imported_tests, tests_among, tests_imported_by, with_their_imports};
 pub use network::{Direction, Link, Network, Node, NodeId, Space, Step};
+pub use ways::{Onward, towards};

@@ -89,7 +89,7 @@ impl Chart {
 }
 
 fn is_alarm(edge: &Edge) -> bool {
-    edge.is_in_cycle || edge.is_undeclared
+    edge.breaks_cycle || edge.is_undeclared
 }
 
 /// `members`, and as many of `arrows` as fit, with the nodes at their other ends.
@@ -133,7 +133,7 @@ pub fn detail(
     }
     let label_chars = MAX_LABEL_CHARS / if arrows.len() > CROWDED_ARROWS { 2 } else { 1 };
     for ((from, to), edge) in arrows {
-        let marks = [(edge.is_undeclared, "undeclared"), (edge.is_in_cycle, "cycle")];
+        let marks = [(edge.is_undeclared, "undeclared"), (edge.breaks_cycle, "cycle")];
         let marks = marks.into_iter().filter(|mark| mark.0).map(|mark| mark.1);
         let words: Vec<&str> = marks.chain(edge.labels.iter().map(String::as_str)).collect();
         let line = if matches!(edge.basis, Basis::KnownCoupling | Basis::Undeclared) {

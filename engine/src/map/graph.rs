@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use crate::graph::{Cycle, Weight, cycles_with_cuts};
 use crate::spec::Spec;
 use crate::{path, text};
 
@@ -39,9 +40,10 @@ pub enum Basis {
 pub struct Edge {
     pub basis: Basis,
     pub labels: Vec<String>,
-    /// An import between the two counts towards a cycle in `check`.
-    pub can_cycle: bool,
-    pub is_in_cycle: bool,
+    /// The imports between the two that count towards a cycle in `check`.
+    pub closing_imports: usize,
+    /// It is one of the few without which there would be no cycle.
+    pub breaks_cycle: bool,
     /// Some import is covered by no declaration and no known coupling.
     pub is_undeclared: bool,
 }
@@ -68,7 +70,7 @@ pub struct Graph<'p> {
     /// The key is the provider and the consumer.
     pub edges: BTreeMap<(Id, Id), Edge>,
     pub flows: Vec<Flow>,
-    pub cycles: Vec<Vec<Id>>,
+    pub cycles: Vec<Cycle>,
     pub specs: Vec<&'p Spec>,
     ids: HashMap<(Shape, &'p str, String), Id>,
 }
@@ -108,15 +110,20 @@ impl<'p> Graph<'p> {
     }
 
     pub fn mark_cycles(&mut self) {
-        let needs = self.edges.iter().filter(|(_, edge)| edge.can_cycle).map(|(ends, _)| *ends);
-        self.cycles = crate::graph::cycles(needs);
-        let cycle_of: HashMap<Id, usize> = (self.cycles.iter().enumerate())
-            .flat_map(|(cycle, members)| members.iter().map(move |id| (*id, cycle)))
+        let weight =
+            |edge: &Edge| Weight { imports: edge.closing_imports, is_at_fault: edge.is_undeclared };
+        let needs = self.edges.iter().filter(|(_, edge)| edge.closing_imports > 0);
+        self.cycles =
+            cycles_with_cuts(&Vec::from_iter(needs.map(|(ends, it)| (*ends, weight(it)))));
+        let cycle_of: HashMap<Id, &Cycle> = (self.cycles.iter())
+            .flat_map(|cycle| cycle.members.iter().map(move |id| (*id, cycle)))
             .collect();
-        self.edges.retain(|(provider, consumer), edge| {
-            let cycle = cycle_of.get(provider);
-            edge.is_in_cycle = edge.can_cycle && cycle.is_some() && cycle == cycle_of.get(consumer);
-            edge.is_in_cycle || edge.basis != Basis::Allowed
+        self.edges.retain(|ends @ (provider, consumer), edge| {
+            let cycle = cycle_of.get(provider).filter(|cycle| {
+                edge.closing_imports > 0 && cycle.members.binary_search(consumer).is_ok()
+            });
+            edge.breaks_cycle = cycle.is_some_and(|cycle| cycle.cuts.binary_search(ends).is_ok());
+            cycle.is_some() || edge.basis != Basis::Allowed
         });
     }
 

@@ -63,7 +63,7 @@ pub fn add<'p>(
         if basis == Basis::Undeclared || path::is_inside(&to.path, graph.folder) {
             let (provider, consumer) = (graph.concept(to), graph.concept(from));
             let edge = graph.connect(provider, consumer, basis, "");
-            edge.can_cycle |= can_cycle;
+            edge.closing_imports += usize::from(can_cycle);
             edge.is_undeclared |= basis == Basis::Undeclared;
         }
     }

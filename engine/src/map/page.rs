@@ -125,9 +125,13 @@ impl Page<'_, '_> {
                 self.names[*consumer], self.names[*provider]
             )
         });
-        let cycles = self.graph.cycles.iter().map(|members| {
-            let names = list(members.iter().map(|id| &self.names[*id]), MAX_LISTED);
-            format!("- **Cycle:** {names} depend on each other.\n")
+        let cycles = self.graph.cycles.iter().map(|cycle| {
+            let names = list(cycle.members.iter().map(|id| &self.names[*id]), MAX_LISTED);
+            let cut = |(provider, consumer): &(Id, Id)| {
+                format!("of {} in {}", self.names[*provider], self.names[*consumer])
+            };
+            let cuts = list(cycle.cuts.iter().map(cut), MAX_LISTED);
+            format!("- **Cycle:** {names} depend on each other. To break it, remove the imports {cuts}.\n")
         });
         let items: String = cycles.chain(undeclared).collect();
         (!items.is_empty()).then(|| format!("{ALARMS}\n\n{items}"))

@@ -156,3 +156,16 @@ fn a_dense_project_with_long_names_stays_within_mermaids_limits() {
         assert_has!(map, &format!("| [{}]", name(index)));
     }
 }
+
+#[test]
+fn only_the_fewest_imports_that_break_a_cycle_are_marked() {
+    let project = Project::new(concat!(
+        "--- a/CONCEPT.md\n# A\n## dependencies\n- B\n--- b/CONCEPT.md\n# B\n## dependencies\n- C\n",
+        "--- c/CONCEPT.md\n# C\n## dependencies\n- A\n",
+        "--- a/x.ts\nimport '../b/x';\n--- a/y.ts\nimport '../b/x';\n--- b/x.ts\nimport '../c/x';\n",
+        "--- c/x.ts\nimport '../a/x';\nimport '../a/y';\n",
+    ));
+    let map = drawn(&project);
+    assert_has!(map, "nB --> nA", "nC -->|\"cycle\"| nB", "nA --> nC", "linkStyle 2 ");
+    assert_has!(map, "A, B and C depend on each other. To break it, remove the imports of C in B.");
+}

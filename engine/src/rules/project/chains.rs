@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::focus::MAX_RING_SEARCHES;
 use super::{Focus, imports, links, rings};
-use crate::graph::{Direction, Network, NodeId, Space, Step};
+use crate::graph::{self, Direction, Network, NodeId, Onward, Space, Step};
 use crate::lang;
 use crate::policy::{Binding, Constraint, Location, Policy, Rule, Stance};
 use crate::project::Project;
@@ -170,15 +170,6 @@ struct Search<'n, 's> {
     ends: BTreeMap<&'n str, BTreeSet<NodeId>>,
 }
 
-/// The way on from one file towards an end.
-#[derive(Clone, Copy)]
-struct Onward {
-    distance: usize,
-    next: NodeId,
-    line: u32,
-    end: NodeId,
-}
-
 impl<'n, 's> Search<'n, 's> {
     fn from(
         files: &'s Files<'n>,
@@ -222,7 +213,8 @@ impl<'n, 's> Search<'n, 's> {
     fn findings(&self, project: &Project) -> Vec<Finding> {
         let (network, mut findings) = (self.files.network, Vec::new());
         for (holder, ends) in &self.ends {
-            let onward = self.towards(ends);
+            let onward =
+                graph::towards(ends.iter().copied(), &self.importers, |it| network.name(it));
             let mut shortest: FxHashMap<(usize, u32), NodeId> = FxHashMap::default();
             let rank = |node: NodeId| (onward[&node].distance, network.name(node));
             for (node, way) in &onward {
@@ -244,30 +236,6 @@ impl<'n, 's> Search<'n, 's> {
         findings
     }
 
-    /// A search backwards from `ends`, level by level. Of equal ways, that through the first name wins.
-    fn towards(&self, ends: &BTreeSet<NodeId>) -> FxHashMap<NodeId, Onward> {
-        let mut onward: FxHashMap<NodeId, Onward> = FxHashMap::default();
-        let mut level = Vec::from_iter(ends.iter().map(|end| (*end, *end)));
-        for distance in 1.. {
-            level.sort_by_key(|(node, _)| self.files.network.name(*node));
-            for (next, end) in std::mem::take(&mut level) {
-                for (node, line) in self.importers.get(&next).into_iter().flatten() {
-                    let way = onward.entry(*node).or_insert_with(|| {
-                        level.push((*node, end));
-                        Onward { distance, next, line: *line, end }
-                    });
-                    if way.next == next {
-                        way.line = way.line.min(*line);
-                    }
-                }
-            }
-            if level.is_empty() {
-                break;
-            }
-        }
-        onward
-    }
-
     fn finding(
         &self,
         project: &Project,
@@ -275,7 +243,7 @@ impl<'n, 's> Search<'n, 's> {
         line: u32,
         first: NodeId,
         holder: &str,
-        onward: &FxHashMap<NodeId, Onward>,
+        onward: &FxHashMap<NodeId, Onward<NodeId>>,
     ) -> Option<Finding> {
         let (network, (importer, binding)) = (self.files.network, &self.sources[source]);
         let hop = |from, line, to| Hop {
