@@ -24,3 +24,4 @@ pub mod spec;
 pub mod surface;
 pub mod text;
 pub mod tree;
+pub mod why;

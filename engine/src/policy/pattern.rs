@@ -105,7 +105,7 @@ impl Pattern {
     }
 
     /// Whether it could name an import with this specifier, if that leads into the project.
-    pub(super) fn may_name_own(&self, specifier: &str) -> bool {
+    pub fn may_name_own(&self, specifier: &str) -> bool {
         self.packages
             .iter()
             .any(|name| name != ANY_PACKAGE && Package::may_start_alike(specifier, name))

@@ -60,12 +60,7 @@ impl Diagnostic {
     pub fn of(project: &Project, finding: &Finding) -> Diagnostic {
         let Advice { mut help, replacement } = advice::on(project, finding);
         let chain = hops(finding);
-        help.extend(
-            chain
-                .iter()
-                .take(MAX_LISTED_HOPS)
-                .map(|it| format!("{}:{} imports {}.", it.file, it.line, it.target)),
-        );
+        help.extend(chain.iter().take(MAX_LISTED_HOPS).map(|it| format!("{it}.")));
         if let Some(rest @ 1..) = chain.len().checked_sub(MAX_LISTED_HOPS) {
             help.push(format!("And {rest} more: `check --format json` has all under `chain`."));
         }

@@ -107,6 +107,12 @@ pub struct Hop {
     pub target: String,
 }
 
+impl std::fmt::Display for Hop {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}:{} imports {}", self.file, self.line, self.target)
+    }
+}
+
 /// One concept's import of another.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Dependency {

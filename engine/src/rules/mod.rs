@@ -18,7 +18,9 @@ pub use diagnostic::{Diagnostic, headline};
 pub use finding::{Breach, Cause, ConceptRef, Dependency, Excuse, Finding, Hop, Rule, sort};
 pub use permission::{Ban, Permission, ban, permission};
 pub use unjudged::{Unjudged, UnjudgedKind};
-pub use verdict::{Verdict, crossings_of, is_judged, judge_code, judge_file, may_be_judged};
+pub use verdict::{
+    Verdict, crossings_of, is_judged, judge_code, judge_file, may_be_judged, unjudged_in,
+};
 
 pub fn all() -> impl Iterator<Item = Rule> {
     code::RULES

@@ -67,7 +67,8 @@ fn judge_test<'a>(project: &'a Project, file: &'a File) -> Verdict<'a> {
     verdict
 }
 
-fn unjudged_in(tree: &Tree, file: &File, edges: &[Edge<'_>]) -> Vec<Unjudged> {
+/// Why the file, or some of its `edges`, cannot be followed.
+pub fn unjudged_in(tree: &Tree, file: &File, edges: &[Edge<'_>]) -> Vec<Unjudged> {
     let problem = unrecorded(|| lang::imports(tree, file)).problem.as_ref();
     let mut unjudged = Vec::from_iter(problem.map(|problem| Unjudged::file(file.path(), problem)));
     for edge in edges {

@@ -170,7 +170,8 @@ impl Catalog {
         self.nearest(name, from).first().copied()
     }
 
-    fn namesakes(&self, name: &str) -> impl Iterator<Item = &Arc<Spec>> + Clone + use<'_> {
+    /// The concepts that have `name` as their title or folder.
+    pub fn namesakes(&self, name: &str) -> impl Iterator<Item = &Arc<Spec>> + Clone + use<'_> {
         let indexes = self.by_name.get(&key(name)).map_or(&[][..], Vec::as_slice);
         indexes.iter().map(|index| &self.specs[*index])
     }

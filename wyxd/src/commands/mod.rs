@@ -20,6 +20,7 @@ mod rules;
 mod status;
 mod stdout;
 mod stop;
+mod why;
 mod workspace;
 
 use std::io::{self, BufWriter, Write};
@@ -59,6 +60,8 @@ enum Command {
     Map(map::Arguments),
     /// Show who owns a file, what it may import and what the agent is told there
     Explain(explain::Arguments),
+    /// Show the shortest chains of imports from one concept, path or package to another
+    Why(why::Arguments),
     /// List every import and where it resolves
     Imports(imports::Arguments),
     /// Print all boundaries as a rules file, for a host to load at launch
@@ -114,6 +117,7 @@ fn dispatch(command: Command, out: &mut Output) -> Result<ExitCode> {
         Command::Map(arguments) => map::run(arguments, out),
         Command::Completions(arguments) => completions::run(arguments, out),
         Command::Explain(arguments) => explain::run(arguments, out),
+        Command::Why(arguments) => why::run(arguments, out),
         Command::Imports(arguments) => imports::run(arguments, out),
         Command::Rules => rules::run(out),
         Command::Install(arguments) => install::run(arguments, true, out),

@@ -38,3 +38,4 @@ mod skills;
 mod specs;
 mod support;
 mod unseen;
+mod why;

@@ -15,6 +15,7 @@ pub use dead_rule::{RULE as DEAD_RULE, is_live};
 pub use focus::Focus;
 pub(super) use from_specs::mistakes as mistakes_in_spec;
 pub(super) use imports::judge as judge_imports;
+pub(crate) use reach::Reach;
 
 use rustc_hash::FxHashSet;
 

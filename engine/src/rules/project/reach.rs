@@ -8,7 +8,7 @@ use super::harmless::Harmless;
 use crate::graph::{self, Edge, Target};
 use crate::lang::{self, Import, Package, Place};
 use crate::path;
-use crate::policy::{Location, Policy, Rule};
+use crate::policy::{Location, Pattern, Policy, Rule};
 use crate::project::Project;
 use crate::tree::{File, Tree};
 
@@ -120,15 +120,24 @@ impl<'a, 'e> Reach<'a, 'e> {
 
     /// Each with the position of the one name that it is about, if it is not about all.
     pub fn packages(&self) -> &[(Package, Option<usize>)] {
-        self.packages.get_or_init(|| {
-            let Edge { file, import, names, target } = self.edge;
-            let has_name = !import.is_computed
-                && !import.specifier().starts_with('.')
-                && (self.place().is_none() || self.policy.may_name_own(import.specifier()));
-            let language = lang::of(file.path()).filter(|_| has_name);
-            let is_outside = matches!(target, Target::Outside);
-            language.map(|it| Package::all_of(it, import, names, is_outside)).unwrap_or_default()
-        })
+        self.packages.get_or_init(|| self.packages_if(|it| self.policy.may_name_own(it)))
+    }
+
+    fn packages_if(&self, may_name_own: impl Fn(&str) -> bool) -> Vec<(Package, Option<usize>)> {
+        let Edge { file, import, names, target } = self.edge;
+        let has_name = !import.is_computed
+            && !import.specifier().starts_with('.')
+            && (self.place().is_none() || may_name_own(import.specifier()));
+        let language = lang::of(file.path()).filter(|_| has_name);
+        let is_outside = matches!(target, Target::Outside);
+        language.map(|it| Package::all_of(it, import, names, is_outside)).unwrap_or_default()
+    }
+
+    /// The part of a package that the import leads to and `pattern` names, which may be no rule's.
+    pub fn part_named_by(&self, pattern: &Pattern) -> Option<String> {
+        let packages = self.packages_if(|it| pattern.may_name_own(it));
+        let part = packages.iter().find_map(|(package, _)| pattern.part_of(package))?;
+        self.may_be_package().then(|| part.into())
     }
 
     /// A package of the same workspace is named by `pkg:` too. A module that only has a package's
