@@ -6,8 +6,8 @@ use std::{fs, io};
 
 /// Whatever can change an answer, so that an old daemon never serves a new client. `wyxd` embeds
 /// `plugin` and `skills`, so it is also built again when they change.
-const SOURCES: [&str; 6] =
-    ["Cargo.lock", "engine/src", "plugin", "proto/src", "skills", "wyxd/src"];
+const SOURCES: [&str; 7] =
+    ["Cargo.lock", "engine/src", "platform/src", "plugin", "proto/src", "skills", "wyxd/src"];
 
 fn main() -> io::Result<()> {
     let mut hasher = DefaultHasher::new();

@@ -1,6 +1,7 @@
 //! Specs, ownership, imports and findings. Knows nothing of sockets, watchers or hosts.
 
 #![forbid(unsafe_code)]
+#![cfg_attr(not(test), deny(clippy::disallowed_methods))]
 
 pub mod audit;
 pub mod check;

@@ -1,6 +1,47 @@
 //! Project paths: relative to the root, joined by `/`, with `""` for the root itself.
 
+use std::path::Path;
+
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use wyx_platform::WithSlashes;
+
+/// What a path of the system, or of a payload, becomes in a project. It cannot hold a `\`, and a
+/// listing leaves out the names that do. Clippy refuses the other ways to make one.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub struct ProjectPath(String);
+
+impl ProjectPath {
+    /// `None` if `path` is not spelt as lying in `root`, or has a name that no project path can hold.
+    pub fn below(root: &Path, path: &Path) -> Option<ProjectPath> {
+        #[expect(clippy::disallowed_methods)]
+        let inside = path.strip_prefix(root).ok().filter(|it| it.to_str().is_some())?;
+        Some(join("", &inside.with_slashes())).filter(|it| !it.contains('\\')).map(ProjectPath)
+    }
+
+    /// The way from `root` to any absolute path, which starts with `..` if that is outside. A `\`
+    /// counts as a separator on every system, as it does in TypeScript.
+    pub fn towards(root: &Path, path: &Path) -> ProjectPath {
+        let [root, path] = [root, path].map(|it| match it.with_slashes() {
+            text if text.contains('\\') => text.replace('\\', "/").into(),
+            text => text,
+        });
+        ProjectPath(inside(&path, &root).map_or_else(|| relative(&root, &path), |it| join("", it)))
+    }
+}
+
+impl std::ops::Deref for ProjectPath {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl From<ProjectPath> for String {
+    fn from(path: ProjectPath) -> String {
+        path.0
+    }
+}
 
 /// Paths are short and split very often, and a plain loop starts sooner than `str`'s searchers.
 fn split_last(path: &str, separator: u8) -> Option<(&str, &str)> {

@@ -1,12 +1,10 @@
 //! What `wyx-client` and `wyxd` must agree on: the project's root, the socket and the messages.
 
-mod connection;
 mod message;
 mod root;
 mod runtime_dir;
 
-pub use connection::Connection;
-pub use message::{Kind, LENGTH_BYTES, MAX_MESSAGE_BYTES, Request, frame, framed_length};
+pub use message::{Kind, MAX_MESSAGE_BYTES, Request};
 pub use root::{Surroundings, resolve};
 pub use runtime_dir::RuntimeDir;
 
@@ -21,7 +19,7 @@ pub const DIRECT_COMMAND: &str = "answer";
 /// Follows [`DIRECT_COMMAND`] when a daemon took the request and did not answer in time.
 pub const UNANSWERED: &str = "unanswered";
 
-/// The `wyxd` command that records why [`DIRECT_COMMAND`] died. The signal's number follows.
+/// The `wyxd` command that records why [`DIRECT_COMMAND`] died. The code of its death follows.
 pub const FAILED_COMMAND: &str = "answer-failed";
 
 /// Makes `wyx-client` print its own build's id. `--version` is answered by `wyxd`.

@@ -1,13 +1,10 @@
-//! A message is its length, then that many bytes, so one that was cut short is never mistaken for
-//! an answer. A request's bytes are five fields, each ended by a NUL, then the body.
+//! A request's bytes are five fields, each ended by a NUL, then the body.
 
-use std::ffi::OsStr;
 use std::io::{self, Read};
-use std::os::unix::ffi::OsStrExt;
+
+use wyx_platform::{LENGTH_BYTES, framed_length, path_from_bytes};
 
 use crate::Surroundings;
-
-pub const LENGTH_BYTES: usize = 4;
 
 /// An edit's payload holds the file several times over.
 pub const MAX_MESSAGE_BYTES: usize = 64 << 20;
@@ -54,7 +51,7 @@ impl<'a> Request<'a> {
             project_dir.as_os_str(),
             arguments.as_ref(),
         ] {
-            message.extend(field.as_bytes());
+            message.extend(field.as_encoded_bytes());
             message.push(0);
         }
         body.take(MAX_MESSAGE_BYTES as u64).read_to_end(&mut message)?;
@@ -74,7 +71,7 @@ impl<'a> Request<'a> {
             b"forwarded" => Kind::Forwarded,
             _ => Kind::Query,
         };
-        let mut path = || Some(OsStr::from_bytes(fields.next()?).into());
+        let mut path = || Some(path_from_bytes(fields.next()?));
         let surroundings = Surroundings { folder: path()?, home: path()?, project_dir: path()? };
         Some(Request {
             kind,
@@ -83,13 +80,4 @@ impl<'a> Request<'a> {
             body: fields.next()?,
         })
     }
-}
-
-pub fn frame(bytes: &[u8]) -> Vec<u8> {
-    [&(bytes.len() as u32).to_le_bytes(), bytes].concat()
-}
-
-/// How long the whole message is, once its start has arrived.
-pub fn framed_length(start: &[u8]) -> Option<usize> {
-    Some(LENGTH_BYTES + u32::from_le_bytes(*start.first_chunk()?) as usize)
 }

@@ -3,6 +3,8 @@
 use std::env;
 use std::path::{Component, Path, PathBuf};
 
+use wyx_platform::{canonical, current_folder, path_from_host, respelt};
+
 const ROOT_MARKERS: [&str; 2] = [".git", "wyx.toml"];
 
 /// What a process knows of where it runs. A path that is not known is empty.
@@ -17,12 +19,12 @@ pub struct Surroundings {
 
 impl Surroundings {
     pub fn current() -> Surroundings {
-        let variable = |name| PathBuf::from(env::var_os(name).unwrap_or_default());
-        let home = variable("HOME");
+        let home = env::home_dir().unwrap_or_default();
+        let project_dir = env::var("CLAUDE_PROJECT_DIR").unwrap_or_default();
         Surroundings {
-            folder: env::current_dir().unwrap_or_default(),
-            home: home.canonicalize().unwrap_or(home),
-            project_dir: variable("CLAUDE_PROJECT_DIR"),
+            folder: current_folder().unwrap_or_default(),
+            home: canonical(&home).unwrap_or(home),
+            project_dir: path_from_host(&project_dir).into(),
         }
     }
 
@@ -36,7 +38,7 @@ impl Surroundings {
         self.marked_roots(folder).next().map(PathBuf::from).or_else(|| {
             let mut fallbacks = [&self.project_dir, &self.folder]
                 .into_iter()
-                .filter_map(|root| root.canonicalize().ok());
+                .filter_map(|root| canonical(root).ok());
             fallbacks.find(|root| folder.starts_with(root))
         })
     }
@@ -55,12 +57,13 @@ impl Surroundings {
     }
 }
 
-/// Resolves links and `..` in an absolute path whose end need not exist.
+/// Resolves links, `..` and the case of names in an absolute path whose end need not exist.
 pub fn resolve(path: &Path) -> PathBuf {
     let existing = path
         .ancestors()
-        .find_map(|above| Some((above.canonicalize().ok()?, path.strip_prefix(above).ok()?)));
+        .find_map(|above| Some((canonical(above).ok()?, path.strip_prefix(above).ok()?)));
     let Some((mut resolved, missing)) = existing else { return path.into() };
+    resolved = respelt(&resolved, Path::new(""));
     for component in missing.components() {
         match component {
             Component::ParentDir => _ = resolved.pop(),

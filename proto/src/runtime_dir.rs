@@ -1,15 +1,10 @@
 //! The private directory that holds one project's socket, lock, log and records.
 
-use std::fs::{self, DirBuilder};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
-/// `TMPDIR` and `XDG_RUNTIME_DIR` are not used, since a hook and a terminal must arrive at the same
-/// folder, and a socket's path must be short. The second folder serves when another user has taken
-/// our name in the first.
-const TEMP_FOLDERS: [&str; 2] = ["/tmp", "/var/tmp"];
+use wyx_platform::{Connection, WithSlashes, create_private_folder, is_private_folder};
 
 #[derive(Debug, Clone)]
 pub struct RuntimeDir {
@@ -29,17 +24,14 @@ impl RuntimeDir {
 
     pub fn create(root: &Path, build: &str) -> io::Result<RuntimeDir> {
         let mut failure = io::ErrorKind::NotFound.into();
-        let create = |folder: &Path| match DirBuilder::new().mode(0o700).create(folder) {
-            Err(error) if error.kind() != io::ErrorKind::AlreadyExists => Err(error),
-            _ => verify(folder),
-        };
         for parent in candidates() {
             let runtime_dir = RuntimeDir::in_parent(&parent, root, build);
-            match create(&parent) {
+            match create_folder(&parent) {
                 // `find` stops at this parent, so a daemon in the next would never be reached.
-                Ok(()) => return create(&runtime_dir.path).map(|()| runtime_dir),
+                Ok(()) => return create_folder(&runtime_dir.path).map(|()| runtime_dir),
                 Err(error) => {
-                    failure = io::Error::new(error.kind(), format!("{}: {error}", parent.display()))
+                    failure =
+                        io::Error::new(error.kind(), format!("{}: {error}", parent.with_slashes()))
                 }
             }
         }
@@ -55,27 +47,36 @@ impl RuntimeDir {
     pub fn socket(&self) -> PathBuf {
         self.path.join("socket")
     }
-}
 
-fn user() -> u32 {
-    rustix::process::geteuid().as_raw()
+    pub fn connect(&self) -> io::Result<Connection> {
+        Connection::open(&self.socket())
+    }
+
+    /// Makes a private folder in this one, unless it is there.
+    pub fn create_inner(&self, name: &str) -> io::Result<PathBuf> {
+        let folder = self.path.join(name);
+        create_folder(&folder).map(|()| folder)
+    }
 }
 
 fn candidates() -> impl Iterator<Item = PathBuf> {
     // A relative path would mean another folder to each process.
     let chosen =
         std::env::var_os(RuntimeDir::VARIABLE).map(PathBuf::from).filter(|path| path.is_absolute());
-    let defaults =
-        TEMP_FOLDERS.into_iter().take(if chosen.is_some() { 0 } else { TEMP_FOLDERS.len() });
-    chosen
-        .into_iter()
-        .chain(defaults.map(PathBuf::from))
-        .map(|temp| temp.join(format!("wyx-{}", user())))
+    let folders = chosen.map_or_else(wyx_platform::runtime_folders, |chosen| vec![chosen]);
+    let name = wyx_platform::user().ok().map(|user| format!("wyx-{user}"));
+    folders.into_iter().filter_map(move |folder| Some(folder.join(name.as_ref()?)))
+}
+
+fn create_folder(folder: &Path) -> io::Result<()> {
+    match create_private_folder(folder) {
+        Err(error) if error.kind() != io::ErrorKind::AlreadyExists => Err(error),
+        _ => verify(folder),
+    }
 }
 
 fn verify(folder: &Path) -> io::Result<()> {
-    let metadata = fs::symlink_metadata(folder)?;
-    if metadata.is_dir() && metadata.uid() == user() && metadata.mode() & 0o077 == 0 {
+    if is_private_folder(folder)? {
         return Ok(());
     }
     let cause = "it is not a folder that only this user can enter";

@@ -3,13 +3,13 @@
 
 use std::ffi::OsString;
 use std::io::{self, Read, Write};
-use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::PathBuf;
 use std::process::{Command, ExitCode, Stdio};
 
+use wyx_platform::{Connection, Death, WithSlashes};
 use wyx_proto::{
-    Connection, DIRECT_COMMAND, FAILED_COMMAND, HOOK_TIMEOUT, Kind, Request, RuntimeDir,
-    Surroundings, UNANSWERED,
+    DIRECT_COMMAND, FAILED_COMMAND, HOOK_TIMEOUT, Kind, Request, RuntimeDir, Surroundings,
+    UNANSWERED,
 };
 
 fn main() -> ExitCode {
@@ -25,10 +25,10 @@ fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     let wyxd = sibling_wyxd();
-    let error = Command::new(&wyxd).args(arguments).exec();
+    let error = wyx_platform::hand_over(Command::new(&wyxd).args(arguments));
     eprintln!(
         "error: cannot run {}: {error}\nInstall wyxd in the same folder as wyx-client.",
-        wyxd.display()
+        wyxd.with_slashes()
     );
     ExitCode::from(2)
 }
@@ -52,7 +52,7 @@ fn hook(arguments: &str) -> io::Result<()> {
 
 fn connect(surroundings: &Surroundings) -> Option<Connection> {
     wyx_proto::is_daemon_allowed().then_some(())?;
-    Connection::open(&RuntimeDir::find(&surroundings.root()?, env!("WYX_BUILD"))?).ok()
+    RuntimeDir::find(&surroundings.root()?, env!("WYX_BUILD"))?.connect().ok()
 }
 
 fn compute_directly(arguments: &[&str], request: &[u8]) -> io::Result<Vec<u8>> {
@@ -64,16 +64,20 @@ fn compute_directly(arguments: &[&str], request: &[u8]) -> io::Result<Vec<u8>> {
     let mut wyxd = spawn(arguments)?;
     let sent = wyxd.stdin.take().map(|mut input| input.write_all(request));
     let output = wyxd.wait_with_output()?;
-    if let Some(signal) = output.status.signal() {
-        spawn(&[FAILED_COMMAND, &signal.to_string()])?.wait()?;
+    if let Some(Death(code)) = Death::of(output.status) {
+        spawn(&[FAILED_COMMAND, &code.to_string()])?.wait()?;
     }
     sent.transpose()?;
     Ok(if output.status.success() { output.stdout } else { Vec::new() })
 }
 
 fn sibling_wyxd() -> PathBuf {
-    // Linux resolves a link to this program by itself; macOS does not.
-    let client = std::env::current_exe()
-        .and_then(|client| if client.is_symlink() { client.canonicalize() } else { Ok(client) });
-    client.unwrap_or_default().with_file_name("wyxd")
+    // Linux resolves a link to this program by itself; the others do not.
+    let client = std::env::current_exe().and_then(|client| {
+        if client.is_symlink() { wyx_platform::canonical(&client) } else { Ok(client) }
+    });
+    client
+        .unwrap_or_default()
+        .with_file_name("wyxd")
+        .with_extension(std::env::consts::EXE_EXTENSION)
 }

@@ -7,7 +7,7 @@ fn run_alone(arguments: &[&str]) -> Output {
         std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("alone-{}", arguments[0]));
     _ = std::fs::remove_dir_all(&folder);
     std::fs::create_dir_all(&folder).unwrap();
-    let client = folder.join("wyx-client");
+    let client = folder.join("wyx-client").with_extension(std::env::consts::EXE_EXTENSION);
     std::fs::hard_link(env!("CARGO_BIN_EXE_wyx-client"), &client).unwrap();
     Command::new(client)
         .args(arguments)

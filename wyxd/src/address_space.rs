@@ -1,13 +1,9 @@
 //! Staying within `ulimit -v`, where what threads only reserve counts too: a parser's stack each
 //! and, with glibc, an arena of 64 MiB.
 
-use rustix::process::{Resource, getrlimit};
+use wyx_platform::address_space_limit as limit;
 
 const BYTES_PER_WORKER: u64 = 1 << 30;
-
-fn limit() -> Option<u64> {
-    getrlimit(Resource::As).current
-}
 
 /// How many threads to have, from one to `most`, if each is to have `bytes_each` of address space.
 pub fn threads(bytes_each: u64, most: usize) -> usize {
@@ -23,10 +19,7 @@ pub unsafe fn fit_workers() {
         return;
     }
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    // SAFETY: the caller has no other thread, and `mallopt` has no preconditions.
-    unsafe {
-        std::env::set_var("RAYON_NUM_THREADS", threads(BYTES_PER_WORKER, cores).to_string());
-        #[cfg(all(target_os = "linux", target_env = "gnu"))]
-        libc::mallopt(libc::M_ARENA_MAX, 1);
-    }
+    // SAFETY: the caller has no other thread.
+    unsafe { std::env::set_var("RAYON_NUM_THREADS", threads(BYTES_PER_WORKER, cores).to_string()) };
+    wyx_platform::share_one_arena();
 }

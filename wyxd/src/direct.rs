@@ -10,19 +10,19 @@ use wyx_engine::hook::{self, Action, Answer, Event};
 use wyx_engine::lang::with_parser_stack;
 use wyx_engine::project::Project;
 use wyx_engine::project::config::Guard;
+use wyx_platform::Death;
 use wyx_proto::{Request, Surroundings};
 
 use crate::daemon::{self, launch};
 use crate::hosts::Hook;
 use crate::no_specs::{self, Record};
-use crate::platform;
 use crate::route::{self, Part};
 
 /// This is less than the hosts' own timeout, which they would report as a failed hook.
 const DEADLINE_SECONDS: u32 = 4;
 
 pub fn answer() -> ExitCode {
-    platform::exit_after(DEADLINE_SECONDS);
+    wyx_platform::exit_after(DEADLINE_SECONDS);
     let mut message = Vec::with_capacity(64 << 10);
     let request =
         io::stdin().read_to_end(&mut message).ok().and_then(|_| Request::decode(&message));
@@ -59,12 +59,12 @@ pub fn answer() -> ExitCode {
     ExitCode::SUCCESS
 }
 
-/// [`answer`] was ended by a signal, and could not say so itself.
+/// [`answer`] was ended from outside, and could not say so itself.
 pub fn record_death() -> ExitCode {
-    let signal = std::env::args().nth(2).unwrap_or_default();
+    let death = Death(std::env::args().nth(2).and_then(|it| it.parse().ok()).unwrap_or_default());
     let surroundings = Surroundings::current();
-    if signal != libc::SIGALRM.to_string() {
-        daemon::log::failure_of_hook(&surroundings, &format!("ended by signal {signal}"));
+    if let Some(cause) = death.cause() {
+        daemon::log::failure_of_hook(&surroundings, &format!("ended by {cause}"));
         return ExitCode::SUCCESS;
     }
     // A tree that is too large to walk in time needs a daemon most, and would never get one.

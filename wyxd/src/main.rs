@@ -1,5 +1,7 @@
 //! The daemon and the commands. People reach both through `wyx-client`.
 
+#![cfg_attr(not(test), deny(clippy::disallowed_methods))]
+
 mod address_space;
 mod all_or_none;
 mod commands;
@@ -8,7 +10,6 @@ mod direct;
 mod hosts;
 mod interrupts;
 mod no_specs;
-mod platform;
 mod route;
 mod setup;
 mod whole_file;

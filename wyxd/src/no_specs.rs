@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::io::{self, Write};
-use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -13,7 +12,6 @@ use wyx_engine::{hook, text};
 use wyx_proto::RuntimeDir;
 
 use crate::daemon::{launch, records};
-use crate::platform;
 
 /// `wyxd recheck ROOT`. Only [`recheck_in_background`] runs it.
 pub const COMMAND: &str = "recheck";
@@ -72,20 +70,19 @@ pub fn recheck(root: &Path) {
 
 /// Runs [`recheck`] in a process that nobody waits for.
 pub fn recheck_in_background(root: &Path) {
-    _ = launch::detached(COMMAND, root).and_then(|mut command| command.status());
+    _ = launch::detached(COMMAND, root, None);
 }
 
 pub fn recheck_command() -> ExitCode {
     let Some(root) = std::env::args_os().nth(2).map(PathBuf::from) else {
         return ExitCode::from(2);
     };
-    // SAFETY: `main` has started no thread and opened no file.
-    if unsafe { platform::detach() } {
-        platform::exit_after(RECHECK_SECONDS);
-        recheck(&root);
-        // Whoever has no project with specs has no daemon to do this.
-        RuntimeDir::find(&root, crate::BUILD).inspect(records::sweep_beside);
-    }
+    // SAFETY: `main` has opened no file.
+    unsafe { wyx_platform::settle_detached() };
+    wyx_platform::exit_after(RECHECK_SECONDS);
+    recheck(&root);
+    // Whoever has no project with specs has no daemon to do this.
+    RuntimeDir::find(&root, crate::BUILD).inspect(records::sweep_beside);
     ExitCode::SUCCESS
 }
 
@@ -94,8 +91,7 @@ fn folder(root: &Path) -> Option<PathBuf> {
 }
 
 fn draft(project: &Project) -> io::Result<NamedTempFile> {
-    let folder = RuntimeDir::create(project.root(), crate::BUILD)?.path.join(FOLDER);
-    fs::DirBuilder::new().recursive(true).mode(0o700).create(&folder)?;
+    let folder = RuntimeDir::create(project.root(), crate::BUILD)?.create_inner(FOLDER)?;
     let mut draft = NamedTempFile::new_in(folder)?;
     draft.write_all(fingerprint(project).as_bytes())?;
     Ok(draft)

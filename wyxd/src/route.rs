@@ -7,8 +7,10 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use wyx_engine::hook::{Action, Answer};
+use wyx_engine::path::ProjectPath;
 use wyx_engine::project::Project;
 use wyx_engine::text::{inline, list};
+use wyx_platform::WithSlashes;
 use wyx_proto::{Kind, Request};
 
 use crate::daemon::{launch, query, visits};
@@ -150,8 +152,8 @@ fn say_whose(answer: &mut Answer, hook: &Hook<'_>, root: &Path) {
 }
 
 fn shown(hook: &Hook<'_>, root: &Path) -> String {
-    let path = root.strip_prefix(&hook.surroundings().folder).unwrap_or(root);
-    format!("{}/", inline(&path.to_string_lossy()))
+    let inside = ProjectPath::below(&hook.surroundings().folder, root);
+    format!("{}/", inline(inside.as_deref().unwrap_or(&root.with_slashes())))
 }
 
 /// Asks the project's own daemon.

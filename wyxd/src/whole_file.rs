@@ -1,8 +1,7 @@
 //! Replacing a file, so that a reader sees the old text or the new and never a part.
 
-use std::fs::{self, Permissions};
+use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 use std::path::Path;
 
 /// The file keeps its permissions and its owner. Missing folders are made.
@@ -12,12 +11,12 @@ pub fn write(file: &Path, text: impl AsRef<[u8]>) -> io::Result<()> {
     let _deferred = crate::interrupts::defer()?;
     fs::create_dir_all(folder)?;
     let old = file.metadata().ok();
-    let mode = Permissions::from_mode(if old.is_some() { 0o600 } else { 0o666 });
-    let mut new = tempfile::Builder::new().permissions(mode).tempfile_in(folder)?;
+    let mut options = if old.is_some() { wyx_platform::private_options() } else { File::options() };
+    options.write(true).create_new(true);
+    let mut new = tempfile::Builder::new().make_in(folder, |path| options.open(path))?;
     new.write_all(text.as_ref())?;
     if let Some(old) = old {
-        // Only root may give a file away.
-        _ = fchown(new.as_file(), Some(old.uid()), Some(old.gid()));
+        wyx_platform::copy_owner(&old, new.as_file());
         new.as_file().set_permissions(old.permissions())?;
     }
     new.as_file().sync_all()?;

@@ -1,9 +1,7 @@
 //! The project at an earlier commit. Files that have not changed are today's, and are parsed once.
 
 use std::collections::HashSet;
-use std::ffi::OsStr;
 use std::io;
-use std::os::unix::ffi::OsStrExt;
 
 use crate::git::{self, Git};
 use crate::lang::{self, MAX_SOURCE_BYTES};
@@ -49,7 +47,7 @@ pub fn at(project: &Project, git: &Git<'_>, commit: &str) -> Result<Project, git
     git.each_blob(wanted.iter().map(|entry| &*entry.id), |index, bytes| {
         let git::Entry { path, id, is_link } = &wanted[index];
         let content = match bytes {
-            Some(bytes) if *is_link => Content::Link(OsStr::from_bytes(bytes).into()),
+            Some(bytes) if *is_link => Content::Link(wyx_platform::path_from_bytes(bytes)),
             Some(bytes) => Content::File(bytes.into()),
             // What the commit does not name, such as an ignored file behind a link, stays as it is.
             None if id.contains(':') => return Ok(()),

@@ -164,7 +164,7 @@ pub fn between_projects(
     imports: &[ImportRef],
 ) -> Option<(Project, Vec<Finding>)> {
     let top = project.root().ancestors().find(|folder| folder.join(".git").exists())?;
-    let own = project.root().strip_prefix(top).ok()?.to_str()?;
+    let own = &*path::ProjectPath::below(top, project.root())?;
     if own.is_empty() && project.nested().projects.is_empty() {
         return None;
     }

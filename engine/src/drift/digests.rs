@@ -2,7 +2,6 @@
 //! new [`VERSION`].
 
 use std::collections::{BTreeMap, HashSet};
-use std::os::unix::fs::MetadataExt;
 
 use jiff::Timestamp;
 use parking_lot::Mutex;
@@ -142,14 +141,14 @@ pub struct Stamp {
 
 impl Stamp {
     pub fn of(tree: &Tree, file: &File) -> Stamp {
-        let Ok(on_disk) = tree.metadata(file) else {
+        let Ok(on_disk) = tree.stat(file.path()) else {
             return Stamp { changed: i64::MAX, ..Stamp::default() };
         };
-        let facts =
-            [on_disk.ino(), on_disk.len(), on_disk.ctime() as u64, on_disk.ctime_nsec() as u64];
+        let (changed, modified) = (on_disk.changed, on_disk.modified);
+        let facts = [on_disk.id.1, on_disk.size, changed.as_secs(), changed.subsec_nanos().into()];
         let facts = facts.map(u64::to_le_bytes);
         let digest = xxh3_64_with_seed(facts.as_flattened(), text::digest(file.path()));
-        Stamp { digest, changed: on_disk.ctime(), modified: on_disk.mtime() }
+        Stamp { digest, changed: changed.as_secs() as i64, modified: modified.as_secs() as i64 }
     }
 
     fn and(self, other: Stamp) -> Stamp {

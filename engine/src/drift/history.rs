@@ -2,9 +2,10 @@
 
 use std::fmt;
 use std::fs::{self, File, OpenOptions};
-use std::io::{ErrorKind, Write};
-use std::os::unix::fs::{FileExt, OpenOptionsExt};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::Path;
+
+use wyx_platform::{canonical, open_without_following};
 
 use super::entry::{self, Check};
 use crate::text::{self, MIB, Unreadable};
@@ -96,16 +97,14 @@ fn open_to_read(root: &Path) -> Result<Option<File>, Unreadable> {
 }
 
 fn open(root: &Path, options: &mut OpenOptions) -> Result<File, Unreadable> {
-    let mut path =
-        root.join(crate::path::parent(FILE)).canonicalize()?.join(crate::path::name(FILE));
+    let mut path = canonical(&root.join(crate::path::parent(FILE)))?.join(crate::path::name(FILE));
     if path.is_symlink() {
-        path = path.canonicalize()?;
+        path = canonical(&path)?;
     }
     if !path.starts_with(root) {
         return Err(Unreadable::LinksOutside);
     }
-    let file =
-        options.custom_flags(libc::O_NONBLOCK | libc::O_NOCTTY | libc::O_NOFOLLOW).open(path)?;
+    let file = open_without_following(&path, options)?;
     if file.metadata()?.is_file() { Ok(file) } else { Err(Unreadable::NotAFile) }
 }
 
@@ -113,7 +112,7 @@ fn open(root: &Path, options: &mut OpenOptions) -> Result<File, Unreadable> {
 fn tail(file: &File, length: u64, window: u64) -> Result<String, Unreadable> {
     let start = length.saturating_sub(window) & !1;
     let mut bytes = vec![0; (length - start) as usize];
-    file.read_exact_at(&mut bytes, start)?;
+    read_at(file, &mut bytes, start)?;
     if let Some(mark) = utf_16_mark(file).filter(|_| start > 0) {
         bytes.splice(..0, mark);
     }
@@ -122,6 +121,11 @@ fn tail(file: &File, length: u64, window: u64) -> Result<String, Unreadable> {
 
 fn utf_16_mark(file: &File) -> Option<[u8; 2]> {
     let mut mark = [0; 2];
-    file.read_exact_at(&mut mark, 0).ok()?;
+    read_at(file, &mut mark, 0).ok()?;
     matches!(mark, UTF_16_LE | UTF_16_BE).then_some(mark)
+}
+
+fn read_at(mut file: &File, bytes: &mut [u8], start: u64) -> io::Result<()> {
+    file.seek(SeekFrom::Start(start))?;
+    file.read_exact(bytes)
 }

@@ -58,11 +58,9 @@ pub fn record(project: &Project, input: &str) -> Result<Check, String> {
 fn detect(project: &Project, given: &Given, ts: &str) -> Result<(Value, Check), String> {
     given.allow("detect", &DETECT_FIELDS)?;
     let written = given.get::<String>("path", "a string")?;
-    let root = project.root().to_string_lossy();
-    let scope = match written.as_deref().and_then(|written| path::inside(written, &root)) {
-        Some(inside) => path::join("", inside),
-        None => entry::scope(written.as_deref()),
-    };
+    let inside = |it| path::ProjectPath::below(project.root(), &wyx_platform::path_from_host(it));
+    let scope = written.as_deref().and_then(inside).map(String::from);
+    let scope = scope.unwrap_or_else(|| entry::scope(written.as_deref()));
     let tree = &project.tree;
     let found =
         tree.dir(&scope).map(|dir| dir.path()).or(tree.file(&scope).map(|file| file.path()));

@@ -139,8 +139,11 @@ fn foreseen(edits: &[&Edit<'_>], originals: &Originals) -> Vec<(String, Option<S
         let Some(old) = originals.get(edit.old_path()) else { continue };
         let new = edit.change.apply(old.as_deref().unwrap_or_default());
         if new.is_some() || edit.change.deletes_file() {
-            texts.extend(edit.moved_from.clone().map(|path| (path, None)));
-            texts.push((edit.path.clone(), new.map(|text| crate::text::without_bom(&text).into())));
+            texts.extend(edit.moved_from.clone().map(|path| (path.into(), None)));
+            texts.push((
+                edit.path.to_string(),
+                new.map(|text| crate::text::without_bom(&text).into()),
+            ));
         }
     }
     texts
@@ -166,8 +169,8 @@ fn undone<'e>(
             continue;
         }
         if edit.moved_from.is_some() {
-            let replaced = saved.get(&edit.path).and_then(Option::as_deref);
-            overlay.insert(edit.path.clone(), replaced.map(Content::from));
+            let replaced = saved.get(&*edit.path).and_then(Option::as_deref);
+            overlay.insert(edit.path.to_string(), replaced.map(Content::from));
         }
         overlay.insert(edit.old_path().into(), original.as_deref().map(Content::from));
     }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::Counts;
+use crate::path::ProjectPath;
 
 pub struct Event<'a> {
     pub action: Action<'a>,
@@ -65,9 +66,9 @@ pub struct Command {
 pub struct Edit<'a> {
     /// The root of the project that holds the file.
     pub root: PathBuf,
-    pub path: String,
+    pub path: ProjectPath,
     /// Where the file was, if the edit also moves it.
-    pub moved_from: Option<String>,
+    pub moved_from: Option<ProjectPath>,
     pub change: Box<dyn Change + 'a>,
 }
 

@@ -2,10 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use wyx_platform::{MAX_PATH_BYTES, canonical, path_from_host, respelt};
+
 use super::Command;
 use super::shell::{self, Token};
 use crate::lang;
-use crate::path;
+use crate::path::{self, ProjectPath};
 use crate::project::Project;
 use crate::spec::Kind;
 
@@ -21,12 +23,15 @@ pub fn beginning(text: &str) -> &str {
 
 /// The project's path for an absolute one, unless that is a folder or no part of the project.
 pub fn file_at(project: &Project, absolute: &Path) -> Option<String> {
-    let inside = |absolute: &Path| {
-        Some(path::join("", absolute.strip_prefix(project.root()).ok()?.to_str()?))
-    };
-    let path = inside(absolute).or_else(|| inside(&absolute.canonicalize().ok()?))?;
-    if let Some(file) = project.tree.file(&path) {
-        return Some(file.path().into());
+    let (root, tree) = (project.root(), &project.tree);
+    let listed = |path: &str| Some(tree.file(path)?.path().into());
+    if let Some(file) = ProjectPath::below(root, absolute).as_deref().and_then(listed) {
+        return Some(file);
+    }
+    let inside = |absolute: &Path| ProjectPath::below(root, &respelt(absolute, root));
+    let path = inside(absolute).or_else(|| inside(&canonical(absolute).ok()?))?;
+    if let Some(file) = listed(&path) {
+        return Some(file);
     }
     // A file that is about to be written, or `orders/*.ts`. `src/*/x.ts` is a search.
     let dir = project.tree.dir(path::parent(&path))?;
@@ -55,13 +60,11 @@ pub fn files_in_prose(project: &Project, prose: &str) -> Vec<String> {
     let words = prose.split(|c: char| c.is_whitespace() || "\"'`,;:<>#".contains(c));
     let paths = words
         .map(|word| word.trim_start_matches(['@', '(']).trim_end_matches(['.', '!', '?', ')']))
-        .filter(|word| word.contains('/'));
+        .filter(|word| word.contains(std::path::is_separator));
     let files = paths.filter_map(|word| {
-        let absolute = project.root().join(word);
-        let folder = absolute
-            .strip_prefix(project.root())
-            .ok()
-            .and_then(|folder| project.tree.dir(&path::join("", folder.to_str()?)));
+        let absolute = project.root().join(path_from_host(word));
+        let folder =
+            ProjectPath::below(project.root(), &absolute).and_then(|it| project.tree.dir(&it));
         folder.map(|dir| some_file_in(project, dir.path())).or_else(|| file_at(project, &absolute))
     });
     let concepts = project.catalog().mentioned_in(prose, "");
@@ -76,9 +79,7 @@ pub fn files_of_command(project: &Project, command: &Command) -> Vec<String> {
 /// The files and folders that the command names, as project paths. They need not exist.
 pub fn paths_of_command(project: &Project, command: &Command) -> Vec<String> {
     let named = files_in_script(&command.script, &command.folder);
-    let inside =
-        named.iter().filter_map(|absolute| absolute.strip_prefix(project.root()).ok()?.to_str());
-    inside.map(|relative| path::join("", relative)).collect()
+    named.iter().filter_map(|it| ProjectPath::below(project.root(), it)).map(String::from).collect()
 }
 
 /// Each word of the script that could name a file, as an absolute path. Nothing is expanded or run.
@@ -101,9 +102,9 @@ pub fn paths_in_script(script: &str, folder: &Path) -> (Vec<PathBuf>, Vec<PathBu
             Token::Close => folder = outer_folders.pop().unwrap_or(folder),
             Token::Word(word) if is_first_word && matches!(&*word, "cd" | "pushd") => {
                 if let Some(Token::Word(target)) = tokens.next_if(|it| matches!(it, Token::Word(_)))
-                    && folder.as_os_str().len() + target.len() < libc::PATH_MAX as usize
+                    && folder.as_os_str().len() + target.len() < MAX_PATH_BYTES
                 {
-                    folder.push(target);
+                    folder.push(path_from_host(&target));
                     entered.push(folder.clone());
                 }
             }
@@ -116,7 +117,7 @@ pub fn paths_in_script(script: &str, folder: &Path) -> (Vec<PathBuf>, Vec<PathBu
                     && !word.contains(['\n', '\0'])
                     && !word.starts_with("/dev/")
                 {
-                    files.push(folder.join(word));
+                    files.push(folder.join(path_from_host(word)));
                 }
             }
         }

@@ -3,11 +3,11 @@
 use std::collections::{BTreeSet, HashSet};
 use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use parking_lot::Mutex;
+use wyx_platform::{FileId, Stat};
 
 use crate::git::Git;
 use crate::lang::MAX_SOURCE_BYTES;
@@ -24,10 +24,10 @@ const MAX_KNOWN_TIPS: usize = 200;
 const MAX_FIRST_ENTRIES: u64 = 1000;
 
 /// It differs once git has replaced the file.
-type Stamp = Option<(u64, i64, i64)>;
+type Stamp = Option<(FileId, Duration)>;
 
 fn stamp(file: &Path) -> Stamp {
-    fs::metadata(file).ok().map(|it| (it.ino(), it.ctime(), it.ctime_nsec()))
+    Stat::of(file).ok().map(|it| (it.id, it.changed))
 }
 
 /// Where the repository stood at one moment.

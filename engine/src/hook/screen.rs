@@ -2,11 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use wyx_platform::WithSlashes;
+
 use super::{Action, mentions};
+use crate::lang;
+use crate::path::ProjectPath;
 use crate::project::{Project, SETTINGS};
 use crate::spec::Kind;
 use crate::tree::GITIGNORE;
-use crate::{lang, path};
 
 /// Whether the project, or one in it, gives hooks anything to enforce. This walks the whole tree.
 pub fn has_specs(project: &Project) -> bool {
@@ -28,14 +31,14 @@ pub fn is_near_specs(project: &Project, action: &Action<'_>) -> bool {
         return true;
     }
     let (root, files) = (project.root(), named_files(action));
-    let headed = files.iter().filter_map(|file| lang::headed_folder(file.to_str()?)).map(Path::new);
+    let spelt = Vec::from_iter(files.iter().map(|file| file.with_slashes()));
+    let headed = spelt.iter().filter_map(|file| lang::headed_folder(file)).map(Path::new);
     let above = files
         .iter()
         .flat_map(|file| file.ancestors().take_while(|folder| folder.starts_with(root)));
     // A daemon that was started for an ignored spec would find none, and exit again.
     let is_listed = |spec: &Path| {
-        let path = spec.strip_prefix(root).ok().and_then(Path::to_str);
-        path.is_some_and(|path| project.tree.file(&path::join("", path)).is_some())
+        ProjectPath::below(root, spec).is_some_and(|path| project.tree.file(&path).is_some())
     };
     above.chain(headed).any(|folder| {
         let mut specs = Kind::ALL.iter().map(|kind| folder.join(kind.file_name()));

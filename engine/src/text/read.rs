@@ -2,7 +2,6 @@
 
 use std::fs::OpenOptions;
 use std::io::{self, Read};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
 pub const MIB: u64 = 1 << 20;
@@ -32,8 +31,7 @@ impl From<io::Error> for Unreadable {
 
 /// Reads a regular file of at most `limit` bytes. A FIFO or a device is refused without waiting.
 pub fn read(path: &Path, limit: u64) -> Result<String, Unreadable> {
-    let flags = libc::O_NONBLOCK | libc::O_NOCTTY;
-    let file = OpenOptions::new().read(true).custom_flags(flags).open(path)?;
+    let file = wyx_platform::open_without_waiting(path, OpenOptions::new().read(true))?;
     let metadata = file.metadata()?;
     if !metadata.is_file() {
         return Err(Unreadable::NotAFile);

@@ -1,19 +1,20 @@
 //! The tree's access to the file system, and its record of the reads that no watcher covers.
 
-use std::collections::HashMap;
+use std::cell::OnceCell;
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, FileType};
 use std::io::{self, ErrorKind};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
+use wyx_platform::{Stat, canonical, may_be_misspelt, path_from_host};
 
 use super::filter::{GITIGNORE, IgnoreRules};
 use super::store::Store;
 use super::{File, FileRoles, MAX_MANIFEST_BYTES, Stamp};
-use crate::path;
+use crate::path::{self, ProjectPath};
 use crate::text::{self, Unreadable};
 
 /// Keeps a watcher on the folders that a tree holds.
@@ -95,10 +96,16 @@ impl Disk {
         Some(self.locate(path).and_then(fs::symlink_metadata).ok()?.file_type())
     }
 
-    /// What [`Disk::names`] would say of this path.
-    pub fn name(&self, path: &str) -> Option<Name> {
+    /// What [`Disk::names`] would say of this path. `listed` keeps its folder's names between calls.
+    pub fn name(&self, path: &str, listed: &OnceCell<HashSet<String>>) -> Option<Name> {
         let text = path::name(path);
-        match self.kind(path) {
+        // A file system that ignores case still finds `Orders` once that has become `orders`.
+        let is_listed = || {
+            let names = || self.names(path::parent(path)).into_iter().flatten().map(|it| it.text);
+            !self.locate(path).is_ok_and(|path| may_be_misspelt(&path))
+                || listed.get_or_init(|| names().collect()).contains(text)
+        };
+        match self.kind(path).filter(|_| is_listed()) {
             Some(kind) => Some(Name { text: text.into(), kind, is_utf8: true }),
             None if text.contains(char::REPLACEMENT_CHARACTER) => {
                 self.names(path::parent(path)).ok()?.into_iter().find(|name| name.text == text)
@@ -121,8 +128,8 @@ impl Disk {
 
     /// The project path of what `path` leads to. It starts with `..` if that is outside.
     pub fn behind_links(&self, path: &str) -> Option<String> {
-        let real = self.locate(path).and_then(fs::canonicalize).ok()?;
-        Some(path::relative(self.root.to_str()?, real.to_str()?))
+        let real = self.locate(path).and_then(|path| canonical(&path)).ok()?;
+        Some(ProjectPath::towards(&self.root, &real).into())
     }
 
     /// The rules of the folder's `.gitignore`. As in git, a link has none.
@@ -140,13 +147,13 @@ impl Disk {
         let mut on_disk = self.locate(file.path())?;
         if file.is_link {
             self.stamp(file.path());
-            on_disk = on_disk.canonicalize()?;
+            on_disk = canonical(&on_disk)?;
             if !on_disk.starts_with(&self.root) {
                 return Err(Unreadable::LinksOutside);
             }
         } else if self.observer.is_some() && self.roles.spec_names.contains(&file.name()) {
             // A write through another name of the file sends its event to that name's folder.
-            if fs::metadata(&on_disk).is_ok_and(|spec| spec.nlink() > 1) {
+            if Stat::of(&on_disk).is_ok_and(|spec| spec.links > 1) {
                 self.stamp(file.path());
             }
         }
@@ -163,12 +170,9 @@ impl Disk {
 
     /// Where a link at `path` with this `target` points, unless that is outside the project.
     pub fn link_target(&self, path: &str, target: &Path) -> Option<String> {
-        let target = if target.is_absolute() {
-            path::join("", target.strip_prefix(&self.root).ok()?.to_str()?)
-        } else {
-            path::join(path::parent(path), target.to_str()?)
-        };
-        (!path::is_inside(&target, "..")).then_some(target)
+        let absolute = self.root.join(path::parent(path)).join(path_from_host(target.to_str()?));
+        let target = ProjectPath::below(&self.root, &absolute)?;
+        (!path::is_inside(&target, "..")).then(|| target.into())
     }
 
     /// No event will announce the end of a passing failure, such as running out of descriptors.
@@ -186,7 +190,7 @@ impl Disk {
     }
 
     fn stamp_now(&self, path: &str) -> Stamp {
-        Stamp::new(self.locate(path).and_then(fs::metadata), CLOCK_TICK)
+        Stamp::new(self.locate(path).and_then(|path| Stat::of(&path)), CLOCK_TICK)
     }
 
     /// Takes out the unwatched paths that changed since they were read.

@@ -117,7 +117,8 @@ impl Filter {
     }
 
     pub fn admits(&self, path: &str, is_dir: bool) -> bool {
-        !(is_skipped(path, is_dir) || is_dir && is_too_deep(path) || self.ignores(path, is_dir))
+        let is_unfit = is_dir && is_too_deep(path) || path.contains('\\');
+        !(is_skipped(path, is_dir) || is_unfit || self.ignores(path, is_dir))
     }
 
     pub fn ignores(&self, path: &str, is_dir: bool) -> bool {

@@ -26,6 +26,8 @@ pub struct Skipped {
 pub enum SkipCause {
     #[error("has a name that is not UTF-8")]
     NotUtf8,
+    #[error("has a backslash in its name")]
+    Backslash,
     #[error("is nested deeper than the limit of {MAX_DEPTH}")]
     TooDeep,
     #[error("is a link that leads out of the project")]

@@ -218,9 +218,9 @@ impl Tree {
         self.overlaid_text(path, limit).unwrap_or_else(|| self.disk.read_path(path, limit))
     }
 
-    /// The file's metadata on the disk now.
-    pub fn metadata(&self, file: &File) -> std::io::Result<std::fs::Metadata> {
-        self.disk.locate(file.path())?.metadata()
+    /// What the disk says of the path now.
+    pub fn stat(&self, path: &str) -> std::io::Result<wyx_platform::Stat> {
+        wyx_platform::Stat::of(&self.disk.locate(path)?)
     }
 
     /// Whether `path` is a folder on the disk now, or a link to one, even if it is not listed.

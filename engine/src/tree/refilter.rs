@@ -1,6 +1,7 @@
 //! Applying changed ignore rules to folders that are listed already, so that their files keep
 //! their parses and the disk is not walked again.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, HashSet};
 use std::sync::{Arc, OnceLock};
 
@@ -108,14 +109,14 @@ impl Update {
         filter: &Arc<Filter>,
         changed: &ChangedRules,
     ) -> BTreeMap<&'d str, Option<Entry>> {
-        let mut replacements = BTreeMap::new();
+        let (mut replacements, listed) = (BTreeMap::new(), OnceCell::new());
         for old in &dir.listing().entries {
             let name = old.name();
             let is_dir = old.dir().is_some() || matches!(old, Entry::Skipped(it) if it.is_dir);
             let new = if !changed.may_match(name) {
                 None
             } else if matches!(old, Entry::Ignored(_)) {
-                dir.examine(filter, name).filter(|new| !matches!(new, Entry::Ignored(_)))
+                dir.examine(filter, name, &listed).filter(|new| !matches!(new, Entry::Ignored(_)))
             } else {
                 filter.ignores(&dir.path_of(name), is_dir).then(|| Entry::ignored(name))
             };

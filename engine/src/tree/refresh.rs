@@ -1,5 +1,6 @@
 //! From one snapshot to the next, after changes on the disk.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
@@ -125,11 +126,11 @@ fn refresh(
         let (name, below) = path.split_once('/').unwrap_or((path, ""));
         by_name.entry(name).or_default().push(below);
     }
-    let mut replacements = BTreeMap::new();
+    let (mut replacements, listed) = (BTreeMap::new(), OnceCell::new());
     for (name, below) in by_name {
         let old = dir.listing().get(name);
         if below.contains(&"") {
-            let new = dir.examine(&filter, name);
+            let new = dir.examine(&filter, name, &listed);
             if !matches!(
                 (old, &new),
                 (None, None) | (Some(Entry::Ignored(_)), Some(Entry::Ignored(_)))

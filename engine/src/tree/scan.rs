@@ -1,5 +1,6 @@
 //! Listing a folder on the disk.
 
+use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::sync::{Arc, OnceLock};
 
@@ -59,8 +60,13 @@ impl Dir {
     }
 
     /// Looks at one name in this folder again.
-    pub(super) fn examine(&self, filter: &Arc<Filter>, name: &str) -> Option<Entry> {
-        self.classify(filter, &filter.disk.name(&self.path_of(name))?)
+    pub(super) fn examine(
+        &self,
+        filter: &Arc<Filter>,
+        name: &str,
+        listed: &OnceCell<HashSet<String>>,
+    ) -> Option<Entry> {
+        self.classify(filter, &filter.disk.name(&self.path_of(name), listed)?)
     }
 
     fn classify(&self, filter: &Arc<Filter>, found: &Name) -> Option<Entry> {
@@ -77,6 +83,8 @@ impl Dir {
             Some(Entry::ignored(name))
         } else if !found.is_utf8 {
             skipped(kind.is_dir(), SkipCause::NotUtf8)
+        } else if name.contains('\\') {
+            skipped(kind.is_dir(), SkipCause::Backslash)
         } else if kind.is_dir() && filter::is_too_deep(&path) {
             skipped(true, SkipCause::TooDeep)
         } else if kind.is_dir() {

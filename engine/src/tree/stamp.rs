@@ -1,9 +1,9 @@
 //! Telling from a file's metadata whether it has changed.
 
-use std::fs::Metadata;
 use std::io;
-use std::os::unix::fs::MetadataExt;
 use std::time::{Duration, UNIX_EPOCH};
+
+use wyx_platform::Stat;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Stamp {
@@ -24,27 +24,24 @@ pub enum Stamp {
 
 impl Stamp {
     /// A file that is younger than `clock_tick` could change again and keep its time.
-    pub fn new(metadata: io::Result<Metadata>, clock_tick: Duration) -> Stamp {
-        match metadata {
-            Ok(folder) if folder.is_dir() => {
-                Stamp::Folder { inode: folder.ino(), mode: folder.mode() }
-            }
+    pub fn new(stat: io::Result<Stat>, clock_tick: Duration) -> Stamp {
+        match stat {
+            Ok(folder) if folder.is_dir => Stamp::Folder { inode: folder.id.1, mode: folder.mode },
             other => Stamp::of_names(other, clock_tick),
         }
     }
 
     /// For a folder, differs when a name in it has come or gone.
-    pub fn of_names(metadata: io::Result<Metadata>, clock_tick: Duration) -> Stamp {
-        let metadata = match metadata {
-            Ok(metadata) => metadata,
+    pub fn of_names(stat: io::Result<Stat>, clock_tick: Duration) -> Stamp {
+        let Stat { id, size, changed, .. } = match stat {
+            Ok(stat) => stat,
             Err(error) => return Stamp::Missing(error.kind()),
         };
-        let changed = Duration::new(metadata.ctime().max(0) as u64, metadata.ctime_nsec() as u32);
         let age = (UNIX_EPOCH + changed).elapsed().unwrap_or_else(|ahead| ahead.duration());
         if age < clock_tick {
             return Stamp::Unreliable;
         }
-        Stamp::File { inode: metadata.ino(), size: metadata.len(), changed }
+        Stamp::File { inode: id.1, size, changed }
     }
 
     pub fn still_holds(&self, now: &Stamp) -> bool {

@@ -1,7 +1,6 @@
 //! The files that git tracks. Git is asked only once a name depends on the answer.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::ops::Bound::{Included, Unbounded};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -52,7 +51,7 @@ impl IndexFile {
 }
 
 fn stamp_of(path: &Path) -> Stamp {
-    Stamp::new(fs::metadata(path), CLOCK_TICK)
+    Stamp::new(wyx_platform::Stat::of(path), CLOCK_TICK)
 }
 
 impl Index {

@@ -16,14 +16,15 @@ use wyx_engine::rules::Severity;
 use wyx_engine::rules::project::DEAD_RULE;
 use wyx_engine::spec::Kind;
 use wyx_engine::text::{self, count, inline};
+use wyx_platform::WithSlashes;
 use wyx_proto::{RuntimeDir, Surroundings};
 
 use super::{Output, install, status, stop, workspace};
+use crate::BUILD;
 use crate::daemon::query::Status;
 use crate::daemon::{launch, log};
 use crate::hosts::{self, Setup};
 use crate::setup::{self, Plan};
-use crate::{BUILD, platform};
 
 const REINSTALL: &str =
     "Install wyx-client and wyxd together again, and take older copies off PATH.";
@@ -45,7 +46,7 @@ pub fn run(out: &mut Output) -> Result<ExitCode> {
     let root = workspace::root()?;
     install::ensure_project(&root)?;
     let observations = Checkup::of(&Project::open(root.clone()))?.observations;
-    writeln!(out, "Project: {}", inline(&root.display().to_string()))?;
+    writeln!(out, "Project: {}", inline(&root.with_slashes()))?;
     for observation in &observations {
         match observation {
             Observation::Fine(text) => writeln!(out, "ok       {}", inline(text))?,
@@ -87,13 +88,13 @@ impl Checkup {
     /// Returns the client that hooks run, if it is of this build.
     fn binaries(&mut self) -> Result<Option<PathBuf>> {
         let (wyxd, version) = (std::env::current_exe()?, env!("CARGO_PKG_VERSION"));
-        self.fine(&format!("wyxd {version}, build {BUILD}, at {}", wyxd.display()));
+        self.fine(&format!("wyxd {version}, build {BUILD}, at {}", wyxd.with_slashes()));
         let Ok(client) = which::which("wyx-client") else {
-            let fix = format!("Add {} to PATH.", wyxd.parent().unwrap_or(&wyxd).display());
+            let fix = format!("Add {} to PATH.", wyxd.parent().unwrap_or(&wyxd).with_slashes());
             self.problem("wyx-client is not on PATH, so every hook does nothing", &fix);
             return Ok(None);
         };
-        let shown = client.display();
+        let shown = client.with_slashes();
         let build = output_of(Command::new(&client).arg(wyx_proto::BUILD_OPTION), "");
         match output_of(Command::new(&client).arg("--version"), "") {
             Ok(version) if build.is_ok_and(|build| build == BUILD) => {
@@ -113,7 +114,7 @@ impl Checkup {
         let home = Surroundings::current().home;
         let plugin = hosts::plugin_setting(root, &home);
         if let Some(file) = &plugin {
-            self.fine(&format!("Claude Code: the plugin is enabled in {}", file.display()));
+            self.fine(&format!("Claude Code: the plugin is enabled in {}", file.with_slashes()));
         }
         let (installed, others): (Vec<_>, Vec<_>) =
             hosts::setups().into_iter().partition(|host| host.is_installed(root));
@@ -255,14 +256,14 @@ impl Checkup {
 
     fn watches(&mut self, status: &Status) {
         let Some(watching) = &status.watching else { return };
-        let limit = platform::watch_limit();
+        let limit = wyx_platform::watch_limit();
         let Some(reason) = &watching.reason else {
             let limit = limit.map(|limit| format!(", of this user's limit of {limit}"));
             let watched = count(watching.watched, "folder");
             return self.fine(&format!("watching {watched}{}", limit.unwrap_or_default()));
         };
         let polled = count(watching.polled, "folder");
-        let fix = match limit.filter(|_| !platform::is_remote(Path::new(&status.root))) {
+        let fix = match limit.filter(|_| !wyx_platform::is_remote(Path::new(&status.root))) {
             Some(limit) => format!(
                 "Run `sudo sysctl fs.inotify.max_user_watches={} fs.inotify.max_user_instances=1024`, then `wyx-client stop`.",
                 (2 * limit).max(limit + 2 * watching.polled)

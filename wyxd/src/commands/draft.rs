@@ -11,6 +11,7 @@ use wyx_engine::project::Project;
 use wyx_engine::spec::{Kind, MAX_SPEC_BYTES};
 use wyx_engine::text::{count, inline, list};
 use wyx_engine::{lang, path};
+use wyx_platform::WithSlashes;
 
 use super::{Output, progress, workspace};
 use crate::all_or_none::{self, Change};
@@ -146,7 +147,7 @@ fn source_folder(project: &Project, typed: &Path) -> Result<String> {
     ensure!(
         files.any(|file| lang::is_source(file.path())),
         "{} holds no source files to draft from",
-        typed.display()
+        typed.with_slashes()
     );
     Ok(folder)
 }
@@ -161,7 +162,7 @@ pub fn folder(project: &Project, typed: &Path) -> Result<String> {
             Ok(path)
         }
         None if Kind::of(path::name(&path)).is_some() => Ok(path::parent(&path).into()),
-        None if !typed.is_dir() => bail!("{} is a file: name its folder", typed.display()),
-        _ => bail!("{} is ignored, excluded or in another project", typed.display()),
+        None if !typed.is_dir() => bail!("{} is a file: name its folder", typed.with_slashes()),
+        _ => bail!("{} is ignored, excluded or in another project", typed.with_slashes()),
     }
 }

@@ -5,6 +5,7 @@ use clap::Args;
 use wyx_engine::init::{self, Plan, Section};
 use wyx_engine::project::{baseline, config};
 use wyx_engine::text::{self, inline};
+use wyx_platform::WithSlashes;
 use wyx_proto::Surroundings;
 
 use super::{Output, progress, workspace};
@@ -24,7 +25,7 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result<ExitCode> {
     anyhow::ensure!(
         !Surroundings::current().is_too_wide(project.root()),
         "{} is no project: run this in a project's folder",
-        project.root().display()
+        project.root().with_slashes()
     );
     let plan = progress::shown(|progress| init::plan(project, progress))
         .map_err(|cause| anyhow!("{cause}; nothing was written"))?;

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use wyx_engine::text::inline;
+use wyx_platform::WithSlashes;
 use wyx_proto::Surroundings;
 
 use super::{Output, workspace};
@@ -66,7 +67,11 @@ pub fn run(arguments: Arguments, is_install: bool, out: &mut Output) -> Result<E
 /// In the home folder, these files would be the user's settings for every project.
 pub fn ensure_project(root: &Path) -> Result<()> {
     let is_too_wide = Surroundings::current().is_too_wide(root);
-    ensure!(!is_too_wide, "{} is not a project; run this in a project's folder", root.display());
+    ensure!(
+        !is_too_wide,
+        "{} is not a project; run this in a project's folder",
+        root.with_slashes()
+    );
     Ok(())
 }
 
@@ -103,7 +108,7 @@ fn report(plan: &Plan, root: &Path, is_dry_run: bool, out: &mut Output) -> Resul
         let common = units.entry(&change.unit).or_insert(verb(change));
         *common = if *common == verb(change) { common } else { "update" };
     }
-    writeln!(out, "In {}:", inline(&root.display().to_string()))?;
+    writeln!(out, "In {}:", inline(&root.with_slashes()))?;
     for (unit, verb) in units {
         let verb = if is_dry_run { format!("would {verb}") } else { format!("{verb}d") };
         writeln!(out, "  {verb} {}", inline(unit))?;

@@ -7,6 +7,7 @@ use anyhow::Result;
 use clap::Args;
 use wyx_engine::project::Project;
 use wyx_engine::text::{count, counts, inline};
+use wyx_platform::WithSlashes;
 use wyx_proto::{RuntimeDir, Surroundings};
 
 use super::{Output, workspace, write_json};
@@ -75,7 +76,7 @@ pub fn gather(root: &Path) -> Status {
             return Status::of(&Project::open(root.into()));
         }
         Status {
-            root: root.display().to_string(),
+            root: root.with_slashes().to_string(),
             problems: vec!["the home folder and / are not projects, and get no daemon".into()],
             ..Status::default()
         }
@@ -109,6 +110,6 @@ pub fn gather(root: &Path) -> Status {
         status.problems.push("the daemon keeps crashing, so hooks wait before they start it again; `wyx-client stop` ends the wait".into());
     }
     status.problems.extend(log::last_error(&runtime_dir));
-    let shown = |path: &Path| path.exists().then(|| path.display().to_string());
+    let shown = |path: &Path| path.exists().then(|| path.with_slashes().to_string());
     Status { socket: shown(&runtime_dir.socket()), log: shown(&log::path(&runtime_dir)), ..status }
 }

@@ -2,12 +2,11 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
-use wyx_proto::{Connection, RuntimeDir};
+use wyx_proto::RuntimeDir;
 
 use super::{Output, workspace};
 use crate::daemon::query::Query;
 use crate::daemon::records;
-use crate::platform;
 
 const POLITE_WAIT: Duration = Duration::from_secs(2);
 
@@ -26,13 +25,13 @@ pub fn run(out: &mut Output) -> Result<ExitCode> {
 }
 
 fn stop(runtime_dir: &RuntimeDir) -> Result<bool> {
-    let connection = Connection::open(runtime_dir);
+    let connection = runtime_dir.connect();
     let was_running = connection.is_ok() || records::is_held(runtime_dir);
     if let Ok(mut daemon) = connection {
-        let (process, deadline) = (platform::peer_process(&daemon), Instant::now() + POLITE_WAIT);
+        let (process, deadline) = (daemon.peer(), Instant::now() + POLITE_WAIT);
         _ = Query::Stop.ask::<()>(&mut daemon, POLITE_WAIT);
         if let Some(process) = process.filter(|_| !ends_by(runtime_dir, deadline)) {
-            platform::kill(process);
+            process.kill();
         }
     }
     if !ends_by(runtime_dir, Instant::now() + LAST_WAIT) {

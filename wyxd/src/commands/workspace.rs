@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 use anstream::eprintln;
 use anyhow::{Context, Result, bail};
 use wyx_engine::check::Scope;
+use wyx_engine::path::ProjectPath;
 use wyx_engine::project::Project;
 use wyx_engine::spec::Kind;
+use wyx_platform::WithSlashes;
 use wyx_proto::Surroundings;
 
 use crate::whole_file;
@@ -38,7 +40,7 @@ pub fn write_all(project: &Project, files: &[(&str, &str)]) -> Result<()> {
 /// The project's path for one that was typed. It need not exist.
 pub fn project_path(project: &Project, typed: &Path) -> Result<String> {
     let absolute = std::path::absolute(typed)
-        .with_context(|| format!("`{}` is not a path", typed.display()))?;
+        .with_context(|| format!("`{}` is not a path", typed.with_slashes()))?;
     // A spec that is a link still speaks for its own folder.
     let resolved =
         match absolute.parent().zip(absolute.file_name().and_then(|name| Kind::of(name.to_str()?)))
@@ -46,14 +48,21 @@ pub fn project_path(project: &Project, typed: &Path) -> Result<String> {
             Some((folder, kind)) => wyx_proto::resolve(folder).join(kind.file_name()),
             None => wyx_proto::resolve(&absolute),
         };
-    let Ok(inside) = resolved.strip_prefix(project.root()) else {
-        bail!("{} is outside the project at {}", typed.display(), project.root().display());
-    };
-    Ok(inside.to_str().with_context(|| format!("{} is not valid Unicode", typed.display()))?.into())
+    if !resolved.starts_with(project.root()) {
+        bail!(
+            "{} is outside the project at {}",
+            typed.with_slashes(),
+            project.root().with_slashes()
+        );
+    }
+    let inside = ProjectPath::below(project.root(), &resolved).map(String::from);
+    inside.with_context(|| {
+        format!("{} is not valid Unicode, or has a backslash in a name", typed.with_slashes())
+    })
 }
 
 pub fn existing_path(project: &Project, typed: &Path) -> Result<String> {
-    typed.symlink_metadata().with_context(|| format!("cannot find {}", typed.display()))?;
+    typed.symlink_metadata().with_context(|| format!("cannot find {}", typed.with_slashes()))?;
     project_path(project, typed)
 }
 

@@ -9,8 +9,6 @@ use std::path::PathBuf;
 use std::sync::mpsc::Receiver;
 use std::time::Duration;
 
-use crate::platform;
-
 const TIMEOUT: Duration = Duration::from_millis(300);
 
 /// What the watcher's thread tells a request that waits.
@@ -66,7 +64,7 @@ impl Cookies {
     /// Returns the name of the file that it touched.
     fn touch(&mut self) -> io::Result<u64> {
         self.touches += 1;
-        if platform::MERGES_EVENTS {
+        if !wyx_platform::HAS_ORDERED_EVENTS {
             let file = self.folder.join(self.touches.to_string());
             File::create_new(&file)?;
             return fs::remove_file(file).map(|()| self.touches);

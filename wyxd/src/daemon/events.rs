@@ -10,13 +10,11 @@ use notify::{
     Config, Event, EventKindMask, PathOp, RecommendedWatcher, RecursiveMode, Watcher as _,
 };
 use parking_lot::Mutex;
-use wyx_engine::path;
+use wyx_engine::path::{self, ProjectPath};
 use wyx_engine::tree::EVERYTHING;
 use wyx_proto::RuntimeDir;
 
 use super::cookie::{Arrival, Cookies, Failure};
-
-use crate::platform;
 
 /// Past this many paths, reading the project afresh is no more work.
 const MAX_PENDING: usize = 100_000;
@@ -38,7 +36,7 @@ struct Inbox {
 
 impl Events {
     pub fn start(root: &Path, runtime_dir: &RuntimeDir) -> anyhow::Result<Events> {
-        let cookie_folder = runtime_dir.path.canonicalize()?.join("cookies");
+        let cookie_folder = wyx_platform::canonical(&runtime_dir.path)?.join("cookies");
         let (arrived, arrivals) = mpsc::channel();
         let cookies = Mutex::new(Cookies::create(cookie_folder.clone(), arrivals)?);
         let (wanted, pending) = Default::default();
@@ -51,14 +49,14 @@ impl Events {
         let mut source =
             RecommendedWatcher::new(move |event| receiver.receive(event, &arrived), config)?;
         source.watch(&inbox.cookie_folder, RecursiveMode::NonRecursive)?;
-        if platform::WATCHES_RECURSIVELY {
+        if wyx_platform::WATCHES_RECURSIVELY {
             source.watch(root, RecursiveMode::Recursive)?;
         }
         Ok(Events { source: Mutex::new(source), inbox, cookies })
     }
 
     pub fn watch(&self, folder: &Path) -> notify::Result<()> {
-        if platform::WATCHES_RECURSIVELY {
+        if wyx_platform::WATCHES_RECURSIVELY {
             self.inbox.wanted.lock().extend(relative(&self.inbox.root, folder));
             return Ok(());
         }
@@ -67,7 +65,7 @@ impl Events {
 
     pub fn unwatch_below(&self, folder: &str) {
         let is_below = |path: &str| !path.is_empty() && path::is_inside(path, folder);
-        if platform::WATCHES_RECURSIVELY {
+        if wyx_platform::WATCHES_RECURSIVELY {
             return self.inbox.wanted.lock().retain(|path| !is_below(path));
         }
         let below = self.watched().into_iter().filter(|path| is_below(path));
@@ -76,7 +74,7 @@ impl Events {
     }
 
     pub fn watched(&self) -> Vec<String> {
-        if platform::WATCHES_RECURSIVELY {
+        if wyx_platform::WATCHES_RECURSIVELY {
             return self.inbox.wanted.lock().iter().cloned().collect();
         }
         let watches = self.source.lock().watched_paths().unwrap_or_default().into_iter();
@@ -103,10 +101,12 @@ impl Inbox {
             return drop(arrived.send(Arrival::Overflow));
         };
         for path in &event.paths {
-            if let Ok(name) = path.strip_prefix(&self.cookie_folder) {
+            if let Some(name) = ProjectPath::below(&self.cookie_folder, path) {
                 let is_touch = matches!(event.kind, EventKind::Modify(ModifyKind::Data(_)));
-                let number = name.to_str().and_then(|name| name.parse().ok());
-                if let Some(number) = number.filter(|_| is_touch || platform::MERGES_EVENTS) {
+                let number = name.parse().ok();
+                if let Some(number) =
+                    number.filter(|_| is_touch || !wyx_platform::HAS_ORDERED_EVENTS)
+                {
                     _ = arrived.send(Arrival::Cookie(number));
                 }
             } else if let Some(path) = relative(&self.root, path) {
@@ -116,7 +116,7 @@ impl Inbox {
     }
 
     fn note(&self, path: String) {
-        if platform::WATCHES_RECURSIVELY && !self.wanted.lock().contains(path::parent(&path)) {
+        if wyx_platform::WATCHES_RECURSIVELY && !self.wanted.lock().contains(path::parent(&path)) {
             return;
         }
         let mut pending = self.pending.lock();
@@ -130,5 +130,10 @@ impl Inbox {
 }
 
 pub fn relative(root: &Path, path: &Path) -> Option<String> {
-    Some(path.strip_prefix(root).ok()?.to_string_lossy().into())
+    // A name that no project path can hold is still listed, as one that is skipped.
+    let inside = ProjectPath::below(root, path).map(String::from);
+    inside.or_else(|| {
+        let folder = ProjectPath::below(root, path.parent()?)?;
+        Some(path::join(&folder, &path.file_name()?.to_string_lossy()))
+    })
 }

@@ -1,31 +1,25 @@
 //! Starting a daemon from a hook, and ending one that hangs.
 
-use std::io::{ErrorKind, Read};
-use std::os::fd::OwnedFd;
-use std::os::unix::net::UnixStream;
+use std::io::{self, ErrorKind, PipeReader, PipeWriter};
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
+use std::sync::mpsc;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use wyx_proto::{Connection, RuntimeDir};
+use wyx_proto::RuntimeDir;
 
 use super::{log, records, server};
-use crate::{no_specs, platform};
+use crate::no_specs;
 
-/// The host's other variables, with its secrets, stay behind. All but wyx's own are there to find
-/// git, and for git to find the user's settings.
-const PASSED_ON: [&str; 10] = [
+/// The host's other variables, with its secrets, stay behind. The system's own are added to these.
+const PASSED_ON: [&str; 6] = [
     "WYX_LOG",
     RuntimeDir::VARIABLE,
     server::IDLE_VARIABLE,
-    "PATH",
-    "HOME",
-    "XDG_CONFIG_HOME",
     "GIT_CONFIG_GLOBAL",
     "GIT_CONFIG_SYSTEM",
     "GIT_CONFIG_NOSYSTEM",
-    "SUDO_UID",
 ];
 
 /// Binding takes a millisecond or two. Waiting for it lets the very next hook reach the daemon.
@@ -38,7 +32,7 @@ const HUNG_AFTER: Duration = server::HEARTBEAT.saturating_add(Duration::from_sec
 pub fn start(root: &Path) -> Result<()> {
     no_specs::forget(root);
     let runtime_dir = RuntimeDir::create(root, crate::BUILD)?;
-    match Connection::open(&runtime_dir) {
+    match runtime_dir.connect() {
         Err(error) if error.kind() == ErrorKind::PermissionDenied => {
             bail!("sockets are not allowed here: {error}")
         }
@@ -51,30 +45,33 @@ pub fn start(root: &Path) -> Result<()> {
             records::CRASH_PAUSE.as_secs() / 60
         );
     }
-    let (mut from_daemon, to_hook) = UnixStream::pair()?;
-    from_daemon.set_read_timeout(Some(TIMEOUT))?;
-    detached(super::COMMAND, root)?.stdout(OwnedFd::from(to_hook)).status()?;
-    let mut failure = String::new();
-    _ = from_daemon.read_to_string(&mut failure);
-    if !failure.is_empty() {
-        bail!(failure);
+    let (from_daemon, to_hook) = io::pipe()?;
+    detached(super::COMMAND, root, Some(to_hook))?;
+    match failure(from_daemon)? {
+        Some(failure) => bail!(failure),
+        None => Ok(()),
     }
-    Ok(())
 }
 
-/// A `wyxd` command that calls [`platform::detach`], with nothing of the hook's that it does not need.
-pub fn detached(name: &str, root: &Path) -> std::io::Result<Command> {
+/// The daemon ends its output once it listens, or else prints why it cannot.
+fn failure(from_daemon: PipeReader) -> io::Result<Option<String>> {
+    let (sender, receiver) = mpsc::channel();
+    // A pipe has no timeout of its own.
+    let reader = std::thread::Builder::new().stack_size(128 << 10);
+    reader.spawn(move || sender.send(io::read_to_string(from_daemon).unwrap_or_default()))?;
+    Ok(receiver.recv_timeout(TIMEOUT).ok().filter(|failure| !failure.is_empty()))
+}
+
+/// Starts a `wyxd` command that outlives the hook, with nothing of the hook's that it does not need.
+pub fn detached(name: &str, root: &Path, stdout: Option<PipeWriter>) -> io::Result<()> {
+    let names = PASSED_ON.iter().chain(wyx_platform::PASSED_ON);
     let mut command = Command::new(std::env::current_exe()?);
     command
         .args([name.as_ref(), root])
-        .current_dir("/")
         .env_clear()
-        .envs(PASSED_ON.iter().filter_map(|name| Some((name, std::env::var_os(name)?))))
-        .envs(safe_directories())
-        .stdin(Stdio::null())
-        .stdout(Stdio::null())
-        .stderr(Stdio::null());
-    Ok(command)
+        .envs(names.filter_map(|name| Some((name, std::env::var_os(name)?))))
+        .envs(safe_directories());
+    wyx_platform::spawn_detached(command, stdout)
 }
 
 /// The `safe.directory` entries among git's settings in the environment. Others may hold a token.
@@ -113,13 +110,12 @@ pub fn end_if_hung(root: &Path) {
     {
         return;
     }
-    let process =
-        Connection::open(&runtime_dir).ok().and_then(|daemon| platform::peer_process(&daemon));
+    let process = runtime_dir.connect().ok().and_then(|daemon| daemon.peer());
     // This spares later hooks the wait even if the process cannot be ended.
     _ = std::fs::remove_file(runtime_dir.socket());
     log::append_error(&runtime_dir, "the daemon hung and was ended");
     if let Some(process) = process {
-        platform::kill(process);
+        process.kill();
     }
 }
 

@@ -1,13 +1,13 @@
 //! Noticing that a file or folder is gone, even if another has taken its name.
 
-use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+
+use wyx_platform::{FileId, Stat};
 
 /// Watches over a file or folder without which the daemon is of no use.
 pub struct LivenessCheck {
     path: PathBuf,
-    identity: Option<(u64, u64)>,
+    identity: Option<FileId>,
     /// The reason to exit, for the log.
     pub failure: &'static str,
 }
@@ -22,6 +22,6 @@ impl LivenessCheck {
     }
 }
 
-pub fn identity(path: &Path) -> Option<(u64, u64)> {
-    fs::metadata(path).ok().map(|found| (found.dev(), found.ino()))
+pub fn identity(path: &Path) -> Option<FileId> {
+    Stat::of(path).ok().map(|found| found.id)
 }

@@ -1,8 +1,7 @@
 //! The private log, which never grows past twice [`MAX_BYTES`].
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Write};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::PathBuf;
 
 use tracing_subscriber::filter::{LevelFilter, Targets};
@@ -60,7 +59,7 @@ impl Write for Appender {
         if fs::metadata(&self.0).is_ok_and(|log| log.len() + line.len() as u64 > MAX_BYTES) {
             fs::rename(&self.0, self.0.with_extension("old"))?;
         }
-        File::options().create(true).append(true).mode(0o600).open(&self.0)?.write(line)
+        wyx_platform::private_options().create(true).append(true).open(&self.0)?.write(line)
     }
 
     fn flush(&mut self) -> io::Result<()> {

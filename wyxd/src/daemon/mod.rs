@@ -15,11 +15,11 @@ mod sessions;
 pub mod visits;
 mod watcher;
 
-use std::fs::File;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
+use wyx_platform::WithSlashes;
 use wyx_proto::RuntimeDir;
 
 use records::DaemonLock;
@@ -31,10 +31,8 @@ pub fn serve() -> ExitCode {
     let Some(root) = std::env::args_os().nth(2).map(PathBuf::from) else {
         return ExitCode::from(2);
     };
-    // SAFETY: `main` has started no thread and opened no file.
-    if !unsafe { crate::platform::detach() } {
-        return ExitCode::SUCCESS;
-    }
+    // SAFETY: `main` has opened no file.
+    unsafe { wyx_platform::settle_detached() };
     let Err(error) = run(root) else { return ExitCode::SUCCESS };
     tracing::error!("{error:#}");
     print!("{error:#}");
@@ -47,7 +45,7 @@ fn run(root: PathBuf) -> Result<()> {
         return Ok(());
     };
     log::to_file(&runtime_dir);
-    tracing::info!(root = %wyx_engine::text::inline(&root.to_string_lossy()), pid = std::process::id(), "starting");
+    tracing::info!(root = %wyx_engine::text::inline(&root.with_slashes()), pid = std::process::id(), "starting");
     if lock.follows_crash {
         tracing::warn!("the last daemon was killed or crashed");
     }
@@ -55,10 +53,4 @@ fn run(root: PathBuf) -> Result<()> {
     tracing::info!("exiting: {reason}");
     lock.release_at_exit();
     Ok(())
-}
-
-/// The hook that started us reads our output until it ends.
-fn announce_ready() -> std::io::Result<()> {
-    let nowhere = File::options().write(true).open("/dev/null")?;
-    Ok(rustix::stdio::dup2_stdout(nowhere)?)
 }

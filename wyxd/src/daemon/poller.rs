@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use wyx_engine::path;
 use wyx_engine::tree::{NAMES, Stamp};
+use wyx_platform::Stat;
 
 /// Some network file systems keep times to the second, or to two.
 const CLOCK_TICK: Duration = Duration::from_secs(2);
@@ -68,9 +69,12 @@ impl Poller {
 
 /// The folder's own time stands for the names that come and go between two readings.
 fn entries(folder: &Path) -> Entries {
-    let names = (NAMES.into(), Stamp::of_names(fs::symlink_metadata(folder), CLOCK_TICK));
+    let names = (NAMES.into(), Stamp::of_names(Stat::of(folder), CLOCK_TICK));
     let entries = fs::read_dir(folder).into_iter().flatten().flatten().filter_map(|entry| {
-        Some((entry.file_name().into_string().ok()?, Stamp::new(entry.metadata(), CLOCK_TICK)))
+        Some((
+            entry.file_name().into_string().ok()?,
+            Stamp::new(Stat::of_entry(&entry), CLOCK_TICK),
+        ))
     });
     entries.chain([names]).collect()
 }

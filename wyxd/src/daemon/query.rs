@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 use wyx_engine::check::Scope;
 use wyx_engine::hook::Counts;
 use wyx_engine::project::Project;
-use wyx_proto::{Connection, Kind, Request, RuntimeDir, Surroundings};
+use wyx_platform::{Connection, WithSlashes};
+use wyx_proto::{Kind, Request, RuntimeDir, Surroundings};
 
 use super::watcher::Watching;
 
@@ -53,7 +54,7 @@ impl Status {
         let unreadable =
             project.catalog().unreadable().map(|(path, cause)| format!("{path} {cause}"));
         Status {
-            root: project.root().display().to_string(),
+            root: project.root().with_slashes().to_string(),
             specs: specs.len(),
             rules: project.config.policy.rules().len(),
             baseline: project.baseline.entries().len(),
@@ -66,7 +67,7 @@ impl Status {
 }
 
 pub fn connect(root: &Path) -> io::Result<Connection> {
-    Connection::open(&RuntimeDir::find(root, crate::BUILD).ok_or(io::ErrorKind::NotFound)?)
+    RuntimeDir::find(root, crate::BUILD).ok_or(io::ErrorKind::NotFound)?.connect()
 }
 
 impl Query {

@@ -2,7 +2,6 @@
 
 use std::fs::{self, File, TryLockError};
 use std::io;
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -66,8 +65,8 @@ impl DaemonLock {
 }
 
 fn open(runtime_dir: &RuntimeDir, name: &str) -> io::Result<File> {
-    let mut options = File::options();
-    options.create(true).write(true).truncate(false).mode(0o600).open(runtime_dir.path.join(name))
+    let mut options = wyx_platform::private_options();
+    options.create(true).write(true).truncate(false).open(runtime_dir.path.join(name))
 }
 
 /// Fails where a daemon could not even record that it failed, and so would be started for ever.

@@ -7,16 +7,15 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use interprocess::local_socket::tokio::{Listener, Stream, prelude::*};
-use interprocess::local_socket::{GenericFilePath, ListenerOptions};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
-use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::Semaphore;
 use tokio::time::{MissedTickBehavior, timeout};
+use wyx_platform::WithSlashes;
 use wyx_proto::{MAX_MESSAGE_BYTES, RuntimeDir};
 
 use super::liveness::LivenessCheck;
 use super::service::Service;
-use crate::{address_space, platform};
+use crate::address_space;
 
 /// Seconds without a hook or a check, after which the daemon exits.
 pub const IDLE_VARIABLE: &str = "WYX_IDLE_SECONDS";
@@ -26,7 +25,7 @@ const DEFAULT_IDLE: Duration = Duration::from_secs(60 * 60);
 /// How often the daemon looks for reasons to exit. No event tells of a renamed parent folder.
 pub const HEARTBEAT: Duration = Duration::from_secs(4);
 
-/// A daemon that is stuck for this long is ended by the kernel, even if no hook comes to do it.
+/// A daemon that is stuck for this long ends, even if no hook comes to do it.
 const STUCK_SECONDS: u32 = 120;
 
 /// A client that takes longer to send its request, or to take the answer, is dropped.
@@ -56,15 +55,15 @@ pub fn run(root: PathBuf, runtime_dir: &RuntimeDir) -> Result<&'static str> {
         let socket = runtime_dir.socket();
         // The lock is ours, so a socket that is there was left by a crash.
         _ = fs::remove_file(&socket);
-        let name = socket.as_path().to_fs_name::<GenericFilePath>()?;
-        let listener = ListenerOptions::new().name(name).reclaim_name(false).create_tokio();
+        let listener = wyx_platform::listen(&socket);
         let listener =
-            listener.with_context(|| format!("cannot listen on {}", socket.display()))?;
+            listener.with_context(|| format!("cannot listen on {}", socket.with_slashes()))?;
         let has_root = LivenessCheck::new(&root, "the project's folder is gone");
         let has_socket = LivenessCheck::new(&socket, "the socket is gone");
         let has_lock =
             LivenessCheck::new(&super::records::lock_file(runtime_dir), "the lock is gone");
-        super::announce_ready()?;
+        // The hook that started us reads our output until it ends.
+        wyx_platform::close_stdout()?;
 
         let service = Service::start(root, runtime_dir.clone());
         let accepting = tokio::spawn(accept(listener, service.clone()));
@@ -89,13 +88,13 @@ async fn supervise(service: &Service, checks: &[&LivenessCheck]) -> Result<&'sta
         .map_or(DEFAULT_IDLE, Duration::from_secs);
     let mut heartbeat = tokio::time::interval(HEARTBEAT.min(idle).max(Duration::from_millis(100)));
     heartbeat.set_missed_tick_behavior(MissedTickBehavior::Delay);
-    let mut terminate = signal(SignalKind::terminate())?;
-    platform::exit_after(STUCK_SECONDS);
+    let mut terminate = std::pin::pin!(wyx_platform::termination()?);
+    wyx_platform::exit_after(STUCK_SECONDS);
     loop {
         tokio::select! {
             biased;
             reason = service.stopped() => return Ok(reason),
-            _ = terminate.recv() => return Ok("it was terminated"),
+            _ = &mut terminate => return Ok("it was terminated"),
             _ = heartbeat.tick() => {}
         }
         if let Some(failed) = checks.iter().find(|check| !check.passes()) {
@@ -105,7 +104,7 @@ async fn supervise(service: &Service, checks: &[&LivenessCheck]) -> Result<&'sta
             return Ok("it was idle");
         }
         if service.heartbeat() {
-            platform::exit_after(STUCK_SECONDS);
+            wyx_platform::exit_after(STUCK_SECONDS);
         }
         free_old_snapshots(service);
     }
@@ -142,7 +141,7 @@ async fn serve_client(mut stream: Stream, service: &Service) {
     // This thread is given over to the request, and another goes on accepting. `spawn_blocking`
     // would put two more wake-ups between the request and its answer.
     let reply = tokio::task::block_in_place(|| service.answer(&message));
-    let is_sent = match reply.bytes.as_deref().map(wyx_proto::frame) {
+    let is_sent = match reply.bytes.as_deref().map(wyx_platform::frame) {
         Some(bytes) => {
             matches!(timeout(CLIENT_TIMEOUT, stream.write_all(&bytes)).await, Ok(Ok(())))
         }
@@ -165,7 +164,7 @@ fn free_old_snapshots(service: &Service) {
 async fn receive(stream: &mut Stream) -> Option<Vec<u8>> {
     let mut message = Vec::with_capacity(16 << 10);
     loop {
-        match wyx_proto::framed_length(&message) {
+        match wyx_platform::framed_length(&message) {
             Some(length) if length > MAX_MESSAGE_BYTES => return None,
             Some(length) if length <= message.len() => return Some(message),
             Some(length) => message.reserve_exact(length - message.len()),

@@ -22,7 +22,7 @@ use super::sessions::Sessions;
 use super::{records, visits};
 use crate::hosts::Hook;
 use crate::route::{self, Part};
-use crate::{direct, no_specs, platform};
+use crate::{direct, no_specs};
 
 const NO_SPECS: &str = "the project has no specs";
 
@@ -261,7 +261,7 @@ impl Service {
     fn in_background<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
         let Some(pool) = &self.background_pool else { return work() };
         let result = pool.install(work);
-        pool.spawn(platform::release_free_memory);
+        pool.spawn(wyx_platform::release_free_memory);
         result
     }
 

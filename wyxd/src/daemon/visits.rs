@@ -1,11 +1,8 @@
 //! Which projects a session has worked in. Each has its own daemon and memory, and a hook reaches
 //! only the one where the host stands, so they leave notes for each other.
 
-use std::ffi::OsStr;
-use std::fs::{self, DirBuilder, File};
+use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -28,17 +25,12 @@ const KEPT_FOR: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 pub fn note(session: &str, root: &Path, surroundings: &Surroundings) {
     let append = |anchor: &Path| -> io::Result<()> {
         let open = |runtime_dir: &RuntimeDir| {
-            let mut options = File::options();
-            options
-                .create(true)
-                .read(true)
-                .append(true)
-                .mode(0o600)
-                .open(file(runtime_dir, session))
+            let mut options = wyx_platform::private_options();
+            options.create(true).read(true).append(true).open(file(runtime_dir, session))
         };
         let create = || {
             let runtime_dir = RuntimeDir::create(anchor, crate::BUILD)?;
-            DirBuilder::new().recursive(true).mode(0o700).create(runtime_dir.path.join(FOLDER))?;
+            runtime_dir.create_inner(FOLDER)?;
             open(&runtime_dir)
         };
         let existing = RuntimeDir::find(anchor, crate::BUILD).and_then(|it| open(&it).ok());
@@ -46,7 +38,7 @@ pub fn note(session: &str, root: &Path, surroundings: &Surroundings) {
         if read(&file).iter().any(|known| known == root) {
             return Ok(());
         }
-        file.write_all(&[root.as_os_str().as_bytes(), b"\0"].concat())
+        file.write_all(&[root.as_os_str().as_encoded_bytes(), b"\0"].concat())
     };
     anchors(surroundings).iter().for_each(|anchor| _ = append(anchor));
 }
@@ -77,7 +69,7 @@ fn find_anchors(surroundings: &Surroundings) -> Vec<PathBuf> {
     let mut anchors = Vec::from_iter(surroundings.marked_roots(folder).map(PathBuf::from));
     let main_worktree = |root: &PathBuf| {
         let directory = Git::at(root).directory()?;
-        Git::shared_directory(&directory)?.parent()?.canonicalize().ok()
+        wyx_platform::canonical(Git::shared_directory(&directory)?.parent()?).ok()
     };
     anchors.extend(anchors.last().and_then(main_worktree));
     if anchors.is_empty() {
@@ -97,7 +89,7 @@ fn read(file: &File) -> Vec<PathBuf> {
     let mut bytes = Vec::with_capacity(1 << 10);
     _ = file.take(MAX_BYTES).read_to_end(&mut bytes);
     let roots = bytes.split(|byte| *byte == 0).filter(|root| !root.is_empty());
-    roots.map(|root| OsStr::from_bytes(root).into()).collect()
+    roots.map(wyx_platform::path_from_bytes).collect()
 }
 
 /// Removes the notes on sessions that ended long ago.

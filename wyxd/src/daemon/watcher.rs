@@ -14,7 +14,6 @@ use super::cookie::Failure;
 use super::events::{Events, relative};
 use super::liveness::identity;
 use super::poller::Poller;
-use crate::platform;
 
 /// After this many requests in a row have waited for events in vain, polling is quicker.
 const MAX_TIMEOUTS: u8 = 3;
@@ -41,7 +40,7 @@ pub struct Watcher {
 }
 
 struct Health {
-    root_identity: Option<(u64, u64)>,
+    root_identity: Option<wyx_platform::FileId>,
     timeouts: u8,
 }
 
@@ -87,7 +86,7 @@ impl Watcher {
     /// Makes sure that every change in `folder` from now on is noticed.
     pub fn observe(&self, folder: &Path) {
         let failure = match self.source() {
-            _ if platform::is_remote(folder) => {
+            _ if wyx_platform::is_remote(folder) => {
                 "the project is on a mount that sends no file events".into()
             }
             Source::Missing { reason, .. } => reason,

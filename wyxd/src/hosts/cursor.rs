@@ -74,7 +74,8 @@ impl Host for Cursor {
             let roots: Vec<String> =
                 serde_json::from_str(payload.fields.raw("workspace_roots")?).ok()?;
             let here = &payload.surroundings.folder;
-            let is_inside = roots.iter().any(|root| here.starts_with(root));
+            let is_inside =
+                roots.iter().any(|root| here.starts_with(wyx_platform::path_from_host(root)));
             roots.into_iter().next().filter(|_| !is_inside)
         })
     }

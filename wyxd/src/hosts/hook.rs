@@ -47,7 +47,7 @@ impl<'a> Hook<'a> {
         }
         payload.skill_prefix = arguments.skill_prefix(host.setup());
         let folder = host.folder(&payload);
-        payload.surroundings.folder.extend(folder);
+        payload.surroundings.folder.extend(folder.as_deref().map(wyx_platform::path_from_host));
         let event = host.event(&payload)?;
         payload.surroundings.folder = payload.resolve(&payload.surroundings.folder);
         let roots = roots(&payload, &event.action);

@@ -3,6 +3,8 @@
 use std::path::{Component, Path, PathBuf};
 
 use wyx_engine::hook::{Action, Capabilities, Command, Edit, Event};
+use wyx_engine::path::ProjectPath;
+use wyx_platform::{MAX_PATH_BYTES, path_from_host, respelt, script_from_host};
 use wyx_proto::Surroundings;
 
 use super::MAX_CONTEXT_BYTES;
@@ -62,18 +64,21 @@ impl<'a> Payload<'a> {
     }
 
     pub fn absolute(&self, path: &str) -> PathBuf {
-        self.surroundings.folder.join(path)
+        self.surroundings.folder.join(path_from_host(path))
     }
 
     /// Nearly every path lies below the hook's folder and has no link, which few calls can show.
     pub fn resolve(&self, path: &Path) -> PathBuf {
-        let plain = path.strip_prefix(&self.resolved_folder).ok().and_then(|below| {
-            below.components().try_fold(self.resolved_folder.clone(), |mut path, part| {
+        let known = &self.resolved_folder;
+        let below =
+            path.starts_with(known).then(|| path.components().skip(known.components().count()));
+        let plain = below.and_then(|mut below| {
+            below.try_fold(known.clone(), |mut path, part| {
                 path.push(part);
                 (matches!(part, Component::Normal(_)) && !path.is_symlink()).then_some(path)
             })
         });
-        plain.unwrap_or_else(|| wyx_proto::resolve(path))
+        plain.map_or_else(|| wyx_proto::resolve(path), |plain| respelt(&plain, known))
     }
 
     /// Returns `None` if the file is in no project.
@@ -84,29 +89,29 @@ impl<'a> Payload<'a> {
 
     /// A new `wyx.toml` has made a project of its folder. That is news for the project around it.
     fn keep_in_project(&self, edit: &mut Edit<'_>) {
-        if edit.path == wyx_engine::project::config::FILE_NAME
+        if &*edit.path == wyx_engine::project::config::FILE_NAME
             && let Some(outer) = self.surroundings.root_of(&self.resolved_folder)
-            && let Some(folder) = edit.root.strip_prefix(&outer).ok().and_then(Path::to_str)
+            && let Some(path) = ProjectPath::below(&outer, &edit.root.join(&*edit.path))
             && !edit.root.join(".git").exists()
         {
-            (edit.path, edit.root) = (wyx_engine::path::join(folder, &edit.path), outer);
+            (edit.path, edit.root) = (path, outer);
         }
     }
 
     /// The root of the file's project, and the file's path in it.
-    pub fn locate(&self, path: &str) -> Option<(PathBuf, String)> {
-        if path.is_empty() || path.len() > libc::PATH_MAX as usize || path.contains('\0') {
+    pub fn locate(&self, path: &str) -> Option<(PathBuf, ProjectPath)> {
+        if path.is_empty() || path.len() > MAX_PATH_BYTES || path.contains('\0') {
             return None;
         }
         let file = self.resolve(&self.absolute(path));
         let root = self.surroundings.root_of(file.parent()?)?;
-        let path = file.strip_prefix(&root).ok()?.to_str()?.into();
+        let path = ProjectPath::below(&root, &file)?;
         Some((root, path))
     }
 
     pub fn command(&self, script: Option<String>) -> Command {
         Command {
-            script: script.unwrap_or_default(),
+            script: script_from_host(script.unwrap_or_default()),
             folder: self.resolve(&self.surroundings.folder),
         }
     }

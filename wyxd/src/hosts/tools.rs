@@ -71,7 +71,7 @@ impl<'a> Payload<'a> {
             Tool::Read(path) => (!is_before).then(|| Action::Read(self.absolute(&path))),
             Tool::Shell { script, folder } => {
                 let folder = wyx_proto::resolve(&self.absolute(&folder.unwrap_or_default()));
-                Some(command(Command { script, folder }))
+                Some(command(Command { script: wyx_platform::script_from_host(script), folder }))
             }
             Tool::Other => Some(command(self.command(None))),
         }

@@ -6,6 +6,7 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
+use wyx_engine::path::ProjectPath;
 use wyx_engine::text::MIB;
 
 use crate::whole_file;
@@ -17,7 +18,7 @@ pub fn locate(root: &Path, path: &str) -> Result<String> {
     let target = wyx_proto::resolve(&root.join(path));
     // Only a link that leads nowhere is left unresolved.
     ensure!(!target.ancestors().any(Path::is_symlink), "{path} is behind a broken link");
-    match target.strip_prefix(root).ok().and_then(Path::to_str) {
+    match ProjectPath::below(root, &target) {
         Some(inside) => Ok(inside.into()),
         None => bail!("{path} is behind a link that leads out of the project"),
     }

@@ -1,6 +1,5 @@
 //! The project's tree as the file system that `oxc_resolver` sees.
 
-use std::borrow::Cow;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -25,13 +24,7 @@ pub struct Disk {
 
 /// The project path of `absolute`, which starts with `..` if it is outside.
 pub fn project_path(tree: &Tree, absolute: &Path) -> String {
-    // The lossy conversion is slow even where nothing is lost.
-    let [root, absolute] = [tree.root(), absolute]
-        .map(|it| it.to_str().map_or_else(|| it.to_string_lossy(), Cow::from));
-    match path::inside(&absolute, &root) {
-        Some(inside) => path::join("", inside),
-        None => path::relative(&root, &absolute),
-    }
+    path::ProjectPath::towards(tree.root(), absolute).into()
 }
 
 /// The resolver adds `.json` to the name of a base that is not in the tree, such as the hidden

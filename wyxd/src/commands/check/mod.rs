@@ -101,7 +101,7 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result<ExitCode> {
         progress::shown(|progress| report.add_nested(project, &scope, since, progress))?;
     }
     if matches!(arguments.format, Format::Sarif | Format::Github) {
-        report.rebase(&project.tree, path_in_repository(project.root()).unwrap_or_default());
+        report.rebase(&project.tree, &path_in_repository(project.root()).unwrap_or_default());
     }
     let severities = arguments.fail_on.iter().filter_map(FailOn::severity);
     let threshold = severities.min().unwrap_or(Severity::High);
@@ -124,9 +124,9 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result<ExitCode> {
 }
 
 /// GitHub reads paths from the repository's root.
-fn path_in_repository(root: &Path) -> Option<&str> {
+fn path_in_repository(root: &Path) -> Option<path::ProjectPath> {
     let top = root.ancestors().find(|folder| folder.join(".git").exists())?;
-    root.strip_prefix(top).ok()?.to_str()
+    path::ProjectPath::below(top, root)
 }
 
 /// Prints the errors, and gives the exit code. A finding that fails comes before them.

@@ -35,7 +35,7 @@ fn a_daemon_that_dies_at_any_byte_of_its_answer_costs_nothing() {
     let lock = fs::File::open(project.runtime_dir().join("lock")).unwrap();
     lock.lock().unwrap();
     let listener = UnixListener::bind(project.runtime_dir().join("socket")).unwrap();
-    let answer = wyx_proto::frame(b"{\"a\":1}");
+    let answer = wyx_platform::frame(b"{\"a\":1}");
     for length in 0..answer.len() {
         std::thread::scope(|scope| {
             scope.spawn(|| {

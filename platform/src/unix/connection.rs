@@ -2,20 +2,22 @@
 //! and a frozen daemon whose queue is full would block it for ever.
 
 use std::io::{self, ErrorKind, Read, Write};
-use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::net::UnixStream;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use socket2::{Domain, SockAddr, SockRef, Socket, Type};
 
-use crate::{LENGTH_BYTES, RuntimeDir, framed_length};
+use super::process::Process;
+use crate::{LENGTH_BYTES, framed_length};
 
 pub struct Connection(UnixStream);
 
 impl Connection {
-    pub fn open(runtime_dir: &RuntimeDir) -> io::Result<Connection> {
-        let address = SockAddr::unix(runtime_dir.socket())?;
+    pub fn open(socket: &Path) -> io::Result<Connection> {
+        let address = SockAddr::unix(socket)?;
         let stream =
             UnixStream::from(OwnedFd::from(Socket::new(Domain::UNIX, Type::STREAM, None)?));
         stream.set_nonblocking(true)?;
@@ -52,16 +54,30 @@ impl Connection {
         }
     }
 
+    /// The process at the other end, as the kernel knows it. An id from a file could be from
+    /// another PID namespace, or reused.
+    pub fn peer(&self) -> Option<Process> {
+        // Linux fills in a `ucred`, which starts with the id. rustix's `socket_peercred` cannot
+        // hold the 0 that stands for a process outside our namespace.
+        #[cfg(target_os = "linux")]
+        let (level, option, mut value) =
+            (libc::SOL_SOCKET, libc::SO_PEERCRED, [0 as libc::pid_t; 3]);
+        #[cfg(target_os = "macos")]
+        let (level, option, mut value) =
+            (libc::SOL_LOCAL, libc::LOCAL_PEERPID, [0 as libc::pid_t; 1]);
+        let (socket, mut length) = (self.0.as_raw_fd(), size_of_val(&value) as libc::socklen_t);
+        // SAFETY: the pointer and the length describe `value`.
+        let result = unsafe {
+            libc::getsockopt(socket, level, option, value.as_mut_ptr().cast(), &mut length)
+        };
+        let id = Some(value[0]).filter(|process| result == 0 && *process > 1)?;
+        rustix::process::Pid::from_raw(id).map(Process)
+    }
+
     fn wait(&self, events: PollFlags, deadline: Instant) -> io::Result<()> {
         let left = deadline.saturating_duration_since(Instant::now());
         let timeout = Timespec::try_from(left).ok();
         let ready = poll(&mut [PollFd::new(&self.0, events)], timeout.as_ref())?;
         if ready == 0 || left.is_zero() { Err(ErrorKind::TimedOut.into()) } else { Ok(()) }
-    }
-}
-
-impl AsFd for Connection {
-    fn as_fd(&self) -> BorrowedFd<'_> {
-        self.0.as_fd()
     }
 }
