@@ -55,7 +55,7 @@ const SVELTE: Real = Real {
     concepts: &[],
     edited: "motion/spring.js",
     comment: "//",
-    violation: "import { each } from '../internal/client/dom/blocks/each.js';\nexport const planted = each;\n",
+    violation: "import { create_trusted_html } from '../internal/client/dom/reconciler.js';\nexport const planted = create_trusted_html;\n",
 };
 
 pub const DJANGO: Real = Real {
