@@ -62,7 +62,9 @@ pub fn plan(project: &Project, folders: &BTreeSet<&str>, progress: &Progress) ->
     let survey = Survey::of(&project, names, folders, progress);
     let subjects = survey.subjects();
     let shared = sharing::shared(&survey, &subjects);
-    progress.total.fetch_add(subjects.iter().map(|it| it.files.len()).sum(), Relaxed);
+    // The bar starts again, since the drafts read their own files for what those define.
+    progress.done.store(0, Relaxed);
+    progress.total.store(subjects.iter().map(|it| it.files.len()).sum(), Relaxed);
     let draft = |subject: &Subject<'_>| {
         let text = write(subject, shared.contains(subject.folder));
         progress.done.fetch_add(subject.files.len(), Relaxed);

@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::globs::{self, Access, Rule};
@@ -14,13 +15,14 @@ use crate::graph::Target;
 use crate::lang::{self, Place, Visibility};
 use crate::modules::layout::Layout;
 use crate::modules::uses::{self, Use};
-use crate::spec::Spec;
-use crate::surface::EXPORTS_MANIFEST;
+use crate::spec::{EXPORTS_MANIFEST, Spec};
 use crate::tree::File;
 use crate::{graph, path, text};
 
 /// Fewer modules make no convention.
 const MIN_MODULES: usize = 3;
+
+const MIN_COLLECTED_FILES: usize = 5;
 
 /// Each file that is imported from outside, with those who do.
 type Users<'a> = FxHashMap<&'a str, BTreeSet<&'a str>>;
@@ -32,39 +34,9 @@ pub fn entries(subject: &Subject<'_>) -> Vec<String> {
             comment("Narrow this to the files that others may use.")
         )];
     }
-    let users = users(subject);
-    let entry_files = entry_files(subject);
+    let (users, entry_files) = (users(subject), entry_files(subject));
+    let files = accesses(subject, &users, &entry_files);
     let relative = |file: &str| path::relative(subject.folder, file);
-    let mut files = BTreeMap::from_iter(users.keys().map(|file| (relative(file), Access::Used)));
-    let packages = FxHashSet::from_iter(users.keys().map(|file| path::parent(file)));
-    let passed_on = passed_on_and_bypassed(subject, &entry_files, &users);
-    let in_packages =
-        subject.files.iter().filter(|it| visibility(subject, it) == Visibility::Package);
-    let top = in_packages.map(|file| path::parts(file.path()).count()).min();
-    for file in &subject.files {
-        let path = file.path();
-        let access = match visibility(subject, file) {
-            Visibility::Package
-                if packages.contains(path::parent(path))
-                    || Some(path::parts(path).count()) == top =>
-            {
-                Access::Visible
-            }
-            Visibility::Public => Access::Visible,
-            Visibility::PrivateTo(parent) if !is_own(subject, &parent) => Access::Visible,
-            Visibility::Unstated if lang::of(path).is_none() && !lang::is_readable(path) => {
-                Access::Visible
-            }
-            _ if entry_files.contains(path) => Access::Entry,
-            _ if users.contains_key(path) => Access::Used,
-            Visibility::Unstated if passed_on.contains(path) => Access::Usual,
-            Visibility::Unstated if subject.survey.conventions.make_public(path) => Access::Usual,
-            Visibility::Unstated if lang::is_entry(path) || lang::of(path).is_none() => continue,
-            _ => Access::Internal,
-        };
-        files.insert(relative(path), access);
-    }
-
     let remark = |rule: &Rule| match rule {
         Rule::Open(folder) if folder.is_empty() => Some("A new file is public too.".into()),
         Rule::Public(file) => {
@@ -100,6 +72,45 @@ pub fn entries(subject: &Subject<'_>) -> Vec<String> {
     lines
 }
 
+/// Who may import each file, by its path from the folder.
+fn accesses<'a>(
+    subject: &Subject<'a>,
+    users: &Users<'a>,
+    entry_files: &FxHashSet<&'a str>,
+) -> BTreeMap<String, Access> {
+    let relative = |file: &str| path::relative(subject.folder, file);
+    let mut files = BTreeMap::from_iter(users.keys().map(|file| (relative(file), Access::Used)));
+    let packages = FxHashSet::from_iter(users.keys().map(|file| path::parent(file)));
+    let in_packages =
+        subject.files.iter().filter(|it| visibility(subject, it) == Visibility::Package);
+    let top = in_packages.map(|file| path::parts(file.path()).count()).min();
+    let is_offered_package =
+        |path| packages.contains(path::parent(path)) || Some(path::parts(path).count()) == top;
+    let passed_on = passed_on_and_bypassed(subject, entry_files, users);
+    let collections = collections(subject, users);
+    let is_usual = |path| {
+        passed_on.contains(path)
+            || collections.contains(path::parent(path))
+            || subject.survey.conventions.make_public(path)
+    };
+    for file in &subject.files {
+        let path = file.path();
+        let access = match visibility(subject, file) {
+            Visibility::Public => Access::Visible,
+            Visibility::Package if is_offered_package(path) => Access::Visible,
+            Visibility::PrivateTo(parent) if !is_own(subject, &parent) => Access::Visible,
+            _ if entry_files.contains(path) => Access::Entry,
+            _ if users.contains_key(path) => Access::Used,
+            // No import of the first is read, and the second goes with its folder.
+            Visibility::Unstated if lang::of(path).is_none() || lang::is_entry(path) => continue,
+            Visibility::Unstated if is_usual(path) => Access::Usual,
+            _ => Access::Internal,
+        };
+        files.insert(relative(path), access);
+    }
+    files
+}
+
 fn users<'a>(subject: &Subject<'a>) -> Users<'a> {
     let mut places: FxHashMap<&str, (Place<'a>, BTreeSet<&str>)> = FxHashMap::default();
     for (user, uses) in subject.importers() {
@@ -116,21 +127,38 @@ fn users<'a>(subject: &Subject<'a>) -> Users<'a> {
     files
 }
 
-/// The files behind the entry files, if others already import some of them directly.
+/// The files that the entry files pass on, if others go past those already.
 fn passed_on_and_bypassed<'a>(
     subject: &Subject<'a>,
     entry_files: &FxHashSet<&'a str>,
     users: &Users<'a>,
 ) -> FxHashSet<&'a str> {
     let tree = &subject.survey.project.tree;
-    let edges =
-        entry_files.iter().filter_map(|it| tree.file(it)).flat_map(|it| graph::edges(tree, it));
-    let behind = FxHashSet::from_iter(edges.filter_map(|edge| match edge.target {
-        Target::Project { entered, .. } => Some(entered.path()),
-        Target::Outside | Target::Unknown(_) => None,
-    }));
-    let bypassed = behind.iter().filter(|it| users.contains_key(*it) && !entry_files.contains(*it));
-    if bypassed.count() >= globs::MIN_TO_OPEN { behind } else { FxHashSet::default() }
+    if users.keys().filter(|file| !entry_files.contains(*file)).count() < globs::MIN_TO_OPEN {
+        return FxHashSet::default();
+    }
+    let passed_on = |entry: &'a File| {
+        let reexports = lang::outline(tree, entry).reexports.iter();
+        let specifiers = FxHashSet::from_iter(reexports.map(|it| it.import.specifier()));
+        graph::edges(tree, entry).into_iter().filter_map(move |edge| match edge.target {
+            Target::Project { entered, .. } if specifiers.contains(edge.import.specifier()) => {
+                Some(entered.path())
+            }
+            _ => None,
+        })
+    };
+    entry_files.iter().filter_map(|it| tree.file(it)).flat_map(passed_on).collect()
+}
+
+/// The folders that are there to be taken from, as one of helpers or icons is.
+fn collections<'a>(subject: &Subject<'a>, users: &Users<'a>) -> FxHashSet<&'a str> {
+    let by_folder =
+        subject.files.iter().map(|it| it.path()).into_group_map_by(|it| path::parent(it));
+    let is_collection = |files: &[&str]| {
+        let used = files.iter().filter(|file| users.contains_key(*file)).count();
+        used >= MIN_COLLECTED_FILES && used * 3 >= files.len() * 2
+    };
+    by_folder.into_iter().filter(|(_, files)| is_collection(files)).map(|it| it.0).collect()
 }
 
 fn visibility(subject: &Subject<'_>, file: &File) -> Visibility {

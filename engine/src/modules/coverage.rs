@@ -1,9 +1,10 @@
 //! Where specs are missing, or hide one another.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt;
 
+use parking_lot::Mutex;
 use serde::Serialize;
 
 use super::layout::Layout;
@@ -13,7 +14,7 @@ use crate::policy::{Location, Policy};
 use crate::project::Project;
 use crate::spec::{Kind, Spec};
 use crate::text::count;
-use crate::tree::Dir;
+use crate::tree::{Dir, SpecsAndLayoutSlot};
 
 pub struct Uncovered<'p> {
     pub dir: &'p Dir,
@@ -23,15 +24,20 @@ pub struct Uncovered<'p> {
 
 /// The outermost of the modules that [lack a spec](lacking_specs), largest first.
 pub fn uncovered(project: &Project) -> Vec<Uncovered<'_>> {
-    let layout = Layout::of(&project.tree);
-    let lacking = lacking_specs(project, &layout);
-    let is_outermost = |module: &str| !layout.around(module).skip(1).any(|it| lacking.contains(it));
-    let outermost = lacking.iter().filter(|module| is_outermost(module));
-    let mut modules = Vec::from_iter(outermost.filter_map(|module| {
-        Some(Uncovered { dir: project.tree.dir(module)?, files: layout.modules[module] })
-    }));
-    modules.sort_by_key(|module| (Reverse(module.files), module.dir.path()));
-    modules
+    static UNCOVERED: SpecsAndLayoutSlot<Vec<(String, usize)>> = SpecsAndLayoutSlot::new();
+    let modules = UNCOVERED.get(&project.tree, || {
+        let layout = Layout::of(&project.tree);
+        let lacking = lacking_specs(project, &layout);
+        let is_inner = |module: &str| layout.around(module).skip(1).any(|it| lacking.contains(it));
+        let outermost = lacking.iter().filter(|module| !is_inner(module));
+        let mut modules = Vec::from_iter(outermost.map(|it| (it.to_string(), layout.modules[it])));
+        modules.sort_by_key(|(_, files)| Reverse(*files));
+        modules
+    });
+    let found = |(module, files): &(String, usize)| {
+        Some(Uncovered { dir: project.tree.dir(module)?, files: *files })
+    };
+    modules.iter().filter_map(found).collect()
 }
 
 /// The modules with no concept in or above them, and no other spec in them or in a module around.
@@ -61,10 +67,20 @@ pub struct Share {
 impl Share {
     /// Of the code in and below `folder`.
     pub fn of(project: &Project, folder: &str) -> Share {
+        /// By the digest of the rules, and the folder.
+        type Known = HashMap<(u64, String), Share>;
+        static SHARES: SpecsAndLayoutSlot<Mutex<Known>> = SpecsAndLayoutSlot::new();
+        let known = SHARES.get(&project.tree, Mutex::default);
+        let key = (project.config.policy.digest, folder.to_string());
+        if let Some(share) = known.lock().get(&key) {
+            return *share;
+        }
         let mut share = Share::default();
         if let Some(dir) = project.tree.dir(folder) {
+            Shape::prepare(&project.tree);
             share.add(project, dir, is_covered(project, folder));
         }
+        known.lock().insert(key, share);
         share
     }
 

@@ -74,8 +74,7 @@ fn only_groups(dir: &Dir, whole: usize) -> bool {
 impl<'t> Layout<'t> {
     pub fn of(tree: &'t Tree) -> Layout<'t> {
         let mut layout = Layout::default();
-        // This lists the folders on all cores.
-        tree.top().specs_below();
+        Shape::prepare(tree);
         layout.add_below(tree.top(), Shape::of(tree.top()).weight);
         layout
     }

@@ -1,7 +1,9 @@
 //! How much code a folder holds, and how that is spread.
 
+use rayon::prelude::*;
+
 use super::roles;
-use crate::tree::{Dir, FolderSlot};
+use crate::tree::{Dir, FolderSlot, LayoutSlot, Tree};
 use crate::{lang, path};
 
 /// A folder with this many files is a module by itself.
@@ -53,6 +55,19 @@ impl Shape {
     pub fn of(dir: &Dir) -> &Shape {
         static SHAPE: FolderSlot<Shape> = FolderSlot::new();
         SHAPE.get(dir, || Shape::measure(dir))
+    }
+
+    /// Measures every folder, on all cores. A daemon knows most already, and its hooks must not wait
+    /// for the pool.
+    pub fn prepare(tree: &Tree) {
+        fn from_below(dir: &Dir) {
+            Vec::from_iter(dir.dirs()).into_par_iter().for_each(from_below);
+            Shape::of(dir);
+        }
+        static PREPARED: LayoutSlot<()> = LayoutSlot::new();
+        if !tree.records_reads() {
+            PREPARED.get(tree, || from_below(tree.top()));
+        }
     }
 
     fn measure(dir: &Dir) -> Shape {

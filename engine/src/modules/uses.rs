@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use rayon::prelude::*;
 
 use crate::graph::{self, Edge, Target};
-use crate::lang::{self, Place};
+use crate::lang::{self, Import, Place};
 use crate::path;
 use crate::progress::Progress;
 use crate::project::Project;
@@ -79,6 +79,8 @@ fn of<'a>(project: &'a Project, file: &'a File, edges: Vec<Edge<'a>>) -> Vec<Use
                 has_concepts.then(|| graph::first_owned(project, &edge)).into_iter().flatten();
             let passed_on =
                 passed_on.filter(|(_, file, _)| origin.is_none_or(|it| it.path() != file.path()));
+            // Who takes everything from such a file may not use any one concept behind it.
+            let passed_on = passed_on.filter(|(name, ..)| *name != Import::ANY_NAME);
             uses.extend(passed_on.map(|(name, file, _)| used(Place::File(file), vec![name])));
         }
         uses.push(used(entered, edge.names));

@@ -28,6 +28,7 @@ pub use dependencies::Dependency;
 pub use fault::{Fault, FaultKind};
 pub use headings::Part;
 pub use paths::linked_folder;
+pub use public::EXPORTS_MANIFEST;
 pub use references::{Brackets, Reference, module_as_path, unaliased};
 pub use sections::Section;
 pub use status::Status;

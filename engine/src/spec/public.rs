@@ -5,6 +5,9 @@ use rustc_hash::FxHashMap;
 use super::{Item, Spec};
 use crate::{lang, path};
 
+/// Under `public files`, this also stands for the files that the package exports.
+pub const EXPORTS_MANIFEST: &str = "package.json";
+
 /// The positions of the globs. A drafted spec lists hundreds of plain paths, which need no matching.
 #[derive(Debug, Default)]
 pub struct Index {
@@ -31,25 +34,33 @@ impl Spec {
     /// Whether `public files` covers the file at `path`. A later `!glob` takes files out again.
     /// A file such as Rust's `pay.rs`, which stands beside the folder `pay/`, is always public.
     pub fn lists_as_public(&self, path: &str) -> bool {
+        self.lists_or_exports(path, || false)
+    }
+
+    /// The same, where [`EXPORTS_MANIFEST`] in the list covers the file if `is_exported` says so.
+    pub fn lists_or_exports(&self, path: &str, is_exported: impl FnOnce() -> bool) -> bool {
         let (globs, Index { plain, patterns }) =
             (self.public_files.as_deref().unwrap_or_default(), &self.public);
         let places =
             path::inside(path, self.folder()).into_iter().chain([path]).flat_map(path::upwards);
         let candidates = places.filter_map(|place| plain.get(place)).chain(patterns);
         let covers = |at: &&usize| self.glob_covers(globs[**at].text.trim_start_matches('!'), path);
-        let last = candidates.filter(covers).max().map(|at| &globs[*at]);
-        last.is_some_and(|glob| !glob.text.starts_with('!')) && !self.calls_internal(path)
+        let last = candidates.filter(covers).max();
+        let allows = |at: &usize| !globs[*at].text.starts_with('!');
+        let manifest = plain.get(EXPORTS_MANIFEST).filter(|at| Some(*at) > last);
+        (last.is_some_and(allows) || manifest.is_some_and(allows) && is_exported())
+            && !self.calls_internal(path)
             || lang::headed_folder(path) == Some(self.folder())
     }
 
     /// Whether `public files` has this very path, and does not take it out by name afterwards.
-    pub fn lists_by_name(&self, relative: &str) -> bool {
+    fn lists_by_name(&self, relative: &str) -> bool {
         let glob = self.public.plain.get(relative).zip(self.public_files.as_ref());
         glob.is_some_and(|(at, globs)| !globs[*at].text.starts_with('!'))
     }
 
     /// A file that is listed by its own path stays public under "Internal: `*`".
-    pub fn calls_internal(&self, path: &str) -> bool {
+    fn calls_internal(&self, path: &str) -> bool {
         let own_path = path::inside(path, self.folder()).unwrap_or(path);
         !self.lists_by_name(own_path)
             && self.internal_files.iter().any(|glob| self.glob_covers(&glob.text, path))

@@ -99,9 +99,6 @@ impl Surface {
     }
 }
 
-/// Under `public files`, this also stands for the files that the package exports.
-pub const EXPORTS_MANIFEST: &str = "package.json";
-
 /// Whether the spec's `public files` cover `file`.
 pub fn is_listed(tree: &Tree, spec: &Spec, file: &File) -> bool {
     static EXPORTED: TreeSlot<String, Arc<FxHashSet<String>>> = TreeSlot::new();
@@ -110,10 +107,8 @@ pub fn is_listed(tree: &Tree, spec: &Spec, file: &File) -> bool {
         let entries = language.and_then(|(language, dir)| language.entry_files(tree, dir));
         Arc::new(entries.iter().flatten().map(|entry| entry.path().into()).collect())
     };
-    spec.lists_as_public(file.path())
-        || spec.lists_by_name(EXPORTS_MANIFEST)
-            && !spec.calls_internal(file.path())
-            && EXPORTED.get(tree, spec.folder(), exported).contains(file.path())
+    let is_exported = || EXPORTED.get(tree, spec.folder(), exported).contains(file.path());
+    spec.lists_or_exports(file.path(), is_exported)
 }
 
 /// The digests of a spec's path and text.

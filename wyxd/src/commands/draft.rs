@@ -119,7 +119,9 @@ fn report(plan: &Plan, is_for_all: bool) -> Vec<String> {
     let Plan { drafts, additions, bans, share } = plan;
     let paths = list(drafts.iter().map(|draft| &draft.path), MAX_NAMED);
     let mut lines = match drafts.len() {
-        0 if is_for_all => vec!["No module lacks a spec.".into()],
+        0 if is_for_all => {
+            vec!["Found no module without a spec. `draft --write` takes any folder.".into()]
+        }
         0 => Vec::new(),
         1 => vec![format!("Wrote {paths}.")],
         number => vec![format!("Wrote {}: {paths}.", count(number, "spec"))],

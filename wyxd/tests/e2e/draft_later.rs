@@ -102,6 +102,11 @@ fn a_javascript_package_offers_whatever_it_exports() {
     project.write("packages/web/b.ts", "");
     project.start_daemon();
     assert_eq!(failures(&project), [""; 0]);
+    let spec = project.read("packages/ui/CONCEPT.md");
+    project.write("packages/ui/CONCEPT.md", format!("{spec}- `!src/theme.ts`"));
+    assert_eq!(failures(&project).len(), 1);
+    project.write("packages/ui/CONCEPT.md", spec);
+    assert_eq!(failures(&project), [""; 0]);
     project.add(&manifest(""));
     assert_has!(failures(&project).concat(), "reach-in critical packages/ui/src/theme.ts");
 }
@@ -115,6 +120,31 @@ fn a_module_that_others_take_much_of_offers_a_new_file() {
 --- src/page/three.ts\nimport '../kit/c'\nimport '../kit/menu'",
         "--- src/kit/internal/new.ts\n--- src/page/four.ts\nimport '../kit/internal/new'",
         "src/kit/internal/new.ts",
+    );
+}
+
+#[test]
+fn a_barrel_that_others_go_past_and_a_collection_are_open() {
+    let files = |folder: &str| ["a", "b", "c", "d", "e", "f"].map(|it| format!("{folder}/{it}"));
+    let lines = |each: &dyn Fn(&String) -> String, files: &[String]| {
+        files.iter().map(each).collect::<String>()
+    };
+    let (kit, icons) = (files("kit"), files("icons"));
+    survives(
+        &[
+            lines(
+                &|file| format!("--- {file}.ts\n"),
+                &[&kit[..], &icons, &files("kit/own")].concat(),
+            ),
+            "--- kit/index.ts\n".into(),
+            lines(&|file| format!("export * from '../{file}'\n"), &kit),
+            "--- main.ts\n".into(),
+            lines(&|file| format!("import './{file}'\n"), &[&kit[..2], &icons[..5]].concat()),
+        ]
+        .concat(),
+        "--- boot.ts\nimport './kit/f'\nimport './icons/f'",
+        "--- boot.ts\nimport './kit/own/f'",
+        "kit/own/f.ts",
     );
 }
 

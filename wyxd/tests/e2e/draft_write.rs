@@ -35,7 +35,7 @@ fn all_modules_get_a_spec_and_a_second_run_changes_nothing() {
     );
     assert_eq!(findings(&project), [""; 0]);
     let before = contents(&project);
-    assert_has!(succeed(&project, &["draft", "--all"]), "No module lacks a spec.");
+    assert_has!(succeed(&project, &["draft", "--all"]), "Found no module without a spec.");
     assert_eq!(contents(&project), before);
 
     project.write("shop/log/sink.py", "import shop.pay.card\nimport shop.orders.api");
@@ -159,6 +159,14 @@ fn check_passes_with_imported_tests_and_actions_that_specs_name() {
     succeed(&project, &["draft", "--all"]);
     assert_has!(findings(&project).concat(), "unmatched-action low");
     succeed(&project, &["check", "--fail-on", "medium"]);
+}
+
+#[test]
+fn to_take_a_whole_file_without_an_owner_declares_nothing_behind_it() {
+    let project = Project::new(SHOP);
+    project.add("--- shop/glue.py\nfrom shop.log.write import line\n--- shop/pay/card.py\nfrom shop import glue\nprint(glue)");
+    succeed(&project, &["draft", "--all"]);
+    assert_eq!(findings(&project), [""; 0]);
 }
 
 #[test]

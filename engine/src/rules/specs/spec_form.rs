@@ -115,7 +115,10 @@ fn minor_faults<'a>(project: &Project, spec: &'a Spec) -> Vec<(u32, &'a str, Str
             faults.push((
                 glob.line,
                 &*glob.text,
-                format!("lists `{}` as public, which matches no file.", glob.text),
+                match glob.text.strip_prefix('!') {
+                    Some(glob) => format!("calls `{glob}` internal, which matches no file."),
+                    None => format!("lists `{}` as public, which matches no file.", glob.text),
+                },
             ));
         }
     }
