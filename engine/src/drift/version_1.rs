@@ -1,6 +1,14 @@
 //! Which files the digests of version 1 cover. Histories hold such digests, so this must not change.
 
-use crate::{lang, path};
+use itertools::Itertools;
+
+use crate::path;
+
+const SCRIPT_EXTENSIONS: &str = "ts tsx js jsx mts mjs cts cjs vue svelte";
+
+const OTHER_EXTENSIONS: &str = "astro bash c cc clj cljc cljs cpp cr cs cxx d dart elm erl ex exs \
+    f90 fs gleam go groovy h hpp hs ipynb java jl kt lisp lua m ml mm nim php pl pm ps1 py pyi r R \
+    rb rkt rs scala sh sol sql swift tcl v vb zig";
 
 const TEST_FOLDERS: [&str; 7] =
     ["test", "tests", "__tests__", "__mocks__", "e2e", "cypress", "testdata"];
@@ -9,7 +17,13 @@ const SCRIPT_MARKS: [&str; 9] =
     ["test", "spec", "test-d", "spec-d", "e2e", "e2e-spec", "cy", "stories", "bench"];
 
 pub fn is_code(path: &str) -> bool {
-    lang::is_source(path) && !path.ends_with(".min.js") && !is_test(path)
+    (has_one_of(SCRIPT_EXTENSIONS, path) || has_one_of(OTHER_EXTENSIONS, path))
+        && !path.ends_with(".min.js")
+        && !is_test(path)
+}
+
+fn has_one_of(extensions: &str, path: &str) -> bool {
+    extensions.split(' ').contains(&path::extension(path))
 }
 
 fn is_test(path: &str) -> bool {
@@ -27,7 +41,7 @@ fn is_test(path: &str) -> bool {
             "rs" => {
                 matches!(stem.rsplit('_').next(), Some("test" | "tests")) || is_below(&["benches"])
             }
-            _ if lang::of(path).is_some() => {
+            _ if has_one_of(SCRIPT_EXTENSIONS, path) => {
                 let mut parts = stem.split('.');
                 matches!(parts.next(), Some("test" | "tests" | "setupTests"))
                     || parts.any(|part| SCRIPT_MARKS.contains(&part))
