@@ -34,14 +34,17 @@ impl Affected {
         is_read: impl Fn(Input) -> bool,
     ) -> Option<Affected> {
         let changes = after.tree.changes_since(&before.tree);
-        if changes.has_links {
+        if changes.has_links || before.tree.hints() != after.tree.hints() {
             return None;
         }
         let mut affected = Affected { inputs: changes.inputs, ..Affected::default() };
-        let mut specs = Vec::new();
+        let (mut specs, has_index_readers) = (Vec::new(), is_read(Input::DECLARATIONS));
         for &FileChange { path, before: old, after: new } in &changes.files {
             if rules::may_be_judged(path) {
                 affected.files.insert(path.into());
+            }
+            for index in lang::indexes().filter(|_| has_index_readers) {
+                affected.inputs.extend(index.changed((&before.tree, old), (&after.tree, new)));
             }
             let text = Input::text(path);
             let name = crate::path::name(path);

@@ -4,13 +4,9 @@ use crate::rules::Unjudged;
 use crate::tree::Dir;
 use crate::{lang, path};
 
-/// Nuxt's settings, and what `unplugin-auto-import` writes.
-const AUTO_IMPORT_FILES: [&str; 4] =
-    ["nuxt.config.ts", "nuxt.config.js", "nuxt.config.mjs", "auto-imports.d.ts"];
-
-/// An entry for the folder, if it holds specs and its code can use names without importing them.
+/// An entry for the folder, if it holds specs and what `unplugin-auto-import` writes.
 pub fn auto_imports(dir: &Dir) -> Option<Unjudged> {
-    let file = AUTO_IMPORT_FILES.iter().find_map(|name| dir.file(name))?;
+    let file = dir.file("auto-imports.d.ts")?;
     let cause = "the code here may use functions and components without an import";
     (!dir.specs_below().is_empty())
         .then(|| Unjudged::at_import(file.path(), 1, "auto-imports", cause))
@@ -31,7 +27,6 @@ fn name(extension: &str) -> Option<&'static str> {
     Some(match extension {
         "adb" | "ads" => "Ada",
         "asm" => "Assembly",
-        "astro" => "Astro",
         "c" | "h" => "C",
         "cc" | "cpp" | "cxx" | "hh" | "hpp" | "hxx" => "C++",
         "cs" | "cshtml" | "razor" => "C#",
@@ -63,7 +58,6 @@ fn name(extension: &str) -> Option<&'static str> {
         "lisp" => "Lisp",
         "lua" | "luau" => "Lua",
         "marko" => "Marko",
-        "mdx" => "MDX",
         "mojo" => "Mojo",
         "nim" => "Nim",
         "mm" => "Objective-C++",

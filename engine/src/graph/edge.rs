@@ -94,7 +94,8 @@ fn resolve<'t>(tree: &'t Tree, file: &'t File, is_wanted: fn(&Import) -> bool) -
     // Whatever is computed for a file is computed again when that file changes.
     let imports = &unrecorded(|| lang::imports(tree, file)).list;
     let mut edges = Vec::with_capacity(imports.len());
-    for import in imports.iter().filter(|import| is_wanted(import)) {
+    let implied = language.implied_imports(tree, file);
+    for import in imports.iter().chain(implied).filter(|import| is_wanted(import)) {
         let mut add = |names, target| edges.push(Edge { file, import, names, target });
         let resolution = if import.is_computed {
             Resolution::Unknown("what it imports is computed at run time".into())
@@ -110,6 +111,9 @@ fn resolve<'t>(tree: &'t Tree, file: &'t File, is_wanted: fn(&Import) -> bool) -
                 }
             }
         }
+    }
+    if !implied.is_empty() {
+        edges.sort_by_key(|edge| edge.import.span.line);
     }
     edges
 }
@@ -137,7 +141,7 @@ pub fn files_of(place: Place<'_>) -> Vec<&File> {
         Place::File(file) => vec![file],
         Place::Folder(dir) => {
             let is_member = |path: &str| lang::of(path).is_some_and(|it| !it.is_test(path));
-            dir.files().filter(|file| is_member(file.path())).collect()
+            dir.files().filter(|file| is_member(file.name())).collect()
         }
     }
 }

@@ -42,7 +42,9 @@ pub fn tests_among<'t>(tree: &'t Tree, edges: &[Edge<'t>]) -> Vec<&'t File> {
         let is_test = |file: &&File| lang::is_test_in(tree, file.path());
         match entered {
             Place::File(file) => tests.extend(Some(file).filter(is_test)),
-            Place::Folder(dir) if lang::is_in_test_folder(dir.path()) => {
+            Place::Folder(dir)
+                if lang::is_in_test_folder(dir.path()) || lang::is_set_aside(dir.path()) =>
+            {
                 tests.extend(files_of(entered).into_iter().filter(is_test));
             }
             Place::Folder(_) => {}

@@ -16,6 +16,7 @@ mod test_code;
 use std::borrow::Cow;
 use std::ops::Range;
 
+pub use go::is_set_aside;
 pub use package::{PACKAGE_PREFIX, Package};
 pub use source::{
     MAX_SOURCE_BYTES, are_all_parsed, exports, imports, imports_in, interface, is_code,
@@ -26,13 +27,16 @@ pub use syntax::{Glob, Import, Imports, Outline, Problem, Reexport, Symbol, Symb
 pub use test_code::{is_in_test_folder, is_test};
 
 use crate::path;
-use crate::tree::{Dir, File, Tree};
+use crate::tree::{Dir, File, NameIndex, Tree};
 
 const LANGUAGES: &[&dyn Language] =
     &[&javascript::JavaScript, &python::Python, &rust::Rust, &go::Go, &java::Java];
 
 /// Code nested deeper than this is refused before it is parsed.
 pub const MAX_NESTING: usize = 1000;
+
+/// The end of the reason for an unjudged import that `[resolve]` would settle.
+const STATE_IT: &str = "`[resolve]` in wyx.toml can say where it leads";
 
 /// The stack that a language may count on. Whatever would need more must be refused as too deep.
 pub const PARSER_STACK: usize = 48 << 20;
@@ -104,8 +108,18 @@ pub trait Language: Sync {
         0
     }
 
+    /// The index of what its files declare, if its imports name declarations and not files.
+    fn index(&self) -> Option<&'static NameIndex> {
+        None
+    }
+
     /// The bytes that are not running code: comments, docstrings and test-only items.
     fn inert_ranges(&self, path: &str, text: &str) -> Vec<Range<usize>>;
+
+    /// What the file uses with no import because of the project around it, as in a Nuxt app.
+    fn implied_imports<'t>(&self, _tree: &Tree, _file: &'t File) -> &'t [Import] {
+        &[]
+    }
 
     /// Where an import of the file at `from` leads. That file may differ on disk, or not exist.
     ///
@@ -266,6 +280,10 @@ impl<'a> Place<'a> {
 pub fn of(path: &str) -> Option<&'static dyn Language> {
     let extension = path::extension(path);
     LANGUAGES.iter().copied().find(|language| language.extensions().contains(&extension))
+}
+
+pub fn indexes() -> impl Iterator<Item = &'static NameIndex> {
+    LANGUAGES.iter().filter_map(|language| language.index())
 }
 
 pub fn headed_folder(path: &str) -> Option<&str> {

@@ -14,11 +14,11 @@ pub const MAX_SOURCE_BYTES: u64 = 4 * MIB;
 const MAX_IMPORTS: usize = 50_000;
 
 /// Code in languages whose imports are not read. It still has boundaries and `owns`.
-const OTHER_SOURCE_EXTENSIONS: [&str; 49] = [
-    "astro", "bash", "c", "cc", "clj", "cljc", "cljs", "cpp", "cr", "cs", "cxx", "d", "dart",
-    "elm", "erl", "ex", "exs", "f90", "fs", "gleam", "groovy", "h", "hpp", "hs", "jl", "kt",
-    "lisp", "lua", "m", "ml", "mm", "nim", "php", "pl", "pm", "ps1", "r", "R", "rb", "rkt",
-    "scala", "sh", "sol", "sql", "swift", "tcl", "v", "vb", "zig",
+const OTHER_SOURCE_EXTENSIONS: [&str; 48] = [
+    "bash", "c", "cc", "clj", "cljc", "cljs", "cpp", "cr", "cs", "cxx", "d", "dart", "elm", "erl",
+    "ex", "exs", "f90", "fs", "gleam", "groovy", "h", "hpp", "hs", "jl", "kt", "lisp", "lua", "m",
+    "ml", "mm", "nim", "php", "pl", "pm", "ps1", "r", "R", "rb", "rkt", "scala", "sh", "sol",
+    "sql", "swift", "tcl", "v", "vb", "zig",
 ];
 
 static IMPORTS: FileSlot<Imports> = FileSlot::new();

@@ -10,9 +10,10 @@ use serde::Deserialize;
 use toml::Spanned;
 use toml::de::{DeString, DeTable, DeValue, ValueDeserializer};
 
+use super::resolve::ResolveTable;
 use crate::policy::{MAX_RULES, Policy, Rule, RuleTable};
 use crate::text::{self, MIB, Unreadable};
-use crate::tree::{IgnoreRules, Tree};
+use crate::tree::{Hints, IgnoreRules, Tree};
 
 pub const FILE_NAME: &str = "wyx.toml";
 
@@ -45,6 +46,7 @@ struct Document {
     exclude: Option<Vec<String>>,
     /// Whether an edit that would add a finding or loosen a rule is stopped first. Off unless given.
     guard: Option<Guard>,
+    resolve: Option<ResolveTable>,
     /// The rules on the whole tree.
     #[expect(
         dead_code,
@@ -54,6 +56,7 @@ struct Document {
 }
 
 const SETTINGS: [&str; 3] = ["enabled", "exclude", "guard"];
+const RESOLVE: &str = "resolve";
 const RULE: &str = "rule";
 
 /// The JSON Schema of the file, in the draft that TOML editors read.
@@ -83,6 +86,7 @@ pub struct Config {
     pub enabled: bool,
     pub exclude: Vec<String>,
     pub guard: Guard,
+    pub resolve: Hints,
     pub policy: Arc<Policy>,
     /// The first mistake, with its line. It costs only its own key or rule, so that hooks keep working.
     pub mistake: Option<String>,
@@ -94,6 +98,7 @@ impl Default for Config {
             enabled: true,
             exclude: Vec::new(),
             guard: Guard::Off,
+            resolve: Hints::default(),
             policy: Arc::default(),
             mistake: None,
         }
@@ -138,17 +143,24 @@ impl Config {
         value: Spanned<DeValue<'_>>,
     ) -> Result<(), String> {
         let name = key.get_ref().to_string();
-        if !SETTINGS.contains(&&*name) {
+        if !SETTINGS.contains(&&*name) && name != RESOLVE {
             return Err(format!(
-                "unknown key `{name}`; the keys are `enabled`, `exclude`, `guard` and `{RULE}`"
+                "unknown key `{name}`; the keys are `enabled`, `exclude`, `guard`, `{RESOLVE}` and `{RULE}`"
             ));
         }
+        let mut inner = value.get_ref().as_table().into_iter().flatten().map(|it| it.0.get_ref());
+        if let Some(setting) = inner.find(|key| name == RESOLVE && SETTINGS.contains(&&***key)) {
+            return Err(format!("`{setting}` must stand above `[{RESOLVE}]`"));
+        }
         let alone = Spanned::new(key.span(), DeValue::Table(DeTable::from_iter([(key, value)])));
-        let Document { enabled, exclude, guard, .. } =
+        let Document { enabled, exclude, guard, resolve, .. } =
             Document::deserialize(ValueDeserializer::from(alone))
                 .map_err(|error| format!("`{name}`: {}", error.message()))?;
         self.enabled = enabled.unwrap_or(self.enabled);
         self.guard = guard.unwrap_or(self.guard);
+        if let Some(table) = resolve {
+            self.resolve = table.into_hints().map_err(|cause| format!("`{name}`: {cause}"))?;
+        }
         if let Some(globs) = exclude {
             IgnoreRules::of_excludes(&globs).map_err(|error| format!("`{name}`: {error}"))?;
             self.exclude = globs;

@@ -3,6 +3,7 @@
 pub mod baseline;
 pub mod config;
 mod nested;
+mod resolve;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -66,7 +67,7 @@ impl Project {
             tree.records_reads() && SETTINGS.iter().any(|it| tree.is_link(it));
         let (config, baseline) = (Config::of(&tree), Baseline::of(&tree).into());
         Project {
-            tree: tree.with_excludes(config.excludes()),
+            tree: tree.with_excludes(config.excludes()).with_hints(&config.resolve),
             config,
             baseline,
             has_linked_settings,

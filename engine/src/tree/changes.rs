@@ -29,8 +29,7 @@ pub struct Changes<'t> {
 impl Tree {
     /// Costs what differs, since snapshots share all other folders.
     pub fn changes_since<'t>(&'t self, earlier: &'t Tree) -> Changes<'t> {
-        let mut changes = Changes::default();
-        changes.compare(Some(earlier.top()), Some(self.top()));
+        let mut changes = Changes::between(Some(earlier.top()), self.top());
         if !Arc::ptr_eq(&self.unlisted, &earlier.unlisted) {
             changes.inputs.push(Input::UNLISTED_FILES);
         }
@@ -42,6 +41,12 @@ impl Tree {
 }
 
 impl<'t> Changes<'t> {
+    pub(super) fn between(before: Option<&'t Dir>, after: &'t Dir) -> Self {
+        let mut changes = Changes::default();
+        changes.compare(before, Some(after));
+        changes
+    }
+
     fn compare(&mut self, before: Option<&'t Dir>, after: Option<&'t Dir>) {
         let Some(folder) = before.or(after).map(Dir::path) else { return };
         if before.map(ptr::from_ref) == after.map(ptr::from_ref) {

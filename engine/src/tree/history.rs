@@ -54,9 +54,10 @@ impl History {
     /// Whether all of `reads` is known to be the same in both snapshots.
     pub fn agrees_with(&self, other: &History, reads: &Reads) -> bool {
         let mut changed = Vec::new();
-        self.names.add_changes(&other.names, &mut changed).is_some()
-            && (!reads.has_texts() || self.texts.add_changes(&other.texts, &mut changed).is_some())
-            && !reads.has_any(&changed)
+        let is_known = self.names.add_changes(&other.names, &mut changed).is_some()
+            && (!reads.has_texts() || self.texts.add_changes(&other.texts, &mut changed).is_some());
+        changed.push(Input::DECLARATIONS);
+        is_known && !reads.has_any(&changed)
     }
 }
 

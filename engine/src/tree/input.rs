@@ -14,6 +14,9 @@ impl Input {
     /// Any file that is read although it is not listed, such as a hidden base of a tsconfig.
     pub const UNLISTED_FILES: Input = Input(1);
 
+    /// Any [`super::NameIndex`]. A cached value that read one lasts only until the next change.
+    pub const DECLARATIONS: Input = Input(2);
+
     /// What stands at `name` in `folder`. Names that differ only after a dot count as one, since a
     /// resolver tries many extensions.
     pub fn entry(folder: &str, name: &str) -> Input {

@@ -13,10 +13,12 @@ mod filter;
 mod folder_names;
 mod foreign;
 mod hidden;
+mod hints;
 mod history;
 mod input;
 mod listing;
 mod lookup;
+mod name_index;
 mod namesakes;
 mod overlay;
 mod postings;
@@ -42,9 +44,11 @@ pub use disk::Observer;
 pub use file::{File, text_digest};
 pub use filter::{GITIGNORE, IgnoreRules};
 pub use foreign::Foreign;
+pub use hints::Hints;
 pub use history::Version;
 pub use input::Input;
 pub use listing::{SkipCause, Skipped};
+pub use name_index::{NameIndex, NameKey};
 pub use overlay::{Content, Overlay};
 pub use readers::{FileId, Reached, Readers};
 pub use reads::{Query, Reads, digest_of, record, unrecorded};
@@ -92,6 +96,7 @@ pub struct Tree {
     disk: Arc<Disk>,
     filter: Arc<Filter>,
     overlay: Arc<Overlay>,
+    hints: Arc<Hints>,
     /// Shared for as long as only code changes, appears or goes.
     setup: Arc<Store>,
     /// Shared until a file appears or goes, or a manifest changes.
@@ -102,6 +107,8 @@ pub struct Tree {
     specs_and_layout: Arc<Store>,
     /// This snapshot's alone.
     own: Arc<Store>,
+    /// Shared by all snapshots.
+    indexes: Arc<Store>,
     history: Arc<History>,
     unlisted: Arc<unlisted::Unlisted>,
     /// Counts the snapshots of the disk, from 1. It is 0 under an overlay.
@@ -129,8 +136,10 @@ impl Tree {
             disk,
             filter,
             overlay: Arc::default(),
+            hints: Arc::default(),
             setup: Arc::default(),
             own: Arc::default(),
+            indexes: Arc::default(),
             layout: Arc::default(),
             specs: Arc::default(),
             specs_and_layout: Arc::default(),

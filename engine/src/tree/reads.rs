@@ -139,6 +139,13 @@ pub(super) fn note_text(path: &str) {
     });
 }
 
+pub(super) fn note_declaration(input: Input) {
+    note_with(|recording| {
+        recording.inputs.extend([input, Input::DECLARATIONS]);
+        recording.has_texts = true;
+    });
+}
+
 impl Reads {
     fn new(id: u64, recording: Recording, question: Option<Box<Question>>) -> Reads {
         let Recording { inputs, shared, has_texts } = recording;

@@ -77,7 +77,7 @@ impl Tree {
         Tree { filter, ..self.next(update, top) }
     }
 
-    fn next(&self, update: Update, top: Option<Arc<Dir>>) -> Tree {
+    pub(super) fn next(&self, update: Update, top: Option<Arc<Dir>>) -> Tree {
         if self.refreshes == 0 {
             return update.finish(self, top);
         }

@@ -117,6 +117,7 @@ impl World {
             _ if language == "java" => format!("{folder}/{}.java", capitalised(stem)),
             0..5 if !entry.is_empty() => format!("{folder}/{entry}"),
             5..7 if !entry.is_empty() => format!("src/{}", entry.replace("mod", "lib")),
+            10..13 if language == "py" => format!("{folder}/{}.py", self.pick(&["apps", "models"])),
             7 => format!("{folder}.{language}"),
             8 => format!("{folder}/tests/{stem}.{language}"),
             9 => {
@@ -128,7 +129,16 @@ impl World {
 
     fn manifest(&mut self) -> String {
         let name = match self.language {
-            "ts" => self.pick(&["package.json", "tsconfig.json", "tsconfig.json", "base.json"]),
+            "ts" => self.pick(&[
+                "package.json",
+                "package.json",
+                "tsconfig.json",
+                "tsconfig.json",
+                "base.json",
+                "tsconfig.base.json",
+                "vite.config.js",
+                "nuxt.config.js",
+            ]),
             "py" => "pyproject.toml",
             "rs" => {
                 return self
@@ -184,10 +194,23 @@ impl World {
                     "exclude = ['{a}']",
                     "exclude = ['src/*', '!src/{a}', '!src/pay']",
                     "guard = 'ask'",
+                    "[resolve]\naliases = { '@' = 'src', '{a}' = 'src/{b}' }",
+                    "[resolve]\nroots = ['src/{a}']",
                 ],
                 1,
             ),
-            "tsconfig.json" | "base.json" => (
+            "vite.config.js" => (
+                "",
+                &[
+                    "export default { resolve: { alias: { '@': './src', '{a}': './src/{b}' } } };",
+                    "export default { resolve: { modules: ['./src'] } };",
+                ],
+                0,
+            ),
+            "nuxt.config.js" => {
+                ("export default { srcDir: 'src', imports: { dirs: ['{a}', '{b}'] } };", &[], 0)
+            }
+            "tsconfig.json" | "base.json" | "tsconfig.base.json" => (
                 "",
                 &[
                     r#"{"compilerOptions": {"paths": {"@/*": ["./src/*"]}}}"#,
@@ -260,6 +283,7 @@ impl World {
                         "export function {name}() {}",
                         "db?.{a}; run('select 1 from {A}'); require.resolve('../{b}/{stem}');",
                         "const { {a} } = db, d = db; d.{b};",
+                        "import.meta.glob('../{a}/*.ts'); {name}();",
                         "export interface Shape {}",
                         "export class Shape { {name}() {} }",
                     ],
@@ -279,6 +303,7 @@ impl World {
                         "def {name}(): db.{a}",
                         "def {name}(): pass",
                         "from django.apps import apps\napps.get_model('{a}', 'Fee')",
+                        "class Fee:\n    label = '{a}'",
                         "__all__ = ['{name}']",
                     ],
                     4,

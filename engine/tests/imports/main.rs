@@ -31,7 +31,7 @@ fn imports(tree: &Tree) -> String {
     for file in files {
         let (path, Some(language)) = (file.path(), lang::of(file.path())) else { continue };
         let imports = lang::imports(tree, file);
-        for import in &imports.list {
+        for import in imports.list.iter().chain(language.implied_imports(tree, file)) {
             let targets = match language.resolve(tree, path, import) {
                 _ if import.is_computed => vec!["unknown".into()],
                 Resolution::Unknown(_) => vec!["unknown".into()],

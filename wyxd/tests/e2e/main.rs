@@ -32,6 +32,7 @@ mod pages;
 mod payloads;
 mod played;
 mod project_rules;
+mod resolve;
 mod scope;
 mod since;
 mod skills;

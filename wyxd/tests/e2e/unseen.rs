@@ -140,16 +140,16 @@ fn a_new_call_on_an_old_breach_in_java_is_new() {
 }
 
 #[test]
-fn a_common_doubt_hides_no_rare_one_and_mdx_is_named() {
+fn a_common_doubt_hides_no_rare_one_and_marko_is_named() {
     let project = Project::example();
     let icons: String = (0..30).map(|index| format!("import '~icons/ri/{index}';\n")).collect();
     project.write(REFUND, icons + "import '@pay/fee';");
-    project.write("src/payments/help.mdx", REACH_IN);
+    project.write("src/payments/help.marko", REACH_IN);
     assert_has!(
         project.run(&["check"]).stdout,
         "refund.ts:31: `@pay/fee`",
         "(and 29 more like it)",
-        "1 MDX file (in Payments)"
+        "1 Marko file (in Payments)"
     );
 }
 

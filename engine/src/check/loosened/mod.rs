@@ -3,6 +3,7 @@
 mod dependencies;
 mod exceptions;
 mod renames;
+mod resolve;
 mod rules;
 mod settings;
 mod specs;

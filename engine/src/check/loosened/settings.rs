@@ -15,7 +15,8 @@ pub fn loosenings(before: &Project, after: &Project, dropped: &[&str]) -> Vec<Lo
     let mut found = Vec::new();
     if before.config != after.config {
         let texts = Texts::of((before, config::FILE_NAME), (after, config::FILE_NAME));
-        for (subject, what) in in_config(before, after, &excluded) {
+        let changes = in_config(before, after, &excluded).into_iter();
+        for (subject, what) in changes.chain(super::resolve::changes(before, after)) {
             let line = texts.line_about(subject);
             found.push(Loosening { file: config::FILE_NAME.into(), line, what });
         }

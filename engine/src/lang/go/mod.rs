@@ -37,8 +37,9 @@ impl Language for Go {
         matches!(name, MODULE_FILE | WORKSPACE_FILE)
     }
 
+    /// What the go tool never builds counts as test code too.
     fn is_test(&self, path: &str) -> bool {
-        path.ends_with("_test.go")
+        path.ends_with("_test.go") || path::name(path).starts_with('.') || is_set_aside(path)
     }
 
     fn scan<'a>(&self, _: &'a str, text: &'a str) -> Box<dyn Scanned + 'a> {
@@ -133,18 +134,41 @@ impl Language for Go {
     }
 }
 
+/// Whether the go tool passes over this file or folder, for a name that starts with `_`.
+pub fn is_set_aside(path: &str) -> bool {
+    path.starts_with('_') || path.contains("/_")
+}
+
 struct Source<'a> {
     text: &'a str,
     tokens: Tokens<'a>,
 }
 
+impl Source<'_> {
+    /// Whether a constraint above the `package` line needs the tag `ignore`, which nobody sets.
+    fn is_never_built(&self) -> bool {
+        let header = self.tokens.comments.iter().take_while(|it| it.end <= self.tokens.offset(0));
+        header.map(|range| self.text[range.clone()].trim_end()).any(|comment| {
+            let (terms, separator) = match comment.strip_prefix("//go:build ") {
+                Some(terms) if !terms.contains("||") => (terms, "&&"),
+                _ => (comment.strip_prefix("// +build ").unwrap_or_default(), ","),
+            };
+            terms.split(separator).any(|term| term.trim() == "ignore")
+        })
+    }
+}
+
 impl Scanned for Source<'_> {
     fn imports(&mut self) -> Imports {
-        imports::read(self.text, &mut self.tokens)
+        let mut imports = imports::read(self.text, &mut self.tokens);
+        if self.is_never_built() {
+            imports.list.iter_mut().for_each(|import| import.is_test_only = true);
+        }
+        imports
     }
 
     fn outline(&mut self) -> Outline {
-        outline::read(&mut self.tokens)
+        if self.is_never_built() { Outline::default() } else { outline::read(&mut self.tokens) }
     }
 }
 
@@ -170,6 +194,9 @@ fn package_folder<'a>(
             .dir(&path::join(from, package))
             .filter(|dir| is_package(tree, dir))
             .ok_or_else(missing);
+    }
+    if let Some(folder) = tree.hints().aliased(package) {
+        return tree.dir(&folder).filter(|dir| is_package(tree, dir)).ok_or_else(missing);
     }
     let (mut is_missing, mut is_downloaded) = (false, false);
     for (top, below) in Modules::seen_from(tree, from).holders(tree, package) {
@@ -205,7 +232,8 @@ fn has_go_files(dir: &Dir) -> bool {
 }
 
 fn unlinked<'a>() -> Resolution<'a> {
-    Resolution::Unknown("the project has that package, but no go.work or go.mod leads to it".into())
+    let reason = "the project has that package, but no go.work or go.mod leads to it";
+    Resolution::Unknown(format!("{reason}; {}", super::STATE_IT))
 }
 
 /// Whether a folder has this import path in its own module, or could have it in one that starts

@@ -1,5 +1,6 @@
 //! Whether a bare specifier that led to no file is an outside package, or may be an alias.
 
+use super::aliases::To;
 use super::package::{PACKAGE_JSON, Package, split_name};
 use super::project::Scope;
 use super::resolve::{NO_FILE, Outcome};
@@ -51,10 +52,20 @@ pub fn has_outside_scheme(specifier: &str) -> bool {
     specifier.split_once(':').is_some_and(|(scheme, _)| SCHEMES.contains(&scheme))
 }
 
+/// `#app` and the like, which Nuxt and its modules generate.
+pub fn is_nuxt_module(scope: &Scope, name: &str) -> bool {
+    let is_nuxt = scope.aliases.iter().any(|it| !it.nuxt_sources.is_empty());
+    is_nuxt && matches!(name, "#app" | "#build" | "#components" | "#imports" | "#vue-router")
+}
+
+/// The nearest package that depends on `name`, and its range.
+pub fn declared<'s>(tree: &Tree, scope: &'s Scope, name: &str) -> Option<(&'s Package, &'s str)> {
+    scope.packages.iter().find_map(|it| Some((&**it, it.dependency(tree, name)?)))
+}
+
 pub fn unresolved(tree: &Tree, scope: &Scope, specifier: &str) -> Outcome {
     let (name, _) = split_name(specifier);
-    let declared =
-        |name: &str| scope.packages.iter().find_map(|it| Some((it, it.dependency(tree, name)?)));
+    let declared = |name: &str| declared(tree, scope, name);
     if let Some((package, range)) = declared(name) {
         if is_local(tree, package, range) {
             return Outcome::Unknown(&"it is declared as a local package, which was not found");
@@ -64,11 +75,12 @@ pub fn unresolved(tree: &Tree, scope: &Scope, specifier: &str) -> Outcome {
     if name.split('/').next().is_some_and(|first| PROVIDED.contains(&first)) {
         return Outcome::External;
     }
+    let is_own_path = |to: To| to.into_path().is_some_and(|it| !it.contains("node_modules"));
     let types = || ["@types/", &name.trim_start_matches('@').replace('/', "__")].concat();
-    if is_mapped(scope, specifier) {
+    if is_mapped(scope, specifier) || scope.aliases(specifier).any(is_own_path) {
         NO_FILE
     } else if !name.starts_with(is_name_start) || name.starts_with("@/") {
-        Outcome::Unknown(&"it is an alias that no tsconfig.json defines")
+        Outcome::Undefined(&"it is an alias whose definition was not found")
     } else if !scope.problems.is_empty() {
         Outcome::Unknown(&"a manifest that may define it is broken")
     } else if declared(&types()).is_some()
@@ -77,7 +89,9 @@ pub fn unresolved(tree: &Tree, scope: &Scope, specifier: &str) -> Outcome {
     {
         Outcome::External
     } else {
-        Outcome::Unknown(&"no package.json lists it and it is not installed, so it may be an alias")
+        Outcome::Undefined(
+            &"no package.json lists it and it is not installed, so it may be an alias",
+        )
     }
 }
 

@@ -5,10 +5,11 @@ use std::ops::Range;
 use oxc_ast::ast::*;
 use oxc_ast_visit::{Visit, walk};
 use oxc_span::{GetSpan, Span};
+use oxc_syntax::scope::ScopeFlags;
 use rustc_hash::FxHashSet;
 
 use super::loaders::{self, Loader};
-use super::{MENTION, REQUIRE};
+use super::{CONTEXT, GLOB, REQUIRE};
 use crate::lang::Import;
 
 /// An import whose span is not known yet. All offsets are into the script.
@@ -34,8 +35,19 @@ const ANY: [&str; 1] = [Import::ANY_NAME];
 /// Adds the imports of `program`, which was parsed from `file` starting at `offset`.
 pub fn imports(program: &Program, file: &str, offset: usize, found: &mut Vec<Located>) {
     let (text, scope) = (&file[offset..], 0..file.len());
-    let (exported, requires) = Default::default();
-    Collector { text, offset, found, scope, exported, requires }.visit_program(program);
+    let (known, (exported, requires, shadowed, handed_on)) = (found.len(), Default::default());
+    let mut collector =
+        Collector { text, offset, found, scope, exported, requires, shadowed, handed_on };
+    collector.visit_program(program);
+    let mut shadowed = collector.shadowed;
+    shadowed.sort_by_key(|scope| (scope.start, usize::MAX - scope.end));
+    shadowed.dedup_by(|inner, outer| inner.end <= outer.end);
+    let is_local_call = |Located { bytes, .. }: &mut Located| {
+        let scope = shadowed.get(shadowed.partition_point(|scope| scope.end <= bytes.start));
+        scope.is_some_and(|it| it.start <= bytes.start)
+            && file[bytes.start..].starts_with("require")
+    };
+    found.extract_if(known.., is_local_call).for_each(drop);
 }
 
 /// A call of `require` or `import`.
@@ -72,11 +84,7 @@ impl<'r, 'a> Load<'r, 'a> {
     }
 
     pub fn specifier(&self) -> Option<&'a str> {
-        match self.argument.get_inner_expression() {
-            Expression::StringLiteral(literal) => Some(literal.value.as_str()),
-            Expression::TemplateLiteral(template) => Some(template.single_quasi()?.as_str()),
-            _ => None,
-        }
+        loaders::literal(self.argument)
     }
 }
 
@@ -115,6 +123,10 @@ struct Collector<'c> {
     exported: Span,
     /// The names that hold a result of `createRequire`.
     requires: FxHashSet<String>,
+    /// Where `require` is a function of the file's own.
+    shadowed: Vec<Range<usize>>,
+    /// The starts of the functions that are handed the real one.
+    handed_on: FxHashSet<u32>,
 }
 
 impl Collector<'_> {
@@ -180,6 +192,35 @@ impl Collector<'_> {
         self.visit_expression(load.argument);
     }
 
+    fn add_pattern(&mut self, call: &CallExpression, load: &Load, loader: Loader) {
+        if let (Loader::Glob, Some(globs)) = (&loader, loaders::globs(load.argument)) {
+            // Each glob gets a copy of those that are left out.
+            let left_out = globs.iter().filter_map(|glob| glob.strip_prefix('!')).take(64);
+            let left_out = Vec::from_iter(left_out);
+            for glob in globs.iter().filter(|glob| !glob.starts_with('!')) {
+                self.add(load.span, glob, left_out.iter().copied()).form = GLOB;
+            }
+        } else if let Some(folder) = load.specifier()
+            && let Some(options) = loaders::context_options(call, self.text)
+        {
+            self.add(load.span, folder, options.iter().map(String::as_str)).form = CONTEXT;
+        } else {
+            self.add_computed(load, ANY);
+        }
+    }
+
+    /// A UMD module's factory takes `require` and then `exports`.
+    fn note_parameters(&mut self, function: Span, parameters: &FormalParameters) {
+        let names = parameters.items.iter().map(|it| it.pattern.get_binding_identifier());
+        let mut from_require = names.flatten().skip_while(|it| it.name != "require");
+        if from_require.next().is_some()
+            && from_require.next().is_none_or(|next| next.name != "exports")
+            && !self.handed_on.contains(&function.start)
+        {
+            self.shadowed.push(self.bytes(function));
+        }
+    }
+
     fn loader(&self, callee: &Expression) -> Option<Loader> {
         let name = callee.get_identifier_reference().map(|it| it.name.as_str());
         if name.is_some_and(|name| self.requires.contains(name)) {
@@ -205,6 +246,20 @@ impl<'a> Visit<'a> for Collector<'_> {
 
     fn visit_block_statement(&mut self, it: &BlockStatement<'a>) {
         self.in_scope(it.span, |collector| walk::walk_block_statement(collector, it));
+    }
+
+    fn visit_function(&mut self, it: &Function<'a>, flags: ScopeFlags) {
+        let is_defined = it.is_declaration() && it.body.is_some();
+        if is_defined && it.id.as_ref().is_some_and(|id| id.name == "require") {
+            self.shadowed.push(self.scope.clone());
+        }
+        self.note_parameters(it.span, &it.params);
+        walk::walk_function(self, it, flags);
+    }
+
+    fn visit_arrow_function_expression(&mut self, it: &ArrowFunctionExpression<'a>) {
+        self.note_parameters(it.span, &it.params);
+        walk::walk_arrow_function_expression(self, it);
     }
 
     fn visit_function_body(&mut self, it: &FunctionBody<'a>) {
@@ -255,17 +310,24 @@ impl<'a> Visit<'a> for Collector<'_> {
             return self.add_load(&load, ANY);
         }
         for module in loaders::amd_modules(it) {
-            self.add(module.span, &module.value, ANY).form = MENTION;
+            self.add(module.span, &module.value, ANY).form = REQUIRE;
+        }
+        let arguments = it.arguments.iter().filter_map(Argument::as_expression);
+        if loaders::is_amd(it) || arguments.clone().any(|it| it.is_specific_id("require")) {
+            self.handed_on.extend(arguments.chain([&it.callee]).map(|it| it.span().start));
         }
         let argument = it.arguments.first().and_then(Argument::as_expression);
         let load = argument.map(|argument| Load { span: it.span, argument, form: REQUIRE });
         match self.loader(&it.callee).zip(load) {
-            Some((Loader::Module, load)) => self.add_load(&load, ANY),
-            Some((Loader::Pattern, load)) => self.add_computed(&load, ANY),
-            Some((Loader::Path, load)) if load.specifier().is_some() => {
-                self.add_load(&Load { form: MENTION, ..load }, ANY);
+            // A path that is computed and only looked up need not be a module's.
+            Some((_, load))
+                if load.specifier().is_none() && it.callee_name() == Some("resolve") =>
+            {
+                walk::walk_call_expression(self, it);
             }
-            _ => walk::walk_call_expression(self, it),
+            Some((Loader::Module, load)) => self.add_load(&load, ANY),
+            Some((loader, load)) => self.add_pattern(it, &load, loader),
+            None => walk::walk_call_expression(self, it),
         }
     }
 
@@ -274,7 +336,7 @@ impl<'a> Visit<'a> for Collector<'_> {
             self.add(it.span, script, ANY);
             it.arguments[1..].iter().for_each(|options| self.visit_argument(options));
         } else if let Some(script) = loaders::script_url(it) {
-            self.add(it.span, script, ANY).form = MENTION;
+            self.add(it.span, script, ANY);
         } else {
             walk::walk_new_expression(self, it);
         }
@@ -299,6 +361,11 @@ impl<'a> Visit<'a> for Collector<'_> {
             && it.init.as_ref().is_some_and(loaders::makes_require)
         {
             self.requires.insert(local.name.to_string());
+        }
+        if it.init.as_ref().is_some_and(Expression::is_function)
+            && it.id.get_binding_identifier().is_some_and(|id| id.name == "require")
+        {
+            self.shadowed.push(self.scope.clone());
         }
         match (&it.id, it.init.as_ref().and_then(Load::giving)) {
             (BindingPattern::ObjectPattern(pattern), Some(load)) => {

@@ -60,7 +60,7 @@ impl Disk {
                 return self
                     .packages
                     .at(dir)
-                    .filter(|package| package.json.is_object())
+                    .filter(|package| package.json.is_object() && !package.is_deno)
                     .map(|_| FILE);
             }
             if tree.file(path).is_some() {

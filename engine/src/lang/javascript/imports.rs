@@ -22,9 +22,17 @@ pub const ALWAYS_PARSED_BYTES: usize = 4096;
 /// Vue and Svelte allow two scripts. The rest of the file is searched once for each of them.
 const MAX_NARROWED_SCRIPTS: usize = 2;
 
-/// These load a module without a keyword. Each is split where one of the [`STEMS`] starts.
-const RARE_LOADERS: [[&str; 2]; 4] =
-    [["createR", "equire"], ["module.r", "equire"], [".r", "equireActual"], [".", "importActual"]];
+/// These load a module without a keyword, or give `require` another meaning. Each is split where one
+/// of the [`STEMS`] starts.
+const RARE_LOADERS: [[&str; 2]; 7] = [
+    ["createR", "equire"],
+    ["module.r", "equire"],
+    [".r", "equireActual"],
+    [".", "importActual"],
+    ["r", "equirejs("],
+    ["function r", "equire("],
+    [" r", "equire = "],
+];
 
 /// Every import has one of these.
 static STEMS: LazyLock<[Finder; 4]> =
@@ -40,6 +48,7 @@ pub fn read(&Source { path, text, ref scripts }: &Source, always_parsed_bytes: u
             imports.list.push(Import::new(link, [Import::ANY_NAME]).at(span));
         }
         let may_skip = script.text.len() > always_parsed_bytes
+            && !path.ends_with(".astro")
             && !script.scan().is_doubtful
             && script.scan().too_deep_at.is_none();
         let (mut found, fault) =

@@ -2,16 +2,17 @@
 
 use oxc_ast::ast::*;
 
+use super::collect::key_name;
 use super::resolve::{is_relative, without_extension};
 
 /// What a call does with its first argument.
 pub enum Loader {
-    /// It loads that module.
+    /// It loads that module, or finds its path for something else to load.
     Module,
-    /// It loads whatever matches.
-    Pattern,
-    /// It only finds the module's path.
-    Path,
+    /// It loads what those globs match.
+    Glob,
+    /// It loads from that folder.
+    Context,
 }
 
 pub fn of(callee: &Expression) -> Option<Loader> {
@@ -25,23 +26,22 @@ pub fn of(callee: &Expression) -> Option<Loader> {
         _ => return None,
     };
     match (object, member.property.name.as_str()) {
-        ("module", "require") | ("jest", "requireActual") | ("vi", "importActual") => {
-            Some(Loader::Module)
-        }
-        ("import.meta", "glob" | "globEager" | "webpackContext") | ("require", "context") => {
-            Some(Loader::Pattern)
-        }
-        ("import.meta" | "require", "resolve") => Some(Loader::Path),
+        ("module", "require")
+        | ("jest", "requireActual")
+        | ("vi", "importActual")
+        | ("import.meta" | "require", "resolve") => Some(Loader::Module),
+        ("import.meta", "glob" | "globEager") | ("Astro", "glob") => Some(Loader::Glob),
+        ("import.meta", "webpackContext") | ("require", "context") => Some(Loader::Context),
         _ => None,
     }
 }
 
-/// The modules that AMD's `define` lists, without the three names that stand for none.
+/// The modules that AMD's `define` or `require` lists, without the three names that stand for none.
 pub fn amd_modules<'r, 'a>(
     call: &'r CallExpression<'a>,
 ) -> impl Iterator<Item = &'r StringLiteral<'a>> {
-    let arguments = call.arguments.split_last().filter(|_| call.callee.is_specific_id("define"));
-    let list = arguments.and_then(|(_, before)| match before.last()? {
+    let arguments = Some(&call.arguments).filter(|it| it.len() > 1 && is_amd(call));
+    let list = arguments.into_iter().flatten().take(2).find_map(|argument| match argument {
         Argument::ArrayExpression(list) => Some(&list.elements),
         _ => None,
     });
@@ -53,6 +53,53 @@ pub fn amd_modules<'r, 'a>(
         }
         _ => None,
     })
+}
+
+/// Whether the functions among its arguments are handed the real `require`.
+pub fn is_amd(call: &CallExpression) -> bool {
+    ["define", "require", "requirejs"].iter().any(|name| call.callee.is_specific_id(name))
+        || call.callee.is_specific_member_access("require", "ensure")
+}
+
+/// The globs of `import.meta.glob`, if they are all literals.
+pub fn globs<'a>(argument: &Expression<'a>) -> Option<Vec<&'a str>> {
+    match argument {
+        Expression::ArrayExpression(list) => {
+            list.elements.iter().map(|it| literal(it.as_expression()?)).collect()
+        }
+        single => Some(vec![literal(single)?]),
+    }
+}
+
+/// Whether `require.context` looks into subfolders, and its regular expression as `regex` writes it.
+pub fn context_options(call: &CallExpression, text: &str) -> Option<[String; 2]> {
+    let mut options =
+        Vec::from_iter(call.arguments[1..].iter().filter_map(Argument::as_expression));
+    if let [Expression::ObjectExpression(named)] = options[..] {
+        let named = named.properties.iter().filter_map(|it| it.as_property());
+        let is_read = |key: &PropertyKey| matches!(key_name(key), Some("recursive" | "regExp"));
+        options = named.filter(|it| is_read(&it.key)).map(|it| &it.value).collect();
+    }
+    let (mut is_deep, mut pattern) = (true, String::new());
+    for option in options.into_iter().take(2) {
+        match option {
+            Expression::BooleanLiteral(flag) => is_deep = flag.value,
+            Expression::RegExpLiteral(it) => {
+                let (written, flags) = it.span.source_text(text)[1..].rsplit_once('/')?;
+                pattern = [if flags.contains('i') { "(?i)" } else { "" }, written].concat();
+            }
+            _ => return None,
+        }
+    }
+    Some([is_deep.to_string(), pattern])
+}
+
+pub fn literal<'a>(expression: &Expression<'a>) -> Option<&'a str> {
+    match expression.get_inner_expression() {
+        Expression::StringLiteral(literal) => Some(literal.value.as_str()),
+        Expression::TemplateLiteral(template) => Some(template.single_quasi()?.as_str()),
+        _ => None,
+    }
 }
 
 fn is_import_meta(expression: &Expression) -> bool {

@@ -1,17 +1,21 @@
-//! TypeScript and JavaScript, with the scripts of Vue and Svelte components.
+//! TypeScript and JavaScript, with the scripts of Vue, Svelte, Astro and MDX files.
 
 mod abridge;
+mod aliases;
 mod bare;
 mod bodies;
+mod bundlers;
 mod chains;
 mod classify;
 mod collect;
 mod disk;
 mod external;
+mod globs;
 mod imports;
 mod jsdoc;
 mod loaders;
 mod members;
+mod nuxt;
 mod outline;
 mod package;
 mod project;
@@ -34,11 +38,15 @@ use script::Script;
 /// [`Import::form`] of a `require`, which takes other branches of a package's `exports`.
 const REQUIRE: u8 = 1;
 
-/// That of a path which is only looked up, as by `require.resolve`.
-const MENTION: u8 = 2;
+/// Those of `import.meta.glob` and of `require.context`.
+const GLOB: u8 = 2;
+const CONTEXT: u8 = 3;
 
-const EXTENSIONS: [&str; 10] =
-    ["ts", "tsx", "js", "jsx", "mts", "mjs", "cts", "cjs", "vue", "svelte"];
+/// That of a name which Nuxt may import for the file.
+const AUTO_IMPORT: u8 = 4;
+
+const EXTENSIONS: [&str; 12] =
+    ["ts", "tsx", "js", "jsx", "mts", "mjs", "cts", "cjs", "vue", "svelte", "astro", "mdx"];
 
 pub struct JavaScript;
 
@@ -48,7 +56,8 @@ impl Language for JavaScript {
     }
 
     fn is_manifest(&self, name: &str) -> bool {
-        matches!(name, "package.json" | "pnpm-workspace.yaml" | "lerna.json")
+        package::MANIFESTS.contains(&name)
+            || aliases::is_settings(name)
             || name.ends_with(".json") && (name.contains("tsconfig") || name.contains("jsconfig"))
     }
 
@@ -87,8 +96,19 @@ impl Language for JavaScript {
         script::comments(path, text)
     }
 
+    fn implied_imports<'t>(&self, tree: &Tree, file: &'t File) -> &'t [Import] {
+        nuxt::free_names(tree, file)
+    }
+
     fn resolve<'a>(&self, tree: &'a Tree, from: &str, import: &'a Import) -> Resolution<'a> {
-        resolve::import(tree, from, import)
+        let auto_imported = match (import.form, import.specifier()) {
+            (GLOB, _) => return globs::glob(tree, from, import),
+            (CONTEXT, _) => return globs::context(tree, from, import),
+            (AUTO_IMPORT, name) => nuxt::resolve(tree, from, std::iter::once(name)),
+            (_, "#imports" | "#components") => nuxt::resolve(tree, from, import.names()),
+            _ => None,
+        };
+        auto_imported.unwrap_or_else(|| resolve::import(tree, from, import))
     }
 
     fn package(&self, import: &Import) -> Option<String> {

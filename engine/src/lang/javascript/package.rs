@@ -3,9 +3,11 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use serde_json::Value;
 use yaml_rust2::YamlLoader;
 
+use super::aliases::DENO_FILES;
 use crate::lang::Problem;
 use crate::path;
 use crate::tree::{Dir, Query, Tree, TreeSlot, digest_of, unrecorded};
@@ -13,6 +15,10 @@ use crate::tree::{Dir, Query, Tree, TreeSlot, digest_of, unrecorded};
 pub const PACKAGE_JSON: &str = "package.json";
 const PNPM_WORKSPACE: &str = "pnpm-workspace.yaml";
 const LERNA_JSON: &str = "lerna.json";
+const RUSH_JSON: &str = "rush.json";
+
+pub const MANIFESTS: [&str; 6] =
+    [PACKAGE_JSON, PNPM_WORKSPACE, LERNA_JSON, RUSH_JSON, DENO_FILES[0], DENO_FILES[1]];
 
 const DEPENDENCY_FIELDS: [&str; 4] =
     ["dependencies", "devDependencies", "peerDependencies", "optionalDependencies"];
@@ -23,7 +29,10 @@ pub struct Package {
     pub folder: String,
     /// `Null` if there is no `package.json`, or it is broken.
     pub json: Value,
+    /// `json` is that of a `deno.json`.
+    pub is_deno: bool,
     pub problems: Vec<(String, Problem)>,
+    /// The last one that matches decides.
     member_globs: Vec<String>,
 }
 
@@ -45,7 +54,7 @@ static SETTINGS: Query = Query {
             Vec::from_iter(read.map(|(key, value)| (key, value.to_string())))
         });
         let major = package.json["version"].as_str().and_then(major);
-        digest_of((fields, major, &package.member_globs, package.problems.len()))
+        digest_of((fields, major, package.is_deno, &package.member_globs, package.problems.len()))
     },
 };
 
@@ -71,20 +80,32 @@ impl Package {
         let strings = |list: &Value| -> Vec<String> {
             list.as_array().into_iter().flatten().filter_map(|v| Some(v.as_str()?.into())).collect()
         };
-        let json = |text: &str| {
-            serde_json::from_str::<Value>(text).map_err(|e| Problem::syntax(e.line() as u32, e))
-        };
         package.json = package.manifest(tree, dir, PACKAGE_JSON, json).unwrap_or_default();
         let lerna = package.manifest(tree, dir, LERNA_JSON, json).unwrap_or_default();
+        let rush = package.manifest(tree, dir, RUSH_JSON, jsonc).unwrap_or_default();
+        let deno = DENO_FILES.iter().find_map(|name| package.manifest(tree, dir, name, jsonc));
+        let deno = deno.unwrap_or_default();
         let pnpm = package.manifest(tree, dir, PNPM_WORKSPACE, |text| {
             YamlLoader::load_from_str(text)
                 .map_err(|e| Problem::syntax(e.marker().line() as u32, e.info()))
         });
         let workspaces = &package.json["workspaces"];
-        let mut globs =
-            [workspaces, &workspaces["packages"], &lerna["packages"]].map(strings).concat();
+        let (of_deno, of_lerna) = (&deno["workspace"], &lerna["packages"]);
+        let lists = [workspaces, &workspaces["packages"], of_lerna, of_deno, &of_deno["members"]];
+        let mut globs = lists.map(strings).concat();
+        let projects = rush["projects"].as_array().into_iter().flatten();
+        globs.extend(projects.filter_map(|it| Some(it["projectFolder"].as_str()?.into())));
         let listed = pnpm.iter().flatten().filter_map(|page| page["packages"].as_vec()).flatten();
-        globs.extend(listed.filter_map(|glob| Some(glob.as_str()?.into())));
+        // For pnpm, the place of a negation does not matter.
+        let listed =
+            listed.filter_map(|glob| glob.as_str()).sorted_by_key(|it| it.starts_with('!'));
+        globs.extend(listed.map(String::from));
+        if globs.is_empty() && lerna.is_object() {
+            globs.push("packages/*".into());
+        }
+        if package.name().is_none() && deno["name"].is_string() {
+            (package.json, package.is_deno) = (deno, true);
+        }
         Package { member_globs: globs, ..package }
     }
 
@@ -134,7 +155,7 @@ impl Packages {
     }
 
     pub fn at(&self, dir: &Dir) -> Option<Arc<Package>> {
-        [PACKAGE_JSON, PNPM_WORKSPACE, LERNA_JSON].iter().find_map(|name| dir.file(name))?;
+        MANIFESTS.iter().find_map(|name| dir.file(name))?;
         self.tree.depend_on(&SETTINGS, dir.path(), "");
         Some(unrecorded(|| Package::at(&self.tree, dir.path())))
     }
@@ -190,24 +211,37 @@ impl Packages {
     }
 
     fn find_members(&self, root: &Package) -> Members {
-        let (left_out, globs): (Vec<_>, Vec<_>) =
-            root.member_globs.iter().partition(|g| g.starts_with('!'));
-        let is_left_out = |dir: &Dir| {
-            left_out.iter().map(|glob| path::join(&root.folder, &glob[1..])).any(|glob| {
+        let is_left_out = |dir: &Dir, later: &[String]| {
+            let negations = later.iter().filter_map(|glob| glob.strip_prefix('!'));
+            negations.map(|glob| path::join(&root.folder, glob)).any(|glob| {
                 fast_glob::glob_match(&glob, dir.path())
                     || fast_glob::glob_match(&glob, path::join(dir.path(), PACKAGE_JSON))
             })
         };
-        let mut members = HashMap::new();
-        let dirs =
-            globs.iter().flat_map(|glob| self.tree.dirs_matching(&path::join(&root.folder, glob)));
-        for package in dirs.filter(|dir| !is_left_out(dir)).filter_map(|dir| self.at(dir)) {
+        let (mut members, globs) = (HashMap::new(), &root.member_globs);
+        let dirs = globs.iter().enumerate().filter(|(_, glob)| !glob.starts_with('!'));
+        let dirs = dirs.flat_map(|(index, glob)| {
+            let dirs = self.tree.dirs_matching(&path::join(&root.folder, glob)).into_iter();
+            dirs.filter(move |dir| !is_left_out(dir, &globs[index..]))
+        });
+        for package in dirs.filter_map(|dir| self.at(dir)) {
             let Some(name) = package.name() else { continue };
             let folder = members.entry(name.into()).or_insert(Some(package.folder.clone()));
             folder.take_if(|folder| *folder != package.folder);
         }
         members
     }
+}
+
+fn json(text: &str) -> Result<Value, Problem> {
+    serde_json::from_str(text).map_err(|error| Problem::syntax(error.line() as u32, error))
+}
+
+/// JSON with comments and trailing commas.
+pub fn jsonc(text: &str) -> Result<Value, Problem> {
+    let mut text = text.to_string();
+    json_strip_comments::strip(&mut text).map_err(|error| Problem::syntax(1, error))?;
+    json(&text)
 }
 
 /// A dependency on another major version than the workspace's comes from the registry.

@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use oxc_resolver::{ResolveError, ResolveOptions, ResolverGeneric, TsConfig, TsconfigDiscovery};
 use parking_lot::Mutex;
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+use xxhash_rust::xxh3::xxh3_64;
 
+use super::aliases::{Aliases, To};
 use super::disk::{Disk, config_path, project_path};
 use super::package::{Package, Packages};
 use crate::lang::Problem;
@@ -29,9 +30,32 @@ pub struct Project {
 pub struct Scope {
     pub id: u64,
     pub tsconfig: Option<Arc<TsConfig>>,
+    /// Those under other names that take in the file.
+    pub other_tsconfigs: Vec<Arc<TsConfig>>,
+    /// Nearest first.
+    pub aliases: Arc<[Arc<Aliases>]>,
     /// Nearest first.
     pub packages: Arc<[Arc<Package>]>,
     pub problems: Vec<(String, Problem)>,
+}
+
+impl Scope {
+    /// What each alias that applies makes of `specifier`.
+    pub fn aliases(&self, specifier: &str) -> impl Iterator<Item = To> {
+        self.aliases.iter().flat_map(|it| &it.list).filter_map(move |it| it.apply(specifier))
+    }
+
+    /// The paths that `specifier` would have below each root. A dev server takes a leading slash for its own.
+    pub fn below_roots(&self, tree: &Tree, specifier: &str) -> Vec<String> {
+        let below = |root: &String| path::join(root, specifier);
+        if !specifier.starts_with('/') {
+            let defined = self.aliases.iter().flat_map(|it| &it.roots);
+            return tree.hints().roots.iter().chain(defined).map(below).collect();
+        }
+        let served = self.aliases.iter().flat_map(|it| &it.served);
+        let top = self.packages.first().map(|it| it.folder.clone()).unwrap_or_default();
+        served.chain([&top]).map(below).collect()
+    }
 }
 
 pub struct Resolvers {
@@ -104,6 +128,9 @@ impl Project {
         let tree = self.tree();
         BY_FOLDER.get(tree, path::parent(file), || {
             self.packages.above(file);
+            for config in Aliases::above(tree, file).iter().flat_map(|it| &it.tsconfigs) {
+                tree.depend_on(&CONFIG, config, "");
+            }
             for (dir, name) in
                 tree.dirs_above(file).flat_map(|dir| CONFIG_NAMES.map(|it| (dir, it)))
             {
@@ -123,14 +150,48 @@ impl Project {
             Err(error) => xxh3_64(error.to_string().as_bytes()),
         };
         let nearest = packages.first().map_or("/", |package| &package.folder);
-        let id = xxh3_64_with_seed(nearest.as_bytes(), config_id);
+        let aliases = Aliases::above(self.tree(), file);
+        let other_tsconfigs = self.other_tsconfigs(&aliases, file);
+        let others = Vec::from_iter(other_tsconfigs.iter().map(|it| it.path()));
+        let id = digest_of((nearest, config_id, aliases.first().map(|it| it.id), others));
         static BY_ID: TreeSlot<u64, Arc<Scope>> = TreeSlot::new();
         BY_ID.get(self.tree(), &id, || {
             let of_packages = packages.iter().flat_map(|package| package.problems.clone());
             let problems =
                 of_packages.chain(problems(self.tree(), Path::new(file), &found)).collect();
-            Arc::new(Scope { id, tsconfig: found.ok().flatten(), packages, problems })
+            Arc::new(Scope {
+                id,
+                tsconfig: found.ok().flatten(),
+                other_tsconfigs,
+                aliases,
+                packages,
+                problems,
+            })
         })
+    }
+
+    /// Of one folder's, the one whose `include` starts nearest to the file comes first.
+    fn other_tsconfigs(&self, aliases: &[Arc<Aliases>], file: &str) -> Vec<Arc<TsConfig>> {
+        let (tree, mut found) = (self.tree(), Vec::new());
+        for config in aliases.iter().flat_map(|it| &it.tsconfigs) {
+            let loaded = self.resolvers().configs.resolve_tsconfig(tree.root().join(config));
+            let Ok(loaded) = loaded else { continue };
+            let start_of = |glob: &PathBuf| {
+                let glob = project_path(tree, &loaded.directory().join(glob));
+                let start = path::upwards(&glob).find(|it| !it.contains('*'))?;
+                path::is_inside(file, start).then_some(start.len())
+            };
+            let start = match &loaded.include {
+                Some(globs) => globs.iter().filter_map(start_of).max(),
+                None => Some(path::parent(config).len()),
+            };
+            let options = &loaded.compiler_options;
+            if options.paths.is_some() || options.base_url.is_some() {
+                found.extend(start.map(|start| (std::cmp::Reverse(start), loaded)));
+            }
+        }
+        found.sort_by_key(|(start, _)| *start);
+        found.into_iter().map(|(_, loaded)| loaded).collect()
     }
 }
 

@@ -6,20 +6,25 @@ use std::sync::Arc;
 
 use oxc_resolver::{ResolveContext, ResolveError, TsConfig};
 
-use super::bare::{has_outside_scheme, is_name_start, unresolved};
+use super::REQUIRE;
+use super::aliases::To;
+use super::bare::{self, has_outside_scheme, is_name_start, unresolved};
 use super::disk::project_path;
 use super::external::without_loaders;
 use super::package::{Home, PACKAGE_JSON, Package, split_name};
 use super::project::{Project, Scope};
-use super::{MENTION, REQUIRE};
-use crate::lang::{Import, Resolution, Target};
-use crate::tree::{File, Tree, TreeSlot, unrecorded};
+use crate::lang::{Import, Resolution, STATE_IT, Target};
+use crate::tree::{Dir, File, Tree, TreeSlot, unrecorded};
 use crate::{path, text};
 
 const BUILD_FOLDERS: [&str; 12] =
     ["dist", "build", "lib", "out", "esm", "cjs", "es", "mjs", "commonjs", "types", "dts", "umd"];
 
-pub const NO_FILE: Outcome = Outcome::Unknown(&"it matches no file in the project");
+/// React Native takes `fee.ios.js` for `./fee`.
+const PLATFORMS: [&str; 7] = ["android", "ios", "macos", "native", "visionos", "web", "windows"];
+
+const MATCHES_NO_FILE: &str = "it matches no file in the project";
+pub const NO_FILE: Outcome = Outcome::Unknown(&MATCHES_NO_FILE);
 
 /// One is kept for nearly every file, so it is no larger than two pointers.
 #[derive(Clone)]
@@ -28,22 +33,41 @@ pub enum Outcome {
     File(Arc<File>),
     External,
     Unknown(&'static &'static str),
+    /// The same for what may be an alias that wyx cannot read.
+    Undefined(&'static &'static str),
 }
 
 pub fn import<'a>(tree: &'a Tree, from: &str, import: &'a Import) -> Resolution<'a> {
     let file = match Project::of(tree).outcome(from, import.specifier(), import.form) {
-        Outcome::File(_) if import.form == MENTION => {
-            return Resolution::Unknown("it names a file that may be loaded in another way".into());
-        }
         Outcome::File(file) => tree.file(file.path()),
         Outcome::External => return Resolution::External,
+        Outcome::Unknown(&MATCHES_NO_FILE) => return by_platform(tree, from, import),
         Outcome::Unknown(reason) => return Resolution::Unknown(reason.to_string()),
+        Outcome::Undefined(reason) => return Resolution::Unknown(format!("{reason}; {STATE_IT}")),
     };
     let Some(file) = file else { return Resolution::Unknown("its file is gone".into()) };
     // TypeScript stops at `a.d.ts`, but the file that a spec lists is the `a.js` beside it.
     let code = implementation(tree, file);
     let target = Target::file(code.unwrap_or(file), import.names());
     Resolution::Found(vec![Target { origin: code.map(|_| file), ..target }])
+}
+
+fn by_platform<'a>(tree: &'a Tree, from: &str, import: &'a Import) -> Resolution<'a> {
+    let variant = |platform: &&str| {
+        [".", "/index."].iter().find_map(|joint| {
+            let specifier = [import.specifier(), joint, platform].concat();
+            match Project::of(tree).outcome(from, &specifier, import.form) {
+                Outcome::File(file) => Some(Target::file(tree.file(file.path())?, import.names())),
+                _ => None,
+            }
+        })
+    };
+    let is_script = !matches!(path::extension(import.specifier()), "css" | "js" | "json" | "ts");
+    let variants = Vec::from_iter(PLATFORMS.iter().filter(|_| is_script).filter_map(variant));
+    if variants.is_empty() {
+        return Resolution::Unknown(MATCHES_NO_FILE.into());
+    }
+    Resolution::Found(variants)
 }
 
 pub fn implementation<'t>(tree: &'t Tree, declaration: &File) -> Option<&'t File> {
@@ -93,7 +117,7 @@ impl Project {
         if !is_relative(specifier) {
             let scope = self.scope(from);
             let question = (Question::Bare(form), scope.id);
-            return self.remembered(question, specifier, || self.bare(&scope, specifier, form));
+            return self.remembered(question, specifier, || self.by_name(&scope, specifier, form));
         }
         let mut joined = path::join(folder, specifier);
         if matches!(path::name(specifier), "" | "." | "..") {
@@ -182,6 +206,48 @@ impl Project {
         Some(project_path(tree, resolution.ok()?.path()))
     }
 
+    /// The folder that the start of a glob names, such as `../pay/` or `@/pay/`.
+    pub fn folder<'t>(&self, tree: &'t Tree, from: &str, specifier: &str) -> Option<&'t Dir> {
+        if is_relative(specifier) {
+            return tree.dir(&path::join(path::parent(from), specifier));
+        }
+        let (scope, inner) =
+            (self.scope(from), [specifier.trim_end_matches('/'), "/file"].concat());
+        let configs = scope.tsconfig.iter().chain(&scope.other_tsconfigs);
+        let mapped = configs.flat_map(|it| it.resolve_path_alias_or_base_url(&inner));
+        let aliased = scope.aliases(&inner).filter_map(To::into_path);
+        let places = (tree.hints().aliased(&inner).into_iter())
+            .chain(mapped.map(|place| project_path(tree, &place)))
+            .chain(aliased)
+            .chain(scope.below_roots(tree, &inner));
+        places.into_iter().find_map(|place| tree.dir(path::parent(&place)))
+    }
+
+    /// What the project states comes first, and a tsconfig that no editor would find comes last.
+    fn by_name(&self, scope: &Scope, specifier: &str, form: u8) -> Outcome {
+        if let Some(place) = self.tree().hints().aliased(specifier) {
+            return self.found(self.file(&place)).unwrap_or(NO_FILE);
+        }
+        let outcome = self.bare(scope, specifier, form);
+        let (name, _) = split_name(specifier);
+        let may_be_own = match outcome {
+            Outcome::File(_) => false,
+            Outcome::External => {
+                !has_outside_scheme(specifier)
+                    && !nodejs_built_in_modules::BUILTINS.contains(&name)
+                    && bare::declared(self.tree(), scope, name).is_none()
+            }
+            Outcome::Unknown(_) | Outcome::Undefined(_) => true,
+        };
+        if !may_be_own {
+            return outcome;
+        }
+        let mut configs = scope.other_tsconfigs.iter();
+        let mapped = || configs.find_map(|it| self.attempt("", specifier, Some(it), form).ok());
+        let rooted = scope.below_roots(self.tree(), specifier).iter().find_map(|it| self.file(it));
+        self.found(rooted.or_else(mapped)).unwrap_or(outcome)
+    }
+
     fn bare(&self, scope: &Scope, specifier: &str, form: u8) -> Outcome {
         let nearest = scope.packages.first();
         let folder = nearest.map_or("", |package| &package.folder);
@@ -193,6 +259,21 @@ impl Project {
             }
             Err(miss) => miss,
         };
+        let mut renamed = None;
+        for to in scope.aliases(specifier) {
+            match to {
+                To::Path(place) => match self.found(self.file(&place)) {
+                    Some(file) => return file,
+                    None => continue,
+                },
+                To::Package(other) => _ = renamed.get_or_insert(other),
+            }
+        }
+        if let Some(other) =
+            renamed.as_deref().or(specifier.starts_with("jsr:").then_some(specifier))
+        {
+            return self.renamed(scope, other, form);
+        }
         let (name, subpath) = split_name(specifier);
         if matches!(error, ResolveError::Builtin { .. }) || has_outside_scheme(specifier) {
             return Outcome::External;
@@ -210,17 +291,38 @@ impl Project {
                 (None, ResolveError::NotFound(other)) if other.starts_with(is_name_start) => {
                     self.bare(scope, &other, form)
                 }
+                _ if bare::is_nuxt_module(scope, name) => Outcome::External,
                 _ => NO_FILE,
             };
         }
+        let member = self.in_workspace(scope, (name, subpath), form);
+        member.unwrap_or_else(|| unresolved(self.tree(), scope, specifier))
+    }
+
+    /// An alias may lead to a member of the workspace, and so may Deno's `jsr:@shop/pay@1`.
+    fn renamed(&self, scope: &Scope, specifier: &str, form: u8) -> Outcome {
+        let (name, subpath) = split_name(specifier.trim_start_matches("jsr:"));
+        let name =
+            name.rsplit_once('@').map_or(name, |it| if it.0.is_empty() { name } else { it.0 });
+        self.in_workspace(scope, (name, subpath), form).unwrap_or(Outcome::External)
+    }
+
+    fn in_workspace(
+        &self,
+        scope: &Scope,
+        (name, subpath): (&str, &str),
+        form: u8,
+    ) -> Option<Outcome> {
         match self.packages.home(&scope.packages, name) {
             Home::At(package) => {
                 let exported = self.exported(&package, subpath, scope.tsconfig.as_deref(), form);
                 let unbuilt = Outcome::Unknown(&"its package has no such file, or is not built");
-                self.found(exported.or_else(|| self.within(&package, subpath))).unwrap_or(unbuilt)
+                self.found(exported.or_else(|| self.within(&package, subpath))).or(Some(unbuilt))
             }
-            Home::Ambiguous => Outcome::Unknown(&"two packages of the workspace have its name"),
-            Home::Elsewhere => unresolved(self.tree(), scope, specifier),
+            Home::Ambiguous => {
+                Some(Outcome::Unknown(&"two packages of the workspace have its name"))
+            }
+            Home::Elsewhere => None,
         }
     }
 
@@ -232,8 +334,14 @@ impl Project {
         tsconfig: Option<&TsConfig>,
         form: u8,
     ) -> Option<String> {
+        let exports = &package.json["exports"];
         let attempt = match package.name() {
-            Some(name) if !package.json["exports"].is_null() => {
+            _ if package.is_deno => {
+                let only = exports.as_str().filter(|_| subpath.is_empty());
+                let stated = only.or(exports[&*format!(".{subpath}")].as_str())?;
+                return self.file(&path::join(&package.folder, stated));
+            }
+            Some(name) if !exports.is_null() => {
                 self.attempt(&package.folder, &[name, subpath].concat(), tsconfig, form)
             }
             _ if subpath.is_empty() => self.attempt(&package.folder, "./", None, form),
@@ -243,7 +351,7 @@ impl Project {
             Ok(path) => Some(self.source(package, [&path]).unwrap_or(path)),
             Err((_, tried)) => self.source(package, &tried).or_else(|| {
                 // Bundlers take this condition as the input that the other targets are built from.
-                let stated = package.json["exports"][&*format!(".{subpath}")]["source"].as_str()?;
+                let stated = exports[&*format!(".{subpath}")]["source"].as_str()?;
                 self.file(&path::join(&package.folder, stated))
             }),
         }

@@ -8,6 +8,7 @@ use oxc_allocator::Allocator;
 use oxc_ast::ast::Program;
 use oxc_parser::{ParseOptions, Parser};
 use oxc_span::SourceType;
+use pulldown_cmark::{Event, Tag};
 
 use super::chains;
 use super::scan::Scan;
@@ -110,7 +111,7 @@ impl<'a> Script<'a> {
 }
 
 pub fn is_component(path: &str) -> bool {
-    matches!(path::extension(path), "vue" | "svelte")
+    matches!(path::extension(path), "vue" | "svelte" | "astro" | "mdx")
 }
 
 pub fn scripts<'a>(path: &str, text: &'a str) -> Vec<Script<'a>> {
@@ -142,19 +143,73 @@ struct Markup<'a> {
 impl<'a> Markup<'a> {
     /// A file that is not a component is one script.
     fn of(path: &str, text: &'a str) -> Self {
-        if is_component(path) {
-            return Markup::read(text);
+        match path::extension(path) {
+            "vue" | "svelte" => Markup::default().with_tags(text, 0, "js"),
+            "astro" => Markup::of_astro(text),
+            "mdx" => Markup::of_mdx(text),
+            _ => {
+                let script = Script::new(text, 0..text.len(), dialect(path), None);
+                Markup { scripts: vec![script], comments: Vec::new() }
+            }
         }
-        let script = Script::new(text, 0..text.len(), dialect(path), None);
-        Markup { scripts: vec![script], comments: Vec::new() }
     }
 
-    fn read(text: &'a str) -> Self {
+    /// The frontmatter between two lines of `---`, and then the scripts that are bundled.
+    fn of_astro(text: &'a str) -> Self {
+        let (mut markup, mut end) = (Markup::default(), 0);
+        let lead = text.find("---").filter(|at| {
+            let before = text[..*at].trim_start_matches('\u{feff}').trim();
+            before.is_empty() || before.starts_with("<!--") && before.ends_with("-->")
+        });
+        if let Some(start) = lead.map(|at| at + 3) {
+            end = text[start..].find("\n---").map_or(text.len(), |length| start + length);
+            markup.scripts.push(Script::new(
+                text,
+                start..end,
+                SourceType::ts().with_module(true),
+                None,
+            ));
+        }
+        markup.with_tags(text, end, "ts")
+    }
+
+    /// A paragraph at the top level that starts with `import` or `export` is code. The rest is prose.
+    fn of_mdx(text: &'a str) -> Self {
+        let (mut markup, mut done, mut depth) = (Markup::default(), 0, 0);
+        for (event, range) in pulldown_cmark::Parser::new(text).into_offset_iter() {
+            let is_top = depth == 0 && matches!(event, Event::Start(Tag::Paragraph));
+            depth += i32::from(matches!(event, Event::Start(_)))
+                - i32::from(matches!(event, Event::End(_)));
+            let rest = &text[range.start..];
+            let is_code = ["import ", "import{", "export "].iter().any(|it| rest.starts_with(it));
+            if !is_top || !is_code || range.start < done {
+                continue;
+            }
+            // It runs up to the first blank line that is in no bracket.
+            let (mut end, mut open) = (range.start, 0);
+            for line in rest.split_inclusive('\n') {
+                if open <= 0 && line.trim().is_empty() {
+                    break;
+                }
+                open += line.matches(['{', '(', '[']).count() as isize;
+                open -= line.matches(['}', ')', ']']).count() as isize;
+                end += line.len();
+            }
+            markup.comments.push(done..range.start);
+            markup.scripts.push(Script::new(text, range.start..end, SourceType::jsx(), None));
+            done = end;
+        }
+        markup.comments.push(done..text.len());
+        markup
+    }
+
+    /// Adds the `<script>` tags from `at` on. One that names no language is in `usual`.
+    fn with_tags(self, text: &'a str, mut at: usize, usual: &str) -> Self {
         let end_of = |at: usize, closer: &str| {
             memmem::find(&text.as_bytes()[at..], closer.as_bytes()).map_or(text.len(), |n| at + n)
         };
         // A script in a template or a head is part of the page, not of the component.
-        let (mut markup, mut at, mut page_depth) = (Markup::default(), 0, 0_usize);
+        let (mut markup, mut page_depth) = (self, 0_usize);
         while let Some(start) = text[at..].find('<').map(|skipped| at + skipped) {
             at = start + 1;
             let is_name = |c: char| c.is_ascii_alphanumeric() || matches!(c, ':' | '-' | '!');
@@ -177,7 +232,10 @@ impl<'a> Markup<'a> {
                     at = if text[..body].ends_with("/>") { body } else { end_of(body, "</script") };
                     let value =
                         |key| attributes.iter().find(|pair| pair.0 == key).map(|pair| pair.1);
-                    let kind = value("lang").or(value("type")).unwrap_or("js");
+                    let kind = value("lang").or(value("type")).unwrap_or(usual);
+                    if text[start..body].contains("is:inline") {
+                        continue;
+                    }
                     let dialect = match kind.rsplit('/').next() {
                         Some("ts" | "typescript") => SourceType::ts(),
                         Some("tsx") => SourceType::tsx(),

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::aliases::To;
 use super::disk::project_path;
 use super::package::{PACKAGE_JSON, Package};
 use super::project::{Project, Scope};
@@ -79,7 +80,7 @@ pub fn specifier(tree: &Tree, from: &str, target: &File) -> String {
     candidates.push(by_path(&spelt));
     let arrives = |candidate: &String| match project.outcome(from, candidate, 0) {
         Outcome::File(file) => means(tree, file.path(), target),
-        Outcome::External | Outcome::Unknown(_) => false,
+        _ => false,
     };
     candidates.into_iter().find(arrives).unwrap_or_else(|| by_path(target.path()))
 }
@@ -132,6 +133,16 @@ fn aliases(tree: &Tree, scope: &Scope, spelt: &str, target: &File) -> Vec<String
             }
         })
         .collect();
+    let stated = tree.hints().aliases.iter().map(|(alias, place)| (&**alias, &**place));
+    let defined =
+        scope.aliases.iter().flat_map(|it| &it.list).filter_map(|alias| match &alias.to {
+            To::Path(place) => {
+                Some((alias.start.trim_end_matches('/'), place.trim_end_matches('/')))
+            }
+            To::Package(_) => None,
+        });
+    let spell = |(alias, place)| Some(path::join(alias, path::inside(spelt, place)?));
+    aliases.extend(stated.chain(defined).filter_map(spell));
     aliases.sort_by_key(String::len);
     aliases
 }

@@ -5,11 +5,13 @@ use std::sync::Arc;
 
 use toml::{Table, Value};
 
+use super::depth;
 use crate::lang::Problem;
 use crate::tree::{Dir, Query, Tree, TreeSlot, digest_of, unrecorded};
 use crate::{path, text};
 
-pub const NAMES: [&str; 3] = ["pyproject.toml", "setup.cfg", "requirements.txt"];
+pub const NAMES: [&str; 5] =
+    ["pyproject.toml", "setup.cfg", "setup.py", "requirements.txt", "Pipfile"];
 
 /// The keys of `pyproject.toml` that hold import roots. `*` is each item of a list or table.
 const ROOT_KEYS: [&str; 14] = [
@@ -33,16 +35,30 @@ const ROOT_KEYS: [&str; 14] = [
 const PACKAGE_KEYS: [&str; 2] =
     ["tool.hatch.build.packages", "tool.hatch.build.targets.wheel.packages"];
 
+/// Those whose table gives the name under which a folder is installed.
+const REWRITE_KEYS: [&str; 3] = [
+    "tool.hatch.build.sources",
+    "tool.hatch.build.targets.wheel.sources",
+    "tool.hatch.build.targets.wheel.force-include",
+];
+
 /// Those that hold the folders of other projects, or globs of them.
-const MEMBER_KEYS: [&str; 4] = [
+const MEMBER_KEYS: [&str; 7] = [
+    "packages.*.path",
+    "dev-packages.*.path",
+    "tool.poetry.dev-dependencies.*.path",
     "tool.uv.workspace.members",
     "tool.uv.sources.*.path",
     "tool.poetry.dependencies.*.path",
     "tool.poetry.group.*.dependencies.*.path",
 ];
 
-const REQUIREMENT_KEYS: [&str; 3] =
-    ["project.dependencies", "project.optional-dependencies.*", "dependency-groups.*"];
+const REQUIREMENT_KEYS: [&str; 4] = [
+    "tool.pdm.dev-dependencies.*",
+    "project.dependencies",
+    "project.optional-dependencies.*",
+    "dependency-groups.*",
+];
 
 /// Paths are relative to the root of the tree.
 #[derive(Default)]
@@ -104,7 +120,11 @@ impl Manifest {
         for file in NAMES.iter().filter_map(|name| dir.file(name)) {
             let text = tree.manifest(file.path()).map_err(|cause| Problem::new(1, cause));
             let read = text.and_then(|text| match path::extension(file.name()) {
-                "toml" => manifest.read_pyproject(dir.path(), &text),
+                "toml" | "" => manifest.read_pyproject(dir.path(), &text),
+                "py" => {
+                    manifest.read_setup_py(dir.path(), &text);
+                    Ok(())
+                }
                 "cfg" => {
                     manifest.read_setup_cfg(dir.path(), &text);
                     Ok(())
@@ -130,10 +150,29 @@ impl Manifest {
         let roots = strings(&ROOT_KEYS).chain(strings(&PACKAGE_KEYS).map(path::parent));
         self.roots.extend(roots.map(|root| path::join(folder, root)));
         self.members.extend(strings(&MEMBER_KEYS).map(|member| path::join(folder, member)));
-        let folders = select(&document, "tool.setuptools.package-dir");
-        for (package, place) in folders.iter().filter_map(|it| it.as_table()).flatten() {
-            let place = place.as_str().filter(|_| !package.is_empty());
-            self.renamed.extend(place.map(|place| (package.clone(), path::join(folder, place))));
+        let local = strings(&REQUIREMENT_KEYS).filter_map(local_folder);
+        self.members.extend(local.map(|member| path::join(folder, member)));
+        let pairs = |keys: &'static [&str]| {
+            let tables =
+                keys.iter().flat_map(|key| select(&document, key)).filter_map(Value::as_table);
+            tables.flatten().filter_map(|(key, value)| Some((key, value.as_str()?)))
+        };
+        for (package, place) in pairs(&["tool.setuptools.package-dir"]) {
+            self.add_package(folder, package, place);
+        }
+        for (place, package) in pairs(&REWRITE_KEYS) {
+            self.add_package(folder, package, place);
+        }
+        for entry in select(&document, "tool.poetry.packages.*") {
+            let field = |key| entry.get(key).and_then(Value::as_str).unwrap_or_default();
+            let (include, to) = (field("include"), field("to"));
+            if !to.is_empty() {
+                self.add_package(
+                    folder,
+                    &path::join(to, include),
+                    &path::join(field("from"), include),
+                );
+            }
         }
         self.name.extend(strings(&["project.name", "tool.poetry.name"]).take(1));
         let poetry = select(&document, "tool.poetry.dependencies");
@@ -141,6 +180,31 @@ impl Manifest {
         let required = strings(&REQUIREMENT_KEYS).chain(poetry.map(String::as_str));
         self.requirements.extend(required.map(distribution));
         Ok(())
+    }
+
+    /// Notes that the package is at `place`. The empty name stands for all top-level packages.
+    fn add_package(&mut self, folder: &str, package: &str, place: &str) {
+        let place = path::join(folder, place.trim());
+        match path::join("", package.trim()).replace('/', ".") {
+            name if name.is_empty() => self.roots.push(place),
+            name => self.renamed.push((name, place)),
+        }
+    }
+
+    /// Reads a literal `package_dir`.
+    fn read_setup_py(&mut self, folder: &str, text: &str) {
+        let table = text.split("package_dir").skip(1).find_map(|after| {
+            let value = after.trim_start_matches(['"', '\'', ' ', '=', ':']);
+            let (inside, _) = value.strip_prefix('{')?.split_once('}')?;
+            depth::parse(&format!("{{{inside}}}"))
+        });
+        let statement = table.as_ref().and_then(|it| it.suite().first()?.as_expr_stmt());
+        for item in statement.and_then(|it| it.value.as_dict_expr()).into_iter().flatten() {
+            let texts = [item.key.as_ref(), Some(&item.value)];
+            if let [Some(package), Some(place)] = texts.map(|it| it?.as_string_literal_expr()) {
+                self.add_package(folder, package.value.to_str(), place.value.to_str());
+            }
+        }
     }
 
     /// Reads `package_dir`, whose entry for the root has no name, `where` and `install_requires`.
@@ -152,8 +216,8 @@ impl Manifest {
                 let (name, rest) = line.split_once(['=', ':']).unwrap_or_default();
                 (key, value) = (name.trim(), rest.trim());
             }
-            match (key, value.strip_prefix('=')) {
-                ("package_dir", Some(root)) => self.roots.push(path::join(folder, root.trim())),
+            match (key, value.split_once('=')) {
+                ("package_dir", Some((package, place))) => self.add_package(folder, package, place),
                 ("where", None) if !value.is_empty() => self.roots.push(path::join(folder, value)),
                 ("install_requires", _) => _ = self.requirements.insert(distribution(value)),
                 _ => {}
@@ -162,13 +226,25 @@ impl Manifest {
     }
 
     fn read_requirements(&mut self, folder: &str, text: &str) {
-        for line in text.lines().map(|line| line.trim().trim_start_matches("-e ").trim_start()) {
-            match line.split([' ', '[']).next().filter(|first| first.starts_with('.')) {
+        for line in text.lines().map(str::trim) {
+            match local_folder(line) {
                 Some(member) => self.members.push(path::join(folder, member)),
                 None => _ = self.requirements.insert(distribution(line)),
             }
         }
     }
+}
+
+/// The folder that a requirement such as `-e libs/pay` or `pay @ file:../pay` installs.
+fn local_folder(requirement: &str) -> Option<&str> {
+    let editable = requirement.strip_prefix("-e ").or(requirement.strip_prefix("--editable "));
+    let place = editable.unwrap_or(requirement).trim_start();
+    let place = place.split_once(" @ ").map_or(place, |(_, url)| url.trim_start());
+    let starts = ["file:///${PROJECT_ROOT}/", "{root:uri}/", "file://./", "file:"];
+    let url = starts.iter().find_map(|start| place.strip_prefix(start));
+    let folder = url.unwrap_or(place).split([' ', '[', '#', ';']).next()?;
+    let is_path = folder.starts_with('.') || url.or(editable).is_some() || folder.contains('/');
+    Some(folder).filter(|it| is_path && !it.starts_with(['/', '-']) && !it.contains(':'))
 }
 
 fn select<'a>(document: &'a Value, key: &str) -> Vec<&'a Value> {

@@ -23,7 +23,7 @@ use std::ops::Range;
 use super::{Exports, Import, Imports, Language, Outline, Problem, Resolution, Scanned};
 use crate::path;
 use crate::text::{Lines, Span};
-use crate::tree::{Dir, File, Tree};
+use crate::tree::{Dir, File, NameIndex, Tree};
 use notebook::Notebook;
 use scan::Scan;
 
@@ -32,8 +32,11 @@ use scan::Scan;
 /// `.c.d` for `a.c.d`.
 const FROM: u8 = 1;
 
-/// That of a module or a model that is named in a string.
+/// That of a module that Django is given in a string.
 const REFERENCE: u8 = 2;
+
+/// That of a Django model. The specifier is its app's label, and the name is its own.
+const MODEL: u8 = 3;
 
 pub struct Python;
 
@@ -59,6 +62,10 @@ impl Language for Python {
         Exports::Abridged
     }
 
+    fn index(&self) -> Option<&'static NameIndex> {
+        Some(&references::LABELS)
+    }
+
     fn inert_ranges(&self, path: &str, text: &str) -> Vec<Range<usize>> {
         if is_notebook(path) {
             Notebook::read(text).map(|book| book.inert_ranges(text)).unwrap_or_default()
@@ -68,15 +75,19 @@ impl Language for Python {
     }
 
     fn resolve<'a>(&self, tree: &'a Tree, from: &str, import: &'a Import) -> Resolution<'a> {
-        if import.form == REFERENCE {
-            return references::resolve(tree, from, import);
+        match import.form {
+            REFERENCE | MODEL if references::is_in_migration(from) => Resolution::Found(Vec::new()),
+            REFERENCE => references::resolve_module(tree, from, import),
+            MODEL => references::resolve_model(tree, from, import),
+            _ => resolve::resolve(tree, from, import),
         }
-        resolve::resolve(tree, from, import)
     }
 
     fn package(&self, import: &Import) -> Option<String> {
         let top_level = import.specifier().split('.').next();
-        top_level.filter(|name| !name.is_empty() && import.form != REFERENCE).map(String::from)
+        top_level
+            .filter(|name| !name.is_empty() && !matches!(import.form, REFERENCE | MODEL))
+            .map(String::from)
     }
 
     fn is_listed(&self, tree: &Tree, from: &File, _: &Import, package: &str) -> bool {

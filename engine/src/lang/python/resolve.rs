@@ -8,7 +8,7 @@ use ruff_python_stdlib::sys::is_known_standard_library;
 use super::module::{Module, Submodules};
 use super::roots::{self, Root, Scope};
 use super::{FROM, is_notebook};
-use crate::lang::{self, Import, Resolution, Target};
+use crate::lang::{self, Import, Resolution, STATE_IT, Target};
 use crate::path;
 use crate::tree::{Dir, File, FileSlot, Tree};
 
@@ -76,6 +76,13 @@ enum Answer<'a> {
 
 impl<'a> Search<'a, '_> {
     fn absolute(&self) -> Resolution<'a> {
+        if let Some((place, rest)) = self.tree.hints().alias(self.dotted, '.') {
+            let (dir, name) = (self.tree.dir(path::parent(place)), path::stem(place));
+            let file = || Module { file: None, dir }.child(self.tree, name);
+            let start = self.tree.dir(place).map(Module::folder).or_else(file);
+            let found = start.and_then(|start| self.below(start, rest));
+            return found.map_or_else(|| self.missing(), |found| Resolution::Found(found.targets));
+        }
         let scope = Scope::of(self.tree, self.from);
         let (mut is_missing, mut is_possible) = (false, false);
         let mut ask = |root: &Root| {
@@ -104,16 +111,22 @@ impl<'a> Search<'a, '_> {
             scope.neighbours(self.tree, parts).iter().filter_map(ask).collect();
         answers.dedup_by_key(|targets| targets[0].place.path());
         let renamed = || self.resolve_renamed(&scope).or_else(|| self.resolve_from_top_package());
-        match answers.pop().or_else(renamed) {
+        let in_package = || {
+            scope.packages.iter().find_map(|root| match self.ask(&scope, root) {
+                Answer::Yes(targets) => Some(targets),
+                _ => None,
+            })
+        };
+        match answers.pop().or_else(renamed).or_else(in_package) {
             Some(targets) if answers.is_empty() => Resolution::Found(targets),
             Some(_) => Resolution::Unknown("several projects have a module of that name".into()),
             None if is_missing => self.missing(),
-            None if is_possible => Resolution::Unknown(
-                "it may be an installed package or a module of the same name here".into(),
-            ),
-            None if self.fits_some_folder(&scope) => Resolution::Unknown(
-                "the project has such a package, but not under a known import root".into(),
-            ),
+            None if is_possible => Resolution::Unknown(format!(
+                "it may be an installed package or a module of the same name here; {STATE_IT}"
+            )),
+            None if self.fits_some_folder(&scope) => Resolution::Unknown(format!(
+                "the project has such a package, but not under a known import root; {STATE_IT}"
+            )),
             None => Resolution::External,
         }
     }
@@ -171,7 +184,8 @@ impl<'a> Search<'a, '_> {
 
     fn resolve_renamed(&self, scope: &Scope) -> Option<Vec<Target<'a>>> {
         scope
-            .renamed()
+            .renamed(self.tree)
+            .iter()
             .find_map(|(package, folder)| self.resolve_as(package, self.tree.dir(folder)?))
     }
 

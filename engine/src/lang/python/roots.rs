@@ -3,6 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::manifest::{self, Manifest};
 use crate::lang::Problem;
 use crate::tree::{Dir, Query, Tree, TreeSlot, digest_of, unrecorded};
@@ -33,6 +35,8 @@ pub struct Root {
 pub struct Scope {
     /// The roots of the projects that the folder is in, and the folders above it: likeliest first.
     pub own: Vec<Root>,
+    /// The packages that may be roots too, because a script runs in them or puts them on the path.
+    pub packages: Vec<Root>,
     pub problems: Vec<(String, Problem)>,
     manifests: Vec<Arc<Manifest>>,
     /// The nearest project's folder.
@@ -73,23 +77,34 @@ impl Scope {
     }
 
     fn new(tree: &Tree, from: &str) -> Scope {
-        let (mut certain, mut possible) = (Vec::new(), Vec::new());
+        let (mut certain, mut possible, mut packages) = (Vec::new(), Vec::new(), Vec::new());
         let (mut manifests, mut project) = (Vec::new(), None);
         for dir in tree.dirs_above(from) {
             let is_top = dir.path().is_empty();
             if is_project(dir) || is_top && !is_package(dir) {
                 certain.extend(of_project(tree, dir));
                 manifests.push(Manifest::of(tree, dir));
+                packages.extend(
+                    ["apps", "lib", "src"]
+                        .iter()
+                        .filter_map(|name| dir.dir(name))
+                        .filter(|it| is_package(it)),
+                );
                 project.get_or_insert(dir.path());
             } else if dir.name() == "src" && !is_package(dir) {
                 certain.push(dir.path().into());
             } else if is_package(dir) && !is_top && dir.name() != "src" {
                 // What lies in a package is no root, with or without an `__init__.py`.
                 possible.clear();
+                let is_outermost = !tree.dir(path::parent(dir.path())).is_some_and(is_package);
+                packages.extend(Some(dir).filter(|_| is_outermost || dir.name() == "apps"));
             } else {
                 possible.push(dir.path().into());
             }
         }
+        certain.extend(tree.hints().roots.iter().cloned());
+        let packages = packages.into_iter().map(Dir::path).unique();
+        let packages = packages.map(|path| Root { path: path.into(), is_certain: false }).collect();
         let mut own: Vec<Root> = Vec::new();
         let mut seen = HashSet::new();
         for (paths, is_certain) in [(certain, true), (possible, false)] {
@@ -98,7 +113,7 @@ impl Scope {
         }
         let problems = manifests.iter().flat_map(|manifest| manifest.problems.clone()).collect();
         let project = project.unwrap_or_default().into();
-        Scope { own, problems, manifests, project }
+        Scope { own, packages, problems, manifests, project }
     }
 
     /// Whether a manifest installs a distribution of this name.
@@ -108,8 +123,21 @@ impl Scope {
     }
 
     /// Each package that a manifest puts in a folder of another name, with that folder.
-    pub fn renamed(&self) -> impl Iterator<Item = &(String, String)> {
-        self.manifests.iter().flat_map(|manifest| &manifest.renamed)
+    pub fn renamed(&self, tree: &Tree) -> Arc<[(String, String)]> {
+        static BY_PROJECT: TreeSlot<String, Arc<[(String, String)]>> = TreeSlot::new();
+        BY_PROJECT.get(tree, &*self.project, || {
+            let scope = Scope::of(tree, &path::join(&self.project, INIT_FILES[0]));
+            let globs = scope.manifests.iter().flat_map(|manifest| &manifest.members);
+            let members =
+                globs.flat_map(|it| tree.dirs_matching(it)).map(|it| Manifest::of(tree, it));
+            scope
+                .manifests
+                .iter()
+                .cloned()
+                .chain(members)
+                .flat_map(|it| it.renamed.clone())
+                .collect()
+        })
     }
 
     /// The other projects' roots that may hold the module of this dotted name.

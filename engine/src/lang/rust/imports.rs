@@ -60,7 +60,7 @@ pub fn read(text: &str, tokens: &mut Tokens) -> Imports {
     let mut found = in_place(tokens, &syntax, &scopes, &mut leaves);
     found.extend(statements(&syntax, &leaves));
     for at in tokens.all() {
-        let Some(mut import) = strings::import_at(tokens, at) else { continue };
+        let Some(mut import) = strings::include_at(tokens, at) else { continue };
         let tests = &syntax.test_ranges;
         let next_test = tests.get(tests.partition_point(|range| range.end <= at));
         import.is_test_only = next_test.is_some_and(|range| range.contains(&at));
@@ -95,8 +95,10 @@ fn in_place<'a>(
     for mention in &syntax.mentions {
         written.clear();
         written.extend((tokens.kind_before(mention.at) == PATH).then_some(""));
-        let segments = tokens.chain(mention.at, PATH).take(MAX_SEGMENTS);
-        for name in segments.map_while(|at| syntax::name(tokens, at)) {
+        let segments = tokens.chain(mention.at, PATH).map_while(|at| syntax::name(tokens, at));
+        let quoted = strings::path_at(tokens, mention.at);
+        let is_quoted = quoted.is_some();
+        for name in segments.chain(quoted.into_iter().flatten()).take(MAX_SEGMENTS) {
             written.push(name);
             if is_capitalised(name) {
                 break;
@@ -125,7 +127,8 @@ fn in_place<'a>(
                 (import.is_test_only, import.form) = (mention.is_test, IN_PLACE);
                 let is_global = written[0].is_empty();
                 let first = mention.at - usize::from(is_global);
-                let end = mention.at + 2 * (written.len() - usize::from(is_global)) - 1;
+                let words = if is_quoted { 1 } else { written.len() - usize::from(is_global) };
+                let end = mention.at + 2 * words - 1;
                 found.push(Located { at: mention.at, tokens: first..end, import });
             }
         }

@@ -27,7 +27,7 @@ pub struct Location {
     pub is_test: bool,
 }
 
-#[derive(Default)]
+#[derive(Default, Clone)]
 struct Found {
     location: Location,
     /// The way from the crate's root, with `::` before each name.
@@ -144,6 +144,15 @@ impl<'a> Search<'a> {
             return None;
         }
         let (names, unnamed) = (Names::of(self.tree, parent), conventional(file));
+        let includes = |it: &str| path::join(path::parent(parent.path()), it) == file;
+        let mut calls = names.macro_calls.iter();
+        if let Some((module, _)) = calls.find(|call| call.1.as_deref().is_some_and(includes)) {
+            let includer = self.locate(parent.path());
+            return Some(match names.around(*module).next() {
+                Some(inline) => includer.child((parent, inline.holder), &inline.name, file),
+                None => Found::clone(&includer),
+            });
+        }
         let mut above = None;
         let mut modules: Vec<&Declaration> = (names.modules.iter())
             .filter(|module| match &module.path {

@@ -1,6 +1,7 @@
 //! The names that each module of a file on disk holds, kept for as long as the file is unchanged.
 
 use arcstr::ArcStr;
+use itertools::Itertools;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::scopes::Scopes;
@@ -19,6 +20,8 @@ pub struct Names {
     /// Sorted by key.
     entries: Box<[Entry]>,
     pub modules: Box<[Declaration]>,
+    /// The modules among whose items a macro is called, each with the file that this includes.
+    pub macro_calls: Box<[(Inline, Option<Box<str>>)]>,
     /// What each `use` leads to, as the top of the file would write it.
     paths: Box<[ArcStr]>,
 }
@@ -119,7 +122,10 @@ impl Names {
         }
         entries.sort_by_key(|(at, entry)| (entry.key, entry.is_test, !entry.is_public, *at));
         let entries = entries.into_iter().map(|(_, entry)| entry).collect();
-        Names { entries, modules: modules.into(), paths: paths.into() }
+        let calls = syntax.macro_calls.iter().map(|(scope, file)| (inline_of[*scope], *file));
+        let macro_calls =
+            calls.unique().map(|(module, file)| (module, file.map(Box::from))).collect();
+        Names { entries, modules: modules.into(), macro_calls, paths: paths.into() }
     }
 
     /// A digest of the names that only private imports give or, if not `is_private`, of all else.
@@ -133,7 +139,7 @@ impl Names {
             let module = (it.sort == Sort::Module).then_some(it.index);
             (it.key, it.sort, it.is_public, path, module)
         });
-        digest_of((Vec::from_iter(entries), &self.modules))
+        digest_of((Vec::from_iter(entries), &self.modules, &self.macro_calls))
     }
 
     /// What a module of `file`, whose names these are, calls `name`, public meanings first. Its globs

@@ -1,6 +1,6 @@
 //! The imports that stand in string literals: `include!("../a.rs")` and `#[serde(with = "crate::a")]`.
 
-use super::imports::{IN_PLACE, INCLUDE};
+use super::imports::INCLUDE;
 use crate::lang::reader::{Tokens, is_capitalised};
 use crate::lang::{Import, Resolution, Target};
 use crate::path;
@@ -22,26 +22,36 @@ const PATH_KEYS: [&str; 11] = [
     "function",
 ];
 
-/// The import that the string at this token makes.
-pub fn import_at(tokens: &Tokens, at: usize) -> Option<Import> {
-    let string = tokens.string(at)?;
+/// The file that the string at this token names, if it is the argument of `include!`.
+pub fn included<'a>(tokens: &Tokens<'a>, at: usize) -> Option<&'a str> {
     let before = |distance: usize| tokens.text(at.wrapping_sub(distance));
-    if [before(3), before(2), before(1)] == ["include", "!", "("] {
-        let mut import = Import::new(string, [Import::ANY_NAME]);
-        import.form = INCLUDE;
-        return Some(import);
-    }
-    let is_value = matches!(before(3), "(" | ",") && PATH_KEYS.contains(&before(2));
-    if !is_value || before(1) != "=" || !string.starts_with("crate::") {
-        return None;
-    }
-    let mut segments = Vec::from_iter(string.split("::").take(super::syntax::MAX_SEGMENTS));
-    if let Some(first_type) = segments.iter().position(|name| is_capitalised(name)) {
-        segments.truncate(first_type + 1);
-    }
-    let mut import = Import::new(&segments.join("::"), []);
-    import.form = IN_PLACE;
-    segments.iter().all(|name| name.chars().all(is_word)).then_some(import)
+    tokens.string(at).filter(|_| [before(3), before(2), before(1)] == ["include", "!", "("])
+}
+
+pub fn include_at(tokens: &Tokens, at: usize) -> Option<Import> {
+    let mut import = Import::new(included(tokens, at)?, [Import::ANY_NAME]);
+    import.form = INCLUDE;
+    Some(import)
+}
+
+/// The segments of the path that the string at this token of an attribute starts with.
+pub fn path_at<'a>(
+    tokens: &Tokens<'a>,
+    at: usize,
+) -> Option<impl Iterator<Item = &'a str> + use<'a>> {
+    let string = tokens.string(at).filter(|_| tokens.kind_before(at) == b'=')?;
+    let (key, is_rooted) = (
+        tokens.text_before(at - 1),
+        string.starts_with("crate::") || string.starts_with("super::"),
+    );
+    let is_prose = matches!(
+        key,
+        "doc" | "note" | "reason" | "rename" | "expected" | "target" | "name" | "alias"
+    );
+    let path = string.split(['<', '(']).next()?.trim_end_matches(':');
+    let is_plain = path.split("::").all(|name| !name.is_empty() && name.chars().all(is_word));
+    let is_path = PATH_KEYS.contains(&key) || is_rooted && !is_prose;
+    (is_path && is_plain && path.contains("::") && !is_capitalised(path)).then(|| path.split("::"))
 }
 
 pub fn resolve_include<'a>(tree: &'a Tree, from: &str, import: &'a Import) -> Resolution<'a> {

@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::FileContext;
 use crate::graph::{self, Crossing};
 use crate::lang::{self, Import, Place, Symbol, SymbolKind};
+use crate::path;
 use crate::project::Project;
 use crate::rules::{self, Cause, ConceptRef, Excuse, Finding, Rule, Severity, coupling};
 use crate::spec::Spec;
@@ -36,7 +37,20 @@ const MODULE_DECORATORS: [(&str, &str); 2] =
     [("@nestjs/common", "Module"), ("@angular/core", "NgModule")];
 
 pub fn judge(context: &FileContext<'_>) -> Vec<Finding> {
-    context.crossings.iter().filter_map(|crossing| finding(context.project, crossing)).collect()
+    let findings = context.crossings.iter().filter_map(|it| finding(context.project, it));
+    findings.dedup_by(are_for_variants).collect()
+}
+
+/// Whether one import leads to two forms of one file, such as `fee.ios.js` and `fee.android.js`.
+fn are_for_variants(one: &Finding, other: &Finding) -> bool {
+    fn base(finding: &Finding) -> Option<(&str, &str)> {
+        let (folder, name) = path::split(finding.target.as_deref()?);
+        Some((folder, name.split_once('.')?.0))
+    }
+    (one.span, one.rule, one.severity, &one.names)
+        == (other.span, other.rule, other.severity, &other.names)
+        && base(one).is_some()
+        && base(one) == base(other)
 }
 
 pub fn finding<'a>(project: &'a Project, crossing: &Crossing<'a>) -> Option<Finding> {

@@ -172,7 +172,7 @@ impl<'t> Walk<'t, '_> {
                 }
                 Some(Definition::Item(origin)) => origin,
                 // A macro may define it.
-                None if !goes_on || is_capitalised(name) => None,
+                None if !goes_on || is_capitalised(name) || self.may_generate(module) => None,
                 None | Some(Definition::Missing) => return Err(Unresolved::NoModule),
             };
             return Ok(End { module, item: Some((name, origin)) });

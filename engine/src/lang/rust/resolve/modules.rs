@@ -63,7 +63,29 @@ impl<'t> Walk<'t, '_> {
             Some(file) => self.root(&file).ok(),
             None => self.by_file_name(holder, &declaration.name),
         };
-        module.map_or(Definition::Missing, Definition::Module)
+        let is_generated = || {
+            let (file, names) = (self.path_of(holder), self.names(holder)?);
+            let folder = names.folder(file, holder.owns_folder, holder.inline);
+            let is_ignored = !self
+                .tree
+                .admits(&path::join(&folder, &format!("{}.rs", declaration.name)))
+                || !self.tree.admits(&path::join(&folder, &format!("{}/mod.rs", declaration.name)));
+            (is_ignored && self.location(holder).parent.is_some()).then_some(Definition::Item(None))
+        };
+        module.map(Definition::Module).or_else(is_generated).unwrap_or(Definition::Missing)
+    }
+
+    /// Whether a macro may give the module submodules. Those of the importer's own root could be anyone's.
+    pub(super) fn may_generate(&self, module: Module<'t>) -> bool {
+        let calls = self.names(module).map_or(&[][..], |names| &names.macro_calls);
+        calls.iter().any(|call| call.0 == module.inline)
+            && (module.inline != 0
+                || self.location(module).parent.is_some()
+                || self.is_other_crate(module))
+    }
+
+    fn is_other_crate(&self, module: Module<'t>) -> bool {
+        self.package(module).folder != Package::holding(self.tree, path::parent(self.from)).folder
     }
 
     /// The child module in `name.rs` or `name/mod.rs`.

@@ -1,10 +1,11 @@
 //! Walks each group of tokens, and notes the items and scopes in it.
 
 use super::paths::is_keyword;
-use super::{Context, Depth, Item, QUOTING_MACROS, Reader, Scope, name};
+use super::{Context, Depth, Item, Mention, QUOTING_MACROS, Reader, Scope, name};
 use crate::lang::reader::TokenRange;
 use crate::lang::reader::kind::{PATH, WORD};
 use crate::lang::rust::attributes::{self, Attributes};
+use crate::lang::rust::strings;
 
 impl<'a> Reader<'_, 'a> {
     pub(super) fn is_test(&self, at: usize) -> bool {
@@ -28,6 +29,10 @@ impl<'a> Reader<'_, 'a> {
             let mut next = tokens.after(at);
             match tokens.kind(at) {
                 b'#' => next = self.attribute(at, &range, &mut attributes, context),
+                b'!' if header.is_none() && !context.is_local && !context.is_template => {
+                    let included = strings::included(tokens, at + 2);
+                    self.syntax.macro_calls.push((context.scope, included));
+                }
                 b';' => (header, attributes) = (None, Attributes::default()),
                 b'{' => {
                     // A `const` or a `static` ends at its semicolon, not at a brace.
@@ -104,7 +109,15 @@ impl<'a> Reader<'_, 'a> {
             self.syntax.test_ranges.push(at..end);
         }
         attributes.add(tokens, bracket);
-        self.descend(bracket, Context { is_local: true, ..context });
+        if self.depth == Depth::Everything && !context.is_template {
+            let (scope, is_test) = (context.scope, self.is_test(at));
+            let strings =
+                tokens.inside(bracket).filter(|at| strings::path_at(tokens, *at).is_some());
+            // Only the outermost attribute is searched, so that nesting costs nothing more.
+            let strings = strings.take(if context.is_attribute { 0 } else { usize::MAX });
+            self.syntax.mentions.extend(strings.map(|at| Mention { at, scope, is_test }));
+        }
+        self.descend(bracket, Context { is_local: true, is_attribute: true, ..context });
         next
     }
 

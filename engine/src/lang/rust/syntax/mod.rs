@@ -25,6 +25,8 @@ pub struct Syntax<'a> {
     pub items: Vec<Item<'a>>,
     pub uses: Vec<Use<'a>>,
     pub mentions: Vec<Mention>,
+    /// The scope of each macro that is called among a module's items, and the file that it includes.
+    pub macro_calls: Vec<(usize, Option<&'a str>)>,
     /// The test-only code, in order. No range lies within another.
     pub test_ranges: Vec<TokenRange>,
     pub malformed_use: Option<usize>,
@@ -90,6 +92,7 @@ struct Context {
     is_local: bool,
     /// Whether this is in a macro's definition, whose paths are resolved where it is called.
     is_template: bool,
+    is_attribute: bool,
 }
 
 struct Reader<'t, 'a> {
