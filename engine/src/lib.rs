@@ -8,6 +8,7 @@ pub mod check;
 pub mod deadline;
 pub mod draft;
 pub mod drift;
+pub mod editor;
 pub mod explain;
 pub mod git;
 pub mod graph;

@@ -9,6 +9,7 @@ mod daemon;
 mod direct;
 mod hosts;
 mod interrupts;
+mod lsp;
 mod no_specs;
 mod route;
 mod setup;

@@ -144,7 +144,7 @@ impl Affected {
     }
 
     /// Whoever resolved an import to a file or package of the concept has read its entry.
-    fn add_importers(&mut self, snapshots: [&Project; 2], spec: &Spec) {
+    pub fn add_importers<const N: usize>(&mut self, snapshots: [&Project; N], spec: &Spec) {
         for project in snapshots {
             let dirs = project.tree.dir(spec.folder()).into_iter().flat_map(|it| it.walk(|_| true));
             for dir in dirs {
@@ -172,19 +172,22 @@ fn surface_digest(spec: &Spec) -> u64 {
     digest_without(spec, &[Part::Interactions, Part::Dependencies, Part::KnownCoupling])
 }
 
-fn digest_without(spec: &Spec, unread: &[Part]) -> u64 {
+pub(super) fn digest_without(spec: &Spec, unread: &[Part]) -> u64 {
     let read =
         spec.sections.iter().filter(|it| !PROSE.contains(&it.part) && !unread.contains(&it.part));
     let sections = Vec::from_iter(read.map(|section| (section.part.heading(), &section.text)));
     digest_of((&spec.name, spec.problem.is_some(), sections))
 }
 
-fn has_same_interface((before, old): (&Project, &File), (after, new): (&Project, &File)) -> bool {
+pub(super) fn has_same_interface(
+    (before, old): (&Project, &File),
+    (after, new): (&Project, &File),
+) -> bool {
     let old = lang::interface(&before.tree, old);
     old.is_some() && old == lang::interface(&after.tree, new)
 }
 
-fn has_same_private_part(
+pub(super) fn has_same_private_part(
     (before, old): (&Project, &File),
     (after, new): (&Project, &File),
 ) -> bool {

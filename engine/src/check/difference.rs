@@ -14,6 +14,7 @@ use super::{Difference, files_at, judged_files, map_files};
 use crate::deadline::Deadline;
 use crate::graph::Network;
 use crate::project::Project;
+use crate::project::baseline::FILE_NAME as BASELINE;
 use crate::rules::project::Focus;
 use crate::rules::specs::{cycle, stale_exception};
 use crate::rules::{self, Finding, Verdict};
@@ -64,6 +65,7 @@ pub fn difference(before: &Project, after: &Project, index: Option<&Index>) -> D
             excusers: old.excusers_that_differ(&new),
             focus: focus_between([&old, &new]),
             paths,
+            asks_for_uses: false,
         };
         let found = [&old, &new].map(|side| side.findings(&inquiry));
         let [old, new] = if before.baseline.exists() || after.baseline.exists() {
@@ -95,9 +97,43 @@ pub fn findings_near(
         }
         let (importers, excusers) = (specs_with(cycle::RULE), specs_with(stale_exception::RULE));
         let focus = focus_near(&side, findings);
-        let inquiry = Inquiry { paths: Some(paths), importers, excusers, focus };
+        let inquiry =
+            Inquiry { paths: Some(paths), importers, excusers, focus, asks_for_uses: false };
         let found = side.findings(&inquiry);
         let [found] = inquiry.sifted([side], [found], &Groups::of(project, findings));
+        found
+    })
+}
+
+/// The findings that `check` reports in the file at `path`. `index` is brought up to date only if
+/// they may depend on other files' verdicts, so a project without such rules never builds it.
+pub fn findings_in(project: &Arc<Project>, path: &str, index: &Index) -> Vec<Finding> {
+    let stands_alone = lang::is_code_in(&project.tree, path)
+        && project.baseline.entries().is_empty()
+        && !project.config.policy.rules().iter().any(|rule| rule.needs_graph());
+    if !stands_alone {
+        index.update(project);
+    }
+    with_state(Some(index).filter(|_| !stands_alone), |state| {
+        let paths = Paths::from([path.into()]);
+        let mut side = Side::of(project, Some(&paths), state);
+        if !side.tests.is_empty() {
+            side.judge_imported_tests(|test| test == path);
+        }
+        let mut focus = Focus::default();
+        let links = Vec::from_iter(side.verdicts.iter().flat_map(|verdict| &verdict.links));
+        focus.add_place(project, path, &links, || side.network());
+        let may_be_in_cycle = project.spec_at(path).is_some() && !side.has_no_cycle_through(&paths);
+        let importers = if may_be_in_cycle { paths.clone() } else { Paths::new() };
+        let (paths, excusers) = (Some(paths), Paths::new());
+        let inquiry = Inquiry { paths, importers, excusers, focus, asks_for_uses: true };
+        let found = side.findings(&inquiry);
+        let groups = match path {
+            BASELINE => Groups::all(project),
+            _ => Groups::of(project, &found),
+        };
+        let [mut found] = inquiry.sifted([side], [found], &groups);
+        found.retain(|finding| rules::file_of(finding) == path);
         found
     })
 }
@@ -111,6 +147,8 @@ struct Inquiry {
     /// The concepts whose known couplings may be stale.
     excusers: Paths,
     focus: Focus,
+    /// The specs among `paths` are also held against the code that uses them.
+    asks_for_uses: bool,
 }
 
 impl Inquiry {
@@ -363,6 +401,9 @@ impl<'p> Side<'p> {
             let files = self.code_of(spec.folder());
             let verdicts = map_files(&files, |file| rules::judge_code(project, file));
             findings.extend(stale_exception::of_concept(project, spec, verdicts.iter()));
+        }
+        for path in inquiry.paths.iter().flatten().filter(|_| inquiry.asks_for_uses) {
+            findings.extend(self.findings_from_uses(path));
         }
         rules::sort(&mut findings);
         findings

@@ -14,6 +14,7 @@ use super::{baseline, map_files};
 use crate::graph::{self, Link, Network};
 use crate::project::Project;
 use crate::rules::{self, specs::cycle};
+use crate::spec::Spec;
 use crate::tree::{self, File, FileId, Reached, Readers, Reads};
 
 /// Judged at once while the index is built, which bounds the memory that building takes.
@@ -238,6 +239,13 @@ impl State {
         let reached = self.readers.reached_by(inputs, &other.tree);
         files.extend(reached.files.iter().cloned());
         Some((files, reached))
+    }
+
+    /// The files that import from the concept, among some others.
+    pub fn importers_of(&self, spec: &Spec) -> BTreeSet<Arc<str>> {
+        let mut affected = Affected::default();
+        affected.add_importers([&*self.project], spec);
+        self.readers.reached_by(affected.inputs, &self.project.tree).files.into_iter().collect()
     }
 
     /// Those files, if they are few enough for a request to judge.

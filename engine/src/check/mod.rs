@@ -12,9 +12,11 @@ pub mod loosened;
 mod manifests;
 mod nested;
 mod pairing;
+mod reach;
 mod rebase;
 mod side_baseline;
 mod side_network;
+mod side_uses;
 mod since;
 
 use std::cmp::Reverse;
@@ -29,11 +31,12 @@ use serde::{Deserialize, Serialize};
 
 pub use compare::Difference;
 pub use coverage::{Coverage, Place, Reason};
-pub use difference::{difference, findings_near};
+pub use difference::{difference, findings_in, findings_near};
 pub use index::Index;
 pub use manifests::broken_manifests;
-pub use nested::{ImportRef, between_projects, stray_imports};
+pub use nested::{ImportRef, Projects, between_projects, stray_imports};
 pub use pairing::Overlap;
+pub use reach::specs_reached_by_bodies;
 pub use since::run_since;
 
 use crate::progress::Progress;
@@ -215,7 +218,7 @@ impl<'p> Judgement<'p> {
             files.retain(|file| !lang::is_test_in(&project.tree, file.path()));
         }
         files.extend(tests);
-        let mut findings = ProjectContext { project, verdicts: &verdicts }.findings();
+        let mut findings = ProjectContext { project, verdicts: &verdicts, only: None }.findings();
         let (network, focus) = (side_network::network_of(&verdicts), Focus::everything());
         findings.extend(rules::project::judge_network(project, &network, &focus));
         findings.extend(rules::project::judge_patterns(project, &focus));
@@ -355,12 +358,7 @@ impl Report {
 /// The specs, manifests and folders that cannot be read: first those that make a pass on `files`
 /// mean too little, and then the others.
 fn unusable(project: &Project, files: &[&File]) -> (Vec<Unjudged>, Vec<Unjudged>) {
-    let specs = project.catalog().unreadable().map(|(path, cause)| Unjudged {
-        file: path.into(),
-        line: 1,
-        reason: format!("the spec {cause}"),
-        kind: UnjudgedKind::File,
-    });
+    let specs = project.catalog().unreadable().map(|(path, cause)| Unjudged::spec(path, cause));
     let mut errors = Vec::from_iter(specs);
     errors.extend(project.baseline.problem().map(|it| Unjudged::file(BASELINE, it)));
     let mut others = Vec::from_iter(project.tree.top().walk(|_| true).filter_map(unlisted));

@@ -15,7 +15,7 @@ use crate::rules::{self, Cause, Diagnostic, Finding, Unjudged};
 use crate::tree::{File, Overlay};
 
 /// The outer project and those in it, by their folders.
-struct Projects(BTreeMap<String, Project>);
+pub struct Projects(pub BTreeMap<String, Project>);
 
 impl Report {
     /// Adds the nested projects to the report on `project`, and the imports between all of them.
@@ -93,16 +93,7 @@ impl Report {
             Vec::from_iter(findings.into_iter().filter(is_wanted))
         };
         let all = between(findings.clone());
-        // A pattern or an exception of the outer project may be about the files of another.
-        let stands = |it: &Diagnostic| {
-            let is_same = |other: &Finding| {
-                (&other.file, other.span.line, &other.target) == (&it.file, it.line, &it.target)
-            };
-            it.file != config::FILE_NAME
-                || it.rule == loosened::RULE.name
-                || findings.iter().any(is_same)
-        };
-        self.findings.retain(stands);
+        self.findings.retain(|it| Projects::stands(it, &findings));
         let excused = between(excused);
         self.baselined += excused.len();
         let shown = excused.iter().filter(|_| self.shows_baselined);
@@ -136,9 +127,7 @@ impl Judgement<'_> {
         if !project.nested().projects.is_empty() {
             let projects = Projects::within(project);
             let findings = projects.findings_in(&projects.as_one(), progress);
-            self.findings.extend(
-                findings.into_iter().filter(|it| projects.is_between(it)).filter_map(enforced),
-            );
+            self.findings.extend(projects.between(findings));
         }
     }
 }
@@ -224,8 +213,29 @@ impl Projects {
 
     /// The outer project as it would be if the others had no `wyx.toml`.
     fn as_one(&self) -> Project {
+        self.0[""].overlaid(&self.without_markers())
+    }
+
+    /// What makes it so.
+    pub fn without_markers(&self) -> Overlay {
         let markers = self.0.keys().skip(1).map(|folder| path::join(folder, config::FILE_NAME));
-        self.0[""].overlaid(&Overlay::from_iter(markers.map(|marker| (marker, None))))
+        markers.map(|marker| (marker, None)).collect()
+    }
+
+    /// Whether a project's own finding holds beside those `in_whole`. A pattern or an exception of
+    /// the outer project may be about the files of another.
+    pub fn stands(it: &Diagnostic, in_whole: &[Finding]) -> bool {
+        let is_same = |other: &Finding| {
+            (&other.file, other.span.line, &other.target) == (&it.file, it.line, &it.target)
+        };
+        it.file != config::FILE_NAME
+            || it.rule == loosened::RULE.name
+            || in_whole.iter().any(is_same)
+    }
+
+    /// Those of the findings `in_whole` that are reported beside each project's own.
+    pub fn between(&self, in_whole: Vec<Finding>) -> impl Iterator<Item = Finding> {
+        in_whole.into_iter().filter(|it| self.is_between(it)).filter_map(enforced)
     }
 
     /// At least those of the findings in `whole` that [`Projects::is_between`] picks. A project rule

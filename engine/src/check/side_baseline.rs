@@ -62,8 +62,16 @@ impl Groups {
         let stale = findings.iter().filter(|it| it.file == FILE_NAME).map(|it| it.fingerprint);
         let wanted =
             BTreeSet::from_iter(baseline::keys_of(findings).map(|key| key.group()).chain(stale));
+        Groups::of_entries(project, |entry| wanted.contains(&entry.group))
+    }
+
+    pub fn all(project: &Project) -> Groups {
+        Groups::of_entries(project, |_| true)
+    }
+
+    fn of_entries(project: &Project, is_wanted: impl Fn(&&Entry) -> bool) -> Groups {
         let mut groups = Groups::default();
-        let entries = project.baseline.entries().iter().filter(|it| wanted.contains(&it.group));
+        let entries = project.baseline.entries().iter().filter(is_wanted);
         for key in entries.unique_by(|entry| entry.group).map(Entry::key) {
             groups.local.extend(baseline::is_local(&key).then(|| key.group()));
             groups.add_if_not_local(&[project], &key);

@@ -90,6 +90,7 @@ pub struct Config {
     pub policy: Arc<Policy>,
     /// The first mistake, with its line. It costs only its own key or rule, so that hooks keep working.
     pub mistake: Option<String>,
+    pub mistake_line: u32,
 }
 
 impl Default for Config {
@@ -101,6 +102,7 @@ impl Default for Config {
             resolve: Hints::default(),
             policy: Arc::default(),
             mistake: None,
+            mistake_line: 1,
         }
     }
 }
@@ -132,6 +134,7 @@ impl Config {
             }
         }
         let first = mistakes.into_iter().min_by_key(|(line, _)| *line);
+        config.mistake_line = first.as_ref().map_or(1, |(line, _)| *line);
         config.mistake =
             first.map(|(line, cause)| format!("{FILE_NAME}:{line}: {}", text::inline(&cause)));
         config

@@ -4,6 +4,7 @@ pub mod baseline;
 pub mod config;
 mod nested;
 mod resolve;
+mod unsaved;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -85,12 +85,16 @@ impl Advice {
                 }
             });
             let listed = text::list(listed, MAX_LISTED_NAMES);
-            self.help.push(format!("Import {listed} from `{specifier}`."));
+            self.help.push(format!("{}.", import_instead(&listed, specifier)));
             if names.len() == finding.names.len() && names.iter().all(|(old, new)| **old == **new) {
                 self.replacement = Some(specifier.clone());
             }
         }
     }
+}
+
+pub fn import_instead(names: &str, specifier: &str) -> String {
+    format!("Import {names} from `{specifier}`")
 }
 
 /// Where the boundary that was crossed is written.

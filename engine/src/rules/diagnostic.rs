@@ -108,6 +108,11 @@ impl Diagnostic {
         }
     }
 
+    pub fn span(&self) -> Span {
+        let Diagnostic { line, column, end_line, end_column, .. } = *self;
+        Span { line, column, end_line, end_column }
+    }
+
     pub fn fails(&self, threshold: Severity) -> bool {
         self.severity >= threshold && !self.baselined
     }
@@ -181,7 +186,7 @@ pub fn headline(finding: &Finding) -> String {
 }
 
 /// A new ring in an old tangle stands on the spec of the concept that closed it.
-fn file_of(finding: &Finding) -> &str {
+pub fn file_of(finding: &Finding) -> &str {
     match &finding.cause {
         Cause::Cycle(dependencies) if !finding.is_ring() => {
             dependencies.first().map_or(&finding.file, |it| &it.from.path)

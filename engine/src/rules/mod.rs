@@ -13,8 +13,9 @@ mod unjudged;
 mod verdict;
 
 pub use crate::policy::Severity;
+pub(crate) use advice::import_instead;
 pub(crate) use code::{FOREIGN_DATA, REACH_IN, judge_import};
-pub use diagnostic::{Diagnostic, headline};
+pub use diagnostic::{Diagnostic, file_of, headline};
 pub use finding::{Breach, Cause, ConceptRef, Dependency, Excuse, Finding, Hop, Rule, sort};
 pub use permission::{Ban, Permission, ban, permission};
 pub use unjudged::{Unjudged, UnjudgedKind};

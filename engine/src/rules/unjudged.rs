@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::lang::{Import, Problem};
-use crate::text::inline;
+use crate::text::{Unreadable, inline};
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Unjudged {
@@ -34,6 +34,11 @@ impl Unjudged {
     pub fn file(file: &str, problem: &Problem) -> Unjudged {
         let reason = format!("the file {}", problem.reason);
         Unjudged { file: file.into(), line: problem.line, reason, kind: UnjudgedKind::File }
+    }
+
+    pub fn spec(file: &str, cause: &Unreadable) -> Unjudged {
+        let reason = format!("the spec {cause}");
+        Unjudged { file: file.into(), line: 1, reason, kind: UnjudgedKind::File }
     }
 
     pub fn is_one_import(&self) -> bool {

@@ -16,7 +16,7 @@ use crate::tree::{SpecsAndLayoutSlot, SpecsSlot, Tree};
 use crate::{lang, path};
 
 /// A concept's name is looked for in prose up to this many words.
-const MAX_NAME_WORDS: usize = 4;
+pub const MAX_NAME_WORDS: usize = 4;
 
 /// What people call a concept, after its name.
 const NOUNS: [&str; 8] =
@@ -188,7 +188,8 @@ impl Catalog {
         near.flat_map(|(_, indexes)| indexes).map(|index| &self.specs[*index])
     }
 
-    fn nearest(&self, name: &str, from: &str) -> Vec<&Arc<Spec>> {
+    /// The same, with all that are equally near.
+    pub fn nearest(&self, name: &str, from: &str) -> Vec<&Arc<Spec>> {
         nearest_of(self.namesakes(name), from)
     }
 

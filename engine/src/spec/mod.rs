@@ -23,7 +23,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 pub use boundary::Statement;
-pub use catalog::{Catalog, Ruling};
+pub use catalog::{Catalog, MAX_NAME_WORDS, Ruling};
 pub use dependencies::Dependency;
 pub use fault::{Fault, FaultKind};
 pub use headings::Part;

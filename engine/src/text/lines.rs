@@ -17,6 +17,22 @@ pub struct Span {
 }
 
 impl Span {
+    /// Its bytes in `text`, which has no byte order mark. A place past the end of a line is that end.
+    pub fn bytes_in(self, text: &str) -> Range<usize> {
+        let offset = |line: u32, column: u32| {
+            let before = text.split_inclusive('\n').take(line.saturating_sub(1) as usize);
+            let start: usize = before.map(str::len).sum();
+            let characters = text[start..].lines().next().unwrap_or_default().chars();
+            start
+                + characters
+                    .take(column.saturating_sub(1) as usize)
+                    .map(char::len_utf8)
+                    .sum::<usize>()
+        };
+        let start = offset(self.line, self.column);
+        start..offset(self.end_line, self.end_column).max(start)
+    }
+
     /// The smallest range that holds both.
     pub fn joined(self, other: Span) -> Span {
         let (line, column) = (self.line, self.column).min((other.line, other.column));

@@ -17,7 +17,7 @@ use crate::text::{self, Unreadable};
 /// By path. `None` takes the file away.
 pub type Overlay = BTreeMap<String, Option<Content>>;
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq)]
 pub enum Content {
     File(Arc<[u8]>),
     Link(PathBuf),
@@ -56,6 +56,25 @@ impl Tree {
     fn file_with(&self, path: &str, bytes: &[u8]) -> Option<&Arc<File>> {
         let file = self.shared_file(path).filter(|file| file.path() == path && !file.is_link)?;
         (file.digest().is_some() && file.keep(text::of_file(bytes.to_vec()))).then_some(file)
+    }
+
+    /// The same files as the snapshot after `earlier`. To an editor, unsaved text is as lasting as
+    /// the disk's, so what is computed from it is kept for the next snapshots too.
+    pub fn following(self, earlier: &Tree) -> Tree {
+        Tree { refreshes: earlier.refreshes.saturating_add(1), ..self }
+    }
+
+    /// Takes out of the overlay what `is_kept` refuses. The result must be refreshed at once, at the
+    /// paths that come with it.
+    pub fn releasing(&self, is_kept: impl Fn(&str) -> bool) -> (Tree, Vec<String>) {
+        let (kept, released): (Overlay, Overlay) =
+            Overlay::clone(&self.overlay).into_iter().partition(|(path, _)| is_kept(path));
+        // A file that was never saved may have brought its folders with it.
+        let outermost = |path: &String| {
+            let unsaved = path::upwards(path).take_while(|it| !self.disk.exists(it));
+            unsaved.last().unwrap_or(path).to_string()
+        };
+        (Tree { overlay: kept.into(), ..self.clone() }, released.keys().map(outermost).collect())
     }
 
     /// All that this snapshot has in place of the disk's files.

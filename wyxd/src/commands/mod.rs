@@ -21,7 +21,7 @@ mod status;
 mod stdout;
 mod stop;
 mod why;
-mod workspace;
+pub mod workspace;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
@@ -64,6 +64,12 @@ enum Command {
     Why(why::Arguments),
     /// List every import and where it resolves
     Imports(imports::Arguments),
+    /// Serve an editor on standard input and output, by the Language Server Protocol
+    Lsp {
+        /// Some editors pass this, and it is the only way there is
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// Print all boundaries as a rules file, for a host to load at launch
     Rules,
     /// Print the JSON Schema of wyx.toml, for an editor
@@ -119,6 +125,7 @@ fn dispatch(command: Command, out: &mut Output) -> Result<ExitCode> {
         Command::Explain(arguments) => explain::run(arguments, out),
         Command::Why(arguments) => why::run(arguments, out),
         Command::Imports(arguments) => imports::run(arguments, out),
+        Command::Lsp { .. } => Ok(crate::lsp::serve(out)),
         Command::Rules => rules::run(out),
         Command::Install(arguments) => install::run(arguments, true, out),
         Command::Uninstall(arguments) => install::run(arguments, false, out),

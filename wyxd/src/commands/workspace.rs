@@ -41,13 +41,7 @@ pub fn write_all(project: &Project, files: &[(&str, &str)]) -> Result<()> {
 pub fn project_path(project: &Project, typed: &Path) -> Result<String> {
     let absolute = std::path::absolute(typed)
         .with_context(|| format!("`{}` is not a path", typed.with_slashes()))?;
-    // A spec that is a link still speaks for its own folder.
-    let resolved =
-        match absolute.parent().zip(absolute.file_name().and_then(|name| Kind::of(name.to_str()?)))
-        {
-            Some((folder, kind)) => wyx_proto::resolve(folder).join(kind.file_name()),
-            None => wyx_proto::resolve(&absolute),
-        };
+    let resolved = resolve(&absolute);
     if !resolved.starts_with(project.root()) {
         bail!(
             "{} is outside the project at {}",
@@ -59,6 +53,14 @@ pub fn project_path(project: &Project, typed: &Path) -> Result<String> {
     inside.with_context(|| {
         format!("{} is not valid Unicode, or has a backslash in a name", typed.with_slashes())
     })
+}
+
+/// Follows the links in an absolute path. A spec that is a link still speaks for its own folder.
+pub fn resolve(path: &Path) -> PathBuf {
+    match path.parent().zip(path.file_name().and_then(|name| Kind::of(name.to_str()?))) {
+        Some((folder, kind)) => wyx_proto::resolve(folder).join(kind.file_name()),
+        None => wyx_proto::resolve(path),
+    }
 }
 
 pub fn existing_path(project: &Project, typed: &Path) -> Result<String> {

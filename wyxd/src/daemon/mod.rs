@@ -13,7 +13,7 @@ mod server;
 mod service;
 mod sessions;
 pub mod visits;
-mod watcher;
+pub mod watcher;
 
 use std::path::PathBuf;
 use std::process::ExitCode;

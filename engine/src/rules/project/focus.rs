@@ -119,6 +119,35 @@ impl Focus {
         self.members.entry(rule.digest).or_default().extend(found.into_iter().map(node));
     }
 
+    /// Takes in whatever may stand in the file at `path`, which has these links.
+    pub fn add_place<'n>(
+        &mut self,
+        project: &Project,
+        path: &str,
+        links: &[&Link<'_>],
+        network: impl Fn() -> &'n Network<'n>,
+    ) {
+        for rule in super::policies(project).into_iter().flat_map(Policy::rules) {
+            if *rule.origin.file == *path {
+                self.patterns.insert(rule.digest);
+                self.has_all_exceptions |= !rule.exceptions.is_empty();
+            }
+        }
+        for rule in project.config.policy.rules().iter().filter(|_| !links.is_empty()) {
+            if rule.follows_chains() {
+                self.sources.entry(rule.digest).or_default().insert(path.into());
+            } else if rule.constraint == Constraint::Acyclic {
+                let spaces = [Space::Member(rule.digest), Space::Between(rule.digest)];
+                let own = links.iter().filter(|link| spaces.contains(&link.to.space));
+                let ends = |it: &&Link<'_>| network().find(&it.from).zip(network().find(&it.to));
+                let pairs = Vec::from_iter(BTreeSet::from_iter(own.filter_map(ends)));
+                if !pairs.is_empty() {
+                    self.add_tangles(rule, network(), &pairs);
+                }
+            }
+        }
+    }
+
     /// Takes in whatever would stand where `finding` did.
     pub fn add_finding(&mut self, policy: &Policy, network: &Network<'_>, finding: &Finding) {
         for rule in policy.rules() {

@@ -12,6 +12,8 @@ mod unknown_concept;
 mod unmatched_action;
 mod unused_dependency;
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 use rayon::prelude::*;
 
@@ -62,6 +64,9 @@ pub(super) fn judge(project: &Project, spec: &Spec) -> Vec<Finding> {
 pub struct ProjectContext<'a> {
     pub project: &'a Project,
     pub verdicts: &'a [Verdict<'a>],
+    /// The one file whose findings are wanted. The verdicts are then only those of its concept's
+    /// files and of their importers, which is too little for cycles.
+    pub only: Option<&'a str>,
 }
 
 impl<'a> ProjectContext<'a> {
@@ -69,7 +74,18 @@ impl<'a> ProjectContext<'a> {
         self.verdicts.iter().flat_map(|verdict| &verdict.crossings)
     }
 
+    fn specs(&self) -> &'a [Arc<Spec>] {
+        match self.only {
+            Some(path) => self.project.spec_at(path).map_or(&[], std::slice::from_ref),
+            None => self.project.catalog().specs(),
+        }
+    }
+
     pub fn findings(&self) -> Vec<Finding> {
+        if let Some(path) = self.only {
+            let rules = ON_ALL_FILES.iter().filter(|(rule, _)| *rule != cycle::RULE);
+            return rules.flat_map(|(_, judge)| judge(self)).filter(|it| it.file == path).collect();
+        }
         ON_ALL_FILES.par_iter().flat_map_iter(|(_, judge)| judge(self)).collect()
     }
 }

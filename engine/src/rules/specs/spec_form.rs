@@ -37,7 +37,9 @@ pub fn judge(project: &Project, spec: &Spec) -> Vec<Finding> {
 }
 
 pub fn misnamed_files(context: &ProjectContext<'_>) -> Vec<Finding> {
-    context.project.tree.top().walk(|_| true).flat_map(misnamed_files_in).collect()
+    let tree = &context.project.tree;
+    let top = tree.dir(context.only.map_or("", path::parent)).into_iter();
+    top.flat_map(|it| it.walk(|_| context.only.is_none())).flat_map(misnamed_files_in).collect()
 }
 
 fn finding(catalog: &Catalog, spec: &Spec, fault: &Fault) -> Option<Finding> {

@@ -16,8 +16,7 @@ pub const RULE: Rule = Rule {
 
 pub fn judge(context: &ProjectContext<'_>) -> Vec<Finding> {
     let project = context.project;
-    let specs =
-        Vec::from_iter(project.catalog().specs().iter().filter(|it| !it.couplings.is_empty()));
+    let specs = Vec::from_iter(context.specs().iter().filter(|it| !it.couplings.is_empty()));
     if specs.is_empty() {
         return Vec::new();
     }

@@ -47,7 +47,7 @@ pub fn judge(context: &ProjectContext<'_>) -> Vec<Finding> {
         });
         findings.collect()
     };
-    let concepts = project.catalog().specs().par_iter().filter(|spec| spec.kind == Kind::Concept);
+    let concepts = context.specs().par_iter().filter(|spec| spec.kind == Kind::Concept);
     concepts.flat_map_iter(|spec| [unmatched(spec), out_of_reach(project, spec)].concat()).collect()
 }
 

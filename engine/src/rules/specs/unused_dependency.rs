@@ -35,7 +35,8 @@ pub fn judge(context: &ProjectContext<'_>) -> Vec<Finding> {
             && lang::are_all_parsed(project.module_code(from.folder()))
     };
     let mut findings = Vec::new();
-    for spec in catalog.of_kind(Kind::Concept).filter(|spec| !in_doubt.contains(&*spec.path)) {
+    let concepts = context.specs().iter().filter(|spec| spec.kind == Kind::Concept);
+    for spec in concepts.filter(|spec| !in_doubt.contains(&*spec.path)) {
         for entry in spec.dependencies.iter().flatten() {
             for to in catalog.named_by(entry, &spec.path).concepts {
                 if catalog.declares(&spec.path, to)
