@@ -23,6 +23,7 @@ mod install;
 mod installed;
 mod interrupted;
 mod loosened;
+mod lsp;
 mod map;
 mod modules;
 mod nested;
