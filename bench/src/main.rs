@@ -2,6 +2,7 @@
 
 mod agent;
 mod daemon;
+mod editor;
 mod peers;
 mod process;
 mod suites;

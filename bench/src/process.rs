@@ -6,7 +6,7 @@ use std::io::{self, ErrorKind, Read, Write};
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
@@ -66,6 +66,22 @@ impl Program {
         self.feed("")
     }
 
+    /// For a server, which runs until its input is closed.
+    pub fn start(&self) -> Result<Child> {
+        let mut command = self.command();
+        Ok(command
+            .current_dir(&self.folder)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()?)
+    }
+
+    fn command(&self) -> Command {
+        let mut command = Command::new(&self.path);
+        command.args(&self.arguments).env_clear().envs(self.variables.iter().cloned());
+        command
+    }
+
     /// Stdin and stdout are sockets, as a Node host gives them.
     pub fn feed(&self, input: &str) -> Result<Outcome> {
         // `Command::current_dir` can make std fork in place of `posix_spawn`, which is slower.
@@ -73,8 +89,7 @@ impl Program {
         let (mut to_child, stdin) = UnixStream::pair()?;
         let (mut from_child, stdout) = UnixStream::pair()?;
         from_child.set_read_timeout(Some(TIMEOUT))?;
-        let mut command = Command::new(&self.path);
-        command.args(&self.arguments).env_clear().envs(self.variables.iter().cloned());
+        let mut command = self.command();
         command.stdin(OwnedFd::from(stdin)).stdout(OwnedFd::from(stdout));
         command.stderr(File::create(&self.stderr)?);
         let mut output = Vec::with_capacity(1 << 14);

@@ -4,6 +4,7 @@ mod changes;
 mod check;
 mod commands;
 mod draft;
+mod editor;
 mod hooks;
 mod installs;
 mod judge;
@@ -24,7 +25,7 @@ use crate::trees::{Site, Tree};
 
 type Suite = (&'static str, fn(&Bench));
 
-pub const ALL: [Suite; 10] = [
+pub const ALL: [Suite; 11] = [
     ("hooks", hooks::run),
     ("judge", judge::run),
     ("changes", changes::run),
@@ -32,6 +33,7 @@ pub const ALL: [Suite; 10] = [
     ("rules", rules::run),
     ("commands", commands::run),
     ("draft", draft::run),
+    ("editor", editor::run),
     ("memory", memory::run),
     ("text", text::run),
     ("installs", installs::run),

@@ -35,7 +35,7 @@ const WIDE_RULES: [&str; 8] = [
 const NOUNS: [&str; 8] =
     ["orders", "payments", "catalog", "shipping", "accounts", "reviews", "pricing", "returns"];
 
-const GRAPH_RULES: [(&str, &str); 2] = [
+pub const GRAPH_RULES: [(&str, &str); 2] = [
     (
         "`indirect` rules",
         "[[rule]]\nindependent = 'src/*/part*'\nindirect = true
@@ -45,7 +45,7 @@ const GRAPH_RULES: [(&str, &str); 2] = [
     ("`acyclic` rules", "[[rule]]\nacyclic = 'src/**'\n[[rule]]\nacyclic = 'src/*'"),
 ];
 
-const EDITS: [(&str, Play); 3] = [
+pub const EDITS: [(&str, Play); 3] = [
     ("clean edit", |agent| agent.edit(Clean)?.after.lacks(FINDING)?.says(REMINDER)),
     ("new violation", |agent| {
         agent.edit(Clean)?;
@@ -159,14 +159,14 @@ fn import_halfway(agent: &mut Agent) -> Result<Duration> {
 }
 
 /// The large tree twice: with `rules`, and without.
-fn with_rules(bench: &Bench, rules: &str) -> Result<[Site; 2]> {
+pub fn with_rules(bench: &Bench, rules: &str) -> Result<[Site; 2]> {
     let without = Tree::Generated(LARGE).open(bench)?;
     let with = copy(bench, Tree::Generated(LARGE), &without)?;
     write(&with.root.join("wyx.toml"), rules)?;
     Ok([with, without])
 }
 
-fn with_baseline(bench: &Bench) -> Result<[Site; 2]> {
+pub fn with_baseline(bench: &Bench) -> Result<[Site; 2]> {
     let confined =
         (0..10).map(|it| format!("from = ['**', '!src/orders']\ndeny = 'pkg:driver{it}'"));
     let apart = (0..RULES).map(|it| {
