@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use gen_lsp_types::{
     self as lsp, DiagnosticRelatedInformation, DiagnosticSeverity, Location, Position, Range, Uri,
@@ -11,7 +12,9 @@ use wyx_engine::editor::Mistake;
 use wyx_engine::rules::{Diagnostic, Severity};
 use wyx_engine::text::{self, Span};
 
-use super::{NAME, uri};
+use super::{NAME, REST_PER_WORK, uri};
+
+const LONGEST_PAUSE: Duration = Duration::from_millis(500);
 
 pub struct Document {
     pub uri: Uri,
@@ -21,6 +24,10 @@ pub struct Document {
     /// What the editor was last sent, and the findings that it was made of.
     pub shown: Vec<lsp::Diagnostic>,
     pub findings: Arc<[Diagnostic]>,
+    /// How long those took to find.
+    pub cost: Duration,
+    /// It is not judged for another document's edit before then.
+    pub due: Instant,
 }
 
 #[derive(PartialEq)]
@@ -77,6 +84,17 @@ impl Text {
 }
 
 impl Document {
+    pub fn new(uri: Uri, version: i32, text: String) -> Document {
+        let (place, shown, findings, cost) = Default::default();
+        let (text, due) = (Text::new(text), Instant::now());
+        Document { uri, version, text, place, shown, findings, cost, due }
+    }
+
+    /// A spec with thousands of importers must not hold up the next keystroke in another file.
+    pub fn wait_for_pause(&mut self) {
+        self.due = Instant::now() + LONGEST_PAUSE.min(self.cost * REST_PER_WORK);
+    }
+
     pub fn diagnostic(&self, finding: &Diagnostic) -> lsp::Diagnostic {
         let rule = finding.rule_at.as_ref().and_then(|place| {
             let (file, line) = place.rsplit_once(':')?;

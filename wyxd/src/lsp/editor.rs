@@ -53,9 +53,7 @@ impl Editor {
 
     pub fn open(&mut self, params: DidOpenTextDocumentParams) {
         let TextDocumentItem { uri, version, text, .. } = params.text_document;
-        let (text, (shown, findings)) = (Text::new(text), Default::default());
-        let document = Document { uri: uri.clone(), version, text, place: None, shown, findings };
-        self.documents.insert(uri.clone(), document);
+        self.documents.insert(uri.clone(), Document::new(uri.clone(), version, text));
         self.note_edit(uri);
         self.look_at_disk();
     }
@@ -86,6 +84,7 @@ impl Editor {
     fn note_edit(&mut self, uri: Uri) {
         self.edited.retain(|other| *other != uri);
         self.edited.push_front(uri);
+        self.documents.values_mut().for_each(Document::wait_for_pause);
         self.is_behind = true;
     }
 
@@ -106,38 +105,52 @@ impl Editor {
 
     /// How long nothing is to be done, unless a message comes.
     pub fn rest(&self) -> Duration {
-        let next = self.repositories.values().map(|repository| repository.next_look).min();
+        if self.has_work(|_| false) {
+            return Duration::ZERO;
+        }
+        let looks = self.repositories.values().map(|repository| repository.next_look);
+        let waiting = self.in_question.iter().filter_map(|uri| self.documents.get(uri));
+        let next = looks.chain(waiting.map(|document| document.due)).min();
         next.map_or(KEEP_UNUSED, |next| next.saturating_duration_since(Instant::now()))
     }
 
-    pub fn has_work(&self) -> bool {
-        self.is_behind || !self.edited.is_empty() || !self.in_question.is_empty()
+    /// Whether an edit has not been answered, or a wanted document may have other findings.
+    pub fn has_work(&self, is_wanted: impl Fn(&Document) -> bool) -> bool {
+        self.is_behind || !self.edited.is_empty() || self.next_in_question(is_wanted).is_some()
     }
 
-    /// Does a part of the work: up to the next document that has to be judged.
-    pub fn next_publication(&mut self) -> Option<PublishDiagnosticsParams> {
+    fn next_in_question(&self, is_wanted: impl Fn(&Document) -> bool) -> Option<usize> {
+        self.in_question.iter().rposition(|uri| self.documents.get(uri).is_some_and(&is_wanted))
+    }
+
+    /// Does that work for one document.
+    pub fn next_publication(
+        &mut self,
+        is_wanted: impl Fn(&Document) -> bool,
+    ) -> Option<PublishDiagnosticsParams> {
         if std::mem::take(&mut self.is_behind) {
-            // They are taken first, so that a panic is not met again and again.
-            let edited = std::mem::take(&mut self.edited);
-            self.in_question.clear();
             self.catch_up();
-            (self.edited, self.in_question) = (edited, self.documents.keys().cloned().collect());
+            self.in_question = self.documents.keys().cloned().collect();
         }
         let is_edited = !self.edited.is_empty();
-        let uri = self.edited.pop_front().or_else(|| self.in_question.pop())?;
+        let uri = match self.edited.pop_front() {
+            Some(uri) => uri,
+            None => self.in_question.remove(self.next_in_question(is_wanted)?),
+        };
         let Some(document) = self.documents.get_mut(&uri) else {
             return Some(PublishDiagnosticsParams::new(uri, None, Vec::new()));
         };
         let mut shown = Vec::new();
         if let Some(Place { root, path }) = &document.place {
             let workspace = &mut self.repositories.get_mut(root)?.workspace;
+            let start = Instant::now();
             let findings = workspace.findings(path);
             if !is_edited && Arc::ptr_eq(&findings, &document.findings) {
                 return None;
             }
             shown.extend(findings.iter().map(|finding| document.diagnostic(finding)));
             shown.extend(workspace.mistake(path).map(|mistake| document.mistake(mistake)));
-            document.findings = findings;
+            (document.findings, document.cost) = (findings, start.elapsed());
         }
         let is_news = std::mem::replace(&mut document.shown, shown.clone()) != shown;
         (is_edited || is_news)

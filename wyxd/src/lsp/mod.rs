@@ -10,7 +10,7 @@ use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::ExitCode;
 use std::sync::mpsc::RecvTimeoutError;
-use std::time::Duration;
+use std::time::Instant;
 
 use gen_lsp_types::{
     self as lsp, CodeActionKind, CodeActionOptions, InitializeResult, LogMessageParams,
@@ -23,9 +23,13 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, from_value};
 
+use document::Document;
 use editor::Editor;
 
 const NAME: &str = "wyx";
+
+/// Work that nobody waits for is put off by this many times its own length.
+const REST_PER_WORK: u32 = 20;
 
 const PANICKED: &str = "wyx failed on this, and reads the project again";
 
@@ -50,8 +54,7 @@ pub fn serve(out: &mut dyn Write) -> ExitCode {
     let mut server = Server { out, phase: Phase::Starting, editor: Editor::default() };
     loop {
         // Messages go first, so that keystrokes which came during slow work are judged as one.
-        let patience = if server.editor.has_work() { Duration::ZERO } else { server.editor.rest() };
-        match inbox.recv_timeout(patience) {
+        match inbox.recv_timeout(server.editor.rest()) {
             Ok(Ok(Message::Notification(it))) if it.method == Told::Exit.as_str() => break,
             Ok(Ok(Message::Notification(notification))) => server.hear(notification),
             Ok(Ok(Message::Request(request))) => server.respond(request),
@@ -59,7 +62,7 @@ pub fn serve(out: &mut dyn Write) -> ExitCode {
             Ok(Err(cause)) => server.log(format!("skipped a message: {cause}")),
             Err(RecvTimeoutError::Timeout) => {
                 server.guarded(|server| server.editor.look_at_disk_if_due());
-                server.publish_next();
+                server.publish_next(|document| document.due <= Instant::now());
             }
             Err(RecvTimeoutError::Disconnected) => break,
         }
@@ -94,8 +97,10 @@ impl Server<'_> {
 
     fn respond(&mut self, Request { id, method, params }: Request) {
         // An answer never overtakes the findings that it may be about.
-        while self.editor.has_work() {
-            self.publish_next();
+        let about = params["textDocument"]["uri"].as_str();
+        let is_wanted = |document: &Document| about.is_none_or(|uri| uri == document.uri.0);
+        while self.editor.has_work(is_wanted) {
+            self.publish_next(is_wanted);
         }
         let answer = self.guarded(|server| server.answer(&method, params));
         self.send(match answer.unwrap_or(Err((ErrorCode::InternalError, PANICKED.into()))) {
@@ -133,8 +138,9 @@ impl Server<'_> {
         }
     }
 
-    fn publish_next(&mut self) {
-        if let Some(Some(params)) = self.guarded(|server| server.editor.next_publication()) {
+    fn publish_next(&mut self, is_wanted: impl Fn(&Document) -> bool) {
+        if let Some(Some(params)) = self.guarded(|server| server.editor.next_publication(is_wanted))
+        {
             self.notify(Told::TextDocumentPublishDiagnostics, params);
         }
     }

@@ -8,13 +8,11 @@ use std::time::{Duration, Instant};
 use wyx_engine::editor::Workspace;
 use wyx_proto::RuntimeDir;
 
+use super::REST_PER_WORK;
 use crate::daemon::watcher::Watcher;
 
 /// How often the watcher is asked for changes.
 const LOOK_EVERY: Duration = Duration::from_millis(250);
-
-/// Where there are no events a look reads every folder, and then it takes this share of the time at most.
-const REST_PER_LOOK: u32 = 20;
 
 pub struct Repository {
     pub workspace: Workspace,
@@ -59,7 +57,8 @@ impl Repository {
     pub fn look_at_disk(&mut self) {
         let start = Instant::now();
         self.changed.extend(self.watcher.catch_up());
-        self.next_look = Instant::now() + LOOK_EVERY.max(start.elapsed() * REST_PER_LOOK);
+        // Where there are no events, that has read every folder.
+        self.next_look = Instant::now() + LOOK_EVERY.max(start.elapsed() * REST_PER_WORK);
     }
 
     pub fn has_changes(&self) -> bool {
