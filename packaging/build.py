@@ -19,6 +19,7 @@ import zipfile
 from pathlib import Path
 
 from platforms import Platform, platform_of
+from vsix import write_vsix
 
 REPOSITORY = Path(__file__).resolve().parent.parent
 PROGRAMS = ("wyx-client", "wyxd")
@@ -50,6 +51,7 @@ def main() -> None:
         options.out.mkdir(parents=True, exist_ok=True)
         print(write_wheel(options.out, binaries, platform))
         print(write_npm_package(options.out, binaries, platform))
+        write_vsix(options.out, PACKAGE["version"])
     except (OSError, subprocess.CalledProcessError) as error:
         sys.exit(f"error: {error}")
 
