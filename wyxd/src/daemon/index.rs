@@ -32,7 +32,7 @@ pub struct Arrived(u64);
 
 impl Index {
     pub fn new(root: &Path, runtime_dir: &RuntimeDir) -> Index {
-        let watcher = Arc::new(Watcher::new(root, runtime_dir));
+        let watcher = Arc::new(Watcher::new(root, Some(runtime_dir)));
         // The root must be watched before `wyx.toml` is read.
         watcher.observe(root);
         let project = Project::observed(root.into(), watcher.clone());

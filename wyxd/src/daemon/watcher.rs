@@ -33,7 +33,8 @@ pub struct Watching {
 
 pub struct Watcher {
     root: PathBuf,
-    runtime_dir: RuntimeDir,
+    /// For the cookies. Without it there are no events, and every folder is polled.
+    runtime_dir: Option<RuntimeDir>,
     health: Mutex<Health>,
     source: Mutex<Source>,
     poller: Mutex<Poller>,
@@ -51,7 +52,8 @@ enum Source {
 }
 
 impl Source {
-    fn start(root: &Path, runtime_dir: &RuntimeDir) -> Source {
+    fn start(root: &Path, runtime_dir: Option<&RuntimeDir>) -> Source {
+        let Some(runtime_dir) = runtime_dir else { return Source::missing("no runtime folder") };
         Events::start(root, runtime_dir)
             .map_or_else(Source::missing, |it| Source::Events(it.into()))
     }
@@ -73,10 +75,10 @@ impl Observer for Watcher {
 }
 
 impl Watcher {
-    pub fn new(root: &Path, runtime_dir: &RuntimeDir) -> Watcher {
+    pub fn new(root: &Path, runtime_dir: Option<&RuntimeDir>) -> Watcher {
         Watcher {
             root: root.into(),
-            runtime_dir: runtime_dir.clone(),
+            runtime_dir: runtime_dir.cloned(),
             health: Mutex::new(Health { root_identity: identity(root), timeouts: 0 }),
             source: Mutex::new(Source::start(root, runtime_dir)),
             poller: Mutex::new(Poller::new(root)),
@@ -155,7 +157,7 @@ impl Watcher {
         let old = std::mem::replace(&mut *self.source.lock(), Source::missing("they stopped"));
         drop(old);
         if tries_events {
-            *self.source.lock() = Source::start(&self.root, &self.runtime_dir);
+            *self.source.lock() = Source::start(&self.root, self.runtime_dir.as_ref());
         }
         self.start_over_in(EVERYTHING);
         vec![EVERYTHING.into()]

@@ -13,6 +13,7 @@ use gen_lsp_types::{
     TextDocumentItem, TextEdit, Uri, WorkspaceEdit, WorkspaceFolder,
 };
 use wyx_engine::editor::Workspace;
+use wyx_engine::path::ProjectPath;
 use wyx_proto::Surroundings;
 
 use super::document::{Document, Place, Text};
@@ -204,8 +205,8 @@ impl Editor {
             let repository = self.repositories.entry(root.into());
             let repository = repository.or_insert_with(|| Repository::open(root));
             repository.last_use = Instant::now();
-            repository.workspace.has_project(&project_path(root, &own)?).then_some(())?;
-            Some(Place { root: root.into(), path: project_path(root, file)? })
+            repository.workspace.has_project(&ProjectPath::below(root, &own)?).then_some(())?;
+            Some(Place { root: root.into(), path: ProjectPath::below(root, file)?.into() })
         })
     }
 
@@ -270,8 +271,4 @@ impl Editor {
     pub fn close(&mut self) {
         std::mem::take(self).repositories.into_values().for_each(Repository::leave);
     }
-}
-
-fn project_path(root: &Path, path: &Path) -> Option<String> {
-    Some(path.strip_prefix(root).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"))
 }

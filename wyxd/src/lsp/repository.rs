@@ -17,7 +17,7 @@ const LOOK_EVERY: Duration = Duration::from_millis(250);
 pub struct Repository {
     pub workspace: Workspace,
     watcher: Arc<Watcher>,
-    cookies: Cookies,
+    cookies: Option<Cookies>,
     /// What has changed on the disk since the last update.
     changed: Vec<String>,
     pub next_look: Instant,
@@ -37,12 +37,11 @@ impl Drop for Cookies {
 impl Repository {
     pub fn open(root: &Path) -> Repository {
         let name = format!("{} editor {}", crate::BUILD, std::process::id());
-        // Without that folder the watcher has no events, and polls.
-        let folder = RuntimeDir::create(root, &name).unwrap_or(RuntimeDir { path: "".into() });
-        let watcher = Arc::new(Watcher::new(root, &folder));
+        let cookies = RuntimeDir::create(root, &name).ok().map(Cookies);
+        let watcher = Arc::new(Watcher::new(root, cookies.as_ref().map(|it| &it.0)));
         let mut workspace = Workspace::new(root.into(), watcher.clone());
         workspace.update(&[], &BTreeMap::new());
-        let (cookies, now) = (Cookies(folder), Instant::now());
+        let now = Instant::now();
         Repository {
             workspace,
             watcher,

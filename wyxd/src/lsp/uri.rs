@@ -1,10 +1,11 @@
 //! `file:` URIs.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use gen_lsp_types::Uri;
 use percent_encoding::percent_decode_str;
 use wyx_engine::path;
+use wyx_platform::WithSlashes;
 
 /// `None` for a document that is no file, such as an untitled one or the old side of a diff.
 pub fn to_path(Uri(uri): &Uri) -> Option<PathBuf> {
@@ -27,8 +28,6 @@ pub fn beside(Uri(uri): &Uri, from: &str, to: &str) -> Option<Uri> {
     is_alike.then(|| Uri(format!("{root}/{}", path::as_link(to))))
 }
 
-pub fn of(file: &std::path::Path) -> Uri {
-    let text = file.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-    let text = text.trim_start_matches("//?/").trim_start_matches('/');
-    Uri(format!("file:///{}", path::as_link(text)))
+pub fn of(file: &Path) -> Uri {
+    Uri(format!("file:///{}", path::as_link(file.with_slashes().trim_start_matches('/'))))
 }
