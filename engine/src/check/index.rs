@@ -86,8 +86,7 @@ impl Index {
         let entries = map_files(&super::files_at(project, &files), |file| Entry::of(project, file));
         let entries = Vec::from_iter(entries.into_iter().flatten());
         let tests = entries.iter().flat_map(|it| &it.imported_tests).copied().collect();
-        let tests = self.read(|state| state.map(|it| it.imported_tests(project, &files, tests)));
-        read_ahead(project, &tests.unwrap_or_default());
+        self.read_tests_ahead(project, &files, tests);
         let _old = self.state.write().as_mut().map(|state| {
             state.forget(&files, &reached);
             entries.iter().for_each(|entry| state.insert(entry));
@@ -114,10 +113,7 @@ impl Index {
                 let files = super::files_at(project, &outdated);
                 let tests =
                     map_files(&files, |file| rules::judge_file(project, file).imported_tests);
-                let tests = tests.concat();
-                let tests =
-                    self.read(|state| state.map(|it| it.imported_tests(project, &outdated, tests)));
-                read_ahead(project, &tests.unwrap_or_default());
+                self.read_tests_ahead(project, &outdated, tests.concat());
                 break;
             }
             let mut is_updating = self.is_updating.lock();
@@ -130,6 +126,12 @@ impl Index {
             }
         }
         true
+    }
+
+    /// `tests` are those that the `outdated` files import in `project`.
+    fn read_tests_ahead<'p>(&self, project: &'p Project, outdated: &BTreeSet<Arc<str>>, tests: Vec<&'p File>) {
+        let tests = self.read(|state| state.map(|it| it.imported_tests(project, outdated, tests)));
+        read_ahead(project, &tests.unwrap_or_default());
     }
 
     /// A reader never waits behind a writer that is itself waiting for a slow reader.

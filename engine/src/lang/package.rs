@@ -50,6 +50,11 @@ impl Package {
         &self.path[..self.name_length]
     }
 
+    /// Whether this takes everything from the module that `written` is in, as `use std::*` does.
+    pub fn may_bring(&self, written: &str) -> bool {
+        self.path.strip_suffix(Import::ANY_NAME).is_some_and(|module| written.starts_with(module))
+    }
+
     /// The path up to each of its separators and then all of it. A scheme, as in `node:fs`, counts.
     pub fn prefixes(&self) -> impl Iterator<Item = &str> {
         let ends = self.path.match_indices(self.separator).map(|(at, _)| at);

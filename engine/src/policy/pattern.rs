@@ -104,6 +104,11 @@ impl Pattern {
         })
     }
 
+    /// Whether an import of everything may bring in what it names.
+    pub fn may_come_with(&self, package: &Package) -> bool {
+        self.packages.iter().any(|name| package.may_bring(name))
+    }
+
     /// Whether it could name an import with this specifier, if that leads into the project.
     pub fn may_name_own(&self, specifier: &str) -> bool {
         self.packages

@@ -8,7 +8,7 @@ use super::{FORBIDDEN_IMPORT, links};
 use crate::graph::{self, Edge, Link, Node, Space};
 use crate::lang::{self, Import, PACKAGE_PREFIX, Package};
 use crate::path;
-use crate::policy::{Binding, Constraint, Excuse, Location, Origin, Policy, Stance};
+use crate::policy::{Binding, Constraint, Excuse, Location, Origin, Pattern, Policy, Stance};
 use crate::project::Project;
 use crate::rules::{Breach, Cause, Finding, Unjudged, Verdict};
 use crate::tree::File;
@@ -160,8 +160,13 @@ impl<'a> Judge<'a, '_> {
 
     fn with_packages(&mut self, reach: &Reach<'a, '_>, contacts: &mut Vec<Contact<'a>>) {
         for (package, name) in reach.packages() {
-            let Some(part) = self.binding.rule.forbidden_part(package) else { continue };
             let import = reach.edge.import;
+            let Some(part) = self.binding.rule.forbidden_part(package) else {
+                if name.is_some_and(|at| reach.edge.names[at] == Import::ANY_NAME) {
+                    self.doubt_wildcard(package, import);
+                }
+                continue;
+            };
             if !reach.may_be_package() {
                 if reach.leaves_folder() && self.binding.rule.constraint == Constraint::Deny {
                     let Origin { file, line, .. } = &*self.binding.rule.origin;
@@ -188,6 +193,17 @@ impl<'a> Judge<'a, '_> {
                     through: None,
                 });
             }
+        }
+    }
+
+    /// The file may use a forbidden part of the module without naming it in any import.
+    fn doubt_wildcard(&mut self, package: &Package, import: &Import) {
+        let rule = self.binding.rule;
+        let forbids = |it: &&Pattern| it.is_negated == (rule.constraint == Constraint::Only);
+        let mut forbidden = rule.lists[1].patterns.iter().filter(forbids);
+        if let Some(Pattern { text, .. }) = forbidden.find(|it| it.may_come_with(package)) {
+            let reason = format!("it takes everything from a module that holds {text}");
+            self.verdict.unjudged.push(Unjudged::import(self.verdict.path, import, &reason));
         }
     }
 
