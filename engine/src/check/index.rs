@@ -129,7 +129,12 @@ impl Index {
     }
 
     /// `tests` are those that the `outdated` files import in `project`.
-    fn read_tests_ahead<'p>(&self, project: &'p Project, outdated: &BTreeSet<Arc<str>>, tests: Vec<&'p File>) {
+    fn read_tests_ahead<'p>(
+        &self,
+        project: &'p Project,
+        outdated: &BTreeSet<Arc<str>>,
+        tests: Vec<&'p File>,
+    ) {
         let tests = self.read(|state| state.map(|it| it.imported_tests(project, outdated, tests)));
         read_ahead(project, &tests.unwrap_or_default());
     }

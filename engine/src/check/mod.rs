@@ -192,7 +192,11 @@ pub struct Judgement<'p> {
 
 impl<'p> Judgement<'p> {
     pub fn of(project: &'p Project, progress: &Progress) -> Judgement<'p> {
-        let mut judgement = Judgement::without_baseline(project, progress);
+        let mut judgement = rayon::in_place_scope(|scope| {
+            // A long baseline is parsed meanwhile.
+            scope.spawn(|_| _ = project.baseline.entries());
+            Judgement::without_baseline(project, progress)
+        });
         let entries = project.baseline.entries().iter().collect();
         let baseline::Sifted { mut open, excused, stale } =
             baseline::sift(project, std::mem::take(&mut judgement.findings), entries);
@@ -206,13 +210,15 @@ impl<'p> Judgement<'p> {
     pub fn without_baseline(project: &'p Project, progress: &Progress) -> Judgement<'p> {
         let mut files = judged_files(project);
         progress.total.fetch_add(files.len(), Relaxed);
+        let tests = graph::ReachedTests::default();
         let judge = |file| {
             progress.done.fetch_add(1, Relaxed);
-            rules::judge_file(project, file)
+            let verdict = rules::judge_file(project, file);
+            tests.add(&project.tree, verdict.imported_tests.clone());
+            verdict
         };
         let mut verdicts = map_outlined_first(project, &files, judge);
-        let tests = verdicts.iter().flat_map(|it| it.imported_tests.iter().copied()).collect();
-        let tests = graph::with_their_imports(&project.tree, tests);
+        let tests = tests.into_files();
         verdicts.extend(map_files(&tests, |file| rules::judge_code(project, file)));
         if project.config.policy.covers_tests {
             files.retain(|file| !lang::is_test_in(&project.tree, file.path()));

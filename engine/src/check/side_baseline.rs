@@ -102,7 +102,7 @@ impl Groups {
             side.indexed().map(drop)?;
             let marked =
                 self.local.iter().flat_map(|it| side.network().marked(Space::Baseline(*it)));
-            paths.extend(marked.map(Into::into));
+            paths.extend(marked.map(|file| side.network().name(file).into()));
         }
         Some(paths)
     }

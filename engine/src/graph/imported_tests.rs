@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 
+use parking_lot::Mutex;
 use rayon::prelude::*;
 
 use super::{Edge, Target, files_of, shipped_edges};
@@ -20,14 +21,28 @@ pub fn imported_tests(project: &Project, deadline: Deadline) -> Option<Vec<&File
 }
 
 /// `tests`, and those that they import in turn, by path.
-pub fn with_their_imports<'t>(tree: &'t Tree, mut tests: Vec<&'t File>) -> Vec<&'t File> {
-    let mut reached = BTreeMap::new();
-    while let Some(file) = tests.pop() {
-        if reached.insert(file.path(), file).is_none() {
-            tests.extend(tests_imported_by(tree, file));
+pub fn with_their_imports<'t>(tree: &'t Tree, tests: Vec<&'t File>) -> Vec<&'t File> {
+    let reached = ReachedTests::default();
+    reached.add(tree, tests);
+    reached.into_files()
+}
+
+/// The same, gathered by several threads as they come upon the tests.
+#[derive(Default)]
+pub struct ReachedTests<'t>(Mutex<BTreeMap<&'t str, &'t File>>);
+
+impl<'t> ReachedTests<'t> {
+    pub fn add(&self, tree: &'t Tree, mut tests: Vec<&'t File>) {
+        while let Some(file) = tests.pop() {
+            if self.0.lock().insert(file.path(), file).is_none() {
+                tests.extend(tests_imported_by(tree, file));
+            }
         }
     }
-    reached.into_values().collect()
+
+    pub fn into_files(self) -> Vec<&'t File> {
+        self.0.into_inner().into_values().collect()
+    }
 }
 
 pub fn tests_imported_by<'t>(tree: &'t Tree, file: &'t File) -> Vec<&'t File> {

@@ -18,6 +18,8 @@ pub use edge::{
     shipped_edges, sibling_edges,
 };
 pub use exports::{Export, Meaning, exported_names, passed_on, trace};
-pub use imported_tests::{imported_tests, tests_among, tests_imported_by, with_their_imports};
+pub use imported_tests::{
+    ReachedTests, imported_tests, tests_among, tests_imported_by, with_their_imports,
+};
 pub use network::{Direction, Link, Network, Node, NodeId, Space, Step};
 pub use ways::{Onward, towards};

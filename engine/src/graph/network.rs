@@ -18,6 +18,8 @@ pub enum Space {
     Member(u64),
     /// A file that is in no such member, and that a ring of them may pass through.
     Between(u64),
+    /// The files by which a chain may come to something that the rule forbids lead here.
+    Exit(u64),
     /// The files that make use of the exception lead here.
     Exception(u64),
     /// The files whose findings in the group differ from their entries lead here.
@@ -41,6 +43,7 @@ impl<'a> Node<'a> {
             Space::Package(of) | Space::Exception(of) | Space::Baseline(of) => of,
             Space::Member(of) => of.rotate_left(1),
             Space::Between(of) => of.rotate_left(2),
+            Space::Exit(of) => of.rotate_left(3),
         };
         xxh3_64_with_seed(self.name.as_bytes(), seed)
     }
@@ -181,10 +184,17 @@ impl<'b> Network<'b> {
 
     /// The nodes that a member, or a file between members, has an arc with.
     fn neighbours(&self, direction: Direction, node: NodeId) -> impl Iterator<Item = NodeId> {
-        let layers = [self.below, Some(self)].map(|it| it?.joins[direction as usize].get(&node));
-        let arcs = move |other| layers.iter().filter_map(|it| (*it)?.get(&other)).sum::<i32>();
-        let others = layers.into_iter().flatten().flat_map(|it| it.keys().copied());
-        others.filter(move |other| arcs(*other) > 0)
+        let [kept, own] =
+            [self.below, Some(self)].map(|it| it?.joins[direction as usize].get(&node));
+        let arcs_in = |layer: Option<&FxHashMap<NodeId, i32>>, other| {
+            layer.and_then(|it| it.get(other)).copied().unwrap_or_default()
+        };
+        let kept = kept
+            .into_iter()
+            .flatten()
+            .map(move |(other, arcs)| (other, arcs + arcs_in(own, other)));
+        let added = own.into_iter().flatten().map(|(other, arcs)| (other, *arcs));
+        kept.chain(added).filter(|(_, arcs)| *arcs > 0).map(|(other, _)| *other)
     }
 
     fn intern(&mut self, node: &Node<'_>) -> NodeId {
@@ -245,9 +255,9 @@ impl<'b> Network<'b> {
     }
 
     /// The files that have [`Link::mark`] with `space`.
-    pub fn marked(&self, space: Space) -> impl Iterator<Item = &str> {
+    pub fn marked(&self, space: Space) -> impl Iterator<Item = NodeId> {
         let mark = self.find(&Node::new(space, "")).into_iter();
-        mark.flat_map(|it| self.steps(Direction::Backward, it)).map(|step| self.name(step.file))
+        mark.flat_map(|it| self.steps(Direction::Backward, it)).map(|step| step.file)
     }
 
     /// Whether `one` and `other` lead to each other, and then the nodes on all rings through them.

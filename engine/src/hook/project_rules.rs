@@ -24,7 +24,7 @@ pub fn binding(project: &Project, file: &str) -> Vec<String> {
         return Vec::new();
     }
     let (location, is_test) = (policy.locate(file), lang::is_test_in(tree, file));
-    let bindings = policy.bindings(&location).filter(|it| it.rule.covers_tests || !is_test);
+    let bindings = policy.bindings(&location, |rule| rule.covers_tests || !is_test);
     let told = bindings.map(|binding| {
         let excepted = text::list(
             binding.rule.exceptions_of(&location).iter().map(|it| it.target()).unique(),

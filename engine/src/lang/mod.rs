@@ -15,6 +15,9 @@ mod test_code;
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
 
 pub use go::is_set_aside;
 pub use package::{PACKAGE_PREFIX, Package};
@@ -278,8 +281,14 @@ impl<'a> Place<'a> {
 }
 
 pub fn of(path: &str) -> Option<&'static dyn Language> {
-    let extension = path::extension(path);
-    LANGUAGES.iter().copied().find(|language| language.extensions().contains(&extension))
+    // Every path is asked about many times.
+    static BY_EXTENSION: LazyLock<FxHashMap<&str, &dyn Language>> = LazyLock::new(|| {
+        let of = |language: &&'static dyn Language| {
+            language.extensions().iter().copied().zip(std::iter::repeat(*language))
+        };
+        LANGUAGES.iter().rev().flat_map(of).collect()
+    });
+    BY_EXTENSION.get(path::extension(path)).copied()
 }
 
 pub fn indexes() -> impl Iterator<Item = &'static NameIndex> {

@@ -190,8 +190,7 @@ impl Endings {
         let depth = path.bytes().filter(|byte| *byte == b'/').count();
         let mut parts = self.by_depth.get(depth).into_iter().flatten().chain(&self.anywhere);
         let name = path::name(path);
-        parts.any(|part| {
-            part.matches(name) || lang::headed_folder(name).is_some_and(|it| part.matches(it))
-        })
+        let headed = lang::headed_folder(name);
+        parts.any(|part| part.matches(name) || headed.is_some_and(|it| part.matches(it)))
     }
 }

@@ -18,6 +18,9 @@ pub use rule::{Constraint, Exception, Excuse, List, Origin, Rule};
 pub use severity::Severity;
 pub use table::{MAX_RULES, RuleTable};
 
+use itertools::Itertools;
+
+use crate::lang::Package;
 use crate::tree::digest_of;
 use matcher::{Endings, Matcher};
 
@@ -28,8 +31,10 @@ pub struct Policy {
     endings: Endings,
     /// For each list of patterns, the position of its rule.
     owners: Vec<usize>,
-    /// The patterns on packages.
-    packages: Vec<Pattern>,
+    /// The packages that patterns name, sorted.
+    packages: Vec<String>,
+    /// One of them starts with a wildcard.
+    has_wild_package: bool,
     pub digest: u64,
     pub has_indirect_rules: bool,
     pub covers_tests: bool,
@@ -47,14 +52,12 @@ impl Policy {
                 matcher.insert(list);
             }
         }
+        let names = rules.iter().flat_map(Rule::patterns).flat_map(Pattern::package_names);
+        let packages = Vec::from_iter(names.cloned().sorted().dedup());
         Policy {
             digest: digest_of(Vec::from_iter(rules.iter().map(|it| (it.digest, &it.origin)))),
-            packages: rules
-                .iter()
-                .flat_map(Rule::patterns)
-                .filter(|it| it.is_package())
-                .cloned()
-                .collect(),
+            has_wild_package: packages.iter().any(|name| name.starts_with(['*', '?', '['])),
+            packages,
             has_indirect_rules: rules.iter().any(|rule| rule.is_indirect),
             covers_tests: rules.iter().any(|rule| rule.covers_tests),
             has_chains: rules.iter().any(Rule::follows_chains),
@@ -75,7 +78,11 @@ impl Policy {
 
     /// Whether some `pkg:` could name an import with this specifier, if that leads into the project.
     pub fn may_name_own(&self, specifier: &str) -> bool {
-        self.packages.iter().any(|pattern| pattern.may_name_own(specifier))
+        let first = specifier.trim_start_matches(':').bytes().next();
+        let from =
+            &self.packages[self.packages.partition_point(|name| name.bytes().next() < first)..];
+        let mut alike = from.iter().take_while(|name| name.bytes().next() == first);
+        self.has_wild_package || alike.any(|name| Package::may_start_alike(specifier, name))
     }
 
     /// Whether some pattern could match the file at `path` itself, and not only a folder above it.
@@ -96,12 +103,17 @@ impl Policy {
     /// The rules with a pattern that matches there.
     pub fn rules_at<'a>(&'a self, location: &Location<'a>) -> impl Iterator<Item = &'a Rule> {
         let positions = location.hits.iter().map(|hit| self.owners[hit.list as usize]);
-        itertools::Itertools::dedup(positions).map(|position| &self.rules[position])
+        positions.dedup().map(|position| &self.rules[position])
     }
 
-    /// The rules that limit what the file may import.
-    pub fn bindings<'a>(&'a self, file: &Location<'a>) -> impl Iterator<Item = Binding<'a>> {
-        self.rules_at(file).filter_map(|rule| rule.binding(file)).filter(Binding::is_limiting)
+    /// The rules that limit what the file may import, among those that are wanted.
+    pub fn bindings<'a>(
+        &'a self,
+        file: &Location<'a>,
+        is_wanted: impl Fn(&Rule) -> bool,
+    ) -> impl Iterator<Item = Binding<'a>> {
+        let rules = self.rules_at(file).filter(move |rule| is_wanted(rule));
+        rules.filter_map(|rule| rule.binding(file)).filter(Binding::is_limiting)
     }
 }
 

@@ -111,9 +111,12 @@ impl Pattern {
 
     /// Whether it could name an import with this specifier, if that leads into the project.
     pub fn may_name_own(&self, specifier: &str) -> bool {
-        self.packages
-            .iter()
-            .any(|name| name != ANY_PACKAGE && Package::may_start_alike(specifier, name))
+        self.package_names().any(|name| Package::may_start_alike(specifier, name))
+    }
+
+    /// The packages that it names, which `pkg:*` does not.
+    pub(super) fn package_names(&self) -> impl Iterator<Item = &String> {
+        self.packages.iter().filter(|name| *name != ANY_PACKAGE)
     }
 
     /// Whether it covers any file that `is_wanted`.

@@ -62,7 +62,6 @@ pub fn sources_through<'n>(
     links: &[(NodeId, NodeId)],
 ) -> BTreeSet<&'n str> {
     let network = files.network;
-    let is_shared = rule.has_captures() || rule.constraint == Constraint::Only;
     let is_file = |node: NodeId| network.space(node) == Space::File;
     let mut links = links.to_vec();
     // A chain that leaves its module has to come back, so it stays in one tangle of modules.
@@ -81,32 +80,44 @@ pub fn sources_through<'n>(
         near.as_ref().is_none_or(|near| files.home(rule, node).is_some_and(|it| near.contains(&it)))
     };
     let may_pass = |node: NodeId| {
-        is_file(node) && (is_shared || files.binding(rule, node).is_none()) && is_near(node)
+        is_file(node) && links::may_pass(rule, &files.location(node)) && is_near(node)
     };
     let may_end = |node: NodeId| {
         network.space(node) == Space::Package(rule.digest)
             || is_file(node) && rule.may_forbid(&files.location(node))
     };
-    let reached = |direction, mut pending: Vec<NodeId>| {
-        let mut seen = FxHashSet::from_iter(pending.iter().copied());
-        std::iter::from_fn(move || {
-            let node = pending.pop()?;
-            if may_pass(node) {
-                pending.extend(
-                    network.steps(direction, node).map(|it| it.node).filter(|it| seen.insert(*it)),
-                );
-            }
-            Some(node)
-        })
-    };
-    // Most imports lead to nothing forbidden, and then it is no matter who depends on them.
-    let (starts, ends): (Vec<_>, Vec<_>) = links.iter().copied().unzip();
-    if !reached(Direction::Forward, ends).any(may_end) {
+    let (starts, ends): (Vec<_>, FxHashSet<_>) = links.iter().copied().unzip();
+    // Most imports lead to nothing forbidden, and then it is no matter who depends on them. The
+    // search goes both ways in turn, so it costs what the smaller side holds.
+    let onward = reached(network, Direction::Forward, ends.iter().copied(), &may_pass);
+    let exits = network.marked(Space::Exit(rule.digest));
+    let mut ways = onward.zip(reached(network, Direction::Backward, exits, &may_pass));
+    if !ends.iter().copied().any(may_end)
+        && !ways.any(|(one, other)| may_end(one) || ends.contains(&other))
+    {
         return BTreeSet::new();
     }
-    let sources = reached(Direction::Backward, starts)
+    let sources = reached(network, Direction::Backward, starts.into_iter(), &may_pass)
         .filter(|it| files.binding(rule, *it).is_some() && is_near(*it));
     sources.map(|node| network.name(node)).collect()
+}
+
+/// `starts`, and all that they lead to through the nodes that `may_pass`.
+fn reached(
+    network: &Network<'_>,
+    direction: Direction,
+    mut starts: impl Iterator<Item = NodeId>,
+    may_pass: impl Fn(NodeId) -> bool,
+) -> impl Iterator<Item = NodeId> {
+    let (mut seen, mut pending) = (FxHashSet::default(), Vec::new());
+    std::iter::from_fn(move || {
+        let node = pending.pop().or_else(|| starts.find(|it| seen.insert(*it)))?;
+        if may_pass(node) {
+            let next = network.steps(direction, node).map(|it| it.node);
+            pending.extend(next.filter(|it| seen.insert(*it)));
+        }
+        Some(node)
+    })
 }
 
 /// The files of a network, each matched against the patterns once.

@@ -38,7 +38,10 @@ pub fn judge<'a>(
             continue;
         }
         let (importer, mut are_harmless) = (policy.locate(verdict.path), vec![true; reaches.len()]);
-        for binding in policy.bindings(&importer) {
+        // Many rules cover every file only to confine a package, and most imports name none.
+        let has_packages = reaches.iter().any(|reach| !reach.packages().is_empty());
+        for binding in policy.bindings(&importer, |it| has_packages || !it.bans_packages_everywhere)
+        {
             verdict.unjudged.extend(unseen_use(&binding, &unseen, verdict));
             // Go's external tests may import what imports their package.
             let is_apart = verdict.is_test

@@ -37,10 +37,9 @@ pub fn add<'a>(
             let others = targets.filter(|to| *to != from).unique();
             verdict.links.extend(others.map(|to| Link::new(from.clone(), to, 0)));
         }
-        if excuses.is_empty() && !rule.has_packages && !is_ring {
-            continue;
-        }
-        for reach in reaches.iter().filter(|reach| reach.counts_for(rule)) {
+        let has_own_links = !excuses.is_empty() || rule.has_packages || is_ring;
+        let known = verdict.links.len();
+        for reach in reaches.iter().filter(|reach| has_own_links && reach.counts_for(rule)) {
             for target in imported_files(reach).filter(|_| is_ring || !excuses.is_empty()) {
                 let target = policy.locate(target);
                 if !note_uses(&excuses, |it| it.covers(&target), verdict) && is_ring {
@@ -59,7 +58,20 @@ pub fn add<'a>(
                 }
             }
         }
+        if rule.follows_chains() && may_pass(rule, importer) {
+            let mut targets = reaches.iter().flat_map(imported_files);
+            if verdict.links[known..].iter().any(|it| it.to.space == Space::Package(rule.digest))
+                || targets.any(|it| rule.may_forbid(&policy.locate(it)))
+            {
+                verdict.links.push(Link::mark(importer.path, Space::Exit(rule.digest)));
+            }
+        }
     }
+}
+
+/// Whether some chain of the rule could lead through the file.
+pub fn may_pass<'a>(rule: &'a Rule, file: &Location<'a>) -> bool {
+    rule.has_captures() || rule.constraint == Constraint::Only || rule.binding(file).is_none()
 }
 
 /// The file's node in the graph of a rule's modules, which tells the few that a chain can come back to.

@@ -5,10 +5,11 @@ use std::io::{self, Result};
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
+use rayon::prelude::*;
 use wyx_engine::check::Report;
 use wyx_engine::lang::MAX_SOURCE_BYTES;
 use wyx_engine::project::Project;
-use wyx_engine::rules::{Severity, Unjudged};
+use wyx_engine::rules::{Diagnostic, Severity, Unjudged};
 use wyx_engine::surface::Surface;
 use wyx_engine::text::{self, count, inline};
 
@@ -34,24 +35,29 @@ pub fn write(
     failing: &[Unjudged],
 ) -> Result<()> {
     let palette = Palette(AutoStream::choice(&io::stdout()) != ColorChoice::Never);
-    for groups in groups::by_cure(&report.findings).chunk_by(|a, b| a[0].file == b[0].file) {
-        let source =
-            project.tree.read_path(&groups[0][0].file, MAX_SOURCE_BYTES).unwrap_or_default();
-        let lines: Vec<&str> = source.lines().collect();
-        for (first, others) in groups.iter().filter_map(|group| group.split_first()) {
-            writeln!(out, "{}", snippet::render(first, &lines, palette.0))?;
-            if !others.is_empty() {
-                writeln!(out, "The same cure holds for {} more:", others.len())?;
-            }
-            for other in others {
-                writeln!(out, "  {}", groups::place(other, first))?;
-            }
-            writeln!(out)?;
-        }
+    let groups = groups::by_cure(&report.findings);
+    let files = groups.par_chunk_by(|a, b| a[0].file == b[0].file);
+    for text in files.map(|it| render_file(project, it, &palette)).collect::<Vec<_>>() {
+        out.write_all(text.as_bytes())?;
     }
     write_unjudged(out, &palette, report, failing)?;
     write_summary(out, report)?;
     coverage::write(out, &report.coverage)
+}
+
+/// The groups whose first finding is in one file.
+fn render_file(project: &Project, groups: &[Vec<&Diagnostic>], palette: &Palette) -> String {
+    let source = project.tree.read_path(&groups[0][0].file, MAX_SOURCE_BYTES).unwrap_or_default();
+    let (lines, mut text) = (Vec::from_iter(source.lines()), String::new());
+    for (first, others) in groups.iter().filter_map(|group| group.split_first()) {
+        text += &snippet::render(first, &lines, palette.0);
+        if !others.is_empty() {
+            text += &format!("\nThe same cure holds for {} more:", others.len());
+        }
+        text.extend(others.iter().map(|other| format!("\n  {}", groups::place(other, first))));
+        text += "\n\n";
+    }
+    text
 }
 
 fn write_unjudged(
