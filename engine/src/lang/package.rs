@@ -13,6 +13,8 @@ pub struct Package {
     /// That of `node` in `node:fs`.
     scheme_length: Option<usize>,
     separator: &'static str,
+    /// It takes all that its module holds, and does not say what of that is used.
+    pub is_glob: bool,
     /// It is known to be neither the project's nor the language's own.
     pub is_third_party: bool,
 }
@@ -34,6 +36,8 @@ impl Package {
             name_length: name.len(),
             scheme_length: name.bytes().position(|byte| byte == b':').filter(|_| separator == "/"),
             separator,
+            // Java's wildcard comes with the names that are used.
+            is_glob: separator == "::" && path.ends_with(Import::ANY_NAME),
             is_third_party: is_outside && !language.is_standard(&name),
         };
         if separator == "/" || names.is_empty() {
@@ -41,7 +45,7 @@ impl Package {
         }
         let member = |(index, name): (usize, &&str)| {
             let path = [&whole.path, separator, name].concat();
-            (Package { path, ..whole }, Some(index))
+            (Package { path, is_glob: name.ends_with(Import::ANY_NAME), ..whole }, Some(index))
         };
         names.iter().enumerate().map(member).collect()
     }
@@ -50,7 +54,7 @@ impl Package {
         &self.path[..self.name_length]
     }
 
-    /// Whether this takes everything from the module that `written` is in, as `use std::*` does.
+    /// For a glob such as `use std::*`: whether `written` is in its module.
     pub fn may_bring(&self, written: &str) -> bool {
         self.path.strip_suffix(Import::ANY_NAME).is_some_and(|module| written.starts_with(module))
     }

@@ -165,7 +165,7 @@ impl<'a> Judge<'a, '_> {
         for (package, name) in reach.packages() {
             let import = reach.edge.import;
             let Some(part) = self.binding.rule.forbidden_part(package) else {
-                if name.is_some_and(|at| reach.edge.names[at] == Import::ANY_NAME) {
+                if package.is_glob {
                     self.doubt_wildcard(package, import);
                 }
                 continue;
