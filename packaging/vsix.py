@@ -56,7 +56,8 @@ def write_vsix(out: Path, version: str) -> None:
         shutil.copytree(REPOSITORY / "editors/vscode", folder, ignore=installed)
         for command in (["ci", "--ignore-scripts", "--no-audit", "--no-fund"], ["run", "bundle"]):
             subprocess.run([npm, *command], cwd=folder, stdout=sys.stderr, check=True)
-        package = read_json(folder / "package.json") | {"version": version}
+        package = read_json(folder / "package.json")
+        package["version"] = version
         fields = (package | package["engines"]).items()
         texts = {key: escape(text) for key, text in fields if isinstance(text, str)}
         files = {

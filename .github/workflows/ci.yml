@@ -20,6 +20,7 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 22
+      - uses: mamba-org/setup-micromamba@v2
       - run: rustup update stable && rustup default stable && rustup component add clippy rustfmt
       # Ubuntu withholds the namespaces in which the tests run each agent host.
       - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0

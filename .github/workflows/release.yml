@@ -58,5 +58,5 @@ jobs:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}
         run: |
-          sha256sum -- *.whl *.tgz > SHA256SUMS
+          sha256sum -- *.whl *.tgz *.vsix > SHA256SUMS
           gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes ./*

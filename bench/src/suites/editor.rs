@@ -29,7 +29,8 @@ fn rows(bench: &Bench, name: &str, open: impl Fn() -> Result<Site>) {
     for (change, (edit, hook)) in [Clean, Violation].into_iter().zip(EDITS) {
         bench.table.row(&format!("keystroke, {edit}, {name}"), "warm hook", Some(2.0), || {
             let (agent, editor) = shared(&mut both, || {
-                let agent = Agent::new(bench, open()?, Mode::Warm)?;
+                let mut agent = Agent::new(bench, open()?, Mode::Warm)?;
+                agent.edit(Clean)?;
                 let editor = Editor::open(bench.client(&agent.site.root), agent.site.clone())?;
                 Ok((agent, editor))
             })?;
