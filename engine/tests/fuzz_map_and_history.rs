@@ -90,7 +90,7 @@ fn any_name_comes_out_of_the_graph_and_the_table_as_it_went_in() {
         let name =
             project.catalog().specs()[0].name.split_whitespace().collect::<Vec<_>>().join(" ");
         let name = text::inline(&name);
-        let page = map::draw(project, "").text;
+        let page = map::draw(project, "", "").text;
 
         let events: Vec<Event<'_>> =
             Parser::new_ext(&page, Options::all() - Options::ENABLE_SMART_PUNCTUATION).collect();

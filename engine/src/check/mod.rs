@@ -238,6 +238,11 @@ impl<'p> Judgement<'p> {
         Judgement { code_files: files, findings, excused: Vec::new(), stale: Vec::new(), unjudged }
     }
 
+    /// The imports and source files that could not be judged.
+    pub fn unjudged(&self) -> &[Unjudged] {
+        &self.unjudged
+    }
+
     /// The entries that would excuse the findings.
     pub fn entries(&self) -> impl Iterator<Item = Key<'_>> {
         baseline::keys_of(&self.findings)

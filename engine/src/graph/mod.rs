@@ -7,6 +7,7 @@ mod cycles;
 mod edge;
 mod exports;
 mod imported_tests;
+mod leads;
 mod network;
 mod ways;
 
@@ -21,5 +22,6 @@ pub use exports::{Export, Meaning, exported_names, passed_on, trace};
 pub use imported_tests::{
     ReachedTests, imported_tests, tests_among, tests_imported_by, with_their_imports,
 };
+pub use leads::{Lead, leads};
 pub use network::{Direction, Link, Network, Node, NodeId, Space, Step};
 pub use ways::{Onward, towards};

@@ -1,9 +1,10 @@
-//! Other people's words as plain text in Mermaid and in Markdown.
+//! Other people's words as plain text in Mermaid, DOT and Markdown.
 
 use std::fmt::Write;
 
 use pulldown_cmark::{Event, Parser, TagEnd};
 
+use crate::spec::{Part, Spec};
 use crate::{path, text};
 
 /// The first paragraph or item of some Markdown, without its markup.
@@ -16,6 +17,10 @@ pub fn opening(source: &str) -> String {
         _ => None,
     });
     words.fold(String::new(), |text, words| text + &words)
+}
+
+pub fn purpose(spec: &Spec) -> String {
+    spec.sections(Part::Purpose).next().map(|section| opening(&section.text)).unwrap_or_default()
 }
 
 /// On one line, and cut to `most` characters, at a word if one ends near there.
@@ -47,6 +52,12 @@ pub fn mermaid(line: &str) -> String {
         _ = if is_plain { label.write_char(c) } else { write!(label, "#{};", c as u32) };
     }
     if label.is_empty() { "#32;".into() } else { label }
+}
+
+/// A string with its quotes. Graphviz reads entities in it, and escapes such as `\N`.
+pub fn dot(line: &str) -> String {
+    let line = text::inline(line).replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;");
+    format!("\"{line}\"")
 }
 
 /// Escapes text for a table cell, a link's text, or a line that something else opens.

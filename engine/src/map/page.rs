@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::diagram::{self, Arrow};
-use super::escape::{link, markdown, opening, shortened};
+use super::escape::{link, markdown, opening, purpose, shortened};
 use super::graph::{Basis, Graph, Id, Shape};
 use super::{MARK, Map, groups};
 use crate::path;
@@ -34,18 +34,20 @@ pub fn may_match(on_disk: &str, without_imports: &str) -> bool {
 
 struct Page<'g, 'p> {
     graph: &'g Graph<'p>,
+    /// The folder that the file is in, where its links start.
+    home: &'g str,
     qualifiers: Vec<Option<&'p str>>,
     /// Each node's name as Markdown.
     names: Vec<String>,
 }
 
-pub fn write(graph: &Graph<'_>, uncovered: &[&str]) -> Map {
+pub fn write(graph: &Graph<'_>, home: &str, uncovered: &[&str]) -> Map {
     let qualifiers = graph.qualifiers();
     let names = graph.nodes.iter().zip(&qualifiers).map(|(node, qualifier)| {
         let qualifier = qualifier.map(|folder| format!(" ({folder})")).unwrap_or_default();
         markdown(&(shortened(node.name, MAX_NAME_CHARS) + &qualifier))
     });
-    let page = Page { graph, names: names.collect(), qualifiers };
+    let page = Page { graph, home, names: names.collect(), qualifiers };
     let title = match graph.folder {
         "" => "# Architecture\n".into(),
         folder => format!("# Architecture of {}\n", markdown(folder)),
@@ -172,12 +174,7 @@ impl Page<'_, '_> {
         let row = |id: Id| {
             let (spec, (uses, mut users)) = (graph.nodes[id].spec?, std::mem::take(&mut cells[id]));
             users.extend(spec.is_shared.then(|| "anyone (shared)".into()));
-            let purpose = spec
-                .sections(Part::Purpose)
-                .next()
-                .map(|section| opening(&section.text))
-                .unwrap_or_default();
-            let purpose = markdown(&shortened(&purpose, MAX_PURPOSE_CHARS));
+            let purpose = markdown(&shortened(&purpose(spec), MAX_PURPOSE_CHARS));
             Some(format!("| {} | {purpose} | {} | {} |\n", self.link(id), cell(uses), cell(users)))
         };
         let rows: String = rows.into_iter().filter_map(row).collect();
@@ -188,7 +185,7 @@ impl Page<'_, '_> {
 
     fn link(&self, id: Id) -> String {
         let path = self.graph.nodes[id].spec.map_or("", |spec| &spec.path);
-        link(&self.names[id], &path::relative(self.graph.folder, path))
+        link(&self.names[id], &path::relative(self.home, path))
     }
 
     fn flows(&self) -> Option<String> {

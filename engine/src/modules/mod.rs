@@ -2,6 +2,7 @@
 
 pub mod coverage;
 pub mod layout;
+pub mod partition;
 mod roles;
 mod shape;
 pub mod uses;

@@ -27,6 +27,13 @@ pub fn home<'a>(project: &Project, file: &'a File) -> &'a str {
     lang::headed_folder(file.path()).filter(exists).unwrap_or(path::parent(file.path()))
 }
 
+pub fn home_of_place<'a>(project: &Project, place: Place<'a>) -> &'a str {
+    match place {
+        Place::File(file) => home(project, file),
+        Place::Folder(dir) => dir.path(),
+    }
+}
+
 /// The uses come in the order of `files`.
 pub fn all<'a>(project: &'a Project, files: &[&'a File], progress: &Progress) -> Vec<Use<'a>> {
     with_tests(project, files, progress).0
@@ -62,10 +69,7 @@ fn with_tests<'a>(
 fn of<'a>(project: &'a Project, file: &'a File, edges: Vec<Edge<'a>>) -> Vec<Use<'a>> {
     let from = home(project, file);
     let used = |place: Place<'a>, names| {
-        let to = match place {
-            Place::File(file) => home(project, file),
-            Place::Folder(dir) => dir.path(),
-        };
+        let to = home_of_place(project, place);
         Use { file, place, names, from, to }
     };
     let mut uses = Vec::new();

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::graph::Lead;
 use crate::policy::{Binding, Origin, Severity};
 use crate::project::config;
 use crate::spec::Spec;
@@ -105,6 +106,13 @@ pub struct Hop {
     pub file: String,
     pub line: u32,
     pub target: String,
+}
+
+impl From<&Lead<'_>> for Hop {
+    fn from(lead: &Lead<'_>) -> Hop {
+        let (file, target) = (lead.file.path().into(), lead.place.path().into());
+        Hop { file, line: lead.import.span.line, target }
+    }
 }
 
 impl std::fmt::Display for Hop {

@@ -56,7 +56,7 @@ enum Command {
     Baseline(baseline::Arguments),
     /// Show the findings by spec, and what changed since the last recorded drift check
     Drift(drift::Arguments),
-    /// Draw the specs and their ties in ARCHITECTURE.md
+    /// Draw the specs in ARCHITECTURE.md, or the code as a page, JSON or DOT
     Map(map::Arguments),
     /// Show who owns a file, what it may import and what the agent is told there
     Explain(explain::Arguments),
