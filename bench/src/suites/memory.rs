@@ -11,7 +11,7 @@ use crate::daemon::{self, Daemon};
 use crate::table::Figures;
 use crate::trees::{Generated, LANGUAGES, LARGE, MEDIUM, SMALL, Tree};
 
-const MANY_SPECS: Generated = Generated { modules: 1_000, ..MEDIUM };
+pub const MANY_SPECS: Generated = Generated { modules: 1_000, ..MEDIUM };
 const TENFOLD: [(&str, Generated, Generated); 2] =
     [("files", LARGE, MANY_SPECS), ("specs", MANY_SPECS, MEDIUM)];
 const PAYLOADS: [usize; 2] = [1_000_000, 100_000];

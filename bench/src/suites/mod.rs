@@ -11,6 +11,7 @@ mod judge;
 mod memory;
 mod rules;
 mod text;
+mod views;
 
 use std::time::Duration;
 
@@ -25,7 +26,7 @@ use crate::trees::{Site, Tree};
 
 type Suite = (&'static str, fn(&Bench));
 
-pub const ALL: [Suite; 11] = [
+pub const ALL: [Suite; 12] = [
     ("hooks", hooks::run),
     ("judge", judge::run),
     ("changes", changes::run),
@@ -34,6 +35,7 @@ pub const ALL: [Suite; 11] = [
     ("commands", commands::run),
     ("draft", draft::run),
     ("editor", editor::run),
+    ("views", views::run),
     ("memory", memory::run),
     ("text", text::run),
     ("installs", installs::run),
