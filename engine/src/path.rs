@@ -62,6 +62,11 @@ pub fn name(path: &str) -> &str {
     split(path).1
 }
 
+/// The root is shown as `.`.
+pub fn shown(path: &str) -> &str {
+    if path.is_empty() { "." } else { path }
+}
+
 pub fn extension(path: &str) -> &str {
     let last = path.bytes().rposition(|byte| matches!(byte, b'.' | b'/'));
     last.and_then(|at| path[at..].strip_prefix('.')).unwrap_or_default()

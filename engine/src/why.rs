@@ -15,8 +15,8 @@ use crate::project::Project;
 use crate::rules::project::Reach;
 use crate::rules::{self, Hop, Unjudged};
 use crate::spec::Spec;
-use crate::text;
 use crate::tree::File;
+use crate::{path, text};
 
 const MAX_LISTED: usize = 8;
 
@@ -48,7 +48,7 @@ pub struct Step {
 impl<'p> Side<'p> {
     /// The file at `path`, or those in and below the folder.
     pub fn at(project: &'p Project, path: &str) -> Result<Side<'p>, String> {
-        let name = if path.is_empty() { "." } else { path };
+        let name = path::shown(path);
         let files: Vec<&File> = match project.tree.dir(path) {
             Some(dir) => dir.files_below().chain(project.head_of(path)).collect(),
             None => project.tree.file(path).into_iter().collect(),

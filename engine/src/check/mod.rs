@@ -14,6 +14,7 @@ mod nested;
 mod pairing;
 mod reach;
 mod rebase;
+mod review;
 mod side_baseline;
 mod side_network;
 mod side_uses;
@@ -37,6 +38,7 @@ pub use manifests::broken_manifests;
 pub use nested::{ImportRef, Projects, between_projects, stray_imports};
 pub use pairing::Overlap;
 pub use reach::specs_reached_by_bodies;
+pub use review::{NewDependency, Review};
 pub use since::run_since;
 
 use crate::progress::Progress;

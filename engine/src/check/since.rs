@@ -97,7 +97,7 @@ fn new_unjudged(project: &Project, as_it_was: &Project, now: Vec<Unjudged>) -> V
     new
 }
 
-fn faults_in_specs(project: &Project) -> Vec<Finding> {
+pub(super) fn faults_in_specs(project: &Project) -> Vec<Finding> {
     let specs = project.tree.top().specs_below().iter();
     specs.flat_map(|file| rules::judge_file(project, file).findings).collect()
 }

@@ -3,6 +3,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::{
     Crossing, Target, crossings, is_declared_test, shipped_edges, sibling_edges, takes_only_types,
@@ -24,6 +25,10 @@ pub struct Lead<'p> {
 }
 
 impl<'p> Lead<'p> {
+    pub fn ends(&self) -> [Place<'p>; 2] {
+        [Place::File(self.file), self.place]
+    }
+
     /// Whether the import is gone at run time. This may parse the imported file.
     pub fn is_type_only(&self, tree: &'p Tree) -> bool {
         self.import.is_type_only
@@ -31,13 +36,10 @@ impl<'p> Lead<'p> {
     }
 }
 
-/// The production code among `files`, with the tests that it imports, by path. And their leads, by
-/// file and line.
-pub fn leads<'p>(
-    project: &'p Project,
-    mut files: Vec<&'p File>,
-    progress: &Progress,
-) -> (Vec<&'p File>, Vec<Lead<'p>>) {
+/// The production code with the tests that it imports, by path. And the leads between those files,
+/// by file and line. An import of what is not code, such as a style sheet, gives none.
+pub fn leads<'p>(project: &'p Project, progress: &Progress) -> (Vec<&'p File>, Vec<Lead<'p>>) {
+    let mut files = project.code_files();
     // The catalog is built here because it uses all cores itself.
     project.catalog();
     progress.total.fetch_add(files.len(), Relaxed);
@@ -49,7 +51,13 @@ pub fn leads<'p>(
     files.extend(tests);
     files.retain(|file| !is_declared_test(&project.tree, file.path()));
     files.sort_by_key(|file| file.path());
-    (files, leads.into_iter().flatten().collect())
+    let code = FxHashSet::from_iter(files.iter().map(|file| file.path()));
+    let is_to_code = |lead: &Lead<'p>| match lead.place {
+        Place::File(file) => code.contains(file.path()) && file.path() != lead.file.path(),
+        Place::Folder(dir) => dir.files().any(|file| code.contains(file.path())),
+    };
+    let leads = leads.into_par_iter().flatten_iter().filter(is_to_code).collect();
+    (files, leads)
 }
 
 /// One file's leads, and the tests that it imports.

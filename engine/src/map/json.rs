@@ -7,9 +7,8 @@ use super::survey::{Listed, Network, Survey, Tally, Tie};
 use crate::graph;
 use crate::lang::Place;
 use crate::rules::Diagnostic;
-use crate::text;
+use crate::{path, text};
 
-/// What the text starts with.
 pub const MARK: &str = "\"generator\": \"wyx-client map\"";
 
 #[derive(Serialize)]
@@ -49,8 +48,7 @@ struct Cycle<'a> {
 }
 
 pub fn write(survey: &Survey<'_>, network: &Network) -> serde_json::Result<String> {
-    let path =
-        |module: usize| Some(survey.modules[module]).filter(|it| !it.is_empty()).unwrap_or(".");
+    let path = |module: usize| path::shown(survey.modules[module]);
     let listed = |import: &usize| survey.imports[*import].listed();
     let files = survey.files.iter().counts_by(|file| survey.module_at(Place::File(file)));
     let modules = survey.modules.iter().enumerate().map(|(index, folder)| Module {

@@ -11,6 +11,7 @@ use crate::check::Judgement;
 use crate::graph::{self, Cycle, Lead, Weight};
 use crate::lang::{PACKAGE_PREFIX, Place};
 use crate::modules::partition::Partition;
+use crate::modules::uses;
 use crate::path;
 use crate::progress::Progress;
 use crate::project::{Project, SETTINGS};
@@ -119,21 +120,10 @@ impl<'p> Survey<'p> {
     pub fn of(project: &'p Project, folder: &'p str, progress: &Progress) -> Survey<'p> {
         let judgement = Judgement::of(project, progress);
         let is_here = |file: &str| path::is_inside(project.home_of(file), folder);
-        let mut files = project.code_files();
-        files.retain(|file| is_here(file.path()));
-        let (mut files, mut leads) = graph::leads(project, files, progress);
-        files.retain(|file| is_here(file.path()));
-
-        // What is not code, such as a style sheet, is not drawn.
-        let code = files.iter().flat_map(|file| [file.path(), path::parent(file.path())]);
-        let code = FxHashSet::from_iter(code);
-        leads.retain(|lead| {
-            let target = match lead.place {
-                Place::File(file) => file.path(),
-                Place::Folder(dir) => dir.path(),
-            };
-            is_here(lead.file.path()) && code.contains(target) && target != lead.file.path()
-        });
+        let (mut files, mut leads) = graph::leads(project, progress);
+        let is_in_folder = |place| path::is_inside(uses::home_of_place(project, place), folder);
+        files.retain(|file| is_in_folder(Place::File(file)));
+        leads.retain(|lead| lead.ends().into_iter().all(is_in_folder));
         let import = |lead| Import { lead, tally: Tally::default(), can_close: OnceLock::new() };
         let imports = leads.into_iter().map(import).collect();
 

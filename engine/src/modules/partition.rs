@@ -43,12 +43,15 @@ impl<'p> Partition<'p> {
         Kind::ALL.iter().find_map(at).map(|spec| &**spec)
     }
 
+    pub fn concept(&self, module: &str) -> Option<&'p Spec> {
+        self.spec(module).filter(|spec| spec.kind == Kind::Concept)
+    }
+
     /// The name of its concept, or else its path.
     pub fn name<'f>(&self, module: &'f str) -> &'f str
     where
         'p: 'f,
     {
-        let concept = self.spec(module).filter(|spec| spec.kind == Kind::Concept);
-        concept.map_or(if module.is_empty() { "." } else { module }, |spec| &spec.name)
+        self.concept(module).map_or(path::shown(module), |spec| &spec.name)
     }
 }

@@ -3,6 +3,7 @@
 mod inert;
 mod intern;
 mod lines;
+pub mod markdown;
 mod names;
 mod phrases;
 mod read;

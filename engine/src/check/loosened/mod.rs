@@ -13,6 +13,8 @@ use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
 
+pub(super) use renames::are_alike;
+
 use crate::project::Project;
 use crate::rules::{Finding, Rule, Severity};
 use crate::text::MIB;

@@ -62,7 +62,7 @@ fn dropped<'p>(
 }
 
 /// Whether most files on each side have a name that the other has too, or a lone file has its text.
-fn are_alike((before, old): (&Project, &[&File]), (after, new): (&Project, &[&File])) -> bool {
+pub fn are_alike((before, old): (&Project, &[&File]), (after, new): (&Project, &[&File])) -> bool {
     if let ([old], [new]) = (old, new) {
         let text = |project: &Project, file| project.tree.read(file, MAX_SOURCE_BYTES).ok();
         let is_same = text(before, old)

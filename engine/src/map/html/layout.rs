@@ -17,8 +17,20 @@ const MAX_MARKED_ARROWS: usize = 20;
 const CHARACTER: f64 = 7.8;
 const PADDING: f64 = 46.0;
 const WIDTHS: (f64, f64) = (118.0, 270.0);
-const HEIGHT: f64 = 50.0;
 const GAP: f64 = 18.0;
+
+/// The height of a box, and the gap between layers. A low box has room for its name only.
+#[derive(Clone, Copy)]
+struct Style(RankDir, f64, f64);
+
+/// The first that fits well enough is taken, or else the one that fits best.
+const STYLES: [Style; 4] = [
+    Style(RankDir::TB, 50.0, 50.0),
+    Style(RankDir::LR, 50.0, 72.0),
+    Style(RankDir::TB, 30.0, 34.0),
+    Style(RankDir::LR, 30.0, 54.0),
+];
+const GOOD_SCALE: f64 = 0.85;
 
 /// About the room that the page has on a laptop.
 const STAGE: (f64, f64) = (1040.0, 740.0);
@@ -56,12 +68,14 @@ pub fn of(labels: &[&str], arrows: &[Arrow]) -> Result<Layout, LayoutError> {
         (columns as f64 * CHARACTER + PADDING).clamp(WIDTHS.0, WIDTHS.1).round()
     };
     let (widths, drawn) = (Vec::from_iter(labels.iter().map(width)), drawn(labels.len(), arrows));
-    let upright = layered(&widths, arrows, &drawn, RankDir::TB)?;
-    if upright.scale() > 0.9 {
-        return Ok(upright);
+    let mut best = layered(&widths, arrows, &drawn, STYLES[0])?;
+    for style in &STYLES[1..] {
+        if best.scale() < GOOD_SCALE {
+            let other = layered(&widths, arrows, &drawn, *style)?;
+            best = if other.scale() > best.scale() * 1.05 { other } else { best };
+        }
     }
-    let sideways = layered(&widths, arrows, &drawn, RankDir::LR)?;
-    Ok(if sideways.scale() > upright.scale() * 1.1 { sideways } else { upright })
+    Ok(best)
 }
 
 /// The transitive reduction, which keeps the layers, and the most urgent of the other arrows.
@@ -89,11 +103,10 @@ fn layered(
     widths: &[f64],
     arrows: &[Arrow],
     drawn: &[bool],
-    rankdir: RankDir,
+    Style(rankdir, height, ranksep): Style,
 ) -> Result<Layout, LayoutError> {
     let is_sideways = rankdir == RankDir::LR;
     let mut graph = Graph::new(GraphOptions { multigraph: true, ..GraphOptions::default() });
-    let ranksep = if is_sideways { 72.0 } else { 50.0 };
     graph.set_graph(GraphLabel {
         rankdir,
         nodesep: GAP,
@@ -108,7 +121,7 @@ fn layered(
     };
     let shown = Vec::from_iter(drawn.iter().positions(|is_drawn| *is_drawn));
     for node in shown.iter().flat_map(|it| [arrows[*it].from, arrows[*it].to]).sorted().dedup() {
-        let label = NodeLabel { width: widths[node], height: HEIGHT, ..NodeLabel::default() };
+        let label = NodeLabel { width: widths[node], height, ..NodeLabel::default() };
         graph.set_node(node.to_string(), label);
     }
     for [from, to, name] in shown.iter().copied().map(key) {
@@ -142,10 +155,10 @@ fn layered(
     let columns = columns.min(apart.len()).max(1);
     let left = ((size.0 + GAP - columns as f64 * (cell + GAP)) / 2.0).round();
     let place = |(node, width): (usize, &f64)| match (placed(node), apart.binary_search(&node)) {
-        (Some((x, y)), _) => [x - width / 2.0, y - HEIGHT / 2.0, *width, HEIGHT],
+        (Some((x, y)), _) => [x - width / 2.0, y - height / 2.0, *width, height],
         (None, Ok(index) | Err(index)) => {
             let (column, row) = ((index % columns) as f64, (index / columns) as f64);
-            [left + column * (cell + GAP), size.1 + 2.0 * GAP + row * (HEIGHT + GAP), cell, HEIGHT]
+            [left + column * (cell + GAP), size.1 + 2.0 * GAP + row * (height + GAP), cell, height]
         }
     };
     let boxes = widths.iter().enumerate().map(place).map(|at| at.map(|it| it.round() as i32));
@@ -154,6 +167,6 @@ fn layered(
         boxes: boxes.collect(),
         routes: (0..arrows.len()).map(route).collect(),
         is_sideways,
-        size: (size.0.max(1.0), (size.1 + rows * (HEIGHT + GAP)).max(1.0)),
+        size: (size.0.max(1.0), (size.1 + rows * (height + GAP)).max(1.0)),
     })
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
@@ -10,7 +11,6 @@ use crate::map::escape;
 use crate::map::survey::{Found, Survey, Tally};
 use crate::modules::uses;
 use crate::path;
-use crate::spec;
 use crate::text::{count, inline};
 
 /// The page has the finest [`Detail`] at which its leaves and links are no more than this. So the
@@ -141,14 +141,13 @@ impl<'p> Outline<'p> {
     }
 
     fn ends(&self, survey: &Survey<'p>, import: usize) -> [Leaf<'p>; 2] {
-        let lead = &survey.imports[import].lead;
-        [Place::File(lead.file), lead.place].map(|place| self.leaf(survey, place))
+        survey.imports[import].lead.ends().map(|place| self.leaf(survey, place))
     }
 
     fn fits(&self, survey: &Survey<'p>) -> bool {
         let leaves = survey.files.iter().map(|file| [self.leaf(survey, Place::File(file)); 2]);
         let links = (0..survey.imports.len()).map(|import| self.ends(survey, import));
-        itertools::Itertools::unique(leaves.chain(links)).nth(MAX_ITEMS).is_none()
+        leaves.chain(links).unique().nth(MAX_ITEMS).is_none()
     }
 
     /// Adds a node to the children of `parent`.
@@ -170,7 +169,7 @@ impl<'p> Outline<'p> {
     ) {
         let spec = survey.partition.spec(folder);
         let root = survey.project.root().file_name().unwrap_or_default().to_string_lossy();
-        let name = match spec.filter(|spec| spec.kind == spec::Kind::Concept) {
+        let name = match survey.partition.concept(folder) {
             Some(concept) => &concept.name,
             None if folder.is_empty() => &*root,
             None => path::name(folder),

@@ -1,12 +1,9 @@
 //! The last lines of the text: how much was not judged, and why.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::Result;
 
 use wyx_engine::check::{Coverage, Place, Reason};
 use wyx_engine::text::{count, inline, list};
-
-use crate::commands::Output;
 
 const MAX_NAMED: usize = 4;
 
@@ -19,15 +16,12 @@ const LINES: [&[Reason]; 5] = [
     &[Reason::TestFiles, Reason::MinifiedFiles, Reason::Excluded, Reason::NestedRepositories],
 ];
 
-pub fn write(out: &mut Output, coverage: &Coverage) -> Result<()> {
-    for reasons in LINES {
+pub fn lines(coverage: &Coverage) -> impl Iterator<Item = String> {
+    LINES.into_iter().filter_map(|reasons| {
         let phrases = reasons.iter().filter_map(|reason| phrase(coverage, *reason));
         let line = Vec::from_iter(phrases).join("; ");
-        if !line.is_empty() {
-            writeln!(out, "Not judged: {}.", inline(&line))?;
-        }
-    }
-    Ok(())
+        (!line.is_empty()).then(|| format!("Not judged: {}.", inline(&line)))
+    })
 }
 
 fn phrase(coverage: &Coverage, reason: Reason) -> Option<String> {

@@ -83,6 +83,11 @@ pub fn by_doubt<'u>(imports: &[&'u Unjudged], room: usize) -> Vec<Vec<&'u Unjudg
     groups.map(|group| group.into_iter().map(|(_, entry)| entry).collect()).collect()
 }
 
+/// What stands before the further findings of a group.
+pub fn lead_in(others: &[&Diagnostic]) -> String {
+    format!("The same cure holds for {} more:", others.len())
+}
+
 /// One line for a further finding of the group that starts with `first`.
 pub fn place(finding: &Diagnostic, first: &Diagnostic) -> String {
     let mut parts = vec![format!("{}:{}", finding.file, finding.line)];

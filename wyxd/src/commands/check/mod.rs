@@ -1,6 +1,7 @@
 mod coverage;
 mod github;
 mod groups;
+mod markdown;
 mod sarif;
 mod snippet;
 mod text;
@@ -13,7 +14,7 @@ use anstream::eprintln;
 use anyhow::Result;
 use clap::builder::PossibleValue;
 use clap::{Args, ValueEnum};
-use wyx_engine::check::{self, Report, Scope};
+use wyx_engine::check::{self, Report, Review, Scope};
 use wyx_engine::path;
 use wyx_engine::project::{Project, baseline};
 use wyx_engine::rules::{Severity, Unjudged};
@@ -51,6 +52,7 @@ enum Format {
     Json,
     Sarif,
     Github,
+    Markdown,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -114,6 +116,11 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result<ExitCode> {
         Format::Json => write_json(out, &report)?,
         Format::Sarif => write_json(out, &sarif::log(&report))?,
         Format::Github => github::write(out, &report, threshold, &failing)?,
+        Format::Markdown => {
+            let review =
+                |reference| progress::shown(|it| Review::since(project, reference, &scope, it));
+            markdown::write(out, &report, since.map(review).transpose()?.as_ref(), &failing)?;
+        }
     }
     out.flush()?;
     let fails = report.findings.iter().any(|finding| finding.fails(threshold));

@@ -42,7 +42,7 @@ pub fn write(
     }
     write_unjudged(out, &palette, report, failing)?;
     write_summary(out, report)?;
-    coverage::write(out, &report.coverage)
+    coverage::lines(&report.coverage).try_for_each(|line| writeln!(out, "{line}"))
 }
 
 /// The groups whose first finding is in one file.
@@ -52,7 +52,7 @@ fn render_file(project: &Project, groups: &[Vec<&Diagnostic>], palette: &Palette
     for (first, others) in groups.iter().filter_map(|group| group.split_first()) {
         text += &snippet::render(first, &lines, palette.0);
         if !others.is_empty() {
-            text += &format!("\nThe same cure holds for {} more:", others.len());
+            text += &format!("\n{}", groups::lead_in(others));
         }
         text.extend(others.iter().map(|other| format!("\n  {}", groups::place(other, first))));
         text += "\n\n";
@@ -112,6 +112,10 @@ fn write_summary(out: &mut Output, report: &Report) -> Result<()> {
             "This project has no CONCEPT.md and no rule, so there are no boundaries. `wyx-client audit` shows where to start."
         )?;
     }
+    writeln!(out, "{}", outcome(report))
+}
+
+pub fn outcome(report: &Report) -> String {
     let open = report.findings.iter().filter(|finding| !finding.baselined);
     let by_severity = Severity::ALL.into_iter().filter_map(|severity| {
         let found = open.clone().filter(|finding| finding.severity == severity).count();
@@ -131,5 +135,5 @@ fn write_summary(out: &mut Output, report: &Report) -> Result<()> {
     let (files, rest) =
         (count(report.files, "file"), String::from_iter(baselined.into_iter().chain(unjudged)));
     let boundaries = text::counts(&[(report.concepts.len(), "concept"), (report.rules, "rule")]);
-    writeln!(out, "Checked {files} against {boundaries}: {findings}{rest}.")
+    format!("Checked {files} against {boundaries}: {findings}{rest}.")
 }

@@ -23,18 +23,28 @@ export function curves(scene, edges) {
   const turn = (a, b) => (scene.sideways ? [b, a] : [a, b]);
   /** @type {Map<number, Place>} */
   const places = new Map();
-  for (const { node, at: [x, y, width, height] } of scene.items.values()) {
-    const [[across, along], [breadth, depth]] = [turn(x + width / 2, y + height / 2), turn(width, height)];
+  for (const {
+    node,
+    at: [x, y, width, height],
+  } of scene.items.values()) {
+    const [[across, along], [breadth, depth]] = [
+      turn(x + width / 2, y + height / 2),
+      turn(width, height),
+    ];
     places.set(node, { along, across, depth, breadth });
   }
   const layers = [...places.values()];
   /** @param {number} along */
-  const halfLayer = (along) => Math.max(0, ...layers.map((it) => (Math.abs(it.along - along) < 2 ? it.depth / 2 : 0)));
+  const halfLayer = (along) =>
+    Math.max(0, ...layers.map((it) => (Math.abs(it.along - along) < 2 ? it.depth / 2 : 0)));
 
   const ways = edges.map((edge) => {
     const [from, to] = [edge.from, edge.to].map((node) => /** @type {Place} */ (places.get(node)));
     // Every other point of a route lies in a layer.
-    const stops = (edge.route ?? []).slice(1, -1).filter((_, index) => index % 2 === 1).map(([x, y]) => turn(x, y));
+    const stops = (edge.route ?? [])
+      .slice(1, -1)
+      .filter((_, index) => index % 2 === 1)
+      .map(([x, y]) => turn(x, y));
     const direction = Math.abs(to.along - from.along) < 2 ? 0 : Math.sign(to.along - from.along);
     const start = { place: from, side: direction || 1, across: stops[0]?.[0] ?? to.across };
     const end = { place: to, side: -direction || 1, across: stops.at(-1)?.[0] ?? from.across };
@@ -46,8 +56,13 @@ export function curves(scene, edges) {
   for (const place of layers) {
     for (const side of [-1, 1]) {
       const own = ports.filter((port) => port.place === place && port.side === side);
-      const gap = Math.min((place.breadth - 2 * CORNER) / Math.max(own.length - 1, 1), MAX_PORT_GAP);
-      own.forEach((port, index) => (port.across = place.across + (index - (own.length - 1) / 2) * gap));
+      const gap = Math.min(
+        (place.breadth - 2 * CORNER) / Math.max(own.length - 1, 1),
+        MAX_PORT_GAP,
+      );
+      own.forEach(
+        (port, index) => (port.across = place.across + (index - (own.length - 1) / 2) * gap),
+      );
     }
   }
 
@@ -59,10 +74,16 @@ export function curves(scene, edges) {
     const straights = [[first, out(start, halfLayer(start.place.along))]];
     for (const [across, along] of stops) {
       const half = start.side * halfLayer(along);
-      straights.push([[across, along - half], [across, along + half]]);
+      straights.push([
+        [across, along - half],
+        [across, along + half],
+      ]);
     }
     // The line ends inside its head, or it would blunt the tip.
-    straights.push([out(end, halfLayer(end.place.along) + HEAD), out(end, end.place.depth / 2 + HEAD - 1)]);
+    straights.push([
+      out(end, halfLayer(end.place.along) + HEAD),
+      out(end, end.place.depth / 2 + HEAD - 1),
+    ]);
     const parts = straights.map(([[x, y], last], index) => {
       if (index === 0) return `M${turn(x, y)}L${turn(...last)}`;
       const [x0, y0] = straights[index - 1][1];

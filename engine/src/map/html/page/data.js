@@ -25,7 +25,9 @@ import { byId } from "wyx/dom.js";
 function unpack(id) {
   const text = atob(byId(id).textContent ?? "");
   const bytes = new Uint8Array(text.length).map((_, index) => text.charCodeAt(index));
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
+  return new Response(
+    new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate")),
+  ).json();
 }
 
 /** @type {Atlas} */
@@ -66,7 +68,10 @@ export function opened(node) {
 export const sum = (items, field) => items.reduce((total, item) => total + item[field], 0);
 
 /** @param {Tally[]} items */
-export const tally = (items) => ({ findings: sum(items, "findings"), baselined: sum(items, "baselined") });
+export const tally = (items) => ({
+  findings: sum(items, "findings"),
+  baselined: sum(items, "baselined"),
+});
 
 /**
  * The sums of an edge's links, and the gravest thing that is to be said of it.

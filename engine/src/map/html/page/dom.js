@@ -42,7 +42,12 @@ export const count = (number, noun) => `${digits(number)} ${noun}${number === 1 
 export function badges({ findings, baselined }) {
   /** @type {(kind: string, number: number, title: string) => Child} */
   const badge = (kind, number, title) =>
-    number > 0 && html("span", { class: `badge ${kind}`, title, role: "img", "aria-label": title }, digits(number));
+    number > 0 &&
+    html(
+      "span",
+      { class: `badge ${kind}`, title, role: "img", "aria-label": title },
+      digits(number),
+    );
   return html(
     "span",
     { class: "badges" },

@@ -23,7 +23,10 @@ const MAX_FIT_SCALE = 1.25;
  */
 export function drawGraph(scene, state) {
   const items = [...scene.items.values()];
-  const corners = items.flatMap(({ at: [x, y, width, height] }) => [[x, y], [x + width, y + height]]);
+  const corners = items.flatMap(({ at: [x, y, width, height] }) => [
+    [x, y],
+    [x + width, y + height],
+  ]);
   const points = [...corners, ...scene.edges.flatMap((edge) => edge.route ?? [])];
   const [[left, width], [top, height]] = [0, 1].map((axis) => {
     const values = points.map((point) => point[axis]).sort((a, b) => a - b);
@@ -32,7 +35,12 @@ export function drawGraph(scene, state) {
 
   /** @type {number[]} */
   let picked = [];
-  const lines = svg("svg", { width, height, viewBox: `${left} ${top} ${width} ${height}`, "aria-hidden": "true" });
+  const lines = svg("svg", {
+    width,
+    height,
+    viewBox: `${left} ${top} ${width} ${height}`,
+    "aria-hidden": "true",
+  });
   /**
    * Those with a mark come last, and so lie on top.
    * @param {Edge[]} edges
@@ -41,10 +49,14 @@ export function drawGraph(scene, state) {
     const all = curves(scene, edges);
     const drawn = edges.map((edge, index) => ({ edge, arrow: drawArrow(scene, edge, all[index]) }));
     const isMarked = (/** @type {Edge} */ edge) => Number(weigh(edge).mark !== "plain");
-    lines.append(...drawn.toSorted((a, b) => isMarked(a.edge) - isMarked(b.edge)).map((it) => it.arrow));
+    lines.append(
+      ...drawn.toSorted((a, b) => isMarked(a.edge) - isMarked(b.edge)).map((it) => it.arrow),
+    );
     return drawn;
   };
-  const standing = scene.edges.filter((edge) => edge.route || state.allArrows || state.focus !== undefined);
+  const standing = scene.edges.filter(
+    (edge) => edge.route || state.allArrows || state.focus !== undefined,
+  );
   const arrows = draw(standing);
   let passing = draw([]);
   const boxes = items.map((item) => drawBox(item, left, top));
@@ -75,34 +87,59 @@ export function drawGraph(scene, state) {
     for (const event of ["pointerleave", "blur"]) box.addEventListener(event, () => light(picked));
   });
 
-  const sheet = html("div", { class: "sheet", style: `width: ${width}px; height: ${height}px` }, lines, ...boxes);
+  const sheet = html(
+    "div",
+    { class: "sheet", style: `width: ${width}px; height: ${height}px` },
+    lines,
+    ...boxes,
+  );
   const stage = byId("stage");
   stage.replaceChildren(sheet);
-  const fit = () => Math.min(stage.offsetWidth / (width + 2), stage.offsetHeight / (height + 2), MAX_FIT_SCALE);
+  const fit = () =>
+    Math.min(stage.offsetWidth / (width + 2), stage.offsetHeight / (height + 2), MAX_FIT_SCALE);
   let scale = Math.max(fit(), MIN_FIRST_SCALE);
   sheet.style.zoom = String(scale);
-  stage.scrollTo((stage.scrollWidth - stage.clientWidth) / 2 * Number(!scene.sideways), 0);
+  // A graph that does not fit is shown from where it starts.
+  boxes[
+    items.findIndex((item) => scene.edges.some((edge) => edge.from === item.node))
+  ]?.scrollIntoView({ block: "nearest", inline: "center" });
 
   return {
     /** @param {number[]} ends */
     select(ends) {
       light((picked = ends));
-      items.forEach((item, index) => boxes[index].setAttribute("aria-pressed", String(ends.length === 1 && ends[0] === item.node)));
+      items.forEach((item, index) =>
+        boxes[index].setAttribute(
+          "aria-pressed",
+          String(ends.length === 1 && ends[0] === item.node),
+        ),
+      );
     },
     /** @param {number} [factor] Without it, the whole graph is fitted in. */
     zoom(factor) {
       const before = scale;
       scale = factor ? Math.min(Math.max(scale * factor, 0.1), 3) : fit();
-      const [x, y] = [stage.scrollLeft + stage.clientWidth / 2, stage.scrollTop + stage.clientHeight / 2];
+      const [x, y] = [
+        stage.scrollLeft + stage.clientWidth / 2,
+        stage.scrollTop + stage.clientHeight / 2,
+      ];
       sheet.style.zoom = String(scale);
-      stage.scrollTo((x * scale) / before - stage.clientWidth / 2, (y * scale) / before - stage.clientHeight / 2);
+      stage.scrollTo(
+        (x * scale) / before - stage.clientWidth / 2,
+        (y * scale) / before - stage.clientHeight / 2,
+      );
     },
   };
 }
 
 /** @type {(item: Item, left: number, top: number) => HTMLElement} */
 function drawBox(item, left, top) {
-  const { node, label, files, at: [x, y, width, height] } = item;
+  const {
+    node,
+    label,
+    files,
+    at: [x, y, width, height],
+  } = item;
   const { kind, path, spec } = nodes[node];
   const size = count(files, "file");
   const remark = { folder: size, group: size, file: "", loose: "in this folder" }[kind];
@@ -111,13 +148,13 @@ function drawBox(item, left, top) {
     {
       class: `box ${kind}${spec ? " specified" : ""}${atlas.views[node] ? " opens" : ""}`,
       style: `left: ${x - left}px; top: ${y - top}px; width: ${width}px; height: ${height}px`,
-      title: kind === "group" ? label : path,
+      title: `${kind === "group" ? label : path}\n${size}`,
       "data-node": node,
       click: () => pick(node),
       dblclick: () => open(node),
     },
     html("span", { class: "name" }, label),
-    remark && html("span", { class: "remark" }, remark),
+    height > 40 && remark && html("span", { class: "remark" }, remark),
     badges(item),
   );
 }
@@ -126,7 +163,9 @@ function drawBox(item, left, top) {
 function drawArrow(scene, edge, { path, tip, angle }) {
   const { imports, mark } = weigh(edge);
   const width = Math.min(1.15 + Math.log10(imports) * 0.75, 3);
-  const line = /** @type {SVGPathElement} */ (svg("path", { class: "line", d: path, "stroke-width": width }));
+  const line = /** @type {SVGPathElement} */ (
+    svg("path", { class: "line", d: path, "stroke-width": width })
+  );
   const middle = line.getPointAtLength(line.getTotalLength() / 2);
   return svg(
     "g",
@@ -137,7 +176,11 @@ function drawArrow(scene, edge, { path, tip, angle }) {
     svg("title", {}, describe(scene, edge)),
     svg("path", { class: "reach", d: path }),
     line,
-    svg("path", { class: "head", d: `M0 0l${-HEAD} 3.8v-7.6z`, transform: `translate(${tip}) rotate(${angle})` }),
+    svg("path", {
+      class: "head",
+      d: `M0 0l${-HEAD} 3.8v-7.6z`,
+      transform: `translate(${tip}) rotate(${angle})`,
+    }),
     svg("text", { x: middle.x, y: middle.y }, digits(imports)),
   );
 }

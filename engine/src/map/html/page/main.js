@@ -26,7 +26,9 @@ function draw() {
   if (!shown || isNew) {
     const scene = sceneOf(state);
     stage.replaceChildren(html("p", { class: "empty" }, "There is no code here."));
-    const drawing = scene.items.size ? (state.matrix ? drawMatrix : drawGraph)(scene, state) : undefined;
+    const drawing = scene.items.size
+      ? (state.matrix ? drawMatrix : drawGraph)(scene, state)
+      : undefined;
     shown = { key, scene, drawing };
     drawControls(scene, state);
   }
@@ -48,22 +50,29 @@ function drawControls(scene, { at, focus, matrix, allArrows }) {
   // Folders that hold only each other are one step.
   const stops = way.filter((node) => node === 0 || opened(node) === node);
   const steps = stops.map((node, index) => {
-    const names = way.slice(way.indexOf(stops[index - 1]) + 1, way.indexOf(node) + 1).map((it) => nodes[it].name);
-    return step(names.join("/"), () => (at === "modules" ? go({ focus: undefined, picked: [] }) : open(node)));
+    const names = way
+      .slice(way.indexOf(stops[index - 1]) + 1, way.indexOf(node) + 1)
+      .map((it) => nodes[it].name);
+    return step(names.join("/"), () =>
+      at === "modules" ? go({ focus: undefined, picked: [] }) : open(node),
+    );
   });
   if (focus !== undefined) steps.push(step(`Focus on ${nodes[focus].name}`, () => pick(focus)));
   steps[steps.length - 1].setAttribute("aria-current", "location");
   byId("trail").replaceChildren(...steps);
 
   const pressed = { modules: at === "modules", folders: at !== "modules", graph: !matrix, matrix };
-  for (const [name, is] of Object.entries(pressed)) byId(`show-${name}`).setAttribute("aria-pressed", String(is));
+  for (const [name, is] of Object.entries(pressed))
+    byId(`show-${name}`).setAttribute("aria-pressed", String(is));
   byId("show-modules").toggleAttribute("disabled", !atlas.modules);
   byId("reading").textContent = matrix ? "A row imports a column" : "Imports";
   document.body.classList.toggle("as-matrix", matrix);
   const routed = scene.edges.filter((edge) => edge.route).length;
   const toggle = byId("all-arrows");
   toggle.hidden = matrix || focus !== undefined || routed === scene.edges.length;
-  toggle.textContent = allArrows ? "Show the main arrows only" : `${routed} of ${digits(scene.edges.length)} arrows. Show all`;
+  toggle.textContent = allArrows
+    ? "Show the main arrows only"
+    : `${routed} of ${digits(scene.edges.length)} arrows. Show all`;
 }
 
 /**
@@ -76,7 +85,10 @@ function move(dx, dy) {
   if (!from) return buttons[0]?.focus();
   const distances = buttons.map((button) => {
     const to = button.getBoundingClientRect();
-    const [x, y] = [to.left + to.right - from.left - from.right, to.top + to.bottom - from.top - from.bottom];
+    const [x, y] = [
+      to.left + to.right - from.left - from.right,
+      to.top + to.bottom - from.top - from.bottom,
+    ];
     const [ahead, aside] = [x * dx + y * dy, Math.abs(x * dy + y * dx)];
     // One in the same row or column goes before any other.
     return ahead > 4 ? ahead + aside * 2 + (aside > 4 && current().matrix ? 1e6 : 0) : Infinity;
@@ -87,7 +99,9 @@ function move(dx, dy) {
 
 function toggleTheme() {
   const { style } = document.documentElement;
-  const isDark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  const isDark = style.colorScheme
+    ? style.colorScheme === "dark"
+    : matchMedia("(prefers-color-scheme: dark)").matches;
   style.colorScheme = isDark ? "light" : "dark";
 }
 
@@ -144,9 +158,11 @@ function onKey(event) {
   const key = event.key.toLowerCase();
   const isTaken = event.target === byId("search") || event.ctrlKey || event.metaKey || event.altKey;
   const scrollsPanel = key.startsWith("arrow") && panel.contains(document.activeElement);
-  if (isTaken || scrollsPanel || (key === "escape" && byId("keys").matches(":popover-open"))) return;
+  if (isTaken || scrollsPanel || (key === "escape" && byId("keys").matches(":popover-open")))
+    return;
   const node = nodeAtHand();
-  const action = key === "enter" && node !== undefined && atlas.views[node] ? () => open(node) : keys[key];
+  const action =
+    key === "enter" && node !== undefined && atlas.views[node] ? () => open(node) : keys[key];
   if (!action) return;
   event.preventDefault();
   action();
@@ -155,7 +171,8 @@ function onKey(event) {
 /** Dragging the background scrolls, and a click on it clears the selection. */
 function startDragging() {
   let dragged = 0;
-  const isBackground = (/** @type {Event} */ { target }) => target instanceof Element && !target.closest("button, .arrow");
+  const isBackground = (/** @type {Event} */ { target }) =>
+    target instanceof Element && !target.closest("button, .arrow");
   stage.addEventListener("pointerdown", () => (dragged = 0));
   stage.addEventListener("pointermove", (event) => {
     if (event.buttons !== 1 || event.pointerType !== "mouse") return;

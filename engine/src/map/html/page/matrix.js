@@ -35,13 +35,26 @@ export function drawMatrix(scene) {
   /** @param {Item} item */
   const row = (item) => {
     const { node, label } = item;
-    const attributes = { title: nodes[node].path, "data-node": node, "data-ends": node, click: () => pick(node), dblclick: () => open(node) };
+    const attributes = {
+      title: nodes[node].path,
+      "data-node": node,
+      "data-ends": node,
+      click: () => pick(node),
+      dblclick: () => open(node),
+    };
     const name = html("button", attributes, badges(item), html("span", { class: "name" }, label));
     return html("tr", {}, html("th", { scope: "row" }, name), ...items.map((to) => cell(item, to)));
   };
-  const heads = items.map(({ label }) => html("th", { scope: "col", title: label }, html("span", {}, label)));
+  const heads = items.map(({ label }) =>
+    html("th", { scope: "col", title: label }, html("span", {}, label)),
+  );
   const rows = items.map(row);
-  const table = html("table", { class: "matrix" }, html("thead", {}, html("tr", {}, html("td"), ...heads)), html("tbody", {}, ...rows));
+  const table = html(
+    "table",
+    { class: "matrix" },
+    html("thead", {}, html("tr", {}, html("td"), ...heads)),
+    html("tbody", {}, ...rows),
+  );
   byId("stage").replaceChildren(table);
   byId("stage").scrollTo(0, 0);
 

@@ -18,7 +18,11 @@ const MAX_NAMES = 6;
 export function drawPanel(scene, state) {
   const edge = edgeBetween(scene, state.picked);
   const item = scene.items.get(state.picked[0] ?? state.focus);
-  const parts = edge ? ofEdge(scene, edge) : item ? ofBox(scene, item, state) : ofScene(scene, state);
+  const parts = edge
+    ? ofEdge(scene, edge)
+    : item
+      ? ofBox(scene, item, state)
+      : ofScene(scene, state);
   byId("panel").replaceChildren(html("div", {}, ...parts));
   byId("panel").scrollTo(0, 0);
 }
@@ -32,11 +36,26 @@ function ofScene(scene, { at }) {
   const boxes = at === "modules" ? count(items.length, "module") : "";
   return [
     html("h1", {}, nodes[node].name),
-    ...about(node, [boxes, count(sum(own, "files"), "file"), count(sum(scene.edges.map(weigh), "imports"), "import") + " between the boxes"]),
-    html("p", { class: "hint" }, "Click a box or an arrow for its details. Double-click a folder to open it."),
-    ...scene.cycles.slice(0, MORE_ROWS).map((cycle) => ofCycle(scene, cycle)),
+    ...about(node, [
+      boxes,
+      count(sum(own, "files"), "file"),
+      count(sum(scene.edges.map(weigh), "imports"), "import"),
+    ]),
+    html(
+      "p",
+      { class: "hint" },
+      "Click a box or an arrow for its details. Double-click a folder to open it.",
+    ),
     ...ofFindings(tally(own), (finding) => inside[finding.node], scene),
-    atlas.unjudged > 0 && html("p", { class: "hint" }, `${digits(atlas.unjudged)} of the project's imports or files could not be followed. `, html("code", {}, "wyx-client check"), " lists them."),
+    ...scene.cycles.map((cycle) => ofCycle(scene, cycle)),
+    atlas.unjudged > 0 &&
+      html(
+        "p",
+        { class: "hint" },
+        `${digits(atlas.unjudged)} of the project's imports or files could not be followed. `,
+        html("code", {}, "wyx-client check"),
+        " lists them.",
+      ),
   ];
 }
 
@@ -47,7 +66,11 @@ function ofBox(scene, item, { focus }) {
   const side = (title, own, other) => {
     const edges = scene.edges.filter((edge) => edge[own] === node);
     edges.sort((a, b) => weigh(b).imports - weigh(a).imports);
-    return section(title, edges.length, rows(edges, (edge) => edgeRow(edge, labelOf(scene, edge[other]), weigh(edge).imports), 12));
+    return section(
+      title,
+      edges.length,
+      rows(edges, (edge) => edgeRow(edge, labelOf(scene, edge[other]), weigh(edge).imports), 12),
+    );
   };
   const isShut = !atlas.views[node] && files > 1;
   return [
@@ -59,11 +82,18 @@ function ofBox(scene, item, { focus }) {
       Boolean(atlas.views[node]) && html("button", { click: () => open(node) }, "Open"),
       focus !== node && html("button", { click: () => focusOn(node) }, "Focus"),
     ),
-    isShut && html("p", { class: "hint" }, "Its files have no boxes: they are imported as one package, or the project is too large. A map of one folder has more room."),
+    isShut &&
+      html(
+        "p",
+        { class: "hint" },
+        "Its files have no boxes: they are imported as one package, or the project is too large. A map of one folder has more room.",
+      ),
     side("Imports", "from", "to"),
     side("Imported by", "to", "from"),
-    ...scene.cycles.filter((cycle) => cycle.members.includes(node)).map((cycle) => ofCycle(scene, cycle)),
     ...ofFindings(item, (finding) => members.has(finding.node), scene),
+    ...scene.cycles
+      .filter((cycle) => cycle.members.includes(node))
+      .map((cycle) => ofCycle(scene, cycle)),
   ];
 }
 
@@ -73,19 +103,41 @@ function ofEdge(scene, edge) {
   const list = html("div", { "aria-busy": "true" });
   allImports().then((all) => {
     const imports = edge.links.flatMap((link) => all[link]);
-    const rank = (/** @type {Import} */ it) => (it.findings ? 0 : it.baselined ? 1 : it.cut && edge.cut ? 2 : 3);
-    imports.sort((a, b) => rank(a) - rank(b) || a.file.localeCompare(b.file, "en") || a.line - b.line);
+    const rank = (/** @type {Import} */ it) =>
+      it.findings ? 0 : it.baselined ? 1 : it.cut && edge.cut ? 2 : 3;
+    imports.sort(
+      (a, b) => rank(a) - rank(b) || a.file.localeCompare(b.file, "en") || a.line - b.line,
+    );
     const rest = weight.imports - imports.length;
     const command = html("code", {}, "wyx-client why");
     list.append(rows(imports, (it) => importRow(it, edge), 30));
-    if (rest > 0) list.append(html("p", { class: "hint" }, `The page has no room for ${digits(rest)} more. `, command, " lists them."));
+    if (rest > 0)
+      list.append(
+        html(
+          "p",
+          { class: "hint" },
+          `The page has no room for ${digits(rest)} more. `,
+          command,
+          " lists them.",
+        ),
+      );
     list.removeAttribute("aria-busy");
   });
   /** @param {number} node */
-  const end = (node) => html("button", { class: "link", click: () => (scene.items.has(node) ? pick(node) : focusOn(node)) }, labelOf(scene, node));
+  const end = (node) =>
+    html(
+      "button",
+      { class: "link", click: () => (scene.items.has(node) ? pick(node) : focusOn(node)) },
+      labelOf(scene, node),
+    );
   return [
     html("h1", {}, end(edge.from), html("span", { class: "faint" }, " → "), end(edge.to)),
-    edge.cut > 0 && html("p", { class: "note cut" }, `Removing ${count(edge.cut, "import")} here is part of the way to break a cycle.`),
+    edge.cut > 0 &&
+      html(
+        "p",
+        { class: "note cut" },
+        `Removing ${count(edge.cut, "import")} here is part of the way to break a cycle.`,
+      ),
     ...ofFindings(weight, (finding) => own.has(finding.link ?? -1)),
     section("Imports", weight.imports, list),
   ];
@@ -105,13 +157,22 @@ function about(node, facts) {
 function ofCycle(scene, { members, cuts, fewest }) {
   const names = members.slice(0, MAX_NAMES).map((node) => labelOf(scene, node));
   if (members.length > MAX_NAMES) names.push(`${members.length - MAX_NAMES} more`);
-  const doubt = fewest ? "the fewest that do" : "the fewest that wyx found";
+  const verdict = fewest
+    ? "No fewer than these would part them"
+    : "These are the fewest that wyx found to part them";
   const row = (/** @type {Edge} */ edge) => edgeRow(edge, nameOf(scene, edge), edge.cut);
   return section(
-    "Cycle",
-    members.length,
-    html("p", {}, `${new Intl.ListFormat("en-GB").format(names)} depend on each other. Removing `, html("strong", { class: "cut" }, count(sum(cuts, "cut"), "import")), ` breaks it, ${doubt}:`),
-    rows(cuts.toSorted((a, b) => a.cut - b.cut), row),
+    "Imports that break a cycle",
+    sum(cuts, "cut"),
+    html(
+      "p",
+      {},
+      `${new Intl.ListFormat("en-GB").format(names)} depend on each other. ${verdict}:`,
+    ),
+    rows(
+      cuts.toSorted((a, b) => a.cut - b.cut),
+      row,
+    ),
   );
 }
 
@@ -130,14 +191,25 @@ function ofFindings(totals, isHere, scene) {
       { class: `note ${baselined ? "baselined" : "finding"}` },
       html("summary", {}, html("span", { class: "rule" }, `${rule} · ${severity}`), headline),
       ...help.map((line) => html("p", {}, line)),
-      edge && html("button", { class: "link", click: () => pick(edge.from, edge.to) }, "Show the arrow"),
+      edge &&
+        html("button", { class: "link", click: () => pick(edge.from, edge.to) }, "Show the arrow"),
     );
   };
   return [false, true].map((baselined) => {
-    const listed = atlas.findings.filter((finding) => finding.baselined === baselined && isHere(finding));
+    const listed = atlas.findings.filter(
+      (finding) => finding.baselined === baselined && isHere(finding),
+    );
     const total = baselined ? totals.baselined : totals.findings;
-    const rest = total > listed.length && html("p", { class: "hint" }, `The page has no room for ${digits(total - listed.length)} more. `, html("code", {}, "wyx-client check --all"), " lists them.");
-    return section(baselined ? "In the baseline" : "Findings", total, rows(listed, card), rest);
+    const rest =
+      total > listed.length &&
+      html(
+        "p",
+        { class: "hint" },
+        `The page has no room for ${digits(total - listed.length)} more. `,
+        html("code", {}, "wyx-client check --all"),
+        " lists them.",
+      );
+    return section(baselined ? "In the baseline" : "Findings", total, rows(listed, card, 3), rest);
   });
 }
 
@@ -158,13 +230,25 @@ function importRow({ file, line, target, names, type_only, findings, baselined, 
     "div",
     { class: `import ${mark}` },
     html("div", { class: "place" }, `${file}:${line}`),
-    html("div", { class: "faint" }, type_only && "type ", names.length > 0 && html("span", { class: "names" }, `${names.join(", ")} `), `from ${target}`),
+    html(
+      "div",
+      { class: "faint" },
+      type_only && "type ",
+      names.length > 0 && html("span", { class: "names" }, `${names.join(", ")} `),
+      `from ${target}`,
+    ),
   );
 }
 
 /** @type {(title: string, number: number, ...children: Child[]) => Child} */
 const section = (title, number, ...children) =>
-  number > 0 && html("section", {}, html("h2", {}, title, html("span", { class: "number" }, digits(number))), ...children);
+  number > 0 &&
+  html(
+    "section",
+    {},
+    html("h2", {}, title, html("span", { class: "number" }, digits(number))),
+    ...children,
+  );
 
 /**
  * A list that makes its later rows only on request.

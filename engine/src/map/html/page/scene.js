@@ -20,7 +20,12 @@ const [WIDTH, HEIGHT, ROW, COLUMN] = [230, 50, 62, 380];
 export function sceneOf({ at, focus }) {
   const byModule = at === "modules";
   if (focus !== undefined) return around(focus, byModule);
-  const view = (byModule ? atlas.modules : atlas.views[at]) ?? { boxes: [], edges: [], cycles: [], sideways: false };
+  const view = (byModule ? atlas.modules : atlas.views[at]) ?? {
+    boxes: [],
+    edges: [],
+    cycles: [],
+    sideways: false,
+  };
   return filled(view, (node) => (byModule ? [nodes[node].module] : upwards(node)));
 }
 
@@ -85,7 +90,11 @@ function around(focus, byModule) {
   const view = columns.flatMap((column, index) =>
     column.map((node, row) => {
       const top = (row - Math.min(column.length, 11) / 2) * ROW;
-      return /** @type {Box} */ ({ node, label: labels.get(node) ?? nodes[node].name, at: [index * COLUMN, top, WIDTH, HEIGHT] });
+      return /** @type {Box} */ ({
+        node,
+        label: labels.get(node) ?? nodes[node].name,
+        at: [index * COLUMN, top, WIDTH, HEIGHT],
+      });
     }),
   );
   return filled({ boxes: view, edges, cycles: [], sideways: true }, (node) => [boxes[node]]);
@@ -96,7 +105,9 @@ function around(focus, byModule) {
  * @type {(scene: Scene, ends: number[]) => Edge | undefined}
  */
 export const edgeBetween = (scene, [from, to]) =>
-  [...scene.edges, ...scene.cycles.flatMap((cycle) => cycle.cuts)].find((it) => it.from === from && it.to === to);
+  [...scene.edges, ...scene.cycles.flatMap((cycle) => cycle.cuts)].find(
+    (it) => it.from === from && it.to === to,
+  );
 
 /** @type {(scene: Scene, node: number) => string} */
 export const labelOf = (scene, node) => scene.items.get(node)?.label ?? nodes[node].name;
@@ -105,4 +116,5 @@ export const labelOf = (scene, node) => scene.items.get(node)?.label ?? nodes[no
 export const nameOf = (scene, { from, to }) => `${labelOf(scene, from)} → ${labelOf(scene, to)}`;
 
 /** @type {(scene: Scene, edge: Edge) => string} */
-export const describe = (scene, edge) => `${nameOf(scene, edge)}: ${count(weigh(edge).imports, "import")}`;
+export const describe = (scene, edge) =>
+  `${nameOf(scene, edge)}: ${count(weigh(edge).imports, "import")}`;

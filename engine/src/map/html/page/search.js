@@ -15,7 +15,12 @@ function find(query) {
   const ranked = nodes.flatMap((node, id) => {
     const [name, path] = [node.name.toLowerCase(), node.path.toLowerCase()];
     const isPlace = id > 0 && (node.kind === "folder" || node.kind === "file");
-    if (!isPlace || !words.length || !words.every((word) => name.includes(word) || path.includes(word))) return [];
+    if (
+      !isPlace ||
+      !words.length ||
+      !words.every((word) => name.includes(word) || path.includes(word))
+    )
+      return [];
     const last = words[words.length - 1];
     const fit = [name === last, name.startsWith(last), name.includes(last), true].indexOf(true);
     return [{ id, rank: fit * 2 + Number(node.module !== id), length: path.length }];
@@ -32,12 +37,19 @@ export function startSearch() {
     const options = found.map((node, index) =>
       html(
         "li",
-        { id: `result-${index}`, role: "option", "aria-selected": String(index === active), click: () => choose(node) },
+        {
+          id: `result-${index}`,
+          role: "option",
+          "aria-selected": String(index === active),
+          click: () => choose(node),
+        },
         html("span", { class: "name" }, nodes[node].name),
         html("span", { class: "path" }, nodes[node].path),
       ),
     );
-    list.replaceChildren(...(found.length ? options : [html("li", { class: "faint" }, "Nothing has that name.")]));
+    list.replaceChildren(
+      ...(found.length ? options : [html("li", { class: "faint" }, "Nothing has that name.")]),
+    );
     list.hidden = !input.value.trim();
     input.setAttribute("aria-expanded", String(!list.hidden));
     input.setAttribute("aria-activedescendant", found.length ? `result-${active}` : "");

@@ -18,10 +18,15 @@ const MAX_FIRST_MODULES = 40;
 export function current() {
   const fields = new URLSearchParams(location.hash.slice(1));
   /** @param {string} name */
-  const ids = (name) => fields.getAll(name).map(Number).filter((id) => id in nodes);
+  const ids = (name) =>
+    fields
+      .getAll(name)
+      .map(Number)
+      .filter((id) => id in nodes);
   const [at] = ids("at");
   const modules = atlas.modules?.boxes.length ?? 0;
-  const wantsModules = fields.get("at") === "modules" || (at === undefined && modules <= MAX_FIRST_MODULES);
+  const wantsModules =
+    fields.get("at") === "modules" || (at === undefined && modules <= MAX_FIRST_MODULES);
   return {
     at: modules > 0 && wantsModules ? "modules" : opened(atlas.views[at] ? at : 0),
     focus: ids("focus")[0],
@@ -38,7 +43,12 @@ export function current() {
 export function go(change) {
   const before = current();
   const { at, focus, picked, matrix, allArrows } = { ...before, ...change };
-  const fields = [`at=${at}`, focus !== undefined && `focus=${focus}`, matrix && "matrix", allArrows && "all"];
+  const fields = [
+    `at=${at}`,
+    focus !== undefined && `focus=${focus}`,
+    matrix && "matrix",
+    allArrows && "all",
+  ];
   const hash = `#${[...fields, ...picked.map((id) => `pick=${id}`)].filter(Boolean).join("&")}`;
   if (at === before.at && focus === before.focus) history.replaceState(null, "", hash);
   else history.pushState(null, "", hash);
@@ -64,7 +74,8 @@ export function reveal(node) {
   const staysAmongModules = current().at === "modules" && nodes[node].module === node;
   let box = node;
   // A folder that holds one thing only is passed over, so it has no view to show that in.
-  while (!staysAmongModules && box > 0 && opened(nodes[box].parent) !== nodes[box].parent) box = nodes[box].parent;
+  while (!staysAmongModules && box > 0 && opened(nodes[box].parent) !== nodes[box].parent)
+    box = nodes[box].parent;
   go({ at: staysAmongModules ? "modules" : nodes[box].parent, focus: undefined, picked: [box] });
 }
 

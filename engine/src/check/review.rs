@@ -1,0 +1,165 @@
+//! What a reviewer wants to know of a change besides its new findings.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use itertools::Itertools;
+
+use super::{Difference, Judgement, Report, Scope, base, loosened, since};
+use crate::git::{self, Git};
+use crate::graph::{self, Lead};
+use crate::lang::{self, Place};
+use crate::modules::partition::Partition;
+use crate::modules::uses;
+use crate::path;
+use crate::progress::Progress;
+use crate::project::Project;
+use crate::rules::{Cause, Diagnostic, Finding, Hop};
+use crate::tree::File;
+
+#[derive(Default)]
+pub struct Review {
+    /// The findings of the base that are gone, in the base's words.
+    pub fixed: Vec<Diagnostic>,
+    pub dependencies: Vec<NewDependency>,
+}
+
+/// One module imports another, which it did not at the base.
+pub struct NewDependency {
+    /// Each is a concept's name, or a path.
+    pub from: String,
+    pub to: String,
+    pub imports: Vec<Hop>,
+}
+
+impl Review {
+    /// Of `project` and those nested in it, since the merge base with `reference`.
+    pub fn since(
+        project: &Project,
+        reference: &str,
+        scope: &Scope,
+        progress: &Progress,
+    ) -> Result<Review, git::Error> {
+        let mut review = Review::default();
+        let mut pending = vec![(String::new(), project.clone())];
+        while let Some((folder, project)) = pending.pop() {
+            let Some(scope) = scope.within(&folder) else { continue };
+            let nested = project.nested().projects.iter().rev();
+            pending.extend(nested.map(|it| (path::join(&folder, it), project.open_nested(it))));
+
+            let git = Git::at(project.root());
+            let as_it_was = base::at(&project, &git, &git.merge_base(reference)?)?;
+            let with_own_specs = base::with_settings_of(&project, &as_it_was);
+            let base = base::with_specs_of(&project, &with_own_specs);
+
+            let mut gone = fixed(&project, &base, &with_own_specs, progress);
+            gone.retain(|finding| scope.holds(&finding.file));
+            let findings = gone.iter().map(|it| Diagnostic::of(&base, it)).collect();
+            let mut report = Report { findings, ..Report::default() };
+            report.rebase(&base.tree, &folder);
+            review.fixed.extend(report.findings);
+            review
+                .dependencies
+                .extend(new_dependencies(&project, &base, &folder, &scope, progress));
+        }
+        Ok(review)
+    }
+}
+
+/// Both sides are judged by today's specs and without a baseline, so that to excuse is not to fix.
+fn fixed(
+    project: &Project,
+    base: &Project,
+    with_own_specs: &Project,
+    progress: &Progress,
+) -> Vec<Finding> {
+    let [now, mut then] =
+        [project, base].map(|it| Judgement::without_baseline(it, progress).findings);
+    // Today's specs need not fit the base's code, so only the base's own can have had a fault.
+    then.retain(|finding| !matches!(finding.cause, Cause::InSpec { .. }));
+    then.extend(since::faults_in_specs(with_own_specs));
+    let mut gone = Difference::between((base, &then), (project, &now)).removed;
+    gone.retain(|finding| !is_in_doubt(project, &finding.file, finding.fingerprint));
+    gone
+}
+
+/// Whether the file does not parse, or has the import with this digest and cannot resolve it.
+fn is_in_doubt(project: &Project, path: &str, import: u64) -> bool {
+    let tree = &project.tree;
+    tree.file(path).filter(|file| lang::of(file.path()).is_some()).is_some_and(|file| {
+        let edges = graph::edges(tree, file);
+        lang::imports(tree, file).problem.is_some()
+            || edges.iter().any(|it| it.import.digest() == import && it.doubt(tree).is_some())
+    })
+}
+
+/// The base's code is divided into today's modules, so that a new spec makes no dependency new.
+fn new_dependencies<'p>(
+    project: &'p Project,
+    base: &'p Project,
+    folder: &str,
+    scope: &Scope,
+    progress: &Progress,
+) -> Vec<NewDependency> {
+    let [(files, leads), (old_files, old_leads)] =
+        [project, base].map(|it| graph::leads(it, progress));
+    let (modules, old_modules) = (Partition::of(project), Partition::of(base));
+    let moved = moved_modules((base, &old_modules, &old_files), (project, &modules, &files));
+    let module_today = |place: Place<'p>| {
+        let successor = moved.get(old_modules.module_at(place)).copied();
+        successor.unwrap_or_else(|| modules.module_of(uses::home_of_place(base, place)))
+    };
+    let known: HashSet<_> = old_leads.iter().map(|it| it.ends().map(module_today)).collect();
+
+    let mut new: BTreeMap<[&str; 2], Vec<&Lead<'p>>> = BTreeMap::new();
+    for lead in &leads {
+        let ends @ [from, to] = lead.ends().map(|place| modules.module_at(place));
+        if from != to && !known.contains(&ends) {
+            new.entry(ends).or_default().push(lead);
+        }
+    }
+    // What resolved an import at the base, such as a generated tsconfig, may not be in git.
+    new.retain(|_, leads| {
+        leads.iter().any(|it| scope.holds(it.file.path()))
+            && !leads.iter().all(|it| is_in_doubt(base, it.file.path(), it.import.digest()))
+    });
+    let name = |module: &str| {
+        modules
+            .concept(module)
+            .map_or(path::shown(&path::join(folder, module)).into(), |it| it.name.clone())
+    };
+    let hop = |lead: &Lead<'p>| {
+        let Hop { file, line, target } = lead.into();
+        Hop { file: path::join(folder, &file), line, target: path::join(folder, &target) }
+    };
+    let dependency = |([from, to], leads): ([&str; 2], Vec<&Lead<'p>>)| NewDependency {
+        from: name(from),
+        to: name(to),
+        imports: leads.into_iter().map(hop).collect(),
+    };
+    new.into_iter().map(dependency).collect()
+}
+
+/// A snapshot with its modules and its code.
+type Side<'a, 'p> = (&'p Project, &'a Partition<'p>, &'a [&'p File]);
+
+/// Pairs each module that is gone with a new one of the same concept, or with much the same files.
+fn moved_modules<'p>(before: Side<'_, 'p>, after: Side<'_, 'p>) -> HashMap<&'p str, &'p str> {
+    let only_in = |(_, modules, files): Side<'_, 'p>, other: &[&'p File]| {
+        let mut own =
+            files.iter().copied().into_group_map_by(|it| modules.module_at(Place::File(it)));
+        other.iter().for_each(|file| _ = own.remove(modules.module_at(Place::File(file))));
+        BTreeMap::from_iter(own)
+    };
+    let come = only_in(after, before.2);
+    let successor = |(old, old_files): (&'p str, Vec<&'p File>)| {
+        let likeness =
+            |(new, files): (&&'p str, &Vec<&'p File>)| {
+                let concepts = before.1.concept(old).zip(after.1.concept(new));
+                let is_same = concepts.is_some_and(|(old, new)| old.name == new.name);
+                (is_same || loosened::are_alike((before.0, &old_files), (after.0, files)))
+                    .then_some((is_same, path::name(old) == path::name(new), *new))
+            };
+        Some((old, come.iter().filter_map(likeness).max()?.2))
+    };
+    only_in(before, after.2).into_iter().filter_map(successor).collect()
+}

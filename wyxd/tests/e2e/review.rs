@@ -1,0 +1,142 @@
+//! `check --format markdown`.
+
+use pulldown_cmark::{Event, Options, Parser, Tag};
+
+use crate::assert_has;
+use crate::support::{PAYMENTS, Project, REACH_IN, REFUND};
+
+fn review(project: &Project) -> String {
+    project.run(&["check", "--since", "main", "--format", "markdown"]).stdout
+}
+
+fn headings(markdown: &str) -> Vec<&str> {
+    markdown.lines().filter_map(|line| line.strip_prefix("### ")).collect()
+}
+
+fn with_old_breach() -> Project {
+    let project = Project::example();
+    project.write(REFUND, REACH_IN);
+    project.commit();
+    project
+}
+
+#[test]
+fn it_tells_what_is_new_loosened_and_fixed() {
+    let project = with_old_breach();
+    assert_eq!(headings(&review(&project)), [""; 0]);
+    project.sh("rm src/payments/refund.ts");
+    for name in ["a", "b", "c"] {
+        project.write(&format!("src/inventory/{name}.ts"), REACH_IN);
+    }
+    project.replace(PAYMENTS, "## dependencies\n", "## dependencies\n- Inventory: stock\n");
+    let run = project.run(&["check", "--since", "main", "--format", "markdown"]);
+    assert_eq!(run.code, 1);
+    assert_has!(
+        run.stdout,
+        "- **critical** `reach-in`: `src/inventory/a.ts:1` imports findOrder from `src/orders/repository.ts`, which is internal to Orders",
+        "The same cure holds for 2 more:\n  - `src/inventory/b.ts:1` findOrder\n",
+        "### New dependencies between modules (1)\n\n- `Inventory` → `Orders`\n  - `src/inventory/a.ts:1` imports `src/orders/repository.ts`\n",
+        "### Loosened (1)\n\n- `src/payments/CONCEPT.md:",
+        "now declares Inventory",
+        "### Fixed (1)\n\n- `reach-in`: `src/payments/refund.ts:1` imports findOrder"
+    );
+    let only_payments =
+        project.run(&["check", "src/payments", "--since", "main", "--format", "markdown"]);
+    assert!(!only_payments.stdout.contains("src/inventory/a.ts"), "{}", only_payments.stdout);
+}
+
+#[test]
+fn without_a_base_it_has_all_findings() {
+    let run = with_old_breach().run(&["check", "--format", "markdown"]);
+    assert_eq!((run.code, headings(&run.stdout)), (1, vec!["Findings (1)"]));
+}
+
+#[test]
+fn to_move_excuse_or_break_a_file_fixes_nothing_and_adds_no_dependency() {
+    for script in [
+        "mv src/payments/refund.ts src/payments/undo.ts",
+        "mv src lib; perl -pi -e s,src/,lib/, wyx.toml",
+        "wyx-client baseline",
+        "perl -pi -e 's/- `service.ts`/- `service.ts`\\n- `repository.ts`/' src/orders/CONCEPT.md",
+        "printf 'import {{{' >src/payments/refund.ts",
+        "rm src/reports/PIPELINE.md",
+    ] {
+        let project = with_old_breach();
+        project.sh(script);
+        let review = review(&project);
+        assert!(
+            !review.contains("### Fixed") && !review.contains("### New dep"),
+            "{script}: {review}"
+        );
+    }
+}
+
+#[test]
+fn a_finding_in_the_baseline_can_be_fixed() {
+    let project = with_old_breach();
+    project
+        .sh("wyx-client baseline; git add -A; git commit -qm baseline; rm src/payments/refund.ts");
+    assert_has!(review(&project), "### Fixed (1)");
+}
+
+#[test]
+fn modules_need_no_spec_and_may_be_renamed_or_nested_projects() {
+    let project = Project::new("--- app/wyx.toml\n");
+    for (module, file) in itertools::iproduct!(["cart", "users", "mail"], 0..3) {
+        project.write(&format!("app/src/{module}/{module}{file}.ts"), "export const x = 1;\n");
+    }
+    project.write("app/src/cart/cart0.ts", "import '../users/users0';\n");
+    project.commit();
+    project.sh("cd app/src; mv cart basket; echo \"import '../mail/mail1';\" >>users/users0.ts");
+    let review = review(&project);
+    assert_eq!(headings(&review), ["New dependencies between modules (1)"]);
+    assert_has!(
+        review,
+        "- `app/src/users` → `app/src/mail`\n  - `app/src/users/users0.ts:2` imports `app/src/mail/mail1.ts`"
+    );
+}
+
+#[test]
+fn names_and_reasons_stay_text() {
+    let project = Project::new(concat!(
+        "--- a/CONCEPT.md\n# concept: A @team #1 www.a.b\n## dependencies\nNone\n",
+        "--- b/CONCEPT.md\n# concept: B\n--- b/b.ts\nexport const b = 1;\n",
+        "--- wyx.toml\n[[rule]]\nfrom = \"a\"\ndeny = \"b\"\n",
+        "why = \"\"\"\n# Big\n<img src=x> [link](http://a.b) **bold** ``` @all\n1. one\n---\n\"\"\"\n",
+    ));
+    project.commit();
+    project.write("a/<i>`![x](y)`_z_.ts", "import { b } from '../b/b';\n");
+    let (review, mut code) = (review(&project), String::new());
+    for event in Parser::new_ext(&review, Options::all() - Options::ENABLE_SMART_PUNCTUATION) {
+        match event {
+            Event::Code(text) => code += &text,
+            Event::Text(text) => assert!(
+                !text.contains(['@', '#', '<', '/', '*']) && !text.contains("www."),
+                "{text}"
+            ),
+            Event::Start(
+                Tag::Heading { .. } | Tag::Paragraph | Tag::List(None) | Tag::Item | Tag::Strong,
+            )
+            | Event::End(_)
+            | Event::HardBreak => {}
+            other => panic!("{other:?} in {review}"),
+        }
+    }
+    assert_has!(code, "a/<i>`![x](y)`_z_.ts:1", "@team", "**bold**", "[link](http://a.b");
+}
+
+#[test]
+fn it_fits_into_a_comment_and_counts_what_it_leaves_out() {
+    let project = Project::new("--- wyx.toml\n[[rule]]\nindependent = \"src/*\"\n");
+    project.commit();
+    for module in 0..400 {
+        project.write(
+            &format!("src/module{module}/a.ts"),
+            format!("import '../module{}/a';\n", (module + 1) % 400),
+        );
+        project.write(&format!("src/module{module}/CONCEPT.md"), "");
+    }
+    let review = review(&project);
+    assert!(review.len() < 65_536);
+    assert_has!(review, "### New dependencies between modules (400)", "- And ");
+}
