@@ -9,6 +9,10 @@ export const HEAD = 8;
 
 const MAX_PORT_GAP = 16;
 const CORNER = 11;
+const LANE = 14;
+
+/** With more edges, lanes are shared, or they would lead far out. */
+const MAX_OWN_LANES = 24;
 
 /** @typedef {{path: string, tip: Point, angle: number}} Curve */
 /** @typedef {{along: number, across: number, depth: number, breadth: number}} Place A centre and a size. */
@@ -38,13 +42,37 @@ export function curves(scene, edges) {
   const halfLayer = (along) =>
     Math.max(0, ...layers.map((it) => (Math.abs(it.along - along) < 2 ? it.depth / 2 : 0)));
 
+  /** @type {Place[]} */
+  const lanes = [];
+  /**
+   * For an edge without a route: the nearest straight way past the boxes in the layers between.
+   * @type {(from: Place, to: Place) => Point[]}
+   */
+  const lane = (from, to) => {
+    const [along, depth] = [(from.along + to.along) / 2, Math.abs(to.along - from.along)];
+    const passed = layers.filter((it) => Math.abs(it.along - along) < depth / 2 - 2);
+    if (passed.length === 0) return [];
+    const beside = lanes.filter((it) => Math.abs(it.along - along) < (it.depth + depth) / 2 - 2);
+    const obstacles = [...passed, ...beside];
+    const sides = obstacles.flatMap((it) =>
+      [-1, 1].map((side) => it.across + side * (it.breadth / 2 + LANE)),
+    );
+    const isFree = (/** @type {number} */ across) =>
+      obstacles.every((it) => Math.abs(across - it.across) > it.breadth / 2 + LANE / 2);
+    const detour = (/** @type {number} */ across) =>
+      Math.abs(across - from.across) + Math.abs(across - to.across);
+    const across =
+      [to.across, from.across, ...sides].sort((a, b) => detour(a) - detour(b)).find(isFree) ?? 0;
+    if (edges.length <= MAX_OWN_LANES) lanes.push({ along, across, depth, breadth: 0 });
+    const stops = [...new Set(passed.map((it) => Math.floor(it.along)))];
+    return stops.sort((a, b) => (a - b) * (to.along - from.along)).map((stop) => [across, stop]);
+  };
+
   const ways = edges.map((edge) => {
     const [from, to] = [edge.from, edge.to].map((node) => /** @type {Place} */ (places.get(node)));
     // Every other point of a route lies in a layer.
-    const stops = (edge.route ?? [])
-      .slice(1, -1)
-      .filter((_, index) => index % 2 === 1)
-      .map(([x, y]) => turn(x, y));
+    const inLayers = edge.route?.slice(1, -1).filter((_, index) => index % 2 === 1);
+    const stops = inLayers?.map(([x, y]) => turn(x, y)) ?? lane(from, to);
     const direction = Math.abs(to.along - from.along) < 2 ? 0 : Math.sign(to.along - from.along);
     const start = { place: from, side: direction || 1, across: stops[0]?.[0] ?? to.across };
     const end = { place: to, side: -direction || 1, across: stops.at(-1)?.[0] ?? from.across };

@@ -83,3 +83,6 @@ export function weigh(edge) {
   const mark = findings ? "finding" : baselined ? "baselined" : edge.cut ? "cut" : "plain";
   return { imports: sum(own, "imports"), findings, baselined, mark };
 }
+
+/** @param {number[]} ids */
+export const modulesAmong = (ids) => ids.filter((id) => nodes[id].module === id).length;

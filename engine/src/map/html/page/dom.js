@@ -55,3 +55,10 @@ export function badges({ findings, baselined }) {
     badge("baselined", baselined, `${digits(baselined)} in the baseline`),
   );
 }
+
+/**
+ * The text, with a place to break the line after each `/`.
+ * @param {string} text
+ */
+export const breakable = (text) =>
+  html("span", {}, ...text.split(/(?<=\/)/).flatMap((part) => [part, html("wbr")]));

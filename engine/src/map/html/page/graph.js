@@ -1,7 +1,7 @@
 // A scene as boxes and arrows.
 
 import { HEAD, curves } from "wyx/curves.js";
-import { atlas, nodes, weigh } from "wyx/data.js";
+import { atlas, modulesAmong, nodes, weigh } from "wyx/data.js";
 import { badges, byId, count, digits, html, svg } from "wyx/dom.js";
 import { describe } from "wyx/scene.js";
 import { open, pick } from "wyx/state.js";
@@ -142,7 +142,13 @@ function drawBox(item, left, top) {
   } = item;
   const { kind, path, spec } = nodes[node];
   const size = count(files, "file");
-  const remark = { folder: size, group: size, file: "", loose: "in this folder" }[kind];
+  const modules = modulesAmong([...item.members]);
+  const remark = {
+    folder: size,
+    group: modules > 1 ? count(modules, "module") : size,
+    file: "",
+    loose: "in this folder",
+  }[kind];
   return html(
     "button",
     {

@@ -1,7 +1,7 @@
 // The details: of the whole scene, of a box, or of an edge.
 
-import { allImports, atlas, nodes, sum, tally, upwards, weigh } from "wyx/data.js";
-import { badges, byId, count, digits, html } from "wyx/dom.js";
+import { allImports, atlas, modulesAmong, nodes, sum, tally, upwards, weigh } from "wyx/data.js";
+import { badges, breakable, byId, count, digits, html } from "wyx/dom.js";
 import { edgeBetween, labelOf, nameOf } from "wyx/scene.js";
 import { focusOn, open, pick } from "wyx/state.js";
 
@@ -13,6 +13,7 @@ import { focusOn, open, pick } from "wyx/state.js";
 const FIRST_ROWS = 6;
 const MORE_ROWS = 200;
 const MAX_NAMES = 6;
+const MAX_PATH_CHARS = 40;
 
 /** @type {(scene: Scene, state: State) => void} */
 export function drawPanel(scene, state) {
@@ -29,18 +30,13 @@ export function drawPanel(scene, state) {
 
 /** @type {(scene: Scene, state: State) => Child[]} */
 function ofScene(scene, { at }) {
-  const items = [...scene.items.values()];
   const node = at === "modules" ? 0 : at;
   const inside = nodes.map((_, id) => upwards(id).includes(node));
   const own = nodes.filter((_, id) => inside[id]);
-  const boxes = at === "modules" ? count(items.length, "module") : "";
+  const modules = modulesAmong(inside.flatMap((is, id) => (is ? [id] : [])));
   return [
     html("h1", {}, nodes[node].name),
-    ...about(node, [
-      boxes,
-      count(sum(own, "files"), "file"),
-      count(sum(scene.edges.map(weigh), "imports"), "import"),
-    ]),
+    ...about(node, [modules > 1 ? count(modules, "module") : "", count(sum(own, "files"), "file")]),
     html(
       "p",
       { class: "hint" },
@@ -147,7 +143,11 @@ function ofEdge(scene, edge) {
 function about(node, facts) {
   const { path, spec } = nodes[node];
   return [
-    html("p", { class: "path" }, spec?.path ?? path),
+    html(
+      "p",
+      { class: "path" },
+      path !== nodes[node].name || spec ? breakable(spec?.path ?? path) : "",
+    ),
     spec?.purpose && html("p", {}, spec.purpose),
     html("p", { class: "faint" }, facts.filter(Boolean).join(" · ")),
   ];
@@ -189,8 +189,13 @@ function ofFindings(totals, isHere, scene) {
     return html(
       "details",
       { class: `note ${baselined ? "baselined" : "finding"}` },
-      html("summary", {}, html("span", { class: "rule" }, `${rule} · ${severity}`), headline),
-      ...help.map((line) => html("p", {}, line)),
+      html(
+        "summary",
+        {},
+        html("span", { class: "rule" }, `${rule} · ${severity}`),
+        breakable(headline),
+      ),
+      ...help.map((line) => html("p", {}, breakable(line))),
       edge &&
         html("button", { class: "link", click: () => pick(edge.from, edge.to) }, "Show the arrow"),
     );
@@ -223,19 +228,29 @@ const edgeRow = (edge, label, imports) =>
     html("span", { class: "number", title: count(imports, "import") }, digits(imports)),
   );
 
+/**
+ * A long path is given from the box that it is in.
+ * @type {(path: string, node: number) => string}
+ */
+function shortened(path, node) {
+  const above = nodes[node].path.lastIndexOf("/");
+  const isCut = path.length > MAX_PATH_CHARS && above > 0 && path.startsWith(nodes[node].path);
+  return isCut ? `…${path.slice(above)}` : path;
+}
+
 /** @type {(it: Import, edge: Edge) => HTMLElement} */
 function importRow({ file, line, target, names, type_only, findings, baselined, cut }, edge) {
   const mark = findings ? "finding" : baselined ? "baselined" : cut && edge.cut ? "cut" : "";
   return html(
     "div",
-    { class: `import ${mark}` },
-    html("div", { class: "place" }, `${file}:${line}`),
+    { class: `import ${mark}`, title: `${file}:${line} → ${target}` },
+    html("div", { class: "place" }, breakable(`${shortened(file, edge.from)}:${line}`)),
     html(
       "div",
       { class: "faint" },
       type_only && "type ",
       names.length > 0 && html("span", { class: "names" }, `${names.join(", ")} `),
-      `from ${target}`,
+      breakable(`from ${shortened(target, edge.to)}`),
     ),
   );
 }
