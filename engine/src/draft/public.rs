@@ -48,9 +48,9 @@ pub fn entries(subject: &Subject<'_>) -> Vec<String> {
         }
         _ => None,
     };
-    let line = |rule: &Rule| match remark(rule) {
-        Some(remark) => format!("- `{}` {}", rule.glob(), comment(&remark)),
-        None => format!("- `{}`", rule.glob()),
+    let line = |rule: &Rule| {
+        let remark = remark(rule).map(|it| format!(" {}", comment(&it))).unwrap_or_default();
+        format!("- `{}`{remark}", rule.glob())
     };
     let mut lines = Vec::from_iter(globs::rules(&files).iter().map(line));
     let manifest = path::join(subject.folder, EXPORTS_MANIFEST);

@@ -13,8 +13,11 @@ use crate::lang;
 use crate::policy::{Location, Policy};
 use crate::project::Project;
 use crate::spec::{Kind, Spec};
-use crate::text::count;
+use crate::text::{count, inline};
 use crate::tree::{Dir, SpecsAndLayoutSlot};
+
+/// SessionStart's report has a limit of size.
+const MAX_SHOWN_BYTES: usize = 100;
 
 pub struct Uncovered<'p> {
     pub dir: &'p Dir,
@@ -55,13 +58,16 @@ pub fn lacking_specs<'p>(project: &Project, layout: &Layout<'p>) -> BTreeSet<&'p
 }
 
 /// How much of the code has boundaries. Tests do not count.
-#[derive(Default, Clone, Copy, Serialize)]
+#[derive(Default, Clone, Serialize)]
 pub struct Share {
     pub files: usize,
     /// Those with a spec beside or above them.
     pub covered_files: usize,
     /// Those under no spec and no rule.
     pub unguarded_files: usize,
+    /// The innermost folder that holds most of them.
+    #[serde(skip)]
+    mostly_in: Option<String>,
 }
 
 impl Share {
@@ -73,18 +79,28 @@ impl Share {
         let known = SHARES.get(&project.tree, Mutex::default);
         let key = (project.config.policy.digest, folder.to_string());
         if let Some(share) = known.lock().get(&key) {
-            return *share;
+            return share.clone();
         }
         let mut share = Share::default();
         if let Some(dir) = project.tree.dir(folder) {
             Shape::prepare(&project.tree);
-            share.add(project, dir, is_covered(project, folder));
+            let mut gaps = Vec::new();
+            share.add(project, dir, is_covered(project, folder), &mut gaps);
+            let most = gaps.into_iter().find(|(_, files)| files * 2 > share.unguarded_files);
+            share.mostly_in = most.map(|gap| gap.0.into());
         }
-        known.lock().insert(key, share);
+        known.lock().insert(key, share.clone());
         share
     }
 
-    fn add(&mut self, project: &Project, dir: &Dir, is_covered: bool) {
+    /// `gaps` gets the unguarded files of each folder below `dir`, innermost first.
+    fn add<'d>(
+        &mut self,
+        project: &Project,
+        dir: &'d Dir,
+        is_covered: bool,
+        gaps: &mut Vec<(&'d str, usize)>,
+    ) {
         let (policy, shape) = (&project.config.policy, Shape::of(dir));
         let code = || dir.files().filter(|file| lang::is_code_in(&project.tree, file.path()));
         if is_covered {
@@ -111,12 +127,16 @@ impl Share {
             }
         }
         for child in dir.dirs() {
-            self.add(project, child, is_covered || has_spec(child));
+            let before = self.unguarded_files;
+            self.add(project, child, is_covered || has_spec(child), gaps);
+            gaps.extend(
+                Some((child.path(), self.unguarded_files - before)).filter(|gap| gap.1 > 0),
+            );
         }
     }
 }
 
-/// It is a whole sentence. Neither 0% nor 100% comes from rounding.
+/// It gives whole sentences. Neither 0% nor 100% comes from rounding.
 impl fmt::Display for Share {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Share { files, unguarded_files, .. } = *self;
@@ -126,7 +146,16 @@ impl fmt::Display for Share {
             _ => ((unguarded_files * 100 + files / 2) / files).clamp(1, 99),
         };
         let files = count(files, "source file");
-        write!(f, "{percent}% of the code is under no spec or rule ({unguarded_files} of {files}).")
+        write!(
+            f,
+            "{percent}% of the code is under no spec or rule ({unguarded_files} of {files})."
+        )?;
+        match self.mostly_in.as_ref().filter(|_| (10..100).contains(&percent)) {
+            Some(folder) if folder.len() <= MAX_SHOWN_BYTES => {
+                write!(f, " Most of that is in {}.", inline(folder))
+            }
+            _ => Ok(()),
+        }
     }
 }
 

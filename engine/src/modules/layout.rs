@@ -36,11 +36,11 @@ fn children(dir: &Dir) -> impl Iterator<Item = &Dir> {
     dir.dirs().filter(|it| Shape::of(it).weight > 0 && !is_aside(it) && !shape.has_as_resources(it))
 }
 
-/// `whole` is the number of source files in the package around it.
-fn is_source_root(dir: &Dir, whole: usize) -> bool {
+/// `whole` is the package around it.
+fn is_source_root(dir: &Dir, whole: &Shape) -> bool {
     let shape = Shape::of(dir);
-    let is_large = |percent| shape.holds(percent, whole) || shape.weight >= MANY_FILES;
-    if dir.name() == "src" || shape.parts >= 2 && shape.holds(90, whole) {
+    let is_large = |percent| shape.holds(percent, whole.weight) || shape.weight >= MANY_FILES;
+    if dir.name() == "src" || shape.parts >= 2 && shape.holds(90, whole.weight) {
         true
     } else if shape.is_package && roles::is_among_libraries(dir) {
         shape.parts >= MANY_MODULES && is_large(30)
@@ -50,12 +50,14 @@ fn is_source_root(dir: &Dir, whole: usize) -> bool {
         // With much code of its own, `plugins` or `features` is the name of a module.
         let most = if shape.is_go { MIN_MODULE_FILES } else { MANY_OWN_FILES };
         let is_holder = roles::is_holder(dir) && shape.own < most;
-        shape.parts >= 2 && is_holder || shape.parts >= MANY_MODULES && is_large(50)
+        // A front end with its own manifest does not make the server beside it any smaller.
+        let is_main = is_large(50) || shape.outside_packages * 2 > whole.outside_packages;
+        shape.parts >= 2 && is_holder || shape.parts >= MANY_MODULES && is_main
     }
 }
 
 /// Whether it has next to no code of its own, and its subfolders stand by themselves.
-fn only_groups(dir: &Dir, whole: usize) -> bool {
+fn only_groups(dir: &Dir, whole: &Shape) -> bool {
     let shape = Shape::of(dir);
     if shape.is_package || shape.own >= MIN_MODULE_FILES {
         return false;
@@ -65,7 +67,7 @@ fn only_groups(dir: &Dir, whole: usize) -> bool {
     let is_layered = count(|it| roles::is_layer(it) || it.name() == "src") * 2 > all.len();
     let full = count(|it| Shape::of(it).weight >= MIN_MODULE_FILES);
     let is_on_the_way = all.len() == 1 && shape.own == 0;
-    let enough = if shape.holds(50, whole) { 2 } else { 4 };
+    let enough = if shape.holds(50, whole.weight) { 2 } else { 4 };
     !shape.is_more_than_support
         || count(|it| Shape::of(it).has_packages) * 2 >= all.len().max(1)
         || !is_layered && (is_on_the_way || full >= enough && full * 2 > all.len())
@@ -75,18 +77,18 @@ impl<'t> Layout<'t> {
     pub fn of(tree: &'t Tree) -> Layout<'t> {
         let mut layout = Layout::default();
         Shape::prepare(tree);
-        layout.add_below(tree.top(), Shape::of(tree.top()).weight);
+        layout.add_below(tree.top(), Shape::of(tree.top()));
         layout
     }
 
     /// Adds the outermost modules below `parent`, which is in none.
-    fn add_below(&mut self, parent: &'t Dir, whole: usize) {
+    fn add_below(&mut self, parent: &'t Dir, whole: &Shape) {
         let around = Shape::of(parent);
         // A folder in `components` is a widget and its style, sooner than a feature.
         let has_features = around.parts >= 2 && parent.name() != "components";
         for dir in children(parent) {
             let shape = Shape::of(dir);
-            let within = if shape.is_package { shape.weight } else { whole };
+            let within = if shape.is_package { shape } else { whole };
             if shape.is_support && !shape.is_package {
                 self.add_packages_below(dir, whole, |_| true);
             } else if is_source_root(dir, whole) || only_groups(dir, whole) {
@@ -104,14 +106,14 @@ impl<'t> Layout<'t> {
         }
     }
 
-    fn add_packages_below(&mut self, parent: &'t Dir, whole: usize, counts: fn(&Dir) -> bool) {
+    fn add_packages_below(&mut self, parent: &'t Dir, whole: &Shape, counts: fn(&Dir) -> bool) {
         for dir in children(parent).filter(|dir| Shape::of(dir).has_packages) {
             let shape = Shape::of(dir);
             if !shape.is_package || !counts(dir) {
                 self.add_packages_below(dir, whole, counts);
             } else if is_source_root(dir, whole) {
                 self.source_roots.push(dir.path());
-                self.add_below(dir, shape.weight);
+                self.add_below(dir, shape);
             } else {
                 self.add_module(dir);
             }

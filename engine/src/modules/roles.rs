@@ -3,9 +3,9 @@
 use crate::tree::Dir;
 
 /// Nothing in these is the project's own running code, at any depth.
-const ASIDE: &str = "__generated__ __tests__ _vendor 3rdparty bower_components buildSrc cypress \
-    dist docs e2e examples fixtures generated migrations mocks project_template spec stubs test \
-    tests third-party third_party thirdparty vendor vendored";
+const ASIDE: &str = "__generated__ __tests__ _vendor 3rdparty alembic bower_components buildSrc \
+    cypress dist docs e2e examples fixtures generated migrations mocks project_template spec \
+    stubs test tests testutil testutils third-party third_party thirdparty vendor vendored";
 
 /// These support modules. Only a package with a manifest is a module there.
 const SUPPORT: &str =

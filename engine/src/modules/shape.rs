@@ -31,10 +31,12 @@ pub(super) struct Shape {
     pub own: usize,
     /// The same in and below it, without resources and what is [aside](roles::is_aside).
     pub weight: usize,
+    /// The part of `weight` that is in no package below it.
+    pub outside_packages: usize,
     /// The part of `weight` that a browser could load.
     scripts: usize,
-    /// The part of `weight` that is SQL.
-    queries: usize,
+    /// The part of `weight` that resources have too: SQL and `__init__.py`.
+    inert: usize,
     /// Files of any kind in and below it.
     files: usize,
     /// The modules that it would have if it were a source root.
@@ -88,7 +90,7 @@ impl Shape {
         let is_in_script_source =
             !shape.is_package && !dir.path().is_empty() && shape.scripts * 2 > shape.weight;
         for (child, below) in doubtful {
-            let is_code = (below.weight - below.queries) * 4 >= below.files
+            let is_code = (below.weight - below.inert) * 4 >= below.files
                 && (below.scripts * 2 <= below.weight || is_in_script_source)
                 && !below.has_packages
                 && !(child.name() == "resources" && path::name(path::parent(dir.path())) == "src");
@@ -131,7 +133,8 @@ impl Shape {
                 "js" | "mjs" | "cjs" | "jsx" | "ts" | "tsx" | "vue" | "svelte" => {
                     shape.scripts += 1
                 }
-                "sql" => shape.queries += 1,
+                "sql" => shape.inert += 1,
+                "py" if file.name() == "__init__.py" => shape.inert += 1,
                 "go" => shape.is_go = true,
                 _ => {}
             }
@@ -140,6 +143,7 @@ impl Shape {
         Shape {
             code: shape.own_code,
             weight: shape.own,
+            outside_packages: shape.own,
             is_more_than_support: shape.own > 0,
             ..shape
         }
@@ -147,8 +151,9 @@ impl Shape {
 
     fn add(&mut self, below: &Shape) {
         self.weight += below.weight;
+        self.outside_packages += if below.is_package { 0 } else { below.outside_packages };
         self.scripts += below.scripts;
-        self.queries += below.queries;
+        self.inert += below.inert;
         self.is_more_than_support |= below.is_more_than_support && !below.is_support;
         self.has_packages |= below.has_packages;
     }

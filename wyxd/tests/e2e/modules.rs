@@ -46,6 +46,11 @@ fn modules_are_found_in_the_usual_layouts() {
             "api/orders api/users web/src/cart web/src/help web/src/search",
         ),
         (
+            "web/package.json web/40.ts shop/3.py shop/a/2.py shop/b/2.py shop/c/2.py shop/d/2.py
+             shop/e/2.py",
+            "shop/a shop/b shop/c shop/d shop/e web",
+        ),
+        (
             "apps/shop/9.ts packages/utils/package.json packages/utils/src/1.ts packages/ui/package.json
              packages/ui/src/menu/3.ts packages/ui/src/list/3.ts packages/ui/src/form/3.ts",
             "apps/shop packages/ui packages/utils",
@@ -66,7 +71,10 @@ fn resources_templates_and_vendored_code_are_no_modules() {
     let cases = [
         ("src/main/java/shop/pay/3.java src/main/resources/db/3.sql", "src/main/java/shop/pay"),
         ("src/main/java/shop/pay/3.java src/main/resources/static/9.js", "src/main/java/shop/pay"),
-        ("pay/3.py static/js/5.js templates/3.py templates/20.html", "pay"),
+        (
+            "pay/3.py assets/__init__.py assets/a/__init__.py static/js/5.js templates/3.py templates/20.html",
+            "pay",
+        ),
         ("pay/3.py vendor/lib/5.py third_party/5.py {{name}}/5.py project_template/5.py", "pay"),
         ("package.json src/pay/3.ts public/5.js hack/5.sh", "src/pay"),
         ("src/pay/3.ts src/templates/vue/package.json src/templates/vue/5.ts", "src/pay"),
@@ -99,7 +107,9 @@ fn audit_map_and_session_start_agree() {
             share
         );
     };
-    says("79% of the code is under no spec or rule (15 of 19 source files).");
+    says(
+        "79% of the code is under no spec or rule (15 of 19 source files). Most of that is in src/cart.",
+    );
     project.write("wyx.toml", "[[rule]]\nfrom = '**'\ndeny = 'pkg:axios'");
     says("79% of the code");
     project.write("wyx.toml", "[[rule]]\nfrom = ['src/utils', 'src/main.ts']\ndeny = 'src/cart'");
