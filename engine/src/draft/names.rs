@@ -21,9 +21,8 @@ pub struct Names<'a> {
 
 impl<'a> Names<'a> {
     pub fn of(project: &'a Project, drafted: &BTreeSet<&'a str>) -> Names<'a> {
-        project.catalog();
-        let with_code = project.tree.top().walk(|dir| layout::has_code(dir)).map(|dir| dir.path());
         let concepts = project.catalog().of_kind(Kind::Concept);
+        let with_code = layout::folders_with_code(&project.tree);
         let all = BTreeSet::from_iter(with_code.chain(drafted.iter().copied()));
         let mut folders: HashMap<String, Vec<&str>> = HashMap::new();
         for &folder in &all {

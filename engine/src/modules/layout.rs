@@ -25,9 +25,10 @@ pub struct Layout<'t> {
     pub source_roots: Vec<&'t str>,
 }
 
-/// Whether there is source in or below `dir`, tests aside.
-pub fn has_code(dir: &Dir) -> bool {
-    Shape::of(dir).code > 0
+/// The folders with source in or below them, tests aside.
+pub fn folders_with_code(tree: &Tree) -> impl Iterator<Item = &str> {
+    Shape::prepare(tree);
+    tree.top().walk(|dir| Shape::of(dir).code > 0).map(Dir::path)
 }
 
 /// The subfolders that may be modules, or hold some.
