@@ -139,7 +139,8 @@ pub type ImportRef = (String, u64);
 pub fn stray_imports(project: &Project, file: &File) -> Vec<ImportRef> {
     let strays = |edge: &Edge<'_>| match edge.target {
         Target::Project { .. } => false,
-        Target::Outside => edge.package().is_none() || edge.doubt(&project.tree).is_some(),
+        // A listed dependency may be a package of the workspace around the project.
+        Target::Outside => !edge.is_standard(),
         Target::Unknown(_) => !edge.import.is_computed,
     };
     let edges = graph::production_edges(&project.tree, file).into_iter().filter(strays);

@@ -116,6 +116,24 @@ fn hooks_see_an_import_into_another_project() {
 }
 
 #[test]
+fn hooks_see_such_an_import_through_a_listed_dependency() {
+    let project = Project::example();
+    project.sh("mkdir shop; mv src ARCHITECTURE.md shop; cp wyx.toml shop");
+    project.add(concat!(
+        "--- package.json\n{\"workspaces\": [\"admin\", \"shop\"]}\n",
+        "--- shop/package.json\n{\"name\": \"shop\"}\n",
+        "--- admin/package.json\n{\"dependencies\": {\"shop\": \"1\", \"zod\": \"3\"}}\n",
+        "--- admin/wyx.toml\n--- admin/reports/CONCEPT.md\n## dependencies\n- Orders",
+    ));
+    project.commit();
+    let agent = Agent::on(&project);
+    assert!(!is_told(&agent.write("admin/reports/a.ts", "import { z } from 'zod';").1));
+    let import = "import { saveOrder } from 'shop/src/orders/repository';";
+    let finding = "admin/reports/b.ts:1 imports saveOrder from shop/src/orders/repository.ts";
+    assert_has!(agent.write("admin/reports/b.ts", import).1.context(), finding);
+}
+
+#[test]
 fn a_new_call_on_an_old_breach_in_java_is_new() {
     let project = Project::new(
         "--- shop/pay/CONCEPT.md\n## public files\nNone
