@@ -201,7 +201,7 @@ fn config_mistake(project: &Project) -> Option<Unjudged> {
 }
 
 impl Projects {
-    fn within(outer: &Project) -> Projects {
+    pub(super) fn within(outer: &Project) -> Projects {
         let (mut found, mut pending) = (BTreeMap::new(), vec![(String::new(), outer.clone())]);
         while let Some((folder, project)) = pending.pop() {
             for inner in &project.nested().projects {
@@ -213,7 +213,7 @@ impl Projects {
     }
 
     /// The outer project as it would be if the others had no `wyx.toml`.
-    fn as_one(&self) -> Project {
+    pub(super) fn as_one(&self) -> Project {
         self.0[""].overlaid(&self.without_markers())
     }
 

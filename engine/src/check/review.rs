@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use itertools::Itertools;
 
-use super::{Difference, Judgement, Report, Scope, base, loosened, since};
+use super::{Difference, Judgement, Projects, Report, Scope, base, loosened, since};
 use crate::git::{self, Git};
 use crate::graph::{self, Lead};
 use crate::lang::{self, Place};
@@ -39,30 +39,32 @@ impl Review {
         scope: &Scope,
         progress: &Progress,
     ) -> Result<Review, git::Error> {
-        let mut review = Review::default();
-        let mut pending = vec![(String::new(), project.clone())];
-        while let Some((folder, project)) = pending.pop() {
-            let Some(scope) = scope.within(&folder) else { continue };
-            let nested = project.nested().projects.iter().rev();
-            pending.extend(nested.map(|it| (path::join(&folder, it), project.open_nested(it))));
-
-            let git = Git::at(project.root());
-            let as_it_was = base::at(&project, &git, &git.merge_base(reference)?)?;
-            let with_own_specs = base::with_settings_of(&project, &as_it_was);
-            let base = base::with_specs_of(&project, &with_own_specs);
-
-            let mut gone = fixed(&project, &base, &with_own_specs, progress);
+        let (projects, mut review) = (Projects::within(project), Review::default());
+        for (folder, project) in &projects.0 {
+            let Some(scope) = scope.within(folder) else { continue };
+            let (with_own_specs, base) = bases(project, reference)?;
+            let mut gone = fixed(project, &base, &with_own_specs, progress);
             gone.retain(|finding| scope.holds(&finding.file));
             let findings = gone.iter().map(|it| Diagnostic::of(&base, it)).collect();
             let mut report = Report { findings, ..Report::default() };
-            report.rebase(&base.tree, &folder);
+            report.rebase(&base.tree, folder);
             review.fixed.extend(report.findings);
-            review
-                .dependencies
-                .extend(new_dependencies(&project, &base, &folder, &scope, progress));
         }
+        // A module of one project may import one of another.
+        let whole = projects.as_one();
+        let (_, base) = bases(&whole, reference)?;
+        review.dependencies = new_dependencies(&whole, &base, scope, progress);
         Ok(review)
     }
+}
+
+/// The merge base under today's settings: with its own specs, and with today's.
+fn bases(project: &Project, reference: &str) -> Result<(Project, Project), git::Error> {
+    let git = Git::at(project.root());
+    let as_it_was = base::at(project, &git, &git.merge_base(reference)?)?;
+    let with_own_specs = base::with_settings_of(project, &as_it_was);
+    let with_todays = base::with_specs_of(project, &with_own_specs);
+    Ok((with_own_specs, with_todays))
 }
 
 /// Both sides are judged by today's specs and without a baseline, so that to excuse is not to fix.
@@ -96,7 +98,6 @@ fn is_in_doubt(project: &Project, path: &str, import: u64) -> bool {
 fn new_dependencies<'p>(
     project: &'p Project,
     base: &'p Project,
-    folder: &str,
     scope: &Scope,
     progress: &Progress,
 ) -> Vec<NewDependency> {
@@ -122,19 +123,10 @@ fn new_dependencies<'p>(
         leads.iter().any(|it| scope.holds(it.file.path()))
             && !leads.iter().all(|it| is_in_doubt(base, it.file.path(), it.import.digest()))
     });
-    let name = |module: &str| {
-        modules
-            .concept(module)
-            .map_or(path::shown(&path::join(folder, module)).into(), |it| it.name.clone())
-    };
-    let hop = |lead: &Lead<'p>| {
-        let Hop { file, line, target } = lead.into();
-        Hop { file: path::join(folder, &file), line, target: path::join(folder, &target) }
-    };
     let dependency = |([from, to], leads): ([&str; 2], Vec<&Lead<'p>>)| NewDependency {
-        from: name(from),
-        to: name(to),
-        imports: leads.into_iter().map(hop).collect(),
+        from: modules.name(from).into(),
+        to: modules.name(to).into(),
+        imports: leads.into_iter().map(Hop::from).collect(),
     };
     new.into_iter().map(dependency).collect()
 }

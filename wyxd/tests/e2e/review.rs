@@ -97,6 +97,19 @@ fn modules_need_no_spec_and_may_be_renamed_or_nested_projects() {
 }
 
 #[test]
+fn a_dependency_between_two_projects_is_new_too() {
+    let project = Project::new(concat!(
+        "--- a/wyx.toml\n--- a/CONCEPT.md\n# concept: A\n--- a/a.ts\n",
+        "--- b/wyx.toml\n--- b/CONCEPT.md\n# concept: B\n--- b/b.ts\n",
+    ));
+    project.commit();
+    project.write("a/a.ts", "import '../b/b';\n");
+    assert_has!(review(&project), "- `A` → `B`\n  - `a/a.ts:1` imports `b/b.ts`");
+    project.sh("git commit -qam import");
+    assert_eq!(headings(&review(&project)), [""; 0]);
+}
+
+#[test]
 fn names_and_reasons_stay_text() {
     let project = Project::new(concat!(
         "--- a/CONCEPT.md\n# concept: A @team #1 www.a.b\n## dependencies\nNone\n",
