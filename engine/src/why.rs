@@ -50,7 +50,11 @@ impl<'p> Side<'p> {
     pub fn at(project: &'p Project, path: &str) -> Result<Side<'p>, String> {
         let name = path::shown(path);
         let files: Vec<&File> = match project.tree.dir(path) {
-            Some(dir) => dir.files_below().chain(project.head_of(path)).collect(),
+            Some(dir) => {
+                // This lists the folders on all cores.
+                dir.specs_below();
+                dir.files_below().chain(project.head_of(path)).collect()
+            }
             None => project.tree.file(path).into_iter().collect(),
         };
         if files.is_empty() {

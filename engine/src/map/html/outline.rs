@@ -20,6 +20,10 @@ const MAX_ITEMS: usize = 40_000;
 /// Beside subfolders, more files than this share one box.
 const MAX_LOOSE_FILES: usize = 6;
 
+/// A view with no more boxes than this says little, so it shows the folders in them instead.
+const SPARSE_BOXES: usize = 3;
+const MAX_LIFTED_FOLDERS: usize = 10;
+
 const MAX_PURPOSE_CHARS: usize = 400;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -172,7 +176,11 @@ impl<'p> Outline<'p> {
         let name = match survey.partition.concept(folder) {
             Some(concept) => &concept.name,
             None if folder.is_empty() => &*root,
-            None => path::name(folder),
+            None => self
+                .nodes
+                .get(parent)
+                .and_then(|it| path::inside(folder, it.path))
+                .unwrap_or(folder),
         };
         let id = self.add(Kind::Folder, name, folder, parent);
         self.folders.insert(folder, id);
@@ -186,6 +194,7 @@ impl<'p> Outline<'p> {
         });
 
         let Contents { folders, leaves } = contents.remove(folder).unwrap_or_default();
+        let folders = lifted(survey, folders, leaves.len().min(1), contents);
         folders.iter().for_each(|inner| self.add_folder(survey, inner, id, contents));
         let mut holder = id;
         if !folders.is_empty() && (leaves.len() > MAX_LOOSE_FILES || leaves.contains_key(&None)) {
@@ -227,4 +236,26 @@ impl<'p> Outline<'p> {
     pub fn upwards(&self, node: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(node), |node| (*node > 0).then(|| self.nodes[*node].parent))
     }
+}
+
+/// `folders`, where some that only hold other folders give way to those: `apps` becomes `apps/client`
+/// and `apps/server`. `others` is the number of boxes beside them.
+fn lifted<'p>(
+    survey: &Survey<'p>,
+    folders: BTreeSet<&'p str>,
+    others: usize,
+    contents: &BTreeMap<&str, Contents<'p>>,
+) -> BTreeSet<&'p str> {
+    let is_sparse = (2..=SPARSE_BOXES).contains(&(folders.len() + others));
+    let most = if is_sparse { MAX_LIFTED_FOLDERS } else { 1 };
+    let inner = |folder: &str| {
+        let only_holds = |it: &&Contents<'p>| it.leaves.is_empty() && it.folders.len() <= most;
+        let is_module = survey.modules.binary_search(&folder).is_ok();
+        contents.get(folder).filter(only_holds).filter(|_| !is_module).map(|it| it.folders.clone())
+    };
+    if folders.iter().all(|folder| inner(folder).is_none()) {
+        return folders;
+    }
+    let folders = folders.into_iter().flat_map(|folder| inner(folder).unwrap_or([folder].into()));
+    lifted(survey, folders.collect(), others, contents)
 }

@@ -14,11 +14,15 @@ use crate::graph::{self, Weight};
 use crate::map::Error;
 use crate::map::survey::{Network, Survey, Tally, Tie};
 use crate::path;
+use crate::text::inline;
 
 /// A folder that holds more is divided into groups.
 const MAX_BOXES: usize = 48;
-const BOXES_PER_GROUP: usize = 24;
+const BOXES_PER_GROUP: usize = 16;
 const MAX_GROUPS: usize = 8;
+
+/// A group is named by so much of its first member's name, and of its last one's.
+const MAX_GROUP_CHARS: usize = 13;
 
 /// With more modules there is no view of them all.
 const MAX_MODULES: usize = 150;
@@ -122,21 +126,19 @@ fn of_modules(
     network: &Network,
 ) -> Result<View, Error> {
     let node = |module: usize| outline.folders[survey.modules[module]];
-    let name = |module: usize| &outline.nodes[node(module)].name;
     let all = Vec::from_iter(0..survey.modules.len());
-    let uses = all.iter().counts_by(|module| name(*module));
-    // Namesakes are told apart by the nearest folder in which their paths differ.
+    let name = |module: usize| {
+        let (node, folder) = (&outline.nodes[node(module)], survey.modules[module]);
+        if survey.partition.concept(folder).is_some() { &node.name } else { path::name(&node.name) }
+    };
+    // Namesakes are told apart by the nearest folder above that only the one has.
     let label = |module: usize| {
-        let others = all
-            .iter()
-            .filter(|it| uses[name(module)] > 1 && **it != module && name(**it) == name(module));
+        let namesakes = all.iter().filter(|it| **it != module && name(**it) == name(module));
+        let taken = Vec::from_iter(namesakes.flat_map(|it| path::parts(survey.modules[*it])));
         let mut above = path::parts(path::parent(survey.modules[module])).rev();
-        let is_own =
-            |part: &&str| others.clone().all(|it| !path::parts(survey.modules[*it]).contains(part));
-        let nearest = above.clone().find(is_own).or(above.next());
-        match nearest.filter(|_| uses[name(module)] > 1) {
-            Some(folder) => format!("{} ({})", name(module), crate::text::inline(folder)),
-            None => name(module).clone(),
+        match above.clone().find(|part| !taken.contains(part)).or(above.next()) {
+            Some(folder) if !taken.is_empty() => format!("{} ({})", name(module), inline(folder)),
+            _ => name(module).into(),
         }
     };
     let boxes = in_layers(&all, network).into_iter().map(|it| (node(it), label(it))).collect();
@@ -177,8 +179,8 @@ fn arrange(outline: &mut Outline<'_>, holder: usize, members: &[usize]) -> Vec<u
     }
     let groups = members.len().div_ceil(BOXES_PER_GROUP).min(MAX_GROUPS);
     for members in members.chunks(members.len().div_ceil(groups)) {
-        let [first, last] = [0, members.len() - 1].map(|it| &outline.nodes[members[it]].name);
-        let name = format!("{first} … {last}");
+        let ends = [0, members.len() - 1].map(|it| outline.nodes[members[it]].name.chars());
+        let name = ends.map(|name| String::from_iter(name.take(MAX_GROUP_CHARS))).join(" … ");
         let group = outline.add(Kind::Group, &name, outline.nodes[holder].path, holder);
         holders.extend(arrange(outline, group, members));
     }

@@ -1,6 +1,16 @@
 // The details: of the whole scene, of a box, or of an edge.
 
-import { allImports, atlas, modulesAmong, nodes, sum, tally, upwards, weigh } from "wyx/data.js";
+import {
+  allImports,
+  atlas,
+  links,
+  modulesAmong,
+  nodes,
+  sum,
+  tally,
+  upwards,
+  weigh,
+} from "wyx/data.js";
 import { badges, breakable, byId, count, digits, html } from "wyx/dom.js";
 import { edgeBetween, labelOf, nameOf } from "wyx/scene.js";
 import { focusOn, open, pick } from "wyx/state.js";
@@ -37,17 +47,13 @@ function ofScene(scene, { at }) {
   return [
     html("h1", {}, nodes[node].name),
     ...about(node, [modules > 1 ? count(modules, "module") : "", count(sum(own, "files"), "file")]),
-    html(
-      "p",
-      { class: "hint" },
-      "Click a box or an arrow for its details. Double-click a folder to open it.",
-    ),
+    hint("Click a box or an arrow for its details. Double-click a folder to open it."),
+    [...scene.items.keys()].some((it) => nodes[it].kind === "group") &&
+      hint("There is too much here for one view, so it is in groups, from the top layer down."),
     ...ofFindings(tally(own), (finding) => inside[finding.node], scene),
     ...scene.cycles.map((cycle) => ofCycle(scene, cycle)),
     atlas.unjudged > 0 &&
-      html(
-        "p",
-        { class: "hint" },
+      hint(
         `${digits(atlas.unjudged)} of the project's imports or files could not be followed. `,
         html("code", {}, "wyx-client check"),
         " lists them.",
@@ -68,6 +74,11 @@ function ofBox(scene, item, { focus }) {
       rows(edges, (edge) => edgeRow(edge, labelOf(scene, edge[other]), weigh(edge).imports), 12),
     );
   };
+  const shown = new Set([...scene.items.values()].flatMap((it) => [...it.members]));
+  const beyond = links.filter(
+    ({ from, to }) =>
+      (members.has(from) && !shown.has(to)) || (members.has(to) && !shown.has(from)),
+  );
   const isShut = !atlas.views[node] && files > 1;
   return [
     html("h1", {}, item.label),
@@ -79,13 +90,15 @@ function ofBox(scene, item, { focus }) {
       focus !== node && html("button", { click: () => focusOn(node) }, "Focus"),
     ),
     isShut &&
-      html(
-        "p",
-        { class: "hint" },
+      hint(
         "Its files have no boxes: they are imported as one package, or the project is too large. A map of one folder has more room.",
       ),
     side("Imports", "from", "to"),
     side("Imported by", "to", "from"),
+    beyond.length > 0 &&
+      hint(
+        `Focus also shows the ${count(sum(beyond, "imports"), "import")} from or to code outside this view.`,
+      ),
     ...ofFindings(item, (finding) => members.has(finding.node), scene),
     ...scene.cycles
       .filter((cycle) => cycle.members.includes(node))
@@ -108,15 +121,7 @@ function ofEdge(scene, edge) {
     const command = html("code", {}, "wyx-client why");
     list.append(rows(imports, (it) => importRow(it, edge), 30));
     if (rest > 0)
-      list.append(
-        html(
-          "p",
-          { class: "hint" },
-          `The page has no room for ${digits(rest)} more. `,
-          command,
-          " lists them.",
-        ),
-      );
+      list.append(hint(`The page has no room for ${digits(rest)} more. `, command, " lists them."));
     list.removeAttribute("aria-busy");
   });
   /** @param {number} node */
@@ -141,13 +146,10 @@ function ofEdge(scene, edge) {
 
 /** @type {(node: number, facts: string[]) => Child[]} */
 function about(node, facts) {
-  const { path, spec } = nodes[node];
+  const { name, path, spec } = nodes[node];
+  const place = spec?.path ?? path;
   return [
-    html(
-      "p",
-      { class: "path" },
-      path !== nodes[node].name || spec ? breakable(spec?.path ?? path) : "",
-    ),
+    html("p", { class: "path" }, place !== "" && place !== name && breakable(place)),
     spec?.purpose && html("p", {}, spec.purpose),
     html("p", { class: "faint" }, facts.filter(Boolean).join(" · ")),
   ];
@@ -193,7 +195,7 @@ function ofFindings(totals, isHere, scene) {
         "summary",
         {},
         html("span", { class: "rule" }, `${rule} · ${severity}`),
-        breakable(headline),
+        breakable(headline.replaceAll(" -> ", " → ")),
       ),
       ...help.map((line) => html("p", {}, breakable(line))),
       edge &&
@@ -207,9 +209,7 @@ function ofFindings(totals, isHere, scene) {
     const total = baselined ? totals.baselined : totals.findings;
     const rest =
       total > listed.length &&
-      html(
-        "p",
-        { class: "hint" },
+      hint(
         `The page has no room for ${digits(total - listed.length)} more. `,
         html("code", {}, "wyx-client check --all"),
         " lists them.",
@@ -254,6 +254,9 @@ function importRow({ file, line, target, names, type_only, findings, baselined, 
     ),
   );
 }
+
+/** @param {Child[]} children */
+const hint = (...children) => html("p", { class: "hint" }, ...children);
 
 /** @type {(title: string, number: number, ...children: Child[]) => Child} */
 const section = (title, number, ...children) =>

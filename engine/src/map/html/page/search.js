@@ -21,7 +21,7 @@ function find(query) {
       !words.every((word) => name.includes(word) || path.includes(word))
     )
       return [];
-    const last = words[words.length - 1];
+    const last = words[words.length - 1].split("/").findLast(Boolean) ?? "";
     const fit = [name === last, name.startsWith(last), name.includes(last), true].indexOf(true);
     return [{ id, rank: fit * 2 + Number(node.module !== id), length: path.length }];
   });
