@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use crate::path;
 use crate::project::Project;
 use crate::spec::{Ruling, Spec};
 
@@ -34,12 +35,14 @@ pub fn permission<'a>(project: &'a Project, path: &str, concept: &Spec) -> Optio
         declaration()
     } else if owner.surrounds(concept) {
         Some(Permission::Inside)
+    } else if !concept.is_shared && owner.dependencies.is_some()
+        || inherited_ban(project, owner, concept).is_some()
+    {
+        declaration()
     } else if concept.is_shared {
         Some(Permission::Shared)
-    } else if owner.dependencies.is_none() {
-        Some(Permission::NoSection)
     } else {
-        declaration()
+        Some(Permission::NoSection)
     }
 }
 
@@ -52,11 +55,22 @@ pub struct Ban<'a> {
 
 /// What forbids the file at `path` to use `concept`, where it has no [`permission`].
 pub fn ban<'a>(project: &'a Project, path: &str, concept: &Spec) -> Option<Ban<'a>> {
-    let mut specs = project.declaring_specs(path).filter(|spec| !spec.bans.is_empty());
-    specs.find_map(|by| match project.catalog().ruling(&by.path, concept)? {
+    let own = project.declaring_specs(path).find_map(|by| ban_by(project, by, concept));
+    own.or_else(|| inherited_ban(project, project.owner(path)?, concept))
+}
+
+/// The ban of a concept around `owner`. One on a part of that concept does not bind its other parts.
+fn inherited_ban<'a>(project: &'a Project, owner: &Spec, concept: &Spec) -> Option<Ban<'a>> {
+    let around = |spec: &Spec| project.owner_of_folder(path::upwards(spec.folder()).nth(1)?);
+    let outer = std::iter::successors(around(owner), |it| around(it));
+    outer.take_while(|it| !it.surrounds(concept)).find_map(|by| ban_by(project, by, concept))
+}
+
+fn ban_by<'a>(project: &'a Project, by: &'a Spec, concept: &Spec) -> Option<Ban<'a>> {
+    match (!by.bans.is_empty()).then(|| project.catalog().ruling(&by.path, concept))?? {
         Ruling::Banned(on) => Some(Ban { by, on }),
         Ruling::Declared(_) => None,
-    })
+    }
 }
 
 /// The text follows the word "because".

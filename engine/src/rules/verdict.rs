@@ -1,11 +1,13 @@
 //! Judging one file.
 
+use rustc_hash::FxHashSet;
+
 use super::code::{self, FileContext};
-use super::{Finding, Unjudged, ban, owns, permission, project as project_rules, specs};
+use super::{Cause, Finding, Unjudged, ban, owns, permission, project as project_rules, specs};
 use crate::graph::{self, Crossing, Edge, Link};
 use crate::lang;
 use crate::path;
-use crate::project::Project;
+use crate::project::{Project, config};
 use crate::spec::{Kind, Spec};
 use crate::tree::{File, Tree, unrecorded};
 
@@ -133,7 +135,18 @@ pub fn judge_code<'a>(project: &'a Project, file: &'a File) -> Verdict<'a> {
     };
     let edges = if project.config.policy.covers_tests { graph::edges(tree, file) } else { edges };
     project_rules::judge_imports(project, file, &edges, &mut verdict);
+    drop_undeclared_where_banned(&mut verdict.findings);
     verdict
+}
+
+/// To declare the concept would be no cure where a spec bans its path.
+fn drop_undeclared_where_banned(findings: &mut Vec<Finding>) {
+    let place = |it: &Finding| (it.span.line, it.target.clone());
+    let is_ban = |it: &&Finding| it.origin.as_ref().is_some_and(|it| it.file != config::FILE_NAME);
+    let banned = FxHashSet::from_iter(findings.iter().filter(is_ban).map(place));
+    findings.retain(|it| {
+        banned.is_empty() || it.cause != Cause::Undeclared || !banned.contains(&place(it))
+    });
 }
 
 /// The crossings of [`judge_code`], for a caller that needs no findings.

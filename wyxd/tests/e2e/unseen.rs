@@ -155,6 +155,11 @@ fn a_new_call_on_an_old_breach_in_java_is_new() {
     assert_has!(agent.stop().notice(), finding);
     assert_has!(project.run(&["check", "--since", "HEAD"]).stdout, "Vault.new and Vault.wipe");
     assert_eq!(project.check()["findings"][0]["names"], json!(["Vault"]));
+
+    project.write(path, cart("Vault.get().open();"));
+    project.commit();
+    project.write(path, cart("Vault.get().open(); Vault.get(1).wipe();"));
+    assert_has!(project.run(&["check", "--since", "HEAD"]).stdout, "imports Vault.get().wipe from");
 }
 
 #[test]

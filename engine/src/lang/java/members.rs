@@ -31,5 +31,11 @@ pub fn used(text: &str) -> Vec<String> {
         let kind = types.get(object).copied().or(is_capitalised(object).then_some(object))?;
         Some([kind, ".", tokens.text(at + 2)].concat())
     };
-    tokens.all().filter_map(member).sorted().dedup().collect()
+    // A static method often gives an instance, as in `Vault.get().wipe()`.
+    let chained = |at: usize| {
+        let is_static_call = is_capitalised(tokens.word(at)?) && tokens.kind(at + 3) == b'(';
+        let (first, dot) = (member(at).filter(|_| is_static_call)?, tokens.after(at + 3));
+        Some([&first, "().", tokens.word(dot + 1).filter(|_| tokens.kind(dot) == b'.')?].concat())
+    };
+    tokens.all().flat_map(|at| [member(at), chained(at)]).flatten().sorted().dedup().collect()
 }

@@ -75,15 +75,20 @@ pub fn finding<'a>(project: &'a Project, crossing: &Crossing<'a>) -> Option<Find
     let importer = unrecorded(|| tree.file(file))?;
     let members_of = |name: &&str| unrecorded(|| lang::members_used(tree, importer, name));
     let members = Vec::from_iter(names.iter().unique().flat_map(members_of).cloned());
-    let is_wiring = || {
-        rule == REACH_IN
-            && only_wires(tree, importer, &members)
-            && rules::ban(project, file, to).is_none()
+    let is_wiring = rule == REACH_IN
+        && only_wires(tree, importer, &members)
+        && rules::ban(project, file, to).is_none();
+    // Wiring may reach in, but it needs the dependency as much as an import of a public file does.
+    let (rule, severity, cause) = if is_wiring && is_undeclared {
+        (UNDECLARED_DEPENDENCY, Severity::High, Cause::Undeclared)
+    } else {
+        (rule, severity, cause)
     };
     let excuse = if crossing.is_type_only(tree) {
         Some(Excuse::TypesOnly)
     } else {
-        coupling::excuse_of(project, crossing).or_else(|| is_wiring().then_some(Excuse::Wiring))
+        coupling::excuse_of(project, crossing)
+            .or((is_wiring && !is_undeclared).then_some(Excuse::Wiring))
     };
     let finding = Finding {
         members,

@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::pattern::{self, QUOTES};
-use super::sql;
+use super::{schema, sql};
 use crate::text::is_word;
 
 const DECLARING_WORDS: [&str; 6] = ["const", "let", "mut", "var", "val", "for"];
@@ -49,7 +49,7 @@ impl<'a> Context<'a> {
         Context { before: &text[start..word.start], after: &text[word.end..] }
     }
 
-    /// As a variable, a field or a parameter.
+    /// As a variable, a field, a parameter or a function.
     pub fn declares(self) -> bool {
         let line = self.before.rsplit('\n').next().unwrap_or_default();
         let is_assigned =
@@ -60,7 +60,9 @@ impl<'a> Context<'a> {
             && line.split([' ', '\t', '(']).any(|word| FUNCTION_WORDS.contains(&word));
         let is_after_keyword = DECLARING_WORDS.contains(&self.word_before())
             && [" = ", ":", " :=", " in ", " of "].iter().any(|next| self.after.starts_with(next));
-        is_assigned || is_parameter || is_after_keyword
+        let is_function =
+            FUNCTION_WORDS.contains(&self.word_before()) && self.after.starts_with('(');
+        is_assigned || is_parameter || is_after_keyword || is_function
     }
 
     /// Quoted, a member of something else, or a table in SQL: no variable is written so.
@@ -101,15 +103,39 @@ impl<'a> Context<'a> {
     /// As in `db.orders`, `knex("orders")` and `collection("orders")`.
     pub fn is_asked_of_database(self) -> bool {
         let (word, gap) = self.word_and_gap_before();
-        let is_database = DATABASE_NAMES.contains(&word);
+        DATABASE_NAMES.contains(&word) && pattern::takes_member(gap)
+            || self.is_first_argument(gap) && self.follows_table_function()
+    }
+
+    /// As in `knex(OrderLines)` and `repos.order_lines`. A plain word there may be any variable.
+    pub fn is_used_as_table(self) -> bool {
+        let (word, gap) = self.word_and_gap_before();
+        let object = word.to_ascii_lowercase();
+        let object = [&object, object.trim_end_matches('s')];
+        let holds_tables =
+            SCHEMA_NAMES.iter().chain(&schema::STORAGE_WORDS).any(|it| object.contains(it));
+        holds_tables && pattern::takes_member(gap)
+            || gap == "(" && self.after.starts_with([')', ',']) && self.follows_table_function()
+    }
+
+    fn follows_table_function(self) -> bool {
+        let (word, gap) = self.word_and_gap_before();
         // `Buffer.from` and `String::from` take any text.
         let receiver = self.before[..self.before.len() - gap.len()].strip_suffix(".from");
         let is_builder = receiver.is_some_and(|it| {
             !it[it.trim_end_matches(is_word).len()..].starts_with(char::is_uppercase)
         });
-        is_database && pattern::takes_member(gap)
-            || self.is_first_argument(gap)
-                && (is_database || is_builder || TABLE_FUNCTIONS.contains(&word))
+        is_builder || DATABASE_NAMES.contains(&word) || TABLE_FUNCTIONS.contains(&word)
+    }
+
+    /// As in `package orders`.
+    pub fn names_own_package(self) -> bool {
+        self.before.rsplit('\n').next() == Some("package ")
+    }
+
+    /// As in `orders.New`.
+    pub fn is_qualifier(self) -> bool {
+        self.after.starts_with('.') && !self.is_no_variable()
     }
 
     /// As in `render("orders")`: a page is often named after its table.

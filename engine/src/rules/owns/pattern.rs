@@ -3,6 +3,8 @@
 
 use std::ops::Range;
 
+use heck::ToSnakeCase;
+
 use super::sql;
 use crate::text::{self, is_word};
 
@@ -45,6 +47,11 @@ impl Pattern {
     /// Whether it is a single word, quoted or not.
     pub fn is_one_word(&self) -> bool {
         self.string.trim_matches(QUOTES).chars().all(is_word)
+    }
+
+    /// Whether it joins several words, as `order_lines` and `OrderLines` do.
+    pub fn is_compound(&self) -> bool {
+        self.string.to_snake_case().contains('_')
     }
 
     /// Whether it starts like `FROM orders`.

@@ -24,7 +24,7 @@ const FILE_WORDS: [&str; 8] =
     ["seed", "seeds", "seeder", "migration", "migrations", "migrate", "fixture", "fixtures"];
 
 /// A file or folder with one of these words in its name holds queries.
-const STORAGE_WORDS: [&str; 8] =
+pub const STORAGE_WORDS: [&str; 8] =
     ["repo", "repos", "repository", "repositories", "dao", "daos", "queries", "persistence"];
 
 /// What the frameworks make a migration or a seeder say, wherever it is kept.

@@ -30,7 +30,7 @@ impl Search<'_> {
         if user.is_none() {
             hits.retain(|hit| self.is_certain_use(hit) && !self.is_owners_repository(hit));
         }
-        hits.retain(|hit| !self.context(hit).names_template());
+        hits.retain(|hit| !self.context(hit).names_template() && !self.names_go_package(hit));
         if hits.is_empty() || schema::is_setup(path, user.map(Spec::folder), text) {
             return Vec::new();
         }
@@ -82,6 +82,15 @@ impl Search<'_> {
             && !sql::is_in_statement(self.text, hit.bytes.end)
     }
 
+    /// A package is often named after its table, and Go code writes that name before each member.
+    fn names_go_package(&self, hit: &Hit) -> bool {
+        let (context, string) = (self.context(hit), &hit.owned.pattern.string);
+        let is_imported =
+            || self.imports.list.iter().any(|it| path::name(it.specifier()) == string);
+        path::extension(self.path) == "go"
+            && (context.names_own_package() || context.is_qualifier() && is_imported())
+    }
+
     fn is_sql_file(&self) -> bool {
         path::extension(self.path) == "sql"
     }
@@ -102,7 +111,10 @@ impl Search<'_> {
             pattern.words().next().is_some_and(|keyword| !keyword.contains(char::is_lowercase))
         } else {
             // `db.orders = …` registers a model.
-            !context.is_assigned() && (!pattern.is_one_word() || context.is_asked_of_database())
+            !context.is_assigned()
+                && (!pattern.is_one_word()
+                    || context.is_asked_of_database()
+                    || pattern.is_compound() && context.is_used_as_table())
         }
     }
 
