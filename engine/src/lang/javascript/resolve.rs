@@ -315,7 +315,10 @@ impl Project {
     ) -> Option<Outcome> {
         match self.packages.home(&scope.packages, name) {
             Home::At(package) => {
-                let exported = self.exported(&package, subpath, scope.tsconfig.as_deref(), form);
+                // TypeScript may turn an `import` into a `require`.
+                let exported = [form, REQUIRE].into_iter().find_map(|form| {
+                    self.exported(&package, subpath, scope.tsconfig.as_deref(), form)
+                });
                 let unbuilt = Outcome::Unknown(&"its package has no such file, or is not built");
                 self.found(exported.or_else(|| self.within(&package, subpath))).or(Some(unbuilt))
             }
