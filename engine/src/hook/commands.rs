@@ -1,7 +1,7 @@
 //! Before and after a tool that may write anywhere.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use super::activity::{self, Intent, Text};
 use super::memory::{Before, Call};
@@ -37,12 +37,13 @@ impl Responder<'_, '_> {
         let call = self.session.as_mut().and_then(|session| session.end_call(&self.event.call));
         let creation = call.is_none().then(|| self.creation_of_worktree()).flatten();
         if let Some((call, shared)) = call.as_ref().or(creation.as_ref()).zip(self.shared) {
-            self.judge_changes(call, shared);
+            self.judge_changes(call, shared, |_| true);
         }
         let was_briefed = call.is_some() && self.event.host.hears_before_tools;
         if self.project.config.enabled && self.session.is_some() && !was_briefed {
             self.brief_ahead(&mentions::files_of_command(self.project, command));
         }
+        call.into_iter().for_each(|call| self.await_late_writes(call));
     }
 
     /// No hook reaches a worktree ahead of the call that creates it. So if a new worktree first hears
@@ -60,10 +61,16 @@ impl Responder<'_, '_> {
         let tick = shared.activity.lock().begin(0, intent, &start, Default::default());
         let (id, agent) = Default::default();
         let before = Before::Command { git: Some(mark), is_preserved: true };
-        Some(Call { id, agent, tick, project: start, before })
+        Some(Call { id, agent, tick, began: SystemTime::now(), project: start, before })
     }
 
-    fn judge_changes(&mut self, call: &Call, shared: &Shared) {
+    /// Judges what has changed since `call` began, in the files that it may have written.
+    pub(super) fn judge_changes(
+        &mut self,
+        call: &Call,
+        shared: &Shared,
+        may_have_written: impl Fn(&str) -> bool,
+    ) {
         let (after, Before::Command { git, is_preserved }) = (&**self.project, &call.before) else {
             return shared.activity.lock().abandon(call.tick);
         };
@@ -80,7 +87,9 @@ impl Responder<'_, '_> {
         let changed =
             paths.filter(|path| super::is_read(path)).map(|it| (it, activity::text_of(after, it)));
         let mut changed: Vec<(&str, Text)> = changed.collect();
-        let others = shared.activity.lock().others(call.tick, &changed);
+        let mut others = shared.activity.lock().others(call.tick, &changed);
+        let unrelated = changed.iter().filter(|(path, _)| !may_have_written(path));
+        others.files.extend(unrelated.map(|(path, _)| path.to_string()));
         changed.retain(|(path, _)| !others.files.iter().any(|theirs| theirs == path));
         let with_theirs =
             (!others.files.is_empty()).then(|| before.overlaid(&files_of(after, &others.files)));

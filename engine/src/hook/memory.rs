@@ -2,12 +2,14 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
 use super::activity::Tick;
 use super::approval::Approvals;
 use super::edits::Originals;
+use super::late::Lingering;
 use super::reflog::GitMark;
 use crate::check::Overlap;
 use crate::project::Project;
@@ -43,6 +45,8 @@ pub struct Session {
     /// Least recently active first.
     conversations: VecDeque<(String, Conversation)>,
     calls: VecDeque<Call>,
+    /// The commands that have ended, and whose events may still come.
+    pub(super) lingering: VecDeque<Lingering>,
     tasks: VecDeque<String>,
     /// The findings that went away when a command stashed them.
     stashed: Vec<Finding>,
@@ -69,6 +73,7 @@ pub(super) struct Call {
     pub id: String,
     pub agent: String,
     pub tick: Tick,
+    pub began: SystemTime,
     /// The snapshot in which it began.
     pub project: Arc<Project>,
     pub before: Before,
@@ -118,6 +123,10 @@ impl Session {
 
     pub(super) fn begin_call(&mut self, call: Call) {
         push_bounded(&mut self.calls, call, MAX_CALLS);
+    }
+
+    pub(super) fn linger(&mut self, command: Lingering) {
+        push_bounded(&mut self.lingering, command, MAX_CALLS);
     }
 
     pub(super) fn end_call(&mut self, id: &str) -> Option<Call> {

@@ -7,6 +7,7 @@ mod commands;
 mod edits;
 mod event;
 mod guard;
+mod late;
 mod ledger;
 mod memory;
 mod mentions;
@@ -21,6 +22,8 @@ mod wording;
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::SystemTime;
 
 use itertools::Itertools;
 use parking_lot::Mutex;
@@ -32,7 +35,7 @@ pub use event::{
 };
 pub use memory::{Counts, Session};
 pub use mentions::{files_in_script, paths_in_script, some_file_in};
-pub use screen::{has_specs, is_near_specs, names_spec_or_config};
+pub use screen::{has_specs, is_near_specs, named_paths, names_spec_or_config};
 
 use crate::check::Index;
 use crate::project::{Project, SETTINGS};
@@ -49,6 +52,8 @@ const MAX_MODULES_AHEAD: usize = 3;
 #[derive(Default)]
 pub struct Shared {
     pub index: Arc<Index>,
+    /// Whether a snapshot can lack a write whose event is late.
+    pub may_lag: AtomicBool,
     activity: Mutex<Activity>,
     ledger: Mutex<ledger::Ledger>,
     reflogs: reflog::Reflogs,
@@ -70,6 +75,7 @@ pub fn respond(
     session: Option<&mut Session>,
 ) -> Answer {
     let mut responder = Responder { project, event, shared, session, answer: Answer::default() };
+    responder.judge_late_writes();
     match &event.action {
         // These may have just switched wyx off, which the user is still told.
         Action::AfterEdit(edits) => responder.after_edits(edits),
@@ -130,7 +136,7 @@ impl Responder<'_, '_> {
         let tick = activity.begin(conversation, intent, self.project, writes);
         drop(activity);
         let (id, agent, project) = (call.clone(), agent.clone(), self.project.clone());
-        session.begin_call(Call { id, agent, tick, project, before });
+        session.begin_call(Call { id, agent, tick, began: SystemTime::now(), project, before });
     }
 
     fn start(&mut self, start: Start) {

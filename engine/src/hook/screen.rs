@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use wyx_platform::WithSlashes;
+use wyx_platform::{WithSlashes, respelt};
 
 use super::{Action, mentions};
 use crate::lang;
@@ -44,6 +44,13 @@ pub fn is_near_specs(project: &Project, action: &Action<'_>) -> bool {
         let mut specs = Kind::ALL.iter().map(|kind| folder.join(kind.file_name()));
         specs.any(|spec| spec.symlink_metadata().is_ok() && is_listed(&spec))
     })
+}
+
+/// The project paths of the files and folders that the action names, as their folders list them.
+pub fn named_paths(project: &Project, action: &Action<'_>) -> Vec<String> {
+    let (root, files) = (project.root(), named_files(action));
+    let inside = files.iter().filter_map(|file| ProjectPath::below(root, &respelt(file, root)));
+    inside.map(String::from).collect()
 }
 
 fn named_files(action: &Action<'_>) -> Vec<PathBuf> {

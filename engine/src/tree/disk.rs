@@ -27,7 +27,7 @@ pub trait Observer: Send + Sync {
 }
 
 /// Longer than the kernel's clock for file times takes to advance.
-pub(super) const CLOCK_TICK: Duration = Duration::from_millis(20);
+pub const CLOCK_TICK: Duration = Duration::from_millis(20);
 
 /// One name in a folder.
 pub(super) struct Name {

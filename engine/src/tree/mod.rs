@@ -40,7 +40,7 @@ use std::sync::{Arc, OnceLock};
 
 pub use changes::{Changes, FileChange};
 pub use dir::Dir;
-pub use disk::Observer;
+pub use disk::{CLOCK_TICK, Observer};
 pub use file::{File, text_digest};
 pub use filter::{GITIGNORE, IgnoreRules};
 pub use foreign::Foreign;

@@ -38,7 +38,8 @@ impl Stamp {
             Err(error) => return Stamp::Missing(error.kind()),
         };
         let age = (UNIX_EPOCH + changed).elapsed().unwrap_or_else(|ahead| ahead.duration());
-        if age < clock_tick {
+        // HFS+ and FAT keep whole seconds, or every second one.
+        if age < clock_tick || changed.subsec_nanos() == 0 && age < Duration::from_secs(2) {
             return Stamp::Unreliable;
         }
         Stamp::File { inode: id.1, size, changed }

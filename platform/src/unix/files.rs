@@ -1,6 +1,7 @@
 //! Opening files, and what the system knows of them.
 
-use std::fs::{self, DirEntry, File, Metadata, OpenOptions};
+use std::ffi::OsString;
+use std::fs::{self, File, Metadata, OpenOptions};
 use std::io;
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, fchown};
 use std::path::Path;
@@ -40,9 +41,10 @@ impl Stat {
         path.metadata().map(stat)
     }
 
-    /// A link is not followed. Compare it only with another that came from a listing.
-    pub fn of_entry(entry: &DirEntry) -> io::Result<Stat> {
-        entry.metadata().map(stat)
+    /// Each name in the folder. Links are not followed.
+    pub fn of_entries(folder: &Path) -> io::Result<Vec<(OsString, Stat)>> {
+        let entries = folder.read_dir()?.flatten();
+        Ok(entries.filter_map(|it| Some((it.file_name(), stat(it.metadata().ok()?)))).collect())
     }
 }
 

@@ -1,16 +1,20 @@
 //! Opening files, and what the system knows of them.
 
-use std::fs::{DirEntry, File, Metadata, OpenOptions};
+use std::ffi::OsString;
+use std::fs::{File, Metadata, OpenOptions};
 use std::io;
-use std::os::windows::fs::{MetadataExt, OpenOptionsExt};
+use std::os::windows::ffi::OsStringExt;
+use std::os::windows::fs::OpenOptionsExt;
 use std::os::windows::io::AsRawHandle;
 use std::path::{Component, Path, Prefix};
 use std::time::Duration;
 
+use windows_sys::Win32::Foundation::ERROR_NO_MORE_FILES;
 use windows_sys::Win32::Storage::FileSystem::{
-    BY_HANDLE_FILE_INFORMATION, FILE_ATTRIBUTE_DIRECTORY, FILE_ATTRIBUTE_READONLY, FILE_BASIC_INFO,
-    FILE_FLAG_BACKUP_SEMANTICS, FILE_FLAG_OPEN_REPARSE_POINT, FILE_READ_ATTRIBUTES, FileBasicInfo,
-    GetFileInformationByHandle, GetFileInformationByHandleEx,
+    BY_HANDLE_FILE_INFORMATION, FILE_ATTRIBUTE_DIRECTORY, FILE_ATTRIBUTE_READONLY,
+    FILE_ATTRIBUTE_REPARSE_POINT, FILE_BASIC_INFO, FILE_FLAG_BACKUP_SEMANTICS,
+    FILE_FLAG_OPEN_REPARSE_POINT, FILE_ID_BOTH_DIR_INFO, FILE_READ_ATTRIBUTES, FileBasicInfo,
+    FileIdBothDirectoryInfo, GetFileInformationByHandle, GetFileInformationByHandleEx,
 };
 
 use super::checked;
@@ -66,22 +70,61 @@ impl Stat {
         })
     }
 
-    /// A link is not followed. Compare it only with another that came from a listing.
+    /// Each name in the folder. Links are not followed.
     ///
-    /// Opening a file is slow here, so this has only what the listing gave: no number, and no time
-    /// of change.
-    pub fn of_entry(entry: &DirEntry) -> io::Result<Stat> {
-        let found = entry.metadata()?;
-        let (is_dir, modified) = (found.is_dir(), since_1970(found.last_write_time()));
-        Ok(Stat {
-            id: (0, if is_dir { 0 } else { found.creation_time() }),
-            is_dir,
-            size: found.len(),
-            mode: found.file_attributes() & FILE_ATTRIBUTE_READONLY,
-            links: 1,
-            modified,
-            changed: modified,
-        })
+    /// Opening a file is slow here, and the standard library's listing lacks the time of change.
+    pub fn of_entries(folder: &Path) -> io::Result<Vec<(OsString, Stat)>> {
+        let folder = open_without_waiting(folder, File::options().read(true))?;
+        let (mut buffer, mut entries) = (vec![0_u64; 4 << 10], Vec::new());
+        let (start, size) = (buffer.as_mut_ptr(), size_of_val(&*buffer) as u32);
+        loop {
+            // SAFETY: the handle is open, and the pointer and the size describe `buffer`.
+            let read = checked(unsafe {
+                GetFileInformationByHandleEx(
+                    folder.as_raw_handle(),
+                    FileIdBothDirectoryInfo,
+                    start.cast(),
+                    size,
+                )
+            });
+            match read {
+                Err(end) if end.raw_os_error() == Some(ERROR_NO_MORE_FILES as i32) => {
+                    return Ok(entries);
+                }
+                read => read?,
+            }
+            let mut next = Some(start.cast::<FILE_ID_BOTH_DIR_INFO>());
+            while let Some(record) = next {
+                // SAFETY: the call has filled the buffer with a chain of records, each followed by
+                // its name. Some drivers do not align them.
+                let (found, name) = unsafe {
+                    let (found, name) =
+                        (record.read_unaligned(), (&raw const (*record).FileName).cast::<u16>());
+                    let units = (0..found.FileNameLength as usize / 2)
+                        .map(|at| name.add(at).read_unaligned());
+                    (found, OsString::from_wide(&Vec::from_iter(units)))
+                };
+                entries.extend((name != "." && name != "..").then(|| (name, listed(&found))));
+                next = (found.NextEntryOffset != 0)
+                    .then(|| record.wrapping_byte_add(found.NextEntryOffset as usize));
+            }
+        }
+    }
+}
+
+fn listed(found: &FILE_ID_BOTH_DIR_INFO) -> Stat {
+    // A reparse point has its tag in `EaSize`. This bit tells a link from a folder in the cloud.
+    const STANDS_FOR_A_NAME: u32 = 0x2000_0000;
+    let has = |attribute| found.FileAttributes & attribute != 0;
+    let is_link = has(FILE_ATTRIBUTE_REPARSE_POINT) && found.EaSize & STANDS_FOR_A_NAME != 0;
+    Stat {
+        id: (0, found.FileId as u64),
+        is_dir: has(FILE_ATTRIBUTE_DIRECTORY) && !is_link,
+        size: found.EndOfFile as u64,
+        mode: found.FileAttributes & FILE_ATTRIBUTE_READONLY,
+        links: 1,
+        modified: since_1970(found.LastWriteTime as u64),
+        changed: since_1970(found.ChangeTime.max(found.LastWriteTime) as u64),
     }
 }
 

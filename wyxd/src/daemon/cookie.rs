@@ -1,7 +1,8 @@
 //! Waiting until the events of all earlier writes have arrived.
 //!
-//! Events arrive late, so a request first touches a file that is on the same watcher. Events keep
-//! their order: once that cookie's has arrived, so has that of every earlier write.
+//! Events arrive late, so a request first touches a file that is on the same watcher. Where events
+//! keep their order, once that cookie's has arrived, so has that of every earlier write. Elsewhere
+//! that only holds for most.
 
 use std::fs::{self, File};
 use std::io;
@@ -64,6 +65,7 @@ impl Cookies {
     /// Returns the name of the file that it touched.
     fn touch(&mut self) -> io::Result<u64> {
         self.touches += 1;
+        // FSEvents merges the events of one path, and holds back a write until the file is closed.
         if !wyx_platform::HAS_ORDERED_EVENTS {
             let file = self.folder.join(self.touches.to_string());
             File::create_new(&file)?;

@@ -15,6 +15,7 @@ use wyx_engine::tree::EVERYTHING;
 use wyx_proto::RuntimeDir;
 
 use super::cookie::{Arrival, Cookies, Failure};
+use super::disorder::Disorder;
 
 /// Past this many paths, reading the project afresh is no more work.
 const MAX_PENDING: usize = 100_000;
@@ -28,6 +29,7 @@ pub struct Events {
 /// notify's thread fills this.
 struct Inbox {
     root: PathBuf,
+    is_ordered: bool,
     cookie_folder: PathBuf,
     /// Under one recursive watch, the folders whose events matter.
     wanted: Mutex<HashSet<String>>,
@@ -35,23 +37,29 @@ struct Inbox {
 }
 
 impl Events {
-    pub fn start(root: &Path, runtime_dir: &RuntimeDir) -> anyhow::Result<Events> {
+    pub fn start(
+        root: &Path,
+        runtime_dir: &RuntimeDir,
+        is_ordered: bool,
+    ) -> anyhow::Result<Events> {
         let cookie_folder = wyx_platform::canonical(&runtime_dir.path)?.join("cookies");
         let (arrived, arrivals) = mpsc::channel();
         let cookies = Mutex::new(Cookies::create(cookie_folder.clone(), arrivals)?);
         let (wanted, pending) = Default::default();
-        let inbox = Arc::new(Inbox { root: root.into(), cookie_folder, wanted, pending });
+        let inbox =
+            Arc::new(Inbox { root: root.into(), is_ordered, cookie_folder, wanted, pending });
 
         // The daemon's own reads must not wake it. A write through `mmap` shows only as a close.
         let kinds = EventKindMask::CORE | EventKindMask::ACCESS_CLOSE;
         let config = Config::default().with_event_kinds(kinds).with_follow_symlinks(false);
-        let receiver = inbox.clone();
-        let mut source =
-            RecommendedWatcher::new(move |event| receiver.receive(event, &arrived), config)?;
-        source.watch(&inbox.cookie_folder, RecursiveMode::NonRecursive)?;
-        if wyx_platform::WATCHES_RECURSIVELY {
-            source.watch(root, RecursiveMode::Recursive)?;
-        }
+        let (receiver, late) = (inbox.clone(), inbox.clone());
+        let delayed = Disorder::requested().map(|it| it.before(move |path| late.note(&path)));
+        let receive = move |event| receiver.receive(event, &arrived, delayed.as_ref());
+        let mut source = RecommendedWatcher::new(receive, config)?;
+        // macOS starts its stream again for each call, and that is slow.
+        let mut watches = vec![PathOp::watch_non_recursive(&inbox.cookie_folder)];
+        watches.extend(wyx_platform::WATCHES_RECURSIVELY.then(|| PathOp::watch_recursive(root)));
+        source.update_paths(watches).map_err(notify::Error::from)?;
         Ok(Events { source: Mutex::new(source), inbox, cookies })
     }
 
@@ -86,18 +94,29 @@ impl Events {
         self.cookies.lock().send();
     }
 
-    /// The paths of every write since the last call that finished before this one, or before the
-    /// cookie if one was sent.
-    pub fn take(&self) -> Result<HashSet<String>, Failure> {
-        self.cookies.lock().sync()?;
-        Ok(std::mem::take(&mut *self.inbox.pending.lock()))
+    /// Waits for the cookie that was sent, or else for a new one.
+    pub fn wait_for_cookie(&self) -> Result<(), Failure> {
+        self.cookies.lock().sync()
+    }
+
+    /// Takes out the paths whose events have come.
+    pub fn arrived(&self) -> HashSet<String> {
+        std::mem::take(&mut *self.inbox.pending.lock())
     }
 }
 
 impl Inbox {
     /// Whatever its kind, an event means "look here again".
-    fn receive(&self, event: notify::Result<Event>, arrived: &Sender<Arrival>) {
+    fn receive(
+        &self,
+        event: notify::Result<Event>,
+        arrived: &Sender<Arrival>,
+        delayed: Option<&Sender<PathBuf>>,
+    ) {
         let Some(event) = event.ok().filter(|event| !event.need_rescan()) else {
+            if !self.is_ordered {
+                return *self.pending.lock() = HashSet::from([EVERYTHING.into()]);
+            }
             return drop(arrived.send(Arrival::Overflow));
         };
         for path in &event.paths {
@@ -109,13 +128,18 @@ impl Inbox {
                 {
                     _ = arrived.send(Arrival::Cookie(number));
                 }
-            } else if let Some(path) = relative(&self.root, path) {
+            } else if let Some(delayed) = delayed {
+                _ = delayed.send(path.clone());
+            } else {
                 self.note(path);
             }
         }
     }
 
-    fn note(&self, path: String) {
+    fn note(&self, path: &Path) {
+        // An event on the root itself would stand for everything, and Windows sends many.
+        let path = relative(&self.root, path).filter(|path| self.is_ordered || !path.is_empty());
+        let Some(path) = path else { return };
         if wyx_platform::WATCHES_RECURSIVELY && !self.wanted.lock().contains(path::parent(&path)) {
             return;
         }

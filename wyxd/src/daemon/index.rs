@@ -8,6 +8,7 @@ use wyx_engine::project::Project;
 use wyx_engine::tree::EVERYTHING;
 use wyx_proto::RuntimeDir;
 
+use super::unordered::{Need, Unordered};
 use super::watcher::{Watcher, Watching};
 
 pub struct Index {
@@ -44,7 +45,8 @@ impl Index {
     /// Begins a refresh if none is under way, so that the watcher works while the request is read.
     pub fn arrive(&self) -> Arrived {
         let begun = self.refreshes.load(SeqCst);
-        if let Ok(latest) = self.latest.try_lock()
+        if self.watcher.unordered.is_none()
+            && let Ok(latest) = self.latest.try_lock()
             && latest.refreshes == begun
             && self.refreshes.compare_exchange(begun, begun + 1, SeqCst, SeqCst).is_ok()
         {
@@ -55,26 +57,37 @@ impl Index {
 
     /// Reflects every write that finished before this call.
     pub fn current(&self) -> Arc<Project> {
-        self.as_of(Arrived(self.refreshes.load(SeqCst)))
+        self.as_of(Arrived(self.refreshes.load(SeqCst)), |_| Need::everything())
     }
 
-    /// Reflects every write that finished before the request arrived.
-    pub fn as_of(&self, Arrived(begun): Arrived) -> Arc<Project> {
+    /// Reflects every write that finished before the request arrived. Where [`Index::may_lag`], that
+    /// holds only for what the request needs.
+    pub fn as_of(&self, Arrived(begun): Arrived, need: impl Fn(&Project) -> Need) -> Arc<Project> {
         let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
+        if self.watcher.unordered.is_some() {
+            let need = need(&latest.project);
+            self.refresh(&mut latest.project, &need);
+            return latest.project.clone();
+        }
         // A refresh that began after the request arrived has seen those writes, so all who waited
         // share it.
         while latest.refreshes <= begun || self.latest.is_poisoned() {
             self.refreshes.store(latest.refreshes + 1, SeqCst);
-            self.refresh(&mut latest.project);
+            self.refresh(&mut latest.project, &Need::default());
             latest.refreshes += 1;
         }
         latest.project.clone()
     }
 
-    fn refresh(&self, project: &mut Arc<Project>) {
+    /// Whether a snapshot can lack a write whose event is late.
+    pub fn may_lag(&self) -> bool {
+        self.watcher.unordered.as_ref().is_some_and(Unordered::is_large)
+    }
+
+    fn refresh(&self, project: &mut Arc<Project>, need: &Need) {
         let has_lost_changes = self.latest.is_poisoned();
         self.latest.clear_poison();
-        let mut changed = self.watcher.catch_up();
+        let mut changed = self.watcher.catch_up(need);
         if has_lost_changes {
             self.watcher.observe(project.root());
             changed.push(EVERYTHING.into());

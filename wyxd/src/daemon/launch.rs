@@ -13,10 +13,11 @@ use super::{log, records, server};
 use crate::no_specs;
 
 /// The host's other variables, with its secrets, stay behind. The system's own are added to these.
-const PASSED_ON: [&str; 6] = [
+const PASSED_ON: [&str; 7] = [
     "WYX_LOG",
     RuntimeDir::VARIABLE,
     server::IDLE_VARIABLE,
+    super::disorder::VARIABLE,
     "GIT_CONFIG_GLOBAL",
     "GIT_CONFIG_SYSTEM",
     "GIT_CONFIG_NOSYSTEM",

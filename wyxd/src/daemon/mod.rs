@@ -1,6 +1,7 @@
 //! One project's daemon: from its start to its exit.
 
 mod cookie;
+mod disorder;
 mod events;
 mod index;
 pub mod launch;
@@ -12,6 +13,7 @@ pub mod records;
 mod server;
 mod service;
 mod sessions;
+mod unordered;
 pub mod visits;
 pub mod watcher;
 

@@ -1,7 +1,6 @@
-//! Finding changes in folders that cannot be watched, by reading them again.
+//! Finding changes by reading folders again, and comparing the stamps of their names.
 
 use std::collections::HashMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -10,28 +9,26 @@ use wyx_engine::tree::{NAMES, Stamp};
 use wyx_platform::Stat;
 
 /// Some network file systems keep times to the second, or to two.
-const CLOCK_TICK: Duration = Duration::from_secs(2);
+pub const SLOW_CLOCK: Duration = Duration::from_secs(2);
 
 type Entries = HashMap<String, Stamp>;
 
 pub struct Poller {
     root: PathBuf,
+    /// A file that is younger than this could change again and keep its time.
+    clock_tick: Duration,
     folders: HashMap<String, Entries>,
-    reason: Option<String>,
 }
 
 impl Poller {
-    pub fn new(root: &Path) -> Poller {
-        Poller { root: root.into(), folders: HashMap::new(), reason: None }
+    pub fn new(root: &Path, clock_tick: Duration) -> Poller {
+        Poller { root: root.into(), clock_tick, folders: HashMap::new() }
     }
 
-    pub fn add(&mut self, folder: String, reason: String) {
-        if self.reason.as_ref() != Some(&reason) {
-            tracing::warn!("some folders are read again for each request: {reason}");
-        }
-        self.reason = Some(reason);
+    pub fn add(&mut self, folder: String) {
         // An older record stays, so that the changes since it are still reported.
-        self.folders.entry(folder).or_insert_with_key(|folder| entries(&self.root.join(folder)));
+        let record = self.folders.entry(folder);
+        record.or_insert_with_key(|folder| entries(&self.root.join(folder), self.clock_tick));
     }
 
     /// Stops polling `folder` and all below it.
@@ -43,38 +40,49 @@ impl Poller {
         self.folders.len()
     }
 
-    pub fn reason(&self) -> Option<String> {
-        self.reason.clone().filter(|_| !self.folders.is_empty())
+    pub fn has_more_names_than(&self, limit: usize) -> bool {
+        self.len() > limit || self.folders.values().map(Entries::len).sum::<usize>() > limit
+    }
+
+    /// Has the next comparison report this file, whatever its stamp says.
+    pub fn doubt(&mut self, file: &str) {
+        let (folder, name) = path::split(file);
+        let stamp = self.folders.get_mut(folder).and_then(|entries| entries.get_mut(name));
+        if let Some(stamp @ Stamp::File { .. }) = stamp {
+            *stamp = Stamp::Unreliable;
+        }
     }
 
     pub fn changes(&mut self) -> Vec<String> {
-        let mut changed = Vec::new();
-        self.folders.retain(|folder, known| {
-            let before = std::mem::replace(known, entries(&self.root.join(folder)));
-            let differing = known
-                .iter()
-                .filter(|(name, now)| before.get(*name).is_none_or(|then| !then.still_holds(now)));
-            let gone = before.keys().filter(|name| !known.contains_key(*name));
-            let separator = if folder.is_empty() { "" } else { "/" };
-            let names = differing.map(|(name, _)| name).chain(gone);
-            changed.extend(names.map(|name| [folder, separator, name].concat()));
-            let exists = !matches!(known[NAMES], Stamp::Missing(_));
+        let folders = Vec::from_iter(self.folders.keys().cloned());
+        folders.iter().flat_map(|folder| self.changes_in(folder)).collect()
+    }
+
+    /// What differs directly in `folder`, if it is polled.
+    pub fn changes_in(&mut self, folder: &str) -> Vec<String> {
+        let Some(known) = self.folders.get_mut(folder) else { return Vec::new() };
+        let before = std::mem::replace(known, entries(&self.root.join(folder), self.clock_tick));
+        let differing = known
+            .iter()
+            .filter(|(name, now)| before.get(*name).is_none_or(|then| !then.still_holds(now)));
+        let gone = before.keys().filter(|name| !known.contains_key(*name));
+        let separator = if folder.is_empty() { "" } else { "/" };
+        let names = differing.map(|(name, _)| name).chain(gone);
+        let mut changed = Vec::from_iter(names.map(|name| [folder, separator, name].concat()));
+        if matches!(known[NAMES], Stamp::Missing(_)) {
             // If it comes back with its old inode, its parent's record will not differ.
-            changed.extend((!exists).then(|| folder.clone()));
-            exists
-        });
+            changed.push(folder.into());
+            self.folders.remove(folder);
+        }
         changed
     }
 }
 
 /// The folder's own time stands for the names that come and go between two readings.
-fn entries(folder: &Path) -> Entries {
-    let names = (NAMES.into(), Stamp::of_names(Stat::of(folder), CLOCK_TICK));
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten().filter_map(|entry| {
-        Some((
-            entry.file_name().into_string().ok()?,
-            Stamp::new(Stat::of_entry(&entry), CLOCK_TICK),
-        ))
+fn entries(folder: &Path, clock_tick: Duration) -> Entries {
+    let names = (NAMES.into(), Stamp::of_names(Stat::of(folder), clock_tick));
+    let entries = Stat::of_entries(folder).into_iter().flatten().filter_map(|(name, stat)| {
+        Some((name.into_string().ok()?, Stamp::new(Ok(stat), clock_tick)))
     });
     entries.chain([names]).collect()
 }

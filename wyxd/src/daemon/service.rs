@@ -5,6 +5,7 @@ use std::io::ErrorKind;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
@@ -19,6 +20,7 @@ use wyx_proto::{Kind, Request, RuntimeDir};
 use super::index::{Arrived, Index};
 use super::query::{self, Query, Status};
 use super::sessions::Sessions;
+use super::unordered::Need;
 use super::{records, visits};
 use crate::hosts::Hook;
 use crate::route::{self, Part};
@@ -194,7 +196,8 @@ impl Service {
 
     /// The snapshot is taken under the session's lock, so that a session never goes back in time.
     fn respond(&self, event: &Event<'_>, arrived: Arrived, session: Option<&mut Session>) -> Part {
-        let project = self.index.as_of(arrived);
+        let project = self.index.as_of(arrived, |project| Need::of(&event.action, project));
+        self.shared.may_lag.store(self.index.may_lag(), Relaxed);
         let answer = hook::respond(&project, event, Some(&self.shared), session);
         if matches!(event.action, Action::Start(_)) {
             self.stop_without_specs(&project);

@@ -11,9 +11,11 @@ use wyx_engine::tree::{EVERYTHING, Observer};
 use wyx_proto::RuntimeDir;
 
 use super::cookie::Failure;
+use super::disorder::Disorder;
 use super::events::{Events, relative};
 use super::liveness::identity;
-use super::poller::Poller;
+use super::poller::{Poller, SLOW_CLOCK};
+use super::unordered::{Need, Unordered};
 
 /// After this many requests in a row have waited for events in vain, polling is quicker.
 const MAX_TIMEOUTS: u8 = 3;
@@ -38,6 +40,9 @@ pub struct Watcher {
     health: Mutex<Health>,
     source: Mutex<Source>,
     poller: Mutex<Poller>,
+    /// Why some folders are polled.
+    reason: Mutex<Option<String>>,
+    pub unordered: Option<Unordered>,
 }
 
 struct Health {
@@ -52,9 +57,9 @@ enum Source {
 }
 
 impl Source {
-    fn start(root: &Path, runtime_dir: Option<&RuntimeDir>) -> Source {
+    fn start(root: &Path, runtime_dir: Option<&RuntimeDir>, is_ordered: bool) -> Source {
         let Some(runtime_dir) = runtime_dir else { return Source::missing("no runtime folder") };
-        Events::start(root, runtime_dir)
+        Events::start(root, runtime_dir, is_ordered)
             .map_or_else(Source::missing, |it| Source::Events(it.into()))
     }
 
@@ -76,24 +81,35 @@ impl Observer for Watcher {
 
 impl Watcher {
     pub fn new(root: &Path, runtime_dir: Option<&RuntimeDir>) -> Watcher {
+        let unordered = Unordered::new(root);
         Watcher {
             root: root.into(),
             runtime_dir: runtime_dir.cloned(),
             health: Mutex::new(Health { root_identity: identity(root), timeouts: 0 }),
-            source: Mutex::new(Source::start(root, runtime_dir)),
-            poller: Mutex::new(Poller::new(root)),
+            source: Mutex::new(Source::start(root, runtime_dir, unordered.is_none())),
+            poller: Mutex::new(Poller::new(root, SLOW_CLOCK)),
+            reason: Mutex::default(),
+            unordered,
         }
     }
 
     /// Makes sure that every change in `folder` from now on is noticed.
     pub fn observe(&self, folder: &Path) {
         let failure = match self.source() {
-            _ if wyx_platform::is_remote(folder) => {
+            // The tests' file system that ignores case is a mount.
+            _ if wyx_platform::is_remote(folder) && Disorder::requested().is_none() => {
                 "the project is on a mount that sends no file events".into()
             }
             Source::Missing { reason, .. } => reason,
             Source::Events(events) => match events.watch(folder) {
-                Ok(()) => return,
+                Ok(()) => {
+                    if let Some(unordered) = &self.unordered
+                        && let Some(folder) = relative(&self.root, folder)
+                    {
+                        unordered.stamps.lock().add(folder);
+                    }
+                    return;
+                }
                 Err(error) => match error.kind {
                     ErrorKind::MaxFilesWatch => {
                         "the limit on watches is reached; raise fs.inotify.max_user_watches".into()
@@ -106,7 +122,10 @@ impl Watcher {
             },
         };
         if let Some(folder) = relative(&self.root, folder) {
-            self.poller.lock().add(folder, failure);
+            self.poller.lock().add(folder);
+        }
+        if self.reason.lock().replace(failure.clone()).as_ref() != Some(&failure) {
+            tracing::warn!("some folders are read again for each request: {failure}");
         }
     }
 
@@ -118,7 +137,7 @@ impl Watcher {
     }
 
     /// The project paths that may have changed since the last call.
-    pub fn catch_up(&self) -> Vec<String> {
+    pub fn catch_up(&self, need: &Need) -> Vec<String> {
         let mut changed = self.poller.lock().changes();
         let mut health = self.health.lock();
         // A watch follows its folder, so another one may have taken the root's place unannounced.
@@ -127,10 +146,13 @@ impl Watcher {
             changed.push(EVERYTHING.into());
         }
         match self.source() {
-            Source::Events(events) => match events.take() {
-                Ok(paths) => {
+            Source::Events(events) if let Some(unordered) = &self.unordered => {
+                changed.extend(unordered.changes(&events, need));
+            }
+            Source::Events(events) => match events.wait_for_cookie() {
+                Ok(()) => {
                     health.timeouts = 0;
-                    changed.extend(paths);
+                    changed.extend(events.arrived());
                 }
                 Err(failure) => {
                     drop(events);
@@ -157,7 +179,8 @@ impl Watcher {
         let old = std::mem::replace(&mut *self.source.lock(), Source::missing("they stopped"));
         drop(old);
         if tries_events {
-            *self.source.lock() = Source::start(&self.root, self.runtime_dir.as_ref());
+            *self.source.lock() =
+                Source::start(&self.root, self.runtime_dir.as_ref(), self.unordered.is_none());
         }
         self.start_over_in(EVERYTHING);
         vec![EVERYTHING.into()]
@@ -166,6 +189,7 @@ impl Watcher {
     /// Stops watching `folder` and all below it. What is listed again is watched again.
     fn start_over_in(&self, folder: &str) {
         self.poller.lock().forget(folder);
+        self.unordered.iter().for_each(|unordered| unordered.stamps.lock().forget(folder));
         if let Source::Events(events) = self.source() {
             events.unwatch_below(folder);
         }
@@ -180,8 +204,8 @@ impl Watcher {
             Source::Events(events) => events.watched().len(),
             Source::Missing { .. } => 0,
         };
-        let poller = self.poller.lock();
-        Watching { watched, polled: poller.len(), reason: poller.reason() }
+        let polled = self.poller.lock().len();
+        Watching { watched, polled, reason: self.reason.lock().clone().filter(|_| polled > 0) }
     }
 
     fn source(&self) -> Source {
