@@ -32,6 +32,7 @@ export const Wyx = async ({ client, directory }) => {
         cwd: directory,
         encoding: "utf8",
         timeout: 5000,
+        windowsHide: true,
       });
       /** @type {Reply} */
       const reply = JSON.parse(stdout || "{}");

@@ -23,6 +23,8 @@ impl<'a> Arguments<'a> {
             match word {
                 "--host" => arguments.host = words.next(),
                 "--from" => arguments.source = words.next(),
+                // cmd does not end a command here, as the shell that it was written for does.
+                ";" => break,
                 event => arguments.event = event,
             }
         }

@@ -35,7 +35,7 @@ fn settings() -> Settings {
     let mut entries = Vec::new();
     for (event, groups) in plugin["hooks"].as_object_mut().into_iter().flatten() {
         for group in groups.as_array_mut().into_iter().flatten() {
-            group["hooks"][0]["command"] = setup::command("--from claude").into();
+            group["hooks"][0]["command"] = setup::command_for_cursor("--from claude").into();
             entries.push((event.clone(), group.take()));
         }
     }

@@ -35,7 +35,12 @@ fn settings() -> Settings {
         ("Stop", ""),
     ];
     // Codex runs a hook in the user's login shell, which may be fish.
-    let hook = json!({"type": "command", "command": setup::command_for_any_shell("--host codex"), "timeout": TIMEOUT_SECONDS});
+    let hook = json!({
+        "type": "command",
+        "command": setup::command_for_any_shell("--host codex"),
+        "commandWindows": setup::powershell_command("--host codex"),
+        "timeout": TIMEOUT_SECONDS,
+    });
     Settings::new(false, &events, json!({"hooks": [hook]}))
 }
 

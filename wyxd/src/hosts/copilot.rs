@@ -33,7 +33,7 @@ const EDIT: EditFields = EditFields {
 
 fn settings() -> Settings {
     // MCP tools are named `SERVER-TOOL`. A slow command goes on while `read_bash` waits for it.
-    let commands = "Bash|read_bash|write_bash|.+-.+";
+    let commands = "Bash|powershell|(read|write)_(bash|powershell)|.+-.+";
     let events = [
         ("SessionStart", ""),
         ("UserPromptSubmit", ""),
@@ -43,7 +43,12 @@ fn settings() -> Settings {
         ("PreCompact", ""),
         ("Stop", ""),
     ];
-    let hook = json!({"type": "command", "bash": setup::command("--host copilot"), "timeoutSec": TIMEOUT_SECONDS});
+    let hook = json!({
+        "type": "command",
+        "bash": setup::posix_command("--host copilot"),
+        "powershell": setup::powershell_command("--host copilot"),
+        "timeoutSec": TIMEOUT_SECONDS,
+    });
     Settings::new(true, &events, hook)
 }
 
@@ -143,7 +148,7 @@ fn tool(fields: &Object<'_>) -> Option<Tool> {
         "edit" | "write" | "create" | "apply_patch" => Some(Tool::patch(text.clone())),
         "read" | "view" => input.text("path").map(Tool::Read),
         "bash" | "powershell" => Some(Tool::shell(&input, "cwd")),
-        "read_bash" | "write_bash" => Some(Tool::Other),
+        "read_bash" | "write_bash" | "read_powershell" | "write_powershell" => Some(Tool::Other),
         name => name.contains('-').then_some(Tool::Other),
     }
 }

@@ -47,7 +47,7 @@ fn settings() -> Settings {
     Settings::new(
         true,
         &events,
-        json!({"command": setup::command("--host cursor"), "timeout": TIMEOUT_SECONDS}),
+        json!({"command": setup::command_for_cursor("--host cursor"), "timeout": TIMEOUT_SECONDS}),
     )
 }
 

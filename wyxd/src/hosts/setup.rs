@@ -68,12 +68,42 @@ impl Settings {
     }
 }
 
-/// The braces make it one command, since Cursor's CLI appends the payload as a here-document.
+/// A POSIX shell takes what follows for a comment in backquotes, and PowerShell runs it. There
+/// `set` keeps a payload that is piped to the command in the variable `wyx#`.
+const POWERSHELL_START: &str = "set wyx`#; ";
+
+/// PowerShell has left before this. `eval` makes the rest one command, since Cursor's CLI appends
+/// the payload as a here-document.
+const POSIX_START: &str = "; exit 0; `; eval '";
+
+/// One command for a POSIX shell and for PowerShell, which a host on Windows may use instead.
 pub(super) fn command(arguments: &str) -> String {
+    in_both_shells(&powershell_command(arguments), arguments)
+}
+
+/// The same for a file that Cursor reads. On Windows it pipes the payload in from its own script.
+pub(super) fn command_for_cursor(arguments: &str) -> String {
+    let hook = format!("{COMMAND_START}{arguments}");
+    let script =
+        format!("trap {{ exit 0 }}; if (${{wyx#}}) {{ ${{wyx#}} | {hook} }} else {{ {hook} }}");
+    in_both_shells(&script, arguments)
+}
+
+fn in_both_shells(powershell: &str, arguments: &str) -> String {
+    format!("{POWERSHELL_START}{powershell}{POSIX_START}{COMMAND_START}{arguments} {COMMAND_END}'")
+}
+
+/// For a host that has a field for each shell.
+pub(super) fn posix_command(arguments: &str) -> String {
     format!("{{ {COMMAND_START}{arguments} {COMMAND_END}; }}")
 }
 
-/// Does what [`command`] does in shells that have no braces, at the cost of one more process.
+/// Without wyx, the trap ends it in silence. cmd passes those words to the hook, which ignores them.
+pub(super) fn powershell_command(arguments: &str) -> String {
+    format!("{COMMAND_START}{arguments} ; trap {{ exit 0 }}")
+}
+
+/// Does what [`posix_command`] does in shells that have no braces, at the cost of one more process.
 pub(super) fn command_for_any_shell(arguments: &str) -> String {
     format!("sh -c '{COMMAND_START}{arguments} {COMMAND_END}'")
 }
@@ -81,7 +111,8 @@ pub(super) fn command_for_any_shell(arguments: &str) -> String {
 /// Whether this version's `install` or an earlier one's wrote the command.
 pub fn is_wyx_command(command: &str) -> bool {
     let unwrap = |start, end| command.strip_prefix(start)?.strip_suffix(end);
-    is_bare_command(unwrap("{ ", "; }").or(unwrap("sh -c '", "'")).unwrap_or(command))
+    let both = unwrap(POWERSHELL_START, "'").and_then(|it| Some(it.split_once(POSIX_START)?.1));
+    is_bare_command(both.or(unwrap("{ ", "; }")).or(unwrap("sh -c '", "'")).unwrap_or(command))
 }
 
 /// Earlier versions wrote the command like this, and a here-document after it goes to `cat`.
