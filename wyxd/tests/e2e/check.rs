@@ -58,6 +58,7 @@ fn check_starts_no_daemon() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a POSIX shell")]
 fn wrong_calls_say_why() {
     let project = violating();
     let error = |arguments: &[&str]| {
@@ -144,6 +145,7 @@ fn imports_need_no_specs() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a POSIX shell")]
 fn explain_and_rules() {
     let project = Project::example();
     project.replace("src/orders/CONCEPT.md", "## public files\n- `service.ts`", "");

@@ -1,7 +1,10 @@
 //! Random changes to a small project in five languages. Names are few, so that changes collide.
 
 use std::fs;
+#[cfg(unix)]
 use std::os::unix::fs::symlink;
+#[cfg(windows)]
+use std::os::windows::fs::symlink_file as symlink;
 use std::path::PathBuf;
 
 use fastrand::Rng;

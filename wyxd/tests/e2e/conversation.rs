@@ -104,6 +104,7 @@ fn without_memory_only_edits_are_answered() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a POSIX shell")]
 fn a_shell_call_reports_what_appeared_during_it() {
     let project = Project::example();
     project.write("src/payments/old.ts", REACH_IN);
@@ -139,6 +140,7 @@ fn a_shell_call_reports_what_appeared_during_it() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a POSIX shell")]
 fn what_git_brought_is_left_out() {
     let violate = format!("echo '{REACH_IN}' > src/payments/own.ts");
     let cases = [
@@ -171,6 +173,7 @@ fn what_git_brought_is_left_out() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a POSIX shell")]
 fn the_user_hears_when_more_is_allowed() {
     let cases = [
         (
@@ -219,6 +222,7 @@ fn the_user_hears_when_more_is_allowed() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a POSIX shell")]
 fn the_user_hears_when_a_finding_goes_and_its_code_stays() {
     let ways = [
         "echo '- repository.ts' | sed 's/^/## public files\\n/' >> src/orders/CONCEPT.md",
@@ -273,6 +277,7 @@ fn the_end_of_a_turn_lists_what_was_added_and_left() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a POSIX shell")]
 fn moving_code_neither_adds_nor_hides_a_finding() {
     let project = Project::example();
     project.write("src/inventory/old.ts", REACH_IN);

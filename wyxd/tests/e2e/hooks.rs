@@ -117,6 +117,7 @@ fn silent_where_there_is_nothing_to_say() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a POSIX shell")]
 fn any_spelling_of_a_path_finds_the_module() {
     let project = Project::example();
     project.sh("ln -s src/payments pay; ln -s 'my project' ../link");
@@ -243,6 +244,7 @@ fn long_lists_are_bounded_and_boundaries_are_not() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a POSIX shell")]
 fn uncovered_modules_largest_first() {
     let project = Project::example();
     project.sh("rm ARCHITECTURE.md");
@@ -296,6 +298,7 @@ fn a_project_without_specs_gets_one_pointer() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a POSIX shell")]
 fn a_bad_spec_costs_only_itself() {
     let project = Project::example();
     project.write("src/inventory/CONCEPT.md", "x".repeat((1 << 20) + 1));

@@ -17,7 +17,13 @@ const SKILL: &str = ".agents/skills/wyx-map/SKILL.md";
 
 /// Every folder, link and file, with its mode and its bytes.
 pub fn state(project: &Project) -> String {
-    project.sh("find . -printf '%p %y %m %l\\n' | sort; find . -type f -exec cksum {} + | sort")
+    let line = |path: &String| {
+        let file = project.root.join(path);
+        let mode = wyx_platform::Stat::of(&file).ok().map(|it| it.mode);
+        let bytes = std::fs::read(&file).ok().map(wyx_engine::tree::digest_of);
+        format!("{path} {mode:?} {:?} {bytes:?}\n", file.read_link().ok())
+    };
+    below(&project.root).iter().map(line).collect()
 }
 
 pub fn succeed(project: &Project, arguments: &[&str]) -> String {
@@ -46,7 +52,9 @@ fn round_trip(project: &Project, host: &str, file: &str) -> String {
 fn uninstall_leaves_the_project_as_it_was() {
     let project =
         Project::new("--- .github/workflows/ci.yml\n--- .agents/skills/map/SKILL.md\nmine");
-    project.sh("mkdir -p .claude .opencode/plugins");
+    for folder in [".claude", ".opencode/plugins"] {
+        std::fs::create_dir_all(project.root.join(folder)).unwrap();
+    }
     for (host, file) in HOSTS {
         let text = round_trip(&project, host, file);
         assert!(!text.contains("/tmp") && !text.contains("PLUGIN_ROOT"), "{text}");
@@ -62,7 +70,9 @@ fn settings_keep_their_comments_order_line_ends_and_mode() {
             ["", "{}", "{\"hooks\":{}}\n", "{\"version\": 1, \"hooks\": {\"Stop\": [ ]}}", own]
         {
             project.write(file, text);
-            project.sh(&format!("chmod 640 {file}"));
+            if cfg!(unix) {
+                project.sh(&format!("chmod 640 {file}"));
+            }
             let installed = round_trip(&project, host, file);
             if text == own {
                 assert!(
@@ -106,6 +116,7 @@ fn settings_that_do_not_parse_change_nothing() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a POSIX shell")]
 fn links_are_followed_inside_the_project_only() {
     let project = Project::new("--- config/claude.json\n{}");
     project.sh("mkdir -p .claude .agents/skills ../outside; ln -s ../config/claude.json .claude/settings.json
@@ -126,7 +137,7 @@ fn links_are_followed_inside_the_project_only() {
 #[test]
 fn shared_skills_stay_while_a_host_needs_them() {
     let project = Project::new("");
-    project.sh("mkdir .gemini");
+    std::fs::create_dir(project.root.join(".gemini")).unwrap();
     let before = state(&project);
     succeed(&project, &["install", "codex"]);
     let with_codex = state(&project);
@@ -149,10 +160,9 @@ fn a_users_own_or_edited_skill_is_never_touched() {
         assert_eq!(project.read(SKILL), "mine\n");
         assert!(project.read(edited).ends_with("More.\n"));
     }
-    assert_eq!(
-        project.sh("ls -A . .agents/skills"),
-        ".:\n.agents\nwyx.toml\n\n.agents/skills:\nwyx-audit\nwyx-map\n"
-    );
+    let files = below(&project.root).into_iter().filter(|path| project.root.join(path).is_file());
+    let is_kept = |path: &str| path.contains("/wyx-audit/") || [SKILL, "wyx.toml"].contains(&path);
+    assert_eq!(Vec::from_iter(files.filter(|path| !is_kept(path))), [""; 0]);
 }
 
 #[test]
@@ -184,7 +194,7 @@ fn with_no_host_it_lists_those_found() {
     assert_has!(succeed(&project, &["install"]), "wyx is set up", "the project has .cursor");
     assert_eq!(project.run(&["install", "emacs"]).code, 2);
     assert_eq!(
-        finish(project.command(&["install", "claude"]).env("HOME", &project.root), b"").code,
+        finish(project.command(&["install", "claude"]).env(HOME, &project.root), b"").code,
         2
     );
     assert_eq!(state(&project), before);
@@ -208,6 +218,7 @@ fn doctor_makes_a_round_trip_and_leaves_the_daemon_as_it_was() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a POSIX shell")]
 fn doctor_gives_each_problem_its_fix() {
     let project = Project::example();
     succeed(&project, &["install", "codex", "claude"]);

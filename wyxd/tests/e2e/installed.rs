@@ -18,7 +18,12 @@ fn commands(settings: &Value) -> Vec<String> {
     match settings {
         Value::String(text) if text.contains("wyx-client hook") => vec![text.clone()],
         Value::Array(items) => items.iter().flat_map(commands).collect(),
-        Value::Object(fields) => fields.values().flat_map(commands).collect(),
+        Value::Object(fields) => {
+            let posix = fields
+                .iter()
+                .filter(|(key, _)| !["powershell", "commandWindows"].contains(&key.as_str()));
+            posix.flat_map(|(_, value)| commands(value)).collect()
+        }
         _ => Vec::new(),
     }
 }
@@ -31,7 +36,7 @@ fn commands_in(text: &str) -> Vec<String> {
 }
 
 /// A payload after a write of [`REFUND`], and where the host expects the context.
-fn after_write(host: &str) -> (Value, &'static str) {
+pub fn after_write(host: &str) -> (Value, &'static str) {
     let nested = "/hookSpecificOutput/additionalContext";
     let input = json!({"file_path": REFUND, "content": REACH_IN});
     let patch = format!("*** Begin Patch\n*** Add File: {REFUND}\n+{REACH_IN}*** End Patch\n");
@@ -60,7 +65,7 @@ fn assert_told(project: &Project, script: &str, input: &str, pointer: &str) {
     }
 }
 
-fn shop_with_breach() -> Project {
+pub fn shop_with_breach() -> Project {
     let project = Project::example().with_daemon();
     project.write(REFUND, REACH_IN);
     project

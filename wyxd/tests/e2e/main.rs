@@ -10,7 +10,10 @@ mod check;
 mod churn;
 mod conversation;
 mod coverage;
+#[cfg(unix)]
 mod daemon;
+#[cfg(debug_assertions)]
+mod disorder;
 mod docs;
 mod draft;
 mod draft_later;
@@ -21,9 +24,11 @@ mod hooks;
 mod hosts;
 mod install;
 mod installed;
+#[cfg(unix)]
 mod interrupted;
 mod loosened;
 mod lsp;
+#[cfg(unix)]
 mod map;
 mod map_formats;
 mod modules;
@@ -37,9 +42,11 @@ mod project_rules;
 mod resolve;
 mod review;
 mod scope;
+mod shells;
 mod since;
 mod skills;
 mod specs;
 mod support;
+mod systems;
 mod unseen;
 mod why;

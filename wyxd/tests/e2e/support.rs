@@ -1,5 +1,6 @@
 //! A throw-away project, and the ways to run wyx on it.
 
+use std::env::{self, consts::EXE_EXTENSION};
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -16,8 +17,10 @@ pub const ORDERS: &str = "src/orders/CONCEPT.md";
 pub const REFUND: &str = "src/payments/refund.ts";
 pub const REACH_IN: &str = "import { findOrder } from \"../orders/repository\";\n";
 
+pub const HOME: &str = if cfg!(windows) { "USERPROFILE" } else { "HOME" };
+
 pub fn client() -> PathBuf {
-    Path::new(env!("CARGO_BIN_EXE_wyxd")).with_file_name("wyx-client")
+    Path::new(env!("CARGO_BIN_EXE_wyxd")).with_file_name("wyx-client").with_extension(EXE_EXTENSION)
 }
 
 pub fn repository() -> &'static Path {
@@ -44,9 +47,14 @@ pub struct Reply(pub Value);
 impl Project {
     /// Each line `--- path` starts a file.
     pub fn new(fixture: &str) -> Project {
-        let sandbox = tempfile::Builder::new().prefix("wyx-test-").tempdir_in("/tmp").unwrap();
-        let project =
-            Project { root: sandbox.path().canonicalize().unwrap().join("my project"), sandbox };
+        // A socket's path must be short.
+        let usual = if cfg!(unix) { "/tmp".into() } else { env::temp_dir() };
+        let folder = env::var_os("WYX_TEST_FOLDER").map_or(usual, PathBuf::from);
+        let sandbox = tempfile::Builder::new().prefix("wyx-test-").tempdir_in(folder).unwrap();
+        let project = Project {
+            root: wyx_platform::canonical(sandbox.path()).unwrap().join("my project"),
+            sandbox,
+        };
         project.write("wyx.toml", "");
         project.add(fixture);
         project
@@ -54,16 +62,10 @@ impl Project {
 
     pub fn example() -> Project {
         let project = Project::new("");
-        let example = repository().join("examples/shop/.");
-        assert!(
-            Command::new("cp")
-                .arg("-R")
-                .arg(example)
-                .arg(&project.root)
-                .status()
-                .unwrap()
-                .success()
-        );
+        let example = repository().join("examples/shop");
+        for path in below(&example).iter().filter(|path| example.join(path).is_file()) {
+            project.write(path, fs::read(example.join(path)).unwrap());
+        }
         project
     }
 
@@ -91,12 +93,16 @@ impl Project {
 
     /// Any program, in the project and with nothing of this machine's environment but `PATH`.
     pub fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
-        let path =
-            format!("{}:{}", client().parent().unwrap().display(), std::env::var("PATH").unwrap());
+        let (own, others) = (client().with_file_name(""), env::var_os("PATH").unwrap());
+        let path = env::join_paths(
+            [own.components().collect()].into_iter().chain(env::split_paths(&others)),
+        );
         let mut command = Command::new(program);
-        command.current_dir(&self.root).env_clear().env("PATH", path);
+        command.current_dir(&self.root).env_clear().env("PATH", path.unwrap());
+        let kept = ["WYX_TEST_DISORDER", "SystemRoot", "PATHEXT", "TEMP"];
         command
-            .env("HOME", self.sandbox.path().join("home"))
+            .envs(kept.into_iter().filter_map(|name| Some((name, env::var_os(name)?))))
+            .env(HOME, self.sandbox.path().join("home"))
             .env("WYX_RUNTIME_DIR", self.sandbox.path());
         for role in ["AUTHOR", "COMMITTER"] {
             command
@@ -197,6 +203,20 @@ impl Drop for Project {
         _ = fs::create_dir_all(&self.root);
         _ = self.command(&["stop"]).output();
     }
+}
+
+/// Every name in and below the folder, in order. Links are not followed.
+pub fn below(folder: &Path) -> Vec<String> {
+    let mut paths = Vec::new();
+    for entry in fs::read_dir(folder).unwrap().map(Result::unwrap) {
+        let name = entry.file_name().into_string().unwrap();
+        if entry.file_type().unwrap().is_dir() {
+            paths.extend(below(&entry.path()).iter().map(|path| format!("{name}/{path}")));
+        }
+        paths.push(name);
+    }
+    paths.sort();
+    paths
 }
 
 pub fn brief(report: &Value) -> Vec<String> {
