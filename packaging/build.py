@@ -18,6 +18,7 @@ import tomllib
 import zipfile
 from pathlib import Path
 
+from notices import notices
 from platforms import Platform, platform_of
 from vsix import write_vsix
 
@@ -25,7 +26,6 @@ REPOSITORY = Path(__file__).resolve().parent.parent
 PROGRAMS = ("wyx-client", "wyxd")
 SUMMARY = "Architecture guardrails for coding agents"
 PACKAGE = tomllib.loads((REPOSITORY / "Cargo.toml").read_text())["workspace"]["package"]
-LICENSE = (REPOSITORY / "LICENSE").read_bytes()
 
 Files = dict[str, bytes]
 
@@ -41,40 +41,48 @@ def main() -> None:
     options = parser.parse_args()
     try:
         folder = (options.binaries or build()).absolute()
-        binaries = {name: (folder / name).read_bytes() for name in PROGRAMS}
+        suffix = ".exe" if (folder / "wyxd.exe").exists() else ""
+        binaries = {name + suffix: (folder / (name + suffix)).read_bytes() for name in PROGRAMS}
         platform = platform_of(*binaries.values())
         if platform is None:
-            sys.exit(f"error: {folder} has no pair of binaries for one Linux or macOS platform")
-        version = subprocess.check_output([folder / "wyx-client", "--version"], text=True).split()
-        if PACKAGE["version"] not in version:
+            sys.exit(f"error: {folder} has no pair of binaries for one platform that wyx packs")
+        if platform.os == sys.platform and PACKAGE["version"] not in version_in(folder):
             sys.exit(f"error: the binaries in {folder} are not of version {PACKAGE['version']}")
+        licences = {
+            "LICENSE": (REPOSITORY / "LICENSE").read_bytes(),
+            "THIRD-PARTY-NOTICES": notices(),
+        }
         options.out.mkdir(parents=True, exist_ok=True)
-        print(write_wheel(options.out, binaries, platform))
-        print(write_npm_package(options.out, binaries, platform))
+        print(write_wheel(options.out, binaries, licences, platform))
+        print(write_npm_package(options.out, binaries, licences, platform))
         write_vsix(options.out, PACKAGE["version"])
     except (OSError, subprocess.CalledProcessError) as error:
         sys.exit(f"error: {error}")
 
 
+def version_in(folder: Path) -> list[str]:
+    return subprocess.check_output([folder / "wyx-client", "--version"], text=True).split()
+
+
 def build() -> Path:
     """Returns the folder that holds the binaries."""
-    command = ["cargo", "build", "--release", "--locked"]
+    command = ["cargo", "build", "--release", "--locked", "-p", "wyxd", "-p", "wyx-client"]
     command += ["--message-format=json-render-diagnostics"]
     messages = map(json.loads, subprocess.check_output(command, cwd=REPOSITORY).splitlines())
     return next(Path(item["executable"]).parent for item in messages if item.get("executable"))
 
 
-def write_wheel(out: Path, binaries: Files, platform: Platform) -> Path:
+def write_wheel(out: Path, binaries: Files, licences: Files, platform: Platform) -> Path:
     stem = f"wyx-{PACKAGE['version']}"
     files = {f"{stem}.data/scripts/{name}": binary for name, binary in binaries.items()}
-    files[f"{stem}.dist-info/licenses/LICENSE"] = LICENSE
+    files |= {f"{stem}.dist-info/licenses/{name}": text for name, text in licences.items()}
     files[f"{stem}.dist-info/METADATA"] = lines(
         "Metadata-Version: 2.4",
         "Name: wyx",
         f"Version: {PACKAGE['version']}",
         f"Summary: {SUMMARY}",
         f"License-Expression: {PACKAGE['license']}",
-        "License-File: LICENSE",
+        *(f"License-File: {name}" for name in licences),
     )
     files[f"{stem}.dist-info/WHEEL"] = lines(
         "Wheel-Version: 1.0",
@@ -95,7 +103,7 @@ def write_wheel(out: Path, binaries: Files, platform: Platform) -> Path:
     return path
 
 
-def write_npm_package(out: Path, binaries: Files, platform: Platform) -> Path:
+def write_npm_package(out: Path, binaries: Files, licences: Files, platform: Platform) -> Path:
     manifest = {
         "name": f"wyx-{platform.os}-{platform.cpu}",
         "version": PACKAGE["version"],
@@ -104,10 +112,10 @@ def write_npm_package(out: Path, binaries: Files, platform: Platform) -> Path:
         "os": [platform.os],
         "cpu": [platform.cpu],
         **({"libc": [platform.libc]} if platform.libc else {}),
-        "bin": {name: f"bin/{name}" for name in binaries},
+        "bin": {Path(name).stem: f"bin/{name}" for name in binaries},
         "preferUnplugged": True,
     }
-    files = {"package.json": lines(json.dumps(manifest, indent=2)), "LICENSE": LICENSE}
+    files = {"package.json": lines(json.dumps(manifest, indent=2)), **licences}
     files |= {f"bin/{name}": binary for name, binary in binaries.items()}
 
     path = out / f"{manifest['name']}-{PACKAGE['version']}.tgz"
@@ -121,7 +129,7 @@ def write_npm_package(out: Path, binaries: Files, platform: Platform) -> Path:
 
 
 def mode(path: str) -> int:
-    return 0o755 if Path(path).name in PROGRAMS else 0o644
+    return 0o755 if Path(path).stem in PROGRAMS else 0o644
 
 
 def lines(*texts: str) -> bytes:

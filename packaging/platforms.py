@@ -16,6 +16,8 @@ MACH_O_PROCESSORS = {0x01000007: ("x86_64", "x64"), 0x0100000C: ("arm64", "arm64
 # Where LC_VERSION_MIN_MACOSX and LC_BUILD_VERSION hold the oldest macOS that runs the file.
 MINIMUM_VERSION_OFFSETS = {0x24: 8, 0x32: 12}
 
+PE_MACHINES = {0x8664: ("amd64", "x64"), 0xAA64: ("arm64", "arm64")}
+
 
 @dataclass(frozen=True)
 class Platform:
@@ -37,12 +39,14 @@ def read_platform(binary: bytes, glibc_minor: int) -> Platform | None:
     try:
         if binary.startswith(ELF_64_LITTLE_ENDIAN):
             return linux(binary, glibc_minor)
+        if binary.startswith(b"MZ"):
+            return windows(binary)
         return macos(binary) if binary.startswith(MACH_O_64) else None
     except (KeyError, struct.error):
         return None
 
 
-def linux(binary: bytes, glibc_minor: int) -> Platform:
+def linux(binary: bytes, glibc_minor: int) -> Platform | None:
     number, table, entry_size, entries = struct.unpack_from("<18xH12xQ14xHH", binary)
     machine, cpu = ELF_MACHINES[number]
     for index in range(entries):
@@ -52,6 +56,9 @@ def linux(binary: bytes, glibc_minor: int) -> Platform:
                 # musl has no symbol versions, so only the bare tag can be promised.
                 return Platform((f"linux_{machine}",), "linux", cpu, "musl")
             return Platform((f"manylinux_2_{glibc_minor}_{machine}",), "linux", cpu, "glibc")
+    # A package that embeds glibc would have to meet the LGPL's terms for it.
+    if b"GLIBC_TUNABLES" in binary:
+        return None
     families = ("manylinux2014", "manylinux_2_17", "musllinux_1_1")
     return Platform(tuple(f"{family}_{machine}" for family in families), "linux", cpu)
 
@@ -69,3 +76,10 @@ def macos(binary: bytes) -> Platform | None:
             return Platform((f"macosx_{version}_{machine}",), "darwin", cpu)
         position += size
     return None
+
+
+def windows(binary: bytes) -> Platform | None:
+    (header,) = struct.unpack_from("<60xI", binary)
+    signature, number = struct.unpack_from("<4sH", binary, header)
+    machine, cpu = PE_MACHINES[number]
+    return Platform((f"win_{machine}",), "win32", cpu) if signature == b"PE\0\0" else None

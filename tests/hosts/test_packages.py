@@ -1,5 +1,6 @@
 """Each way to install wyx, outside the checkout."""
 
+import hashlib
 import json
 import os
 import shutil
@@ -8,6 +9,7 @@ import subprocess
 import sys
 import tarfile
 import tomllib
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -88,6 +90,59 @@ def test_there_is_one_version(sandbox, dist):
     assert versions == dict.fromkeys(versions, cargo["version"])
 
 
+def test_each_package_has_the_notices_of_its_crates(dist):
+    with zipfile.ZipFile(one(dist, "*.whl")) as wheel:
+        [name] = (name for name in wheel.namelist() if name.endswith("/THIRD-PARTY-NOTICES"))
+        notices = wheel.read(name)
+    with tarfile.open(one(dist, "*.tgz")) as archive:
+        assert archive.extractfile("package/THIRD-PARTY-NOTICES").read() == notices
+    tree = ["cargo", "tree", "--edges=normal", "--prefix=none", "-p", "wyxd", "-p", "wyx-client"]
+    lines = subprocess.check_output(tree, cwd=REPOSITORY, text=True).splitlines()
+    crates = {tuple(line.split()[:2]) for line in lines if line and not line.startswith("wyx")}
+    assert len(crates) > 100
+    assert {it for it in crates if f"  {it[0]} {it[1][1:]}".encode() not in notices} == set()
+    assert b"Permission is hereby granted" in notices
+
+
+def test_the_action_checks_with_the_programs_of_a_release(dist, shop, tmp_path):
+    package, release = one(dist, "*.tgz"), tmp_path / "release"
+    release.mkdir()
+    shutil.copy(package, release)
+    # This stands in for GitHub's command.
+    (tmp_path / "gh").write_text(f'#!/bin/sh\ncp "{release}/$6" "{release}/$8" .\n')
+    (tmp_path / "gh").chmod(0o755)
+    environment = {
+        "PATH": f"{tmp_path}:{os.environ['PATH']}",
+        "GITHUB_ACTION_PATH": str(REPOSITORY),
+        "GITHUB_PATH": str(tmp_path / "path"),
+        "RUNNER_OS": "Linux",
+        "RUNNER_ARCH": package.name.split("-")[2].upper(),
+        "RUNNER_TEMP": str(tmp_path),
+        "WYX_FAIL_ON": "high",
+    }
+
+    def run(checksum, since=""):
+        (release / "SHA256SUMS").write_text(f"{checksum}  {package.name}\n")
+        command, variables = [REPOSITORY / "packaging/action"], {**environment, "WYX_SINCE": since}
+        return subprocess.run(
+            command, cwd=shop, env=variables, capture_output=True, text=True, check=False
+        )
+
+    checksum = hashlib.sha256(package.read_bytes()).hexdigest()
+    assert run(checksum).returncode == 0
+    (shop / "src/payments/refund.ts").write_text('import "../orders/repository";\n')
+    done = run(checksum, since="HEAD")
+    assert done.returncode == 1
+    assert "::error file=src/payments/refund.ts" in done.stdout
+    assert "checksum" in run("0" * 64).stderr
+
+
+def test_a_windows_binary_is_tagged_by_its_processor():
+    binary = struct.pack("<2s58xI4sH", b"MZ", 64, b"PE", 0x8664)
+    assert platform_of(binary) == Platform(("win_amd64",), "win32", "x64")
+    assert platform_of(binary[:66]) is None
+
+
 def test_what_is_not_a_binary_is_not_packed(tmp_path):
     for program in ("wyx-client", "wyxd"):
         (tmp_path / program).write_text("#!/bin/sh\n")
@@ -110,6 +165,7 @@ def test_only_a_static_binary_is_tagged_for_every_linux():
     tags = ("manylinux2014_aarch64", "manylinux_2_17_aarch64", "musllinux_1_1_aarch64")
     assert platform_of(arm) == Platform(tags, "linux", "arm64")
     assert platform_of(arm[:70]) is None
+    assert platform_of(arm + b"GLIBC_TUNABLES") is None
 
 
 @pytest.mark.parametrize(
