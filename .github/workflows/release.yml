@@ -15,9 +15,16 @@ jobs:
   pack:
     strategy:
       matrix:
-        runner: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel]
+        # The programs link glibc dynamically, so the older Ubuntu serves more users.
+        runner: [ubuntu-22.04, ubuntu-22.04-arm, macos-15, macos-15-intel, windows-2025]
     runs-on: ${{ matrix.runner }}
     timeout-minutes: 45
+    defaults:
+      run:
+        shell: bash
+    env:
+      # Not every Windows has Microsoft's C runtime.
+      CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static
     steps:
       - uses: actions/checkout@v4
         with:
@@ -26,15 +33,18 @@ jobs:
         with:
           python-version: "3.12"
       - run: rustup update stable && rustup default stable
-      - run: packaging/build.py
+      - run: python packaging/build.py
       - name: Install each package and hold it to the tag
         run: |
           python -m venv "$RUNNER_TEMP/wheel"
-          "$RUNNER_TEMP/wheel/bin/pip" install --no-index dist/*.whl
+          clients=("$RUNNER_TEMP"/{wheel,npm}/bin/wyx-client)
+          if [[ $RUNNER_OS == Windows ]]; then
+            clients=("$RUNNER_TEMP"/{wheel/Scripts,npm}/wyx-client)
+          fi
+          "$(dirname "${clients[0]}")/pip" install --no-index dist/*.whl
           npm install --global --ignore-scripts --prefix "$RUNNER_TEMP/npm" ./dist/*.tgz
           cd examples/shop
-          for package in wheel npm; do
-            client="$RUNNER_TEMP/$package/bin/wyx-client"
+          for client in "${clients[@]}"; do
             test "$("$client" --version)" = "wyx-client ${GITHUB_REF_NAME#v}"
             "$client" check
           done
