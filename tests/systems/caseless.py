@@ -26,10 +26,12 @@ class Caseless(Operations):  # type: ignore[misc]
 
     def real(self, path: str) -> Path:
         """Each name as its folder lists it, or as it is given if it is new."""
+        if os.path.lexists(exact := f"{self.top}{path}"):
+            return Path(exact)
         found = self.top
         for name in filter(None, path.split("/")):
             if not os.path.lexists(found / name):
-                alike = (it.name for it in found.iterdir() if folded(it.name) == folded(name))
+                alike = (it for it in os.listdir(found) if folded(it) == folded(name))
                 found /= next(alike, name)
             else:
                 found /= name

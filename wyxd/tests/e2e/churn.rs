@@ -24,6 +24,7 @@ pub struct Churn<'a> {
 
 impl Churn<'_> {
     /// Returns what it tried. That may fail, as when a name is taken by a file of another kind.
+    #[cfg_attr(windows, allow(dead_code, reason = "it needs a POSIX shell"))]
     pub fn step(&mut self) -> String {
         self.step_below(100)
     }
