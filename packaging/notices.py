@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Print the licences of the crates in the programs. Fail if one is not accepted in about.toml."""
 
+import hashlib
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -22,23 +22,19 @@ def cargo_about() -> Path:
 
 
 def notices() -> bytes:
-    subprocess.run(["cargo", "fetch", "--quiet", "--locked"], cwd=HERE, check=True)
-    # wyx-client has no dependency that wyxd lacks.
-    manifest: list[str | Path] = ["--manifest-path", HERE.parent / "wyxd/Cargo.toml"]
-    with tempfile.TemporaryDirectory() as folder:
-        output = Path(folder, "notices")
-        options: list[str | Path] = [
-            "--frozen",
-            "--fail",
-            "--config",
-            HERE / "about.toml",
-            "--output-file",
-            output,
-        ]
-        subprocess.run(
-            [cargo_about(), "generate", *manifest, *options, HERE / "notices.hbs"], check=True
-        )
-        return output.read_bytes()
+    """They are kept for as long as the dependencies and the settings stay the same."""
+    config, template = HERE / "about.toml", HERE / "notices.hbs"
+    sources = [HERE.parent / "Cargo.lock", *HERE.parent.glob("*/Cargo.toml"), config, template]
+    digest = hashlib.sha256(b"".join(source.read_bytes() for source in sorted(sources)))
+    kept = TOOLS / digest.hexdigest()
+    if not kept.exists():
+        subprocess.run(["cargo", "fetch", "--quiet", "--locked"], cwd=HERE, check=True)
+        # wyx-client has no dependency that wyxd lacks.
+        manifest = HERE.parent / "wyxd/Cargo.toml"
+        command: list[str | Path] = [cargo_about(), "generate", "--frozen", "--fail"]
+        command += ["--manifest-path", manifest, "--config", config, "--output-file", kept]
+        subprocess.run([*command, template], check=True)
+    return kept.read_bytes()
 
 
 if __name__ == "__main__":

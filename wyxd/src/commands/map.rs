@@ -7,6 +7,7 @@ use clap::{Args, ValueEnum};
 use wyx_engine::modules::coverage::Share;
 use wyx_engine::text::{self, Unreadable, inline};
 use wyx_engine::{map, path};
+use wyx_platform::WithSlashes;
 
 use super::{Output, progress, workspace};
 use crate::whole_file;
@@ -72,7 +73,7 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result<ExitCode> {
 
     let (name, file) = match &arguments.output {
         Some(typed) if typed != Path::new("-") => {
-            (typed.display().to_string(), std::path::absolute(typed)?)
+            (typed.with_slashes().to_string(), std::path::absolute(typed)?)
         }
         None if of_code.is_none() => {
             let name = path::join(&folder, map::FILE_NAME);

@@ -13,7 +13,7 @@ pub mod records;
 mod server;
 mod service;
 mod sessions;
-mod unordered;
+pub mod unordered;
 pub mod visits;
 pub mod watcher;
 

@@ -9,6 +9,7 @@ use wyx_engine::editor::Workspace;
 use wyx_proto::RuntimeDir;
 
 use super::REST_PER_WORK;
+use crate::daemon::unordered::Need;
 use crate::daemon::watcher::Watcher;
 
 /// How often the watcher is asked for changes.
@@ -55,7 +56,7 @@ impl Repository {
     /// Takes in every write that has finished, for the next update.
     pub fn look_at_disk(&mut self) {
         let start = Instant::now();
-        self.changed.extend(self.watcher.catch_up());
+        self.changed.extend(self.watcher.catch_up(&Need::default()));
         // Where there are no events, that has read every folder.
         self.next_look = Instant::now() + LOOK_EVERY.max(start.elapsed() * REST_PER_WORK);
     }
