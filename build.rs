@@ -17,6 +17,10 @@ fn main() -> io::Result<()> {
         hash_tree(&path, &mut hasher)?;
     }
     println!("cargo::rustc-env=WYX_BUILD={:016x}", hasher.finish());
+    // Wine maps a program that is aligned like this, and reads any other whole at each start.
+    if std::env::var("TARGET").is_ok_and(|target| target.ends_with("-windows-gnu")) {
+        println!("cargo::rustc-link-arg-bins=-Wl,--file-alignment,4096");
+    }
     Ok(())
 }
 

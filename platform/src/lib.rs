@@ -22,7 +22,7 @@ pub use system::files::{
     watch_limit,
 };
 pub use system::paths::{
-    canonical, current_folder, path_from_bytes, path_from_host, script_from_host,
+    canonical, current_folder, path_from_bytes, path_from_host, path_from_word, script_from_host,
 };
 pub use system::private::{create_private_folder, is_private_folder, runtime_folders, user};
 pub use system::process::{

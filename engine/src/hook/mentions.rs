@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use wyx_platform::{MAX_PATH_BYTES, canonical, path_from_host, respelt};
+use wyx_platform::{MAX_PATH_BYTES, canonical, path_from_word, respelt};
 
 use super::Command;
 use super::shell::{self, Token};
@@ -62,7 +62,7 @@ pub fn files_in_prose(project: &Project, prose: &str) -> Vec<String> {
         .map(|word| word.trim_start_matches(['@', '(']).trim_end_matches(['.', '!', '?', ')']))
         .filter(|word| word.contains(std::path::is_separator));
     let files = paths.filter_map(|word| {
-        let absolute = project.root().join(path_from_host(word));
+        let absolute = path_from_word(project.root(), word)?;
         let folder =
             ProjectPath::below(project.root(), &absolute).and_then(|it| project.tree.dir(&it));
         folder.map(|dir| some_file_in(project, dir.path())).or_else(|| file_at(project, &absolute))
@@ -103,8 +103,9 @@ pub fn paths_in_script(script: &str, folder: &Path) -> (Vec<PathBuf>, Vec<PathBu
             Token::Word(word) if is_first_word && matches!(&*word, "cd" | "pushd") => {
                 if let Some(Token::Word(target)) = tokens.next_if(|it| matches!(it, Token::Word(_)))
                     && folder.as_os_str().len() + target.len() < MAX_PATH_BYTES
+                    && let Some(target) = path_from_word(&folder, &target)
                 {
-                    folder.push(path_from_host(&target));
+                    folder = target;
                     entered.push(folder.clone());
                 }
             }
@@ -117,7 +118,7 @@ pub fn paths_in_script(script: &str, folder: &Path) -> (Vec<PathBuf>, Vec<PathBu
                     && !word.contains(['\n', '\0'])
                     && !word.starts_with("/dev/")
                 {
-                    files.push(folder.join(path_from_host(word)));
+                    files.extend(path_from_word(&folder, word));
                 }
             }
         }

@@ -27,6 +27,11 @@ pub fn path_from_host(text: &str) -> Cow<'_, Path> {
     Path::new(text).into()
 }
 
+/// The path that a word of a command or a prompt would name from `folder`.
+pub fn path_from_word(folder: &Path, word: &str) -> Option<PathBuf> {
+    Some(folder.join(word))
+}
+
 /// A shell command in the form whose words a POSIX shell would take for its paths.
 pub fn script_from_host(script: String) -> String {
     script

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ffi::OsString;
 use std::io;
 use std::os::windows::ffi::OsStringExt;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf, Prefix};
 
 use windows_sys::Win32::Foundation::INVALID_HANDLE_VALUE;
 use windows_sys::Win32::Storage::FileSystem::{FindClose, FindFirstFileW, WIN32_FIND_DATAW};
@@ -50,6 +50,16 @@ pub fn path_from_host(text: &str) -> Cow<'_, Path> {
     PathBuf::from(on_drive.unwrap_or(path)).into()
 }
 
+/// The path that a word of a command or a prompt would name from `folder`. `None` for a device or
+/// another share, since a look at `//host/a` would connect to that host and log in.
+pub fn path_from_word(folder: &Path, word: &str) -> Option<PathBuf> {
+    let path = folder.join(path_from_host(word));
+    let top = path.components().next();
+    let is_on_drive =
+        matches!(top, Some(Component::Prefix(it)) if matches!(it.kind(), Prefix::Disk(_)));
+    (is_on_drive || top == folder.components().next()).then_some(path)
+}
+
 /// A shell command in the form whose words a POSIX shell would take for its paths. A backslash
 /// before a name is a separator: in PowerShell always, and in Git Bash within quotes.
 pub fn script_from_host(script: String) -> String {
@@ -91,6 +101,13 @@ mod tests {
         for text in spellings {
             assert_eq!(path_from_host(text).as_os_str(), r"C:\a\b", "{text}");
         }
+    }
+
+    #[test]
+    fn a_word_leads_to_no_other_share() {
+        let names = |folder, word| path_from_word(Path::new(folder), word).is_some();
+        assert!(names(r"C:\a", "/d/b") && names(r"\\s\share\a", "//s/share/b"));
+        assert!(!names(r"C:\a", "//s/share/b") && !names(r"C:\a", r"\\.\pipe\b"));
     }
 
     #[test]

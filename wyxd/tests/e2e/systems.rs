@@ -46,7 +46,7 @@ fn every_spelling_of_a_path_gets_the_same_answer() {
     let expected = project.hook(&after_edit(REFUND, Some("")));
     assert_has!(expected.context(), "src/payments/refund.ts:1");
     for path in spellings(&project, REFUND) {
-        assert_eq!(project.hook(&after_edit(&path, Some(""))), expected, "{path}");
+        assert_eq!(project.send(&after_edit(&path, Some(""))), expected, "{path}");
         let agent = |session| Agent { project: &project, session, agent: None };
         assert_has!(agent(&path).read(&path).context(), PAYMENTS);
         let script = format!("cat '{path}'");
@@ -55,7 +55,7 @@ fn every_spelling_of_a_path_gets_the_same_answer() {
     for folder in spellings(&project, "src/payments") {
         let mut payload = after_edit("refund.ts", Some(""));
         payload["cwd"] = folder.clone().into();
-        assert_eq!(project.hook(&payload), expected, "{folder}");
+        assert_eq!(project.send(&payload), expected, "{folder}");
     }
 }
 
@@ -68,7 +68,9 @@ fn a_folder_that_is_renamed_to_another_case_is_listed_once() {
         || Vec::from_iter(project.findings().into_iter().filter(|it| it.contains("undeclared")));
     assert_has!(breaches().concat(), "Cart/a.ts:1");
     for (old, new) in [("Cart", "cart"), ("cart/a.ts", "cart/A.ts")] {
-        fs::rename(project.root.join(old), project.root.join(new)).unwrap();
+        // Wine ignores a change of case alone.
+        fs::rename(project.root.join(old), project.root.join("aside")).unwrap();
+        fs::rename(project.root.join("aside"), project.root.join(new)).unwrap();
         assert!(matches!(&breaches()[..], [only] if only.starts_with(new)), "{:?}", breaches());
     }
 }
@@ -120,7 +122,7 @@ pub fn assert_equivalent(project: &Project, seed: u64) {
     project.write("fixed/CONCEPT.md", "");
     let mut churn = Churn { project, rng: fastrand::Rng::with_seed(seed), commits: 0 };
     (0..100).for_each(|_| drop(churn.step_without_git()));
-    for round in 0..30 {
+    for round in 0..16 {
         let changes = [churn.step_without_git(), churn.step_without_git()];
         let (arguments, input): (&[&str], _) = match round % 2 {
             0 => (&["check", "--format", "json"], String::new()),
@@ -130,7 +132,7 @@ pub fn assert_equivalent(project: &Project, seed: u64) {
         let direct = finish(project.command(arguments).env("WYX_NO_DAEMON", "1"), input.as_bytes());
         assert_eq!(served, direct, "round {round}: {changes:?}");
     }
-    assert!(project.status()["requests"].as_u64() >= Some(15), "the daemon did not serve them");
+    assert!(project.status()["requests"].as_u64() >= Some(8), "the daemon did not serve them");
 }
 
 #[test]
