@@ -184,8 +184,9 @@ def test_the_first_view_of_1000_modules_is_small_whatever_their_files(show, proj
 
 
 def test_a_sparse_folder_shows_the_folders_in_its_folders(show, project):
-    for folder, file in itertools.product(["apps/client", "apps/server", "packages/ui"], range(3)):
+    folders = ["apps/client", "apps/server", "packages/db", "packages/ui"]
+    for folder, file in itertools.product(folders, range(3)):
         project.write(f"{folder}/f{file}.ts", "")
     page = show(project)
     page.get_by_role("button", name="Folders").click()
-    expect_boxes(page, "apps/client", "apps/server", "packages/ui")
+    expect_boxes(page, *folders)
