@@ -143,15 +143,16 @@ fn moved_modules<'p>(before: Side<'_, 'p>, after: Side<'_, 'p>) -> HashMap<&'p s
         BTreeMap::from_iter(own)
     };
     let come = only_in(after, before.2);
+    let concepts = come.keys().filter_map(|new| Some((&after.1.concept(new)?.name, *new)));
+    let concepts: HashMap<_, _> = concepts.collect();
     let successor = |(old, old_files): (&'p str, Vec<&'p File>)| {
-        let likeness =
-            |(new, files): (&&'p str, &Vec<&'p File>)| {
-                let concepts = before.1.concept(old).zip(after.1.concept(new));
-                let is_same = concepts.is_some_and(|(old, new)| old.name == new.name);
-                (is_same || loosened::are_alike((before.0, &old_files), (after.0, files)))
-                    .then_some((is_same, path::name(old) == path::name(new), *new))
-            };
-        Some((old, come.iter().filter_map(likeness).max()?.2))
+        let is_alike =
+            |new: &&str| loosened::are_alike((before.0, &old_files), (after.0, &come[new]));
+        // A move of the whole tree brings many, so the quick tests go first.
+        let same = before.1.concept(old).and_then(|it| concepts.get(&it.name)).copied();
+        let mut namesakes = come.keys().copied().filter(|new| path::name(new) == path::name(old));
+        let new = same.or_else(|| namesakes.find(is_alike));
+        Some((old, new.or_else(|| come.keys().copied().find(is_alike))?))
     };
     only_in(before, after.2).into_iter().filter_map(successor).collect()
 }

@@ -135,7 +135,7 @@ impl<'p> Graph<'p> {
         let own = self.nodes.iter().enumerate().filter(|(id, _)| self.holds(*id));
         let repeated: BTreeSet<_> =
             own.map(|(_, node)| key(node)).filter(|key| !seen.insert(*key)).collect();
-        let folder = |spec: &'p Spec| if spec.folder().is_empty() { "." } else { spec.folder() };
+        let folder = |spec: &'p Spec| path::shown(spec.folder());
         let qualifier = |(id, node): (Id, &Node<'p>)| {
             node.spec.filter(|_| !self.holds(id) || repeated.contains(&key(node))).map(folder)
         };
