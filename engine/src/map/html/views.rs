@@ -211,16 +211,13 @@ fn view(
         }
     }
     let mut edges = Vec::from_iter(ties.iter().map(|(ends, ties)| edge(*ends, ties)));
-    let cycles = network.cycles.iter().filter_map(|cycle| {
-        // A group shows a cycle that reaches beyond it only where the whole folder is shown.
-        cycle.members.iter().all(|member| shown(*member).is_some()).then(|| Cycle {
-            members: cycle.members.iter().copied().map(&node_of).collect(),
-            cuts: network
-                .cuts(cycle)
-                .map(|it| edge((node_of(it.from), node_of(it.to)), &[it]))
-                .collect(),
-            fewest: cycle.is_fewest,
-        })
+    // A cycle that reaches beyond a group is listed further up, where all of it is shown.
+    let is_shown = |cycle: &&graph::Cycle| cycle.members.iter().all(|it| shown(*it).is_some());
+    let cut = |tie: &Tie| edge((node_of(tie.from), node_of(tie.to)), &[tie]);
+    let cycles = network.cycles.iter().filter(is_shown).map(|cycle| Cycle {
+        members: cycle.members.iter().copied().map(&node_of).collect(),
+        cuts: network.cuts(cycle).map(cut).collect(),
+        fewest: cycle.is_fewest,
     });
 
     let positions: FxHashMap<usize, usize> = boxes.iter().map(|it| it.0).zip(0..).collect();
