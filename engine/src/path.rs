@@ -140,6 +140,16 @@ pub fn is_inside(path: &str, folder: &str) -> bool {
     inside(path, folder).is_some()
 }
 
+/// The last `count` parts of the path, or all of it.
+pub fn ending(path: &str, count: usize) -> &str {
+    path.rmatch_indices('/').nth(count - 1).map_or(path, |(slash, _)| &path[slash + 1..])
+}
+
+/// Whether the last parts of `path` are those of `ending`.
+pub fn ends_in(path: &str, ending: &str) -> bool {
+    path.strip_suffix(ending).is_some_and(|start| start.is_empty() || start.ends_with('/'))
+}
+
 /// How many leading parts two paths have in common.
 pub fn shared_depth(a: &str, b: &str) -> usize {
     parts(a).zip(parts(b)).take_while(|(a, b)| a == b).count()

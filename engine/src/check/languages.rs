@@ -14,7 +14,7 @@ pub fn auto_imports(dir: &Dir) -> Option<Unjudged> {
 
 /// The file's language, if it is source code whose imports are not read.
 pub fn unread(path: &str) -> Option<String> {
-    if lang::is_readable(path) {
+    if lang::is_readable(path) || path.ends_with(".gradle.kts") {
         return None;
     }
     let extension = path::extension(path);
@@ -27,17 +27,12 @@ fn name(extension: &str) -> Option<&'static str> {
     Some(match extension {
         "adb" | "ads" => "Ada",
         "asm" => "Assembly",
-        "c" | "h" => "C",
-        "cc" | "cpp" | "cxx" | "hh" | "hpp" | "hxx" => "C++",
-        "cs" | "cshtml" | "razor" => "C#",
         "cbl" | "cob" => "COBOL",
         "clj" | "cljc" | "cljs" => "Clojure",
         "coffee" => "CoffeeScript",
         "cr" => "Crystal",
-        "cu" | "cuh" => "CUDA",
         "pxd" | "pyx" => "Cython",
         "d" => "D",
-        "dart" => "Dart",
         "ex" | "exs" => "Elixir",
         "elm" => "Elm",
         "el" => "Emacs Lisp",
@@ -53,7 +48,7 @@ fn name(extension: &str) -> Option<&'static str> {
         "hx" => "Haxe",
         "idr" => "Idris",
         "jl" => "Julia",
-        "kt" | "kts" => "Kotlin",
+        "kts" => "Kotlin script",
         "lean" => "Lean",
         "lisp" => "Lisp",
         "lua" | "luau" => "Lua",
@@ -65,13 +60,12 @@ fn name(extension: &str) -> Option<&'static str> {
         "odin" => "Odin",
         "dpr" | "pas" => "Pascal",
         "pl" | "pm" => "Perl",
-        "php" => "PHP",
         "purs" => "PureScript",
         "qml" => "QML",
         "r" | "R" => "R",
         "rkt" => "Racket",
         "raku" | "rakumod" => "Raku",
-        "rake" | "rb" => "Ruby",
+        "cshtml" | "razor" => "Razor",
         "scala" => "Scala",
         "scm" => "Scheme",
         "sol" => "Solidity",

@@ -65,3 +65,20 @@ fn is_java_test(path: &str) -> bool {
         || stem.strip_suffix("IT").is_some_and(|rest| rest.ends_with(char::is_lowercase))
         || stem.strip_prefix("Test").is_some_and(|rest| rest.starts_with(char::is_uppercase))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::is_code;
+
+    #[test]
+    fn it_covers_the_same_files_whatever_is_read_since() {
+        for path in
+            ["spec/a.rb", "A.Tests/A.cs", "TestA.kt", "_a.go", "a.stories.astro", "test_a.c"]
+        {
+            assert!(is_code(path), "{path}");
+        }
+        for path in ["a.mdx", "a.rake", "a.hh", "a.cu", "ASpec.kt", "a_spec.astro", "ATests.php"] {
+            assert!(!is_code(path), "{path}");
+        }
+    }
+}

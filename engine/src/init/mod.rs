@@ -240,7 +240,8 @@ fn is_among(words: &str, word: &str) -> bool {
 
 fn is_side_folder(folder: &str) -> bool {
     // In Java, `com/example/demo` is the product.
-    let mut above_packages = path::parts(folder).take_while(|name| *name != "java");
+    let mut above_packages =
+        path::parts(folder).take_while(|name| !matches!(*name, "java" | "kotlin"));
     lang::is_in_test_folder(folder)
         || above_packages.any(|name| name.starts_with('.') || is_among(SIDE_FOLDERS, name))
 }

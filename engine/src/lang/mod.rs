@@ -1,13 +1,20 @@
 //! What wyx needs to know of a programming language. To add one, implement [`Language`] in a
 //! module here and list it in [`LANGUAGES`].
 
+mod c;
+mod csharp;
+mod dart;
 mod folders;
 mod go;
 mod java;
 mod javascript;
+mod jvm;
+mod kotlin;
 mod package;
+mod php;
 mod python;
 mod reader;
+mod ruby;
 mod rust;
 mod source;
 mod syntax;
@@ -29,11 +36,25 @@ pub use source::{
 pub use syntax::{Glob, Import, Imports, Outline, Problem, Reexport, Symbol, SymbolKind};
 pub use test_code::{is_in_test_folder, is_test};
 
-use crate::path;
-use crate::tree::{Dir, File, NameIndex, Tree};
+use itertools::Itertools;
+use source::{declared, is_seen_from};
 
-const LANGUAGES: &[&dyn Language] =
-    &[&javascript::JavaScript, &python::Python, &rust::Rust, &go::Go, &java::Java];
+use crate::path;
+use crate::tree::{Dir, File, NameIndex, NameKey, Tree};
+
+const LANGUAGES: &[&dyn Language] = &[
+    &javascript::JavaScript,
+    &python::Python,
+    &rust::Rust,
+    &go::Go,
+    &java::Java,
+    &kotlin::Kotlin,
+    &c::C,
+    &dart::Dart,
+    &php::Php,
+    &csharp::CSharp,
+    &ruby::Ruby,
+];
 
 /// Code nested deeper than this is refused before it is parsed.
 pub const MAX_NESTING: usize = 1000;
@@ -52,7 +73,9 @@ pub trait Language: Sync {
     }
 
     /// Whether a file of this name can change how imports resolve.
-    fn is_manifest(&self, name: &str) -> bool;
+    fn is_manifest(&self, _name: &str) -> bool {
+        false
+    }
 
     /// Whether the language's own conventions make this test code. [`is_test`] adds the folders
     /// that all languages share.
@@ -166,7 +189,9 @@ pub trait Language: Sync {
     }
 
     /// Whether a file of this name stands for its folder as a whole, as `index.ts` does.
-    fn is_entry(&self, name: &str) -> bool;
+    fn is_entry(&self, _name: &str) -> bool {
+        false
+    }
 
     /// Whether a name that [`Language::package`] gave is of the language's own library.
     fn is_standard(&self, package: &str) -> bool;
@@ -189,7 +214,9 @@ pub trait Language: Sync {
 
     /// The files through which the module in `dir` is entered, such as its `index.ts` and its
     /// package's `exports`. `None` if the language guards its internals by itself.
-    fn entry_files<'t>(&self, tree: &'t Tree, dir: &'t Dir) -> Option<Vec<&'t File>>;
+    fn entry_files<'t>(&self, _tree: &'t Tree, _dir: &'t Dir) -> Option<Vec<&'t File>> {
+        Some(Vec::new())
+    }
 
     /// What the language itself says of who may import the file.
     fn visibility(&self, _tree: &Tree, _file: &File) -> Visibility {
@@ -205,7 +232,9 @@ pub trait Language: Sync {
     fn specifier(&self, tree: &Tree, from: &str, target: &File) -> String;
 
     /// The broken manifests that bear on the file at `from`, each with its path and the cause.
-    fn manifest_problems(&self, tree: &Tree, from: &str) -> Vec<(String, Problem)>;
+    fn manifest_problems(&self, _tree: &Tree, _from: &str) -> Vec<(String, Problem)> {
+        Vec::new()
+    }
 }
 
 /// The text of one file, ready to be asked about.
@@ -215,6 +244,11 @@ pub trait Scanned {
 
     /// What the file defines and passes on.
     fn outline(&mut self) -> Outline;
+
+    /// What it adds to its language's [`Language::index`].
+    fn declared(&mut self) -> Vec<NameKey> {
+        Vec::new()
+    }
 
     /// The outline of a text that is cut down to its names. `None` if that would gain nothing.
     fn abridged_outline(&mut self) -> Option<Outline> {
@@ -292,7 +326,7 @@ pub fn of(path: &str) -> Option<&'static dyn Language> {
 }
 
 pub fn indexes() -> impl Iterator<Item = &'static NameIndex> {
-    LANGUAGES.iter().filter_map(|language| language.index())
+    LANGUAGES.iter().filter_map(|language| language.index()).dedup_by(|a, b| std::ptr::eq(*a, *b))
 }
 
 pub fn headed_folder(path: &str) -> Option<&str> {

@@ -31,14 +31,20 @@ impl Package {
         let Some(name) = language.package(import) else { return Vec::new() };
         let (separator, path) = (language.separator(), language.package_path(import));
         let path = path.trim_start_matches(separator);
+        let path = if path.starts_with(&name) { path } else { &name };
+        // Patterns have slashes for PHP's backslashes.
+        let (path, separator) = match separator {
+            "\\" => (path.replace('\\', "/"), "/"),
+            _ => (path.into(), separator),
+        };
         let whole = Package {
-            path: if path.starts_with(&name) { path } else { &name }.into(),
             name_length: name.len(),
             scheme_length: name.bytes().position(|byte| byte == b':').filter(|_| separator == "/"),
             separator,
             // Java's wildcard comes with the names that are used.
             is_glob: separator == "::" && path.ends_with(Import::ANY_NAME),
             is_third_party: is_outside && !language.is_standard(&name),
+            path,
         };
         if separator == "/" || names.is_empty() {
             return vec![(whole, None)];
@@ -62,7 +68,10 @@ impl Package {
     /// The path up to each of its separators and then all of it. A scheme, as in `node:fs`, counts.
     pub fn prefixes(&self) -> impl Iterator<Item = &str> {
         let ends = self.path.match_indices(self.separator).map(|(at, _)| at);
-        let ends = self.scheme_length.into_iter().chain(ends).chain([self.path.len()]);
+        // Ruby's `require "net/http"` has slashes, and its constants have not.
+        let is_required = self.separator != "/" && self.path[self.name_length..].starts_with('/');
+        let first = self.scheme_length.or(is_required.then_some(self.name_length));
+        let ends = first.into_iter().chain(ends).chain([self.path.len()]);
         ends.map(|end| &self.path[..end])
     }
 

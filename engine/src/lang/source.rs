@@ -6,19 +6,18 @@ use super::test_code::{is_test, is_test_below};
 use super::{Exports, Imports, Outline, PARSER_STACK, Problem, Scanned};
 use crate::path;
 use crate::text::{MIB, Unreadable};
-use crate::tree::{File, FileSlot, Tree, digest_of};
+use crate::tree::{File, FileSlot, NameKey, Tree, digest_of};
 
 pub const MAX_SOURCE_BYTES: u64 = 4 * MIB;
 
 /// In one file. Each costs a look-up, and may become a finding.
-const MAX_IMPORTS: usize = 50_000;
+pub(super) const MAX_IMPORTS: usize = 50_000;
 
 /// Code in languages whose imports are not read. It still has boundaries and `owns`.
-const OTHER_SOURCE_EXTENSIONS: [&str; 48] = [
-    "bash", "c", "cc", "clj", "cljc", "cljs", "cpp", "cr", "cs", "cxx", "d", "dart", "elm", "erl",
-    "ex", "exs", "f90", "fs", "gleam", "groovy", "h", "hpp", "hs", "jl", "kt", "lisp", "lua", "m",
-    "ml", "mm", "nim", "php", "pl", "pm", "ps1", "r", "R", "rb", "rkt", "scala", "sh", "sol",
-    "sql", "swift", "tcl", "v", "vb", "zig",
+const OTHER_SOURCE_EXTENSIONS: [&str; 37] = [
+    "bash", "clj", "cljc", "cljs", "cr", "d", "elm", "erl", "ex", "exs", "f90", "fs", "gleam",
+    "groovy", "hs", "jl", "lisp", "lua", "m", "ml", "mm", "nim", "pl", "pm", "ps1", "r", "R",
+    "rkt", "scala", "sh", "sol", "sql", "swift", "tcl", "v", "vb", "zig",
 ];
 
 static IMPORTS: FileSlot<Imports> = FileSlot::new();
@@ -92,6 +91,13 @@ pub fn members_used<'t>(tree: &Tree, file: &'t File, type_name: &str) -> &'t [St
     &rest[..rest.partition_point(|it| it.starts_with(&prefix))]
 }
 
+/// What the file adds to its language's index. The same scan gives its imports.
+pub(super) fn declared(tree: &Tree, file: &File) -> Vec<NameKey> {
+    static DECLARED: FileSlot<Box<[NameKey]>> = FileSlot::new();
+    let read = || with_scan(tree, file, |scanned| scanned.declared()).unwrap_or_default().into();
+    DECLARED.get(file, read).to_vec()
+}
+
 fn read_outline<'t>(tree: &Tree, file: &'t File) -> Option<&'t Outline> {
     let parse = || match super::of(file.path()) {
         Some(_) => with_scan(tree, file, |scanned| scanned.outline().shrunk()),
@@ -155,6 +161,13 @@ pub fn is_code_in(tree: &Tree, path: &str) -> bool {
 /// Source that the rules apply to only if production code imports it.
 pub fn is_test_in(tree: &Tree, path: &str) -> bool {
     is_test(path) && is_editable(path) && is_test_below(path, tree.spec_folder_above(path))
+}
+
+/// Whether a search for a name may lead the file at `from` to the one at `path`. A folder of tests has
+/// doubles of other code, which only tests see. A file that is merely named like a test may be shipped.
+pub(super) fn is_seen_from(tree: &Tree, from: &str, path: &str) -> bool {
+    let plain = || format!("{}.{}", path::join(path::parent(path), "a"), path::extension(path));
+    !is_test(path) || is_test(from) || !is_test_in(tree, &plain())
 }
 
 /// Whether there is code among `files`, and all that matters of it is in languages that we parse.

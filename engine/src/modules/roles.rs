@@ -29,7 +29,7 @@ const LAYERS: &str = "actions adapters api application assets commands component
     views web widgets";
 
 const MANIFESTS: &str = "Cargo.toml build.gradle build.gradle.kts go.mod manage.py package.json \
-    pom.xml project.json pyproject.toml setup.py";
+    pom.xml project.json pyproject.toml setup.py composer.json package.yml pubspec.yaml";
 
 const LOCK_FILES: &str = "bun.lock package-lock.json pnpm-lock.yaml yarn.lock";
 
@@ -74,7 +74,7 @@ pub(super) fn is_layer(dir: &Dir) -> bool {
 }
 
 pub(super) fn is_package(dir: &Dir) -> bool {
-    has_one_of(MANIFESTS, dir)
+    has_one_of(MANIFESTS, dir) || dir.files().any(|file| file.name().ends_with(".csproj"))
 }
 
 /// A copy of someone else's package comes without a lock file.

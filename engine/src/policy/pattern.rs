@@ -35,6 +35,9 @@ impl Pattern {
         if text.len() > MAX_BYTES {
             return Err(format!("it is longer than the limit of {MAX_BYTES} bytes"));
         }
+        // A package of PHP is a namespace.
+        let text =
+            &if text.starts_with(PACKAGE_PREFIX) { text.replace('\\', "/") } else { text.into() };
         if text.contains('\\') {
             return Err("paths are written with `/`".into());
         }

@@ -11,6 +11,9 @@ pub struct Call<'a> {
 pub fn calls(text: &str) -> impl Iterator<Item = Call<'_>> {
     memchr::memchr_iter(b'(', text.as_bytes()).map(|bracket| {
         let before = text[..bracket].trim_end_matches(text::is_word);
-        Call { name: &text[before.len()..bracket], is_method: before.ends_with(['.', ':']) }
+        Call {
+            name: &text[before.len()..bracket],
+            is_method: before.ends_with(['.', ':']) || before.ends_with("->"),
+        }
     })
 }

@@ -97,7 +97,7 @@ impl<'t> Changes<'t> {
             self.inputs.extend([Input::entry(folder, name), Input::folders(folder)]);
             let path = before.or(after).map_or("", Dir::path);
             self.inputs.extend([Input::files(path), Input::folders(path)]);
-            self.inputs.push(Input::folders_named(name));
+            self.inputs.extend([name, crate::path::ending(path, 2)].map(Input::folders_named));
         }
         self.has_links |= old.and_then(Entry::link_target) != new.and_then(Entry::link_target);
         self.compare(before, after);

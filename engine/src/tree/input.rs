@@ -38,7 +38,7 @@ impl Input {
         Input::tagged(folder, 2)
     }
 
-    /// Which folders have this name, anywhere.
+    /// Which folders have this name, or these two names at the end of their path, anywhere.
     pub fn folders_named(name: &str) -> Input {
         Input::tagged(name, 4)
     }

@@ -199,3 +199,33 @@ fn in_go() {
 fn in_java() {
     run(LANGUAGES[4]);
 }
+
+#[test]
+fn in_kotlin() {
+    run(LANGUAGES[5]);
+}
+
+#[test]
+fn in_c() {
+    run(LANGUAGES[6]);
+}
+
+#[test]
+fn in_dart() {
+    run(LANGUAGES[7]);
+}
+
+#[test]
+fn in_php() {
+    run(LANGUAGES[8]);
+}
+
+#[test]
+fn in_csharp() {
+    run(LANGUAGES[9]);
+}
+
+#[test]
+fn in_ruby() {
+    run(LANGUAGES[10]);
+}

@@ -1,4 +1,4 @@
-//! A random project in five languages that keeps changing. Names are few, so that changes collide.
+//! A random project in any language that keeps changing. Names are few, so that changes collide.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +9,8 @@ const MODULES: [&str; 4] = ["cart", "pay", "e2e", "util"];
 const STEMS: [&str; 3] = ["fee", "tax", "rate"];
 const NAMES: [&str; 3] = ["charge", "refund", "wipe"];
 
-pub const LANGUAGES: [&str; 5] = ["ts", "py", "rs", "go", "java"];
+pub const LANGUAGES: [&str; 11] =
+    ["ts", "py", "rs", "go", "java", "kt", "h", "dart", "php", "cs", "rb"];
 
 const RULES: &[&str] = &[
     "[[rule]]\nindependent = 'src/*/'\n{option}",
@@ -114,6 +115,7 @@ impl World {
             _ => "",
         };
         match self.rng.u8(..20) {
+            0..4 if language == "kt" => format!("{folder}/{}.java", capitalised(stem)),
             _ if language == "java" => format!("{folder}/{}.java", capitalised(stem)),
             0..5 if !entry.is_empty() => format!("{folder}/{entry}"),
             5..7 if !entry.is_empty() => format!("src/{}", entry.replace("mod", "lib")),
@@ -146,6 +148,10 @@ impl World {
                     .into();
             }
             "go" => "go.mod",
+            "h" => "compile_commands.json",
+            "dart" => "pubspec.yaml",
+            "cs" => "a.csproj",
+            "rb" => "Gemfile",
             _ => "pom.xml",
         };
         if self.rng.u8(..4) == 0 { format!("{}/{name}", self.folder()) } else { name.into() }
@@ -254,6 +260,25 @@ impl World {
                 ],
                 1,
             ),
+            "compile_commands.json" => (
+                "",
+                &[
+                    "[]",
+                    r#"[{"directory": ".", "file": "src/{a}/{stem}.h", "command": "cc -Isrc/{b}"}]"#,
+                ],
+                0,
+            ),
+            "pubspec.yaml" => ("name: {own}", &["dependencies:\n  {a}:\n    path: ../{b}"], 1),
+            "a.csproj" => (
+                "",
+                &[
+                    "<ProjectReference Include='../{a}/a.csproj'/>",
+                    "<Using Include='{A}'/>",
+                    "<Project/>",
+                ],
+                2,
+            ),
+            "Gemfile" => ("gem '{a}'", &[], 0),
             "pom.xml" => ("<project/>", &[], 0),
             "lib.rs" => (
                 "pub mod cart;\npub mod pay;",
@@ -265,7 +290,7 @@ impl World {
                 ],
                 3,
             ),
-            _ => match self.language {
+            _ => match name.rsplit('.').next().unwrap() {
                 "ts" => (
                     "",
                     &[
@@ -338,6 +363,80 @@ impl World {
                         "import _ \"a.test/src/{a}\"",
                     ],
                     3,
+                ),
+                "kt" => (
+                    self.pick(&["package {own}", "package {own}", "package {a}"]),
+                    &[
+                        "import {a}.{name}",
+                        "import {a}.{Stem}",
+                        "import {a}.*\nval used: {Stem} = {name}().{name}()",
+                        "val near = {Stem}({name}())",
+                        "fun {name}() { db.{a} }",
+                        "fun Int.{name}() {}",
+                        "private fun {name}() {}",
+                        "class {Stem} { fun {name}() { db.{a}() } }",
+                    ],
+                    4,
+                ),
+                "h" => (
+                    "",
+                    &[
+                        "#include \"../{a}/{stem}.h\"",
+                        "#include <{a}/{stem}.h>",
+                        "#include \"{stem}.h\"",
+                        "void {name}() { db.{a}; }",
+                    ],
+                    3,
+                ),
+                "dart" => (
+                    "",
+                    &[
+                        "import '../{a}/{stem}.dart';",
+                        "import '../pay/{stem}.dart' as pay;",
+                        "import '../cart/{stem}.dart';",
+                        "import '../{a}/{stem}.dart' show {name};",
+                        "import 'package:{a}/../{stem}.dart';",
+                        "export '../{a}/{stem}.dart';",
+                        "void {name}() { db.{a}; }",
+                    ],
+                    3,
+                ),
+                "php" => (
+                    self.pick(&[
+                        "<?php namespace {own};",
+                        "<?php namespace {own};",
+                        "<?php namespace {a};",
+                    ]),
+                    &[
+                        "use {a}\\{Stem};",
+                        "new \\{a}\\{Stem}(); new {Stem}();",
+                        "use function {a}\\{name};",
+                        "class {Self} { function {name}() { db->{a}(); } }",
+                        "function {name}() {}",
+                    ],
+                    4,
+                ),
+                "cs" => (
+                    "",
+                    &[
+                        "global using {A};",
+                        "using {A};",
+                        "namespace {Own} { class {Self} { {Stem} used; public void {name}() { db.{a}(); } } }",
+                        "namespace {Own} { class {Self} { {A}.{Stem} used = {B}.{Stem}.Make().ToFee(); } }",
+                        "namespace {A} { static class {Stem} { public static void ToFee(this int a) {} } }",
+                    ],
+                    4,
+                ),
+                "rb" => (
+                    "",
+                    &[
+                        "require_relative '../{a}/{stem}'",
+                        "module {Own}\nclass {Self}\ndef {name} = db.{a}\nend\nend",
+                        "module {A}\nclass {Self} < {Stem}\nend\nend",
+                        "{A}::{Stem}.{name}",
+                        "{B}::{Stem}.new",
+                    ],
+                    4,
                 ),
                 _ => (
                     self.pick(&[

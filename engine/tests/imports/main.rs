@@ -5,9 +5,12 @@
 //! cart/a.ts:2 react -> external
 //! cart/b.ts:7 problem
 //! ```
+//!
+//! The files of each are also read after seeded damage.
 
 #[path = "../support/cases.rs"]
 mod cases;
+mod damage;
 #[path = "../support/mod.rs"]
 mod support;
 
@@ -19,6 +22,7 @@ use wyx_engine::tree::Tree;
 
 fn main() -> ExitCode {
     cases::run("tests/imports/cases", "imports", |case| {
+        damage::check(case);
         let (_folder, tree) = support::project(&case.files());
         imports(&tree)
     })

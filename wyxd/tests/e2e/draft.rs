@@ -124,10 +124,10 @@ fn a_very_wide_surface_is_listed_by_folder() {
 
 #[test]
 fn a_draft_in_another_language_forbids_nothing_and_says_why() {
-    let project = Project::new("--- lib/order_book/book.rb\n--- lib/order_book/deep/page.rb");
+    let project = Project::new("--- lib/order_book/book.ex\n--- lib/order_book/deep/page.ex");
     let spec = save(&project, "lib/order_book");
     assert_eq!(spec.name, "OrderBook");
-    assert!(spec.lists_as_public("lib/order_book/deep/page.rb"));
+    assert!(spec.lists_as_public("lib/order_book/deep/page.ex"));
     assert_has!(project.read(&spec.path), "does not read imports in this language");
     assert_eq!(findings(&project), [""; 0]);
 }

@@ -14,7 +14,7 @@ use crate::{lang, path};
 
 /// A folder with one of these is built by itself.
 const BUILD_FILES: &str = "Cargo.toml build.gradle build.gradle.kts go.mod manage.py package.json \
-    pom.xml project.json pyproject.toml setup.py";
+    pom.xml project.json pyproject.toml setup.py composer.json package.yml pubspec.yaml";
 
 pub struct Code<'p> {
     pub project: &'p Project,
@@ -110,6 +110,7 @@ fn is_generated(dir: &Dir) -> bool {
 
 pub fn is_unit(dir: &Dir) -> bool {
     BUILD_FILES.split_whitespace().any(|name| dir.file(name).is_some())
+        || dir.files().any(|file| file.name().ends_with(".csproj"))
 }
 
 /// The name of the entry of `folder` that holds `path`. Rust's `pay.rs` is a part of `pay`.

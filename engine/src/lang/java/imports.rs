@@ -3,26 +3,14 @@
 use rustc_hash::FxHashSet;
 
 use super::javadoc;
+use crate::lang::jvm::{
+    COMPUTED, IN_PLACE, MAX_WILDCARD_BYTES, OWN_PACKAGE, SPLIT_PACKAGE, STATIC,
+};
 use crate::lang::reader::kind::{ARROW, DOTS, WORD};
 use crate::lang::reader::{TokenRange, Tokens, distinct, is_capitalised};
 use crate::lang::{Import, Imports};
 use crate::path;
 use crate::text::Lines;
-
-/// The forms of an import, beside the plain one. A wildcard's names are the simple names that the
-/// file uses and does not declare or import by themselves.
-pub const STATIC: u8 = 1;
-pub const IN_PLACE: u8 = 2;
-/// `Class.forName` with anything but a literal.
-const COMPUTED: u8 = 3;
-/// The `package` line of a file in another package's folder. It acts as a wildcard.
-pub const OWN_PACKAGE: u8 = 4;
-/// Any other `package` line. It acts as one for the package's types in other modules.
-pub const SPLIT_PACKAGE: u8 = 5;
-
-/// A file's simple names are copied for each wildcard. Past this many bytes, a wildcard is not
-/// judged.
-const MAX_WILDCARD_BYTES: usize = 4 << 20;
 
 /// After these, a word is not the name of a variable that is being declared.
 const EXPRESSION_KEYWORDS: [&str; 8] =

@@ -41,7 +41,7 @@ static STEMS: LazyLock<[Finder; 4]> =
 pub fn read(&Source { path, text, ref scripts }: &Source, always_parsed_bytes: usize) -> Imports {
     let (mut imports, mut lines) = (Imports::default(), Lines::new(text));
     for script in scripts {
-        if let Some(link) = script.link {
+        if let Some(link) = script.link.filter(|link| !link.is_empty()) {
             // The import counts as standing on the line where the opening tag ends.
             let start = link.as_ptr().addr() - text.as_ptr().addr();
             let span = lines.anchored_span(script.offset - 1, start..script.offset);

@@ -1,4 +1,4 @@
-//! The `package` line with which a Go or Java file starts.
+//! The `package` line with which a Go, Java or Kotlin file starts.
 
 use arcstr::ArcStr;
 

@@ -1,22 +1,27 @@
-//! Splits text into tokens. The three languages differ only in their literals and comments.
+//! Splits text into tokens. The languages differ only in their literals and comments.
 
 use std::ops::Range;
 
 use logos::Logos;
 use memchr::{memchr, memchr2, memmem};
 
-use super::kind;
+use super::{Quotes, kind};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Dialect {
     Rust,
     Go,
     Java,
+    Kotlin,
+    C,
+    Dart,
+    Php,
+    CSharp,
 }
 
 #[derive(Logos, Clone, Copy)]
 #[logos(utf8 = false, skip br"[ \t\r\n\x0b\x0c]+")]
-enum Start {
+pub(super) enum Start {
     /// Outside literals and comments, whatever is not ASCII is part of a name.
     #[regex(br"(?-u)[A-Za-z_\x80-\xff][A-Za-z0-9_\x80-\xff]*")]
     Word,
@@ -38,8 +43,9 @@ enum Start {
 
 pub struct Lexer<'a> {
     inner: logos::Lexer<'a, Start>,
-    text: &'a [u8],
-    dialect: Dialect,
+    pub(super) text: &'a [u8],
+    pub(super) dialect: Dialect,
+    pub(super) quotes: Quotes<'a>,
     /// Where the first literal or comment that never ends begins.
     pub unterminated: Option<usize>,
 }
@@ -47,7 +53,13 @@ pub struct Lexer<'a> {
 impl<'a> Lexer<'a> {
     pub fn new(text: &'a str, dialect: Dialect) -> Self {
         let text = text.as_bytes();
-        let mut lexer = Lexer { inner: Start::lexer(text), text, dialect, unterminated: None };
+        let mut lexer = Lexer {
+            inner: Start::lexer(text),
+            text,
+            dialect,
+            quotes: Quotes::default(),
+            unterminated: None,
+        };
         if text.starts_with("\u{feff}".as_bytes()) {
             lexer.inner.bump(3);
         } else if text.starts_with(b"#!/") {
@@ -56,13 +68,26 @@ impl<'a> Lexer<'a> {
         lexer
     }
 
-    fn line_end(&self, from: usize) -> usize {
+    /// The text of the page before a PHP file's first tag, as a token.
+    pub fn page(&mut self) -> (u8, Range<usize>) {
+        let start = self.inner.span().end;
+        self.inner.bump(self.page_end(start) - start);
+        (b';', 0..self.inner.span().end)
+    }
+
+    pub(super) fn line_end(&self, from: usize) -> usize {
         memchr(b'\n', &self.text[from..]).map_or(self.text.len(), |length| from + length)
     }
 
     /// An unterminated literal ends with its line. From then on every literal must end on its own
     /// line, so that the rest of the text is not searched again and again.
-    fn literal(&mut self, from: usize, closer: &[u8], escapes: bool, spans_lines: bool) -> usize {
+    pub(super) fn literal(
+        &mut self,
+        from: usize,
+        closer: &[u8],
+        escapes: bool,
+        spans_lines: bool,
+    ) -> usize {
         let stop = if spans_lines && self.unterminated.is_none() { closer[0] } else { b'\n' };
         let escape = if escapes { b'\\' } else { closer[0] };
         let mut at = from;
@@ -82,9 +107,9 @@ impl<'a> Lexer<'a> {
         if is_line_end { at } else { self.line_end(from) }
     }
 
-    fn block_comment(&mut self, from: usize) -> usize {
+    pub(super) fn block_comment(&mut self, from: usize) -> usize {
         let end = match self.dialect {
-            Dialect::Rust => self.nested_comment(from),
+            Dialect::Rust | Dialect::Kotlin | Dialect::Dart => self.nested_comment(from),
             _ => memmem::find(&self.text[from..], b"*/").map(|length| from + length + 2),
         };
         end.unwrap_or_else(|| {
@@ -119,7 +144,7 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    fn word_end(&self, from: usize) -> usize {
+    pub(super) fn word_end(&self, from: usize) -> usize {
         let is_letter = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | 0x80..);
         from + self.text[from..].iter().take_while(is_letter).count()
     }
@@ -132,7 +157,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// Java's names may hold `$`.
-    fn java_word_end(&self, mut end: usize) -> usize {
+    pub(super) fn java_word_end(&self, mut end: usize) -> usize {
         while self.text.get(end) == Some(&b'$') {
             end = self.word_end(end + 1);
         }
@@ -148,6 +173,13 @@ impl Iterator for Lexer<'_> {
         use Dialect::{Go, Java, Rust};
         let first = self.inner.next()?.unwrap_or(Start::Mark(kind::STRAY));
         let Range { start, end: from } = self.inner.span();
+        if !matches!(self.dialect, Rust | Go | Java) {
+            let (kind, end) = self.finish(first, start..from);
+            self.inner.bump(end - from);
+            // Kotlin's backticks are no part of a name.
+            let is_quoted = kind == kind::WORD && matches!(self.text[start..end], [b'`', .., b'`']);
+            return Some((kind, if is_quoted { start + 1..end - 1 } else { start..end }));
+        }
         let (kind, end) = match (first, self.dialect) {
             (Start::Word, Rust) if matches!(self.inner.slice(), b"r" | b"br" | b"cr") => {
                 self.raw(from)

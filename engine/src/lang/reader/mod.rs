@@ -1,14 +1,19 @@
-//! What Rust, Go and Java share. They are read from tokens with paired brackets, not from a syntax
+//! What all languages but JavaScript and Python share. They are read from tokens with paired brackets, not from a syntax
 //! tree, which would cost more than a whole hook may.
 
 pub mod behaviour;
+pub mod branches;
+mod dialects;
 pub mod header;
 mod lexer;
+mod quotes;
+pub mod scopes;
 mod tokens;
 
 use std::sync::Arc;
 
 pub use lexer::Dialect;
+pub use quotes::{Quote, Quotes};
 pub use tokens::{TokenRange, Tokens, kind};
 
 use crate::path;

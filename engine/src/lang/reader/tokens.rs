@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::branches;
 use super::lexer::{Dialect, Lexer};
 use crate::lang::{MAX_NESTING, Problem};
 use crate::text::Lines;
@@ -24,6 +25,8 @@ pub mod kind {
     /// `..` or `...`
     pub const DOTS: u8 = 8;
     pub const STRAY: u8 = 9;
+    /// A line for the preprocessor.
+    pub const DIRECTIVE: u8 = 10;
 }
 
 /// A run of tokens, by index.
@@ -41,7 +44,10 @@ pub struct Tokens<'a> {
     source: &'a str,
     list: Vec<Token>,
     pub comments: Vec<Range<usize>>,
+    pub directives: Vec<Range<usize>>,
     pub problem: Option<Problem>,
+    /// The problem has kept the rest of the text from being read.
+    pub is_cut_short: bool,
 }
 
 /// The brackets that are open, and how many of each type.
@@ -62,19 +68,67 @@ fn bracket_type(bracket: u8) -> usize {
 impl<'a> Tokens<'a> {
     /// A text that is nested too deep has no tokens, so a reader may recurse into brackets.
     pub fn read(source: &'a str, dialect: Dialect) -> Self {
-        Tokens::read_first(usize::MAX, source, dialect)
+        let tokens = Tokens::read_first(usize::MAX, source, dialect);
+        if dialect != Dialect::CSharp || tokens.problem.is_none() || tokens.directives.is_empty() {
+            return tokens;
+        }
+        let first_branches =
+            Tokens::of(source, branches::live(source, Lexer::new(source, dialect), false));
+        if first_branches.problem.is_none() && !tokens.is_cut_short {
+            first_branches
+        } else {
+            tokens
+        }
     }
 
     pub fn read_first(most: usize, source: &'a str, dialect: Dialect) -> Self {
+        let mut lexer = Lexer::new(source, dialect);
+        let tokens = match dialect {
+            Dialect::C | Dialect::CSharp => {
+                Tokens::paired(most, source, branches::live(source, &mut lexer, true), false)
+            }
+            Dialect::Php => {
+                Tokens::paired(most, source, [lexer.page()].into_iter().chain(&mut lexer), false)
+            }
+            _ => Tokens::paired(most, source, &mut lexer, dialect == Dialect::Go),
+        };
+        // In C, a quote may stay open in text that is never compiled. It ends with its line.
+        let open_string = lexer.quotes.unterminated().filter(|_| dialect != Dialect::C);
+        tokens.ended(lexer.unterminated.or(open_string))
+    }
+
+    /// For a language with a lexer of its own.
+    pub fn of(source: &'a str, lexer: impl Iterator<Item = (u8, Range<usize>)>) -> Self {
+        Tokens::paired(usize::MAX, source, lexer, false)
+    }
+
+    /// Notes where a literal or a comment starts that never ends.
+    pub fn ended(mut self, unterminated: Option<usize>) -> Self {
+        if let Some(offset) = unterminated.filter(|_| !self.is_cut_short) {
+            let line = Lines::new(self.source).at(self.source.floor_char_boundary(offset));
+            self.problem = Some(Problem::syntax(line, "a literal or a comment never ends"));
+            self.is_cut_short = true;
+        }
+        self
+    }
+
+    fn paired(
+        most: usize,
+        source: &'a str,
+        lexer: impl Iterator<Item = (u8, Range<usize>)>,
+        is_go: bool,
+    ) -> Self {
         let list = Vec::with_capacity(most.min(source.len() / 5));
-        let mut tokens = Tokens { source, list, comments: Vec::new(), problem: None };
-        let (mut lexer, mut open) = (Lexer::new(source, dialect), Open::default());
-        for (kind, bytes) in lexer.by_ref() {
-            if kind == kind::COMMENT {
-                tokens.comments.push(bytes);
+        let (comments, directives, mut open) = (Vec::new(), Vec::new(), Open::default());
+        let mut tokens =
+            Tokens { source, list, comments, directives, problem: None, is_cut_short: false };
+        for (kind, bytes) in lexer {
+            if matches!(kind, kind::COMMENT | kind::DIRECTIVE) {
+                if kind == kind::COMMENT { &mut tokens.comments } else { &mut tokens.directives }
+                    .push(bytes);
                 continue;
             }
-            if dialect == Dialect::Go {
+            if is_go {
                 tokens.end_go_statement(bytes.start);
             }
             let index = tokens.len();
@@ -83,6 +137,7 @@ impl<'a> Tokens<'a> {
                 b'(' | b'[' | b'{' if open.stack.len() == MAX_NESTING => {
                     tokens.problem = Some(Problem::too_deep(tokens.line(index)));
                     tokens.list.clear();
+                    tokens.is_cut_short = true;
                     return tokens;
                 }
                 b'(' | b'[' | b'{' => {
@@ -96,10 +151,6 @@ impl<'a> Tokens<'a> {
         }
         for &index in open.stack.iter().rev() {
             tokens.leave_open(index, tokens.len());
-        }
-        if let Some(offset) = lexer.unterminated {
-            let line = Lines::new(source).at(offset);
-            tokens.problem = Some(Problem::syntax(line, "a literal or a comment never ends"));
         }
         tokens
     }
@@ -192,7 +243,7 @@ impl<'a> Tokens<'a> {
     pub fn string(&self, index: usize) -> Option<&'a str> {
         let text = (self.kind(index) == kind::STRING).then(|| self.text(index))?;
         let quoted = text.trim_start_matches('r').trim_matches('#');
-        quoted.strip_prefix(['"', '`'])?.strip_suffix(['"', '`'])
+        quoted.strip_prefix(['"', '`', '\''])?.strip_suffix(['"', '`', '\''])
     }
 
     pub fn offset(&self, index: usize) -> usize {
@@ -237,6 +288,35 @@ impl<'a> Tokens<'a> {
             Some(std::mem::replace(&mut range.start, end + 1)..end)
         });
         runs.filter(|run| !run.is_empty())
+    }
+
+    /// If type arguments open at this token: the token after them, and how many there are, up to 14.
+    pub fn generics(&self, open: usize) -> Option<(usize, u8)> {
+        if self.kind(open) != b'<' {
+            return None;
+        }
+        let (mut depth, mut count) = (0, 1);
+        for at in self.level(open..self.len()).take(128) {
+            match self.kind(at) {
+                b'<' => depth += 1,
+                b'>' if depth == 1 => return Some((at + 1, count)),
+                b'>' => depth -= 1,
+                b',' if depth == 1 => count = 14.min(count + 1),
+                kind::WORD
+                | kind::PATH
+                | kind::ARROW
+                | b','
+                | b'.'
+                | b'?'
+                | b'*'
+                | b':'
+                | b'@'
+                | b'('
+                | b'[' => {}
+                _ => break,
+            }
+        }
+        None
     }
 
     /// The words from `first` on that `separator` joins, as in `a.b.c`.

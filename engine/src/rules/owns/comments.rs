@@ -10,14 +10,12 @@ type Marks = &'static [(&'static str, &'static str)];
 fn marks_of(extension: &str) -> Marks {
     match extension {
         "sql" => &[("--", "\n"), ("/*", "*/"), ("# ", "\n")],
-        "rb" => &[("#", "\n"), ("=begin", "\n=end")],
         "sh" | "bash" | "r" | "R" | "tcl" | "cr" => &[("#", "\n")],
         "pl" | "pm" => &[("#", "\n"), ("=pod", "\n=cut"), ("=head", "\n=cut")],
         "ex" | "exs" => &[("#", "\n"), ("@doc \"\"\"", "\"\"\""), ("@moduledoc \"\"\"", "\"\"\"")],
         "jl" => &[("#=", "=#"), ("#", "\n")],
         "nim" => &[("#[", "]#"), ("#", "\n")],
         "ps1" => &[("<#", "#>"), ("#", "\n")],
-        "php" => &[("//", "\n"), ("/*", "*/"), ("#", "\n"), ("<!--", "-->"), ("{{--", "--}}")],
         "lua" => &[("--[[", "]]"), ("--", "\n")],
         "hs" | "elm" => &[("--", "\n"), ("{-", "-}")],
         "ml" => &[("(*", "*)")],
@@ -50,7 +48,7 @@ pub fn ranges(file: &str, text: &str) -> Vec<Range<usize>> {
     comments
 }
 
-/// Ruby's `#{name}`, and the shell's `$#` and `${#list}`.
+/// Elixir's `#{name}`, and the shell's `$#` and `${#list}`.
 fn is_other_hash(bytes: &[u8], at: usize) -> bool {
     bytes[at..].starts_with(b"#{") || bytes[at] == b'#' && matches!(bytes[..at], [.., b'$' | b'{'])
 }

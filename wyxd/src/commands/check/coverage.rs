@@ -50,7 +50,7 @@ fn phrase(coverage: &Coverage, reason: Reason) -> Option<String> {
     })
 }
 
-/// "2 Scala files (in Orders) and 1 Ruby file, whose language is not read".
+/// "2 Scala files (in Orders) and 1 Elixir file, whose language is not read".
 fn by_language(places: &[&Place]) -> String {
     let mut languages = BTreeMap::<_, (usize, BTreeSet<&String>)>::new();
     for place in places {

@@ -1,0 +1,150 @@
+//! Ruby. Code that is autoloaded has no `require`, so the constants that a file names decide.
+
+mod lexer;
+mod resolve;
+mod standard;
+mod syntax;
+
+use std::ops::Range;
+
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
+use super::reader::Tokens;
+use super::reader::scopes::SCOPE;
+use super::{Import, Imports, Language, Outline, Problem, Resolution, Scanned};
+use crate::path;
+use crate::text::Lines;
+use crate::tree::{File, NameIndex, NameKey, Tree};
+use syntax::Syntax;
+
+/// The forms of an import. In the entry of a scope, the specifier has the classes and modules around
+/// it, innermost first, and the names are its ancestors.
+const CONSTANT: u8 = 0;
+/// The class of an association, which Rails looks for in each namespace of the model's name.
+const ASSOCIATION: u8 = 1;
+const REQUIRE: u8 = 2;
+const REQUIRE_RELATIVE: u8 = 3;
+
+pub struct Ruby;
+
+impl Language for Ruby {
+    fn extensions(&self) -> &'static [&'static str] {
+        &["rb", "rake"]
+    }
+
+    fn is_manifest(&self, name: &str) -> bool {
+        resolve::GEM_FILES.contains(&name)
+    }
+
+    fn is_test(&self, path: &str) -> bool {
+        path.ends_with("_spec.rb")
+            || path.ends_with("_test.rb")
+            || path::parts(path).any(|it| it == "spec")
+    }
+
+    fn has_reexports(&self) -> bool {
+        false
+    }
+
+    fn scan<'a>(&self, path: &'a str, text: &'a str) -> Box<dyn Scanned + 'a> {
+        let tokens = tokens(text);
+        Box::new(Source { path, text, syntax: syntax::read(&tokens), tokens })
+    }
+
+    fn index(&self) -> Option<&'static NameIndex> {
+        Some(&resolve::DECLARATIONS)
+    }
+
+    fn inert_ranges(&self, _: &str, text: &str) -> Vec<Range<usize>> {
+        tokens(text).comments
+    }
+
+    fn resolve<'a>(&self, tree: &'a Tree, from: &str, import: &'a Import) -> Resolution<'a> {
+        match import.form {
+            SCOPE => Resolution::Found(Vec::new()),
+            CONSTANT | ASSOCIATION => resolve::constant(tree, from, import),
+            _ => resolve::required(tree, from, import),
+        }
+    }
+
+    /// The first name of what is required, or of a gem's constant.
+    fn package(&self, import: &Import) -> Option<String> {
+        let first = import.specifier().split(['/', ':']).find(|name| !name.is_empty());
+        first.filter(|_| import.form != REQUIRE_RELATIVE).map(String::from)
+    }
+
+    fn separator(&self) -> &'static str {
+        "::"
+    }
+
+    fn is_standard(&self, package: &str) -> bool {
+        standard::has(package)
+    }
+
+    /// The constant that the file is named for.
+    fn specifier(&self, tree: &Tree, from: &str, target: &File) -> String {
+        let text = tree.read(target, super::MAX_SOURCE_BYTES).unwrap_or_default();
+        let mut names = syntax::read(&tokens(&text)).scopes.into_iter().map(|scope| scope.name);
+        let named = names.rfind(|name| resolve::is_named_for(target.path(), name));
+        named.unwrap_or_else(|| {
+            path::relative(path::parent(from), target.path().trim_end_matches(".rb"))
+        })
+    }
+}
+
+fn tokens(text: &str) -> Tokens<'_> {
+    let mut lexer = lexer::Lexer::new(text);
+    Tokens::of(text, &mut lexer).ended(lexer.quotes.unterminated())
+}
+
+struct Source<'a> {
+    path: &'a str,
+    text: &'a str,
+    tokens: Tokens<'a>,
+    syntax: Syntax,
+}
+
+impl Scanned for Source<'_> {
+    fn imports(&mut self) -> Imports {
+        let Syntax { scopes, references, fault, .. } = &self.syntax;
+        let (mut lines, mut list) = (Lines::new(self.text), Vec::new());
+        let (mut seen, mut described) = (FxHashSet::default(), None);
+        let distinct = references.iter().filter(|it| seen.insert((it.scope, &it.name, it.form)));
+        for reference in distinct.take(super::source::MAX_IMPORTS + 1) {
+            let span = lines.span(self.tokens.bytes(reference.tokens.clone()));
+            if described.replace(reference.scope) != Some(reference.scope) {
+                list.push(entry(scopes, reference.scope).at(span));
+            }
+            let is_file = reference.form >= REQUIRE;
+            let mut import = Import::new(&reference.name, is_file.then_some(Import::ANY_NAME));
+            (import.form, import.is_computed) = (reference.form, reference.is_computed);
+            list.push(import.at(span));
+        }
+        let problem = fault.map(|(at, is_too_deep)| {
+            let line = lines.at(self.tokens.offset(at));
+            if is_too_deep {
+                Problem::too_deep(line)
+            } else {
+                Problem::syntax(line, "blocks and their `end`s do not match")
+            }
+        });
+        Imports::new(list, self.tokens.problem.clone().or(problem))
+    }
+
+    fn outline(&mut self) -> Outline {
+        Outline { symbols: self.syntax.symbols.clone(), ..Outline::default() }
+    }
+
+    fn declared(&mut self) -> Vec<NameKey> {
+        resolve::keys(self.path, &self.syntax)
+    }
+}
+
+fn entry(scopes: &[syntax::Scope], scope: usize) -> Import {
+    let around = std::iter::successors(Some(&scopes[scope]), |it| Some(&scopes[it.parent?]));
+    let nesting = around.take(16).map(|it| &it.name).filter(|name| !name.is_empty()).join(" ");
+    let mut entry = Import::new(&nesting, scopes[scope].ancestors.iter().map(String::as_str));
+    entry.form = SCOPE;
+    entry
+}
