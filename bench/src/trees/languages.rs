@@ -16,7 +16,8 @@ pub struct Language {
     pub manifests: &'static [(&'static str, &'static str)],
 }
 
-pub const LANGUAGES: [&Language; 5] = [&TYPESCRIPT, &PYTHON, &RUST, &GO, &JAVA];
+pub const LANGUAGES: [&Language; 11] =
+    [&TYPESCRIPT, &PYTHON, &RUST, &GO, &JAVA, &KOTLIN, &CPP, &DART, &PHP, &CSHARP, &RUBY];
 
 pub const TYPESCRIPT: Language = Language {
     name: "typescript",
@@ -84,4 +85,70 @@ const JAVA: Language = Language {
     sample: include_str!("../../samples/java.txt"),
     index: None,
     manifests: &[("pom.xml", "<project><artifactId>shop</artifactId></project>\n")],
+};
+
+const KOTLIN: Language = Language {
+    name: "kotlin",
+    base: "src/main/kotlin/shop",
+    extension: "kt",
+    import: "import shop.MODULE.GROUP.SYMBOL",
+    call: "SYMBOL(id)",
+    sample: include_str!("../../samples/kotlin.txt"),
+    index: None,
+    manifests: &[],
+};
+
+const CPP: Language = Language {
+    name: "cpp",
+    base: "src",
+    extension: "h",
+    import: r#"#include "MODULE/GROUP/ITEM.h""#,
+    call: "SYMBOL(id)",
+    sample: include_str!("../../samples/cpp.txt"),
+    index: None,
+    manifests: &[],
+};
+
+const DART: Language = Language {
+    name: "dart",
+    base: "lib",
+    extension: "dart",
+    import: "import 'package:shop/MODULE/GROUP/ITEM.dart' show SYMBOL;",
+    call: "SYMBOL(id)",
+    sample: include_str!("../../samples/dart.txt"),
+    index: None,
+    manifests: &[("pubspec.yaml", "name: shop\n")],
+};
+
+const PHP: Language = Language {
+    name: "php",
+    base: "src",
+    extension: "php",
+    import: r"use Shop\MODULE\GROUP\ITEM as SYMBOL;",
+    call: "SYMBOL::SYMBOL($id)",
+    sample: include_str!("../../samples/php.txt"),
+    index: None,
+    manifests: &[],
+};
+
+const CSHARP: Language = Language {
+    name: "csharp",
+    base: "src",
+    extension: "cs",
+    import: "using static Shop.MODULE.GROUP.ITEM;",
+    call: "SYMBOL(id)",
+    sample: include_str!("../../samples/csharp.txt"),
+    index: None,
+    manifests: &[("Shop.csproj", "<Project />\n")],
+};
+
+const RUBY: Language = Language {
+    name: "ruby",
+    base: "app",
+    extension: "rb",
+    import: "# It uses MODULE/GROUP.",
+    call: "Shop_MODULE::In_GROUP::ITEM.SYMBOL(id)",
+    sample: include_str!("../../samples/ruby.txt"),
+    index: None,
+    manifests: &[],
 };
