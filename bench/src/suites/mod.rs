@@ -6,6 +6,7 @@ mod commands;
 mod draft;
 mod editor;
 mod hooks;
+mod init;
 mod installs;
 mod judge;
 mod memory;
@@ -26,13 +27,14 @@ use crate::trees::{Site, Tree};
 
 type Suite = (&'static str, fn(&Bench));
 
-pub const ALL: [Suite; 12] = [
+pub const ALL: [Suite; 13] = [
     ("hooks", hooks::run),
     ("judge", judge::run),
     ("changes", changes::run),
     ("check", check::run),
     ("rules", rules::run),
     ("commands", commands::run),
+    ("init", init::run),
     ("draft", draft::run),
     ("editor", editor::run),
     ("views", views::run),

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
+use encoding_rs::Encoding;
 
 use crate::spec::{Part, Spec};
 use crate::text;
+use crate::text::encode;
 
 /// Lines, counted from 0, and what to put in their place.
 type Edit = (Range<usize>, Vec<String>);
@@ -94,16 +95,5 @@ impl<'a> Encoded<'a> {
         let new = is_open.then(String::new).into_iter().chain(new);
         let new = encode(self.encoding, &new.map(|line| line + self.line_end).collect::<String>());
         [self.lines[..start].concat(), new, self.lines[end..].concat()].concat()
-    }
-}
-
-/// `encoding_rs` decodes UTF-16, and does not encode it.
-fn encode(encoding: &Encoding, text: &str) -> Vec<u8> {
-    if encoding == UTF_16LE {
-        text.encode_utf16().flat_map(u16::to_le_bytes).collect()
-    } else if encoding == UTF_16BE {
-        text.encode_utf16().flat_map(u16::to_be_bytes).collect()
-    } else {
-        text.into()
     }
 }

@@ -33,9 +33,9 @@ const SIDE_FOLDERS: &str = "__fixtures__ benchmarks demo demos doc docs example 
 #[derive(Default)]
 pub struct Plan {
     pub sections: Vec<Section>,
-    /// The text for `wyx.toml`, if that changes.
-    pub config: Option<String>,
-    /// The same for `wyx.baseline`.
+    /// What to add to the end of `wyx.toml`.
+    pub addition: String,
+    /// The text for `wyx.baseline`, if that changes.
     pub baseline: Option<String>,
     /// The findings that this adds to the baseline.
     pub recorded: usize,
@@ -65,7 +65,7 @@ pub fn plan(project: &Project, progress: &Progress) -> Result<Plan, String> {
     let has_run = old.as_deref().is_some_and(|text| text.contains(SIGNATURE));
     // This lists the tree on all cores.
     project.tree.top().specs_below();
-    let mut sections = find_rules(project, has_run, progress)?;
+    let mut sections = find_rules(project, old.as_deref().unwrap_or_default(), progress)?;
 
     let (mut text, lines) = render(old.as_deref(), has_run, &sections);
     let mut next = with_config(project, &text)?;
@@ -83,7 +83,7 @@ pub fn plan(project: &Project, progress: &Progress) -> Result<Plan, String> {
     }
 
     let mut plan = Plan { sections, ..Plan::default() };
-    plan.config = Some(text).filter(|text| Some(text) != old.as_ref());
+    plan.addition = text.split_off(old.map_or(0, |old| old.len()));
     let is_first_run = !has_run && !project.baseline.exists();
     plan.record(next, findings, |finding| {
         let origin = finding.origin.as_ref().filter(|it| it.file == config::FILE_NAME);
@@ -92,22 +92,16 @@ pub fn plan(project: &Project, progress: &Progress) -> Result<Plan, String> {
     Ok(plan)
 }
 
-fn find_rules(
-    project: &Project,
-    has_run: bool,
-    progress: &Progress,
-) -> Result<Vec<Section>, String> {
+fn find_rules(project: &Project, old: &str, progress: &Progress) -> Result<Vec<Section>, String> {
     let carried = peers::carry_over(project)?;
-    let has_own_rules = carried.iter().any(|it| it.has_own_rules);
-    let mut sections = Vec::from_iter(
-        carried
-            .into_iter()
-            .map(|it| Section::settled(project, Some((it.peer, it.file)), it.rules, it.skipped)),
-    );
+    let has_own_rules = carried.iter().any(|(_, it)| it.has_own_rules);
+    let mut sections = Vec::from_iter(carried.into_iter().map(|(peer, it)| {
+        Section::settled(project, old, Some((peer, it.file)), it.rules, it.skipped)
+    }));
     let has_carried = sections.iter().any(|it| it.known + it.rules.len() > 0);
-    if !(has_run || has_own_rules && has_carried) {
-        let proposed = propose::rules(project, progress);
-        let section = Section::settled(project, None, proposed, Vec::new());
+    if !(old.contains(SIGNATURE) || has_own_rules && has_carried) {
+        let proposed = propose::rules(project, has_carried, progress);
+        let section = Section::settled(project, old, None, proposed, Vec::new());
         sections.push(Section { skipped: Vec::new(), ..section });
     }
     sections.retain(|it| it.known + it.rules.len() + it.skipped.len() > 0);
@@ -117,15 +111,20 @@ fn find_rules(
 impl Section {
     fn settled(
         project: &Project,
+        old: &str,
         source: Option<(&'static str, String)>,
         rules: Vec<NewRule>,
         skipped: Vec<Skipped>,
     ) -> Section {
+        // Two configs may each have a rule of one name.
+        let is_other_config =
+            |file: &str| file.contains('/') && old.contains(SIGNATURE) && !old.contains(file);
+        let goes_by_name = !source.as_ref().is_some_and(|(_, file)| is_other_config(file));
         let mut section = Section { source, rules: Vec::new(), known: 0, skipped };
         for rule in rules {
             let name = rule.name.clone();
             match settle::without_dead_patterns(project, rule) {
-                Ok(rule) if is_known(project, &rule) => section.known += 1,
+                Ok(rule) if is_known(project, &rule, goes_by_name) => section.known += 1,
                 Ok(rule) => section.rules.push(rule),
                 Err(cause) => section.skipped.push(Skipped { name, cause }),
             }
@@ -148,10 +147,12 @@ impl Section {
 }
 
 /// A rule of the same name counts even if it differs, since someone has then changed it.
-fn is_known(project: &Project, rule: &NewRule) -> bool {
+fn is_known(project: &Project, rule: &NewRule, goes_by_name: bool) -> bool {
     let digest = settle::parsed(rule).ok().map(|it| it.policy.rules()[0].digest);
     let mut known = project.config.policy.rules().iter();
-    known.any(|it| it.origin.name.as_ref() == Some(&rule.name) || Some(it.digest) == digest)
+    known.any(|it| {
+        goes_by_name && it.origin.name.as_ref() == Some(&rule.name) || Some(it.digest) == digest
+    })
 }
 
 /// The old text with the new rules after it, and the lines of each.

@@ -27,6 +27,7 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 pub use go::is_set_aside;
+pub use go::module_path as go_module_path;
 pub use package::{PACKAGE_PREFIX, Package};
 pub use source::{
     MAX_SOURCE_BYTES, are_all_parsed, exports, imports, imports_in, interface, is_code,

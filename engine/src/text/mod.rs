@@ -16,7 +16,7 @@ pub use intern::intern;
 pub use lines::{Lines, PackedSpan, Span};
 pub use names::{fold, is_near_miss, same_name};
 pub use phrases::{count, counts, list};
-pub use read::{MIB, Unreadable, decode, of_file, read, unix, without_bom};
+pub use read::{MIB, Unreadable, appended, decode, encode, of_file, read, unix, without_bom};
 pub use shapes::Shapes;
 pub use words::{is_word, words};
 

@@ -4,6 +4,8 @@ use std::fs::OpenOptions;
 use std::io::{self, Read};
 use std::path::Path;
 
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
+
 pub const MIB: u64 = 1 << 20;
 
 /// Why a file has no text. Reads as the end of a sentence that starts with the file's name.
@@ -52,11 +54,28 @@ pub fn of_file(bytes: Vec<u8>) -> String {
 
 /// UTF-8, or what a byte order mark names. A stray byte costs one character.
 pub fn decode(bytes: Vec<u8>) -> String {
-    if encoding_rs::Encoding::for_bom(&bytes).is_some() {
+    if Encoding::for_bom(&bytes).is_some() {
         return encoding_rs::UTF_8.decode(&bytes).0.into_owned();
     }
     String::from_utf8(bytes)
         .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into())
+}
+
+/// `encoding_rs` decodes UTF-16, and does not encode it.
+pub fn encode(encoding: &Encoding, text: &str) -> Vec<u8> {
+    if encoding == UTF_16LE {
+        text.encode_utf16().flat_map(u16::to_le_bytes).collect()
+    } else if encoding == UTF_16BE {
+        text.encode_utf16().flat_map(u16::to_be_bytes).collect()
+    } else {
+        text.into()
+    }
+}
+
+/// The bytes of a file with `text` after them, in the encoding that it has.
+pub fn appended(bytes: &[u8], text: &str) -> Vec<u8> {
+    let encoding = Encoding::for_bom(bytes).map_or(encoding_rs::UTF_8, |found| found.0);
+    [bytes, &encode(encoding, text)].concat()
 }
 
 /// Strips a byte order mark from text that did not come through [`decode`].

@@ -47,7 +47,7 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result<ExitCode> {
     }
     for Update { file, text, report } in updates {
         if let Some(text) = text {
-            workspace::write_all(outer, &[(&file, &text)])?;
+            workspace::write_all(outer, &[(&file, text.into())])?;
         }
         report.iter().try_for_each(|line| writeln!(out, "{}", inline(line)))?;
     }

@@ -1,9 +1,10 @@
+use std::io::ErrorKind;
 use std::process::ExitCode;
 
 use anyhow::{Result, anyhow};
 use clap::Args;
 use wyx_engine::init::{self, Plan, Section};
-use wyx_engine::project::{baseline, config};
+use wyx_engine::project::{Project, baseline, config};
 use wyx_engine::text::{self, inline};
 use wyx_platform::WithSlashes;
 use wyx_proto::Surroundings;
@@ -15,7 +16,7 @@ const MAX_SHOWN: usize = 12;
 
 #[derive(Args)]
 pub struct Arguments {
-    /// Write nothing, and print what wyx.toml would hold
+    /// Write nothing, and print what would be added to wyx.toml
     #[arg(long)]
     dry_run: bool,
 }
@@ -29,19 +30,33 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result<ExitCode> {
     );
     let plan = progress::shown(|progress| init::plan(project, progress))
         .map_err(|cause| anyhow!("{cause}; nothing was written"))?;
-    let files = [(baseline::FILE_NAME, &plan.baseline), (config::FILE_NAME, &plan.config)];
-    let files = files.into_iter().filter_map(|(file, text)| Some((file, text.as_deref()?)));
-    if !arguments.dry_run {
-        // With the baseline first, no hook sees the rules without it.
-        workspace::write_all(project, &Vec::from_iter(files))?;
-    }
     let mut lines = Vec::from_iter(plan.sections.iter().flat_map(describe));
-    lines.extend(outcome(&plan, project.has_boundaries(), arguments.dry_run));
-    if let Some(text) = plan.config.as_ref().filter(|_| arguments.dry_run) {
-        lines.extend([""].into_iter().chain(text.lines()).map(String::from));
+    if Surroundings::current().folder != project.root() {
+        lines.insert(0, format!("The project is {}.", project.root().display()));
+    }
+    lines.extend(outcome(&plan, project, arguments.dry_run));
+    if arguments.dry_run {
+        let text = plan.addition.trim().lines().map(String::from);
+        lines.extend((!plan.addition.is_empty()).then(String::new).into_iter().chain(text));
+    } else {
+        write(project, &plan)?;
     }
     lines.iter().try_for_each(|line| writeln!(out, "{}", inline(line)))?;
     Ok(ExitCode::SUCCESS)
+}
+
+fn write(project: &Project, plan: &Plan) -> Result<()> {
+    // With the baseline first, no hook sees the rules without it.
+    let mut files =
+        Vec::from_iter(plan.baseline.clone().map(|it| (baseline::FILE_NAME, it.into())));
+    if !plan.addition.is_empty() {
+        let old = match std::fs::read(project.root().join(config::FILE_NAME)) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
+            read => read?,
+        };
+        files.push((config::FILE_NAME, text::appended(&old, &plan.addition)));
+    }
+    workspace::write_all(project, &files)
 }
 
 fn describe(section: &Section) -> Vec<String> {
@@ -74,25 +89,26 @@ fn describe(section: &Section) -> Vec<String> {
     lines
 }
 
-fn outcome(plan: &Plan, had_boundaries: bool, is_dry_run: bool) -> Vec<String> {
+fn outcome(plan: &Plan, project: &Project, is_dry_run: bool) -> Vec<String> {
     let [wrote, recorded] =
         if is_dry_run { ["Would write", "Would record"] } else { ["Wrote", "Recorded"] };
     let has_new_rules = plan.sections.iter().any(|section| !section.rules.is_empty());
     let mut lines = Vec::new();
-    if !has_new_rules && !had_boundaries {
+    if !has_new_rules && !project.has_boundaries() {
         lines.push(
             "Found no rule that the names of the folders and the imports both bear out. \
              `wyx-client audit` lists the modules that could have a spec."
                 .into(),
         );
     }
-    if plan.sections.iter().any(|section| !section.skipped.is_empty()) {
-        lines.push("Keep the other checker for those, or have your agent translate them with wyx's `translate` skill.".into());
+    if !plan.addition.is_empty() && plan.sections.iter().any(|section| !section.skipped.is_empty())
+    {
+        lines.push("wyx's `translate` skill carries over what it can of those. Keep the other checker for the rest.".into());
     }
-    match &plan.config {
-        Some(_) => lines.push(format!("{wrote} {}.", config::FILE_NAME)),
-        None => lines.push(format!("There is nothing to add to {}.", config::FILE_NAME)),
-    }
+    lines.push(match &*plan.addition {
+        "" => format!("There is nothing to add to {}.", config::FILE_NAME),
+        _ => format!("{wrote} {}.", config::FILE_NAME),
+    });
     if plan.baseline.is_some() {
         lines.push(format!(
             "{recorded} {} in {}, so that only new ones fail. `wyx-client check --all` shows them.",

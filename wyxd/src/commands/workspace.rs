@@ -27,7 +27,7 @@ pub fn project() -> Result<&'static Project> {
 }
 
 /// Writes each text to its file of the project, or none if one would land outside. A link stays one.
-pub fn write_all(project: &Project, files: &[(&str, &str)]) -> Result<()> {
+pub fn write_all(project: &Project, files: &[(&str, Vec<u8>)]) -> Result<()> {
     let target = |file: &str| wyx_proto::resolve(&project.root().join(file));
     if let Some((file, _)) = files.iter().find(|it| !target(it.0).starts_with(project.root())) {
         bail!("{file} is a link that leaves the project, so it is not written");

@@ -22,6 +22,8 @@ mod drift;
 mod guard;
 mod hooks;
 mod hosts;
+mod init;
+mod init_peers;
 mod install;
 mod installed;
 #[cfg(unix)]

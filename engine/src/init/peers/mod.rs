@@ -1,14 +1,36 @@
-//! The rules of other checkers.
+//! The rules of other checkers. To add one, write a module with a `read` and list it in [`PEERS`].
+
+mod config;
+mod dependency_cruiser;
+mod depguard;
+mod eslint;
+mod import_linter;
+mod nx;
+mod paths;
+mod restricted_paths;
+mod tach;
 
 use super::NewRule;
-use crate::project::Project;
+use config::Configs;
+
+/// An error names a config that does not parse.
+type Reader = fn(&Configs<'_>) -> Result<Vec<Carried>, String>;
+
+const PEERS: [(&str, Reader); 6] = [
+    ("import-linter", import_linter::read),
+    ("tach", tach::read),
+    ("dependency-cruiser", dependency_cruiser::read),
+    ("Nx", nx::read),
+    ("no-restricted-paths", restricted_paths::read),
+    ("depguard", depguard::read),
+];
 
 /// What one config of another checker comes to.
 pub struct Carried {
-    pub peer: &'static str,
     pub file: String,
     pub rules: Vec<NewRule>,
     pub skipped: Vec<Skipped>,
+    /// Otherwise it has only what the checker does in any project.
     pub has_own_rules: bool,
 }
 
@@ -25,6 +47,31 @@ impl std::fmt::Display for Skipped {
     }
 }
 
-pub fn carry_over(_: &Project) -> Result<Vec<Carried>, String> {
-    Ok(Vec::new())
+impl Carried {
+    fn new(file: &str) -> Carried {
+        Carried { file: file.into(), rules: Vec::new(), skipped: Vec::new(), has_own_rules: true }
+    }
+
+    fn skip(&mut self, name: impl Into<String>, cause: impl Into<String>) {
+        self.skipped.push(Skipped { name: name.into(), cause: cause.into() });
+    }
+
+    /// Takes what one of the checker's rules became, or why it became nothing.
+    fn add(&mut self, name: &str, translated: Result<Vec<NewRule>, String>) {
+        match translated {
+            Ok(rules) => self.rules.extend(rules),
+            Err(cause) => self.skip(name, cause),
+        }
+    }
+}
+
+/// Each config, with the name of its checker.
+pub fn carry_over(
+    project: &crate::project::Project,
+) -> Result<Vec<(&'static str, Carried)>, String> {
+    let (configs, mut all) = (Configs::of(project), Vec::new());
+    for (peer, read) in PEERS {
+        all.extend(read(&configs)?.into_iter().map(|carried| (peer, carried)));
+    }
+    Ok(all)
 }

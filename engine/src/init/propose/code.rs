@@ -17,9 +17,10 @@ const BUILD_FILES: &str = "Cargo.toml build.gradle build.gradle.kts go.mod manag
     pom.xml project.json pyproject.toml setup.py composer.json package.yml pubspec.yaml";
 
 pub struct Code<'p> {
-    pub project: &'p Project,
+    project: &'p Project,
     /// Sorted by path.
     sources: Vec<Source<'p>>,
+    folders: Vec<&'p Dir>,
 }
 
 pub struct Source<'p> {
@@ -41,7 +42,10 @@ impl<'p> Code<'p> {
         let counted = files.par_iter().inspect(|_| _ = progress.done.fetch_add(1, Relaxed));
         let mut sources: Vec<_> = counted.map(|file| Source::of(project, file)).collect();
         sources.par_sort_unstable_by_key(|source| source.path);
-        Code { project, sources }
+        let mut code = Code { project, sources, folders: Vec::new() };
+        let has_code = |dir: &&Dir| !code.below(dir.path()).is_empty();
+        code.folders = crate::init::folders(project).filter(has_code).collect();
+        code
     }
 
     /// The files in and below `folder`.
@@ -58,7 +62,7 @@ impl<'p> Code<'p> {
 
     /// The product's folders that have code, parents first.
     pub fn folders(&self) -> impl Iterator<Item = &'p Dir> {
-        crate::init::folders(self.project).filter(|dir| !self.below(dir.path()).is_empty())
+        self.folders.iter().copied()
     }
 
     /// The folders in `dir` that have code.

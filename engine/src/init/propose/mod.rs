@@ -21,7 +21,7 @@ use code::Code;
 
 type Proposer = fn(&Code<'_>) -> Vec<Proposal>;
 
-/// Each kind of rule, with the most of it that are proposed.
+/// Each kind of rule, with the most of it that are proposed. Those on apps come first.
 const KINDS: [(Proposer, usize); 4] =
     [(apps::propose, 3), (layers::propose, 4), (siblings::propose, 3), (packages::propose, 4)];
 
@@ -45,12 +45,20 @@ impl Proposal {
     }
 }
 
-pub fn rules(project: &Project, progress: &Progress) -> Vec<NewRule> {
+/// `has_app_rules` says that a checker keeps the apps apart already.
+pub fn rules(project: &Project, has_app_rules: bool, progress: &Progress) -> Vec<NewRule> {
     let code = Code::read(project, progress);
-    let best = KINDS.into_iter().flat_map(|(propose, most)| {
+    let best = KINDS.into_iter().skip(has_app_rules.into()).flat_map(|(propose, most)| {
         propose(&code).into_iter().sorted_by_key(|it| Reverse(it.weight)).take(most)
     });
-    best.map(|it| it.rule).take(MAX_RULES).collect()
+    let mut rules = Vec::from_iter(best.map(|it| it.rule).take(MAX_RULES));
+    for at in (1..rules.len()).rev() {
+        let namesakes = rules[..at].iter().filter(|it| it.name == rules[at].name).count();
+        if namesakes > 0 {
+            rules[at].name += &format!("-{}", namesakes + 1);
+        }
+    }
+    rules
 }
 
 /// "src-layers", or "layers" at the root. A Java package's long path is cut to its end.

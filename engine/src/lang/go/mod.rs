@@ -28,6 +28,11 @@ const STANDARD_ROOTS: &str = "C archive bufio builtin bytes cmp compress contain
 
 pub struct Go;
 
+/// What the text of a `go.mod` calls its module.
+pub fn module_path(text: &str) -> Option<String> {
+    modfile::ModFile::parse(text).module
+}
+
 impl Language for Go {
     fn extensions(&self) -> &'static [&'static str] {
         &["go"]
