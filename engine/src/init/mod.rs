@@ -141,8 +141,11 @@ impl Section {
             return comment(&heading);
         };
         let skipped = self.skipped.iter().map(|it| comment(&format!("Not carried over: {it}.")));
-        comment(&format!("Carried over from {peer} ({file}) by {SIGNATURE}."))
-            + &String::from_iter(skipped)
+        let heading = format!(
+            "Carried over from {peer} ({file}) by {SIGNATURE}. wyx may see more of the same imports: it also follows \
+             re-exports, and reads the calls that import."
+        );
+        comment(&heading) + &String::from_iter(skipped)
     }
 }
 

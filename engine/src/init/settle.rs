@@ -19,7 +19,7 @@ pub fn without_dead_patterns(project: &Project, mut rule: NewRule) -> Result<New
     rule.lists = rule.lists.into_iter().map(|it| it.into_iter().unique().collect()).collect();
     rule.exceptions = rule.exceptions.into_iter().unique().collect();
     if rule.constraint.has_from() && rule.lists[0].iter().all(|it| it.starts_with('!')) {
-        return Err("it holds for no file".into());
+        return Err("it holds for no file that the checker looks at".into());
     }
     let (config, mut dead) = (parsed(&rule)?, Vec::new());
     let read = &config.policy.rules()[0];

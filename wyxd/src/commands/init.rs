@@ -68,12 +68,19 @@ fn describe(section: &Section) -> Vec<String> {
                 known => format!(", besides {known} that {} has already", config::FILE_NAME),
             };
             lines.push(format!("Found {count} of {peer} in {file}{known}."));
-            let names = section.rules.iter().map(|rule| &rule.name);
-            lines.extend(
-                Some(text::list(names, MAX_SHOWN))
-                    .filter(|it| !it.is_empty())
-                    .map(|it| format!("  {it}")),
-            );
+            let mut names = Vec::from_iter(section.rules.iter().map(|rule| &*rule.name));
+            names.dedup();
+            if names.len() > MAX_SHOWN {
+                names.truncate(MAX_SHOWN);
+                names.push("…");
+            }
+            lines.extend((!names.is_empty()).then(|| format!("  {}", names.join("; "))));
+            let remarked = section.rules.iter().filter(|rule| !rule.remarks.is_empty()).count();
+            if remarked > 0 {
+                lines.push(format!(
+                    "  A comment above {remarked} of them says what differs from {peer}."
+                ));
+            }
         }
         None if section.rules.is_empty() => {}
         None => {

@@ -523,7 +523,13 @@ impl<'t> Cruise<'t> {
         } else if is_indirect && !avoided.is_empty() {
             return Err("`acyclic` cannot pass through some files and avoid others".into());
         }
-        Ok(NewRule { is_indirect, ..self.rule(name, Constraint::Acyclic, vec![nodes], &kinds) })
+        let remark = "A ring counts here only if it has two of these files, and not with just one.";
+        let remarks = Vec::from_iter(is_indirect.then(|| remark.into()));
+        Ok(NewRule {
+            is_indirect,
+            remarks,
+            ..self.rule(name, Constraint::Acyclic, vec![nodes], &kinds)
+        })
     }
 
     /// Each file may import what some rule on it allows, and nothing else.
@@ -570,7 +576,7 @@ impl<'t> Cruise<'t> {
         }
         let mut rest = self.everything.clone();
         let hints = Vec::from_iter(
-            lists.iter().flat_map(|it| it.0.clone()).filter(|it| !it.contains("{name")),
+            lists.iter().flat_map(|it| it.0.clone()).filter(|it| !it.contains(paths::NAME_START)),
         );
         Spared::of(&self.files, |file| !bound.contains(file), &hints).take_from(&mut rest);
         if self.files.iter().copied().any(paths::covering(&rest)) {

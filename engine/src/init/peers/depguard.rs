@@ -106,8 +106,9 @@ fn carry(
         let rules = config::shaped::<List>(list).map(|list| {
             let mut from = importers(folder, &list.files);
             spared.take_from(&mut from);
-            let rule = |(denied, why): (Vec<String>, String)| {
+            let rule = |(mut denied, why): (Vec<String>, String)| {
                 let mut from = from.clone();
+                paths::deny_own_files_too(&files, &from, &mut denied);
                 // golangci-lint holds such an exclusion against the message, which has the package.
                 let message = format!(
                     "import '{}' is not allowed from list '{name}': {why}",

@@ -40,6 +40,8 @@ pub struct Setting<'t> {
     pub options: Value,
     severity: Severity,
     spared: Spared<'t>,
+    /// The files that only a blanket `**/*` hides from ESLint.
+    unlinted: Vec<&'t str>,
 }
 
 /// A part of a config that sets the rule for some files.
@@ -70,17 +72,23 @@ pub fn carry<'t>(
         |it: &File| it.name() != "package.json" || configs.mentions(it, "\"eslintConfig\"");
     let (mut cascades, mut all) = (HashMap::<&str, Cascade<'t>>::new(), Vec::new());
     let mut unread = None;
-    for file in configs.find(&FILES, is_config) {
+    for file in configs.find_in(configs.tree.top().walk(|_| true), &FILES, is_config) {
         let (folder, is_flat) = (path::parent(file.path()), file.name().starts_with("eslint."));
+        let above = path::upwards(folder).find_map(|it| cascades.get(it));
+        // A config beside the product matters only where it changes what holds for the product.
+        let is_aside = crate::init::is_side_folder(folder);
+        if is_aside && above.is_none_or(|it| it.blocks.is_empty()) {
+            continue;
+        }
         let data = match configs.data(file) {
             Ok(data) => data.get("eslintConfig").cloned().unwrap_or(data),
+            Err(_) if is_aside => continue,
             Err(error) if configs.mentions(file, rule) => return Err(error),
             Err(error) => {
                 unread.get_or_insert(error);
                 continue;
             }
         };
-        let above = path::upwards(folder).find_map(|it| cascades.get(it));
         let mut cascade =
             above.filter(|_| !is_flat && data["root"] != true).cloned().unwrap_or_default();
         let known = cascade.blocks.len();
@@ -125,6 +133,11 @@ impl Setting<'_> {
     fn complete(&self, rule: &mut NewRule, silencer: Silencer) {
         if rule.constraint.has_from() {
             self.spared.take_from(&mut rule.lists[0]);
+            let covers = paths::covering(&rule.lists[0]);
+            if let Some(file) = self.unlinted.iter().find(|it| covers(it)) {
+                rule.remarks
+                    .push(format!("It also holds where ESLint is not set up, as in {file}."));
+            }
         }
         (rule.severity, rule.covers_tests, rule.silencer) = (self.severity, true, Some(silencer));
     }
@@ -207,14 +220,14 @@ pub fn braced(glob: &str) -> String {
     group.unwrap_or(glob.into())
 }
 
-/// The last glob that matches the file, or a folder above it, decides.
-fn is_listed(globs: &[String], file: &str) -> bool {
+/// The glob that lists the file. The last that matches it, or a folder above it, decides.
+fn listing<'g>(globs: &'g [String], file: &str) -> Option<&'g String> {
     let matches = |glob: &&String| {
         path::upwards(file).any(|place| {
             !place.is_empty() && fast_glob::glob_match(glob.trim_start_matches('!'), place)
         })
     };
-    globs.iter().rfind(matches).is_some_and(|glob| !glob.starts_with('!'))
+    globs.iter().rfind(matches).filter(|glob| !glob.starts_with('!'))
 }
 
 impl<'t> Cascade<'t> {
@@ -222,7 +235,7 @@ impl<'t> Cascade<'t> {
     fn at(&self, file: &str) -> Option<(Severity, &Block<'t>)> {
         let holds = |block: &&Block<'t>| {
             block.files.iter().all(|globs| globs.iter().any(|it| fast_glob::glob_match(it, file)))
-                && !is_listed(&block.ignores, file)
+                && listing(&block.ignores, file).is_none()
         };
         let mut blocks = self.blocks.iter().rev().filter(holds).peekable();
         let severity = match config::items(&blocks.peek()?.entry).first()? {
@@ -232,7 +245,9 @@ impl<'t> Cascade<'t> {
         };
         let has_options =
             |it: &&Block<'t>| it.entry.get(1).is_some() || it.entry.get(COMPUTED).is_some();
-        Some((severity, blocks.find(has_options).filter(|_| !is_listed(&self.ignores, file))?))
+        // Nx ignores all at the root so that each project opts in, and its constraints name them all.
+        let is_ignored = listing(&self.ignores, file).is_some_and(|glob| glob != "**/*");
+        Some((severity, blocks.find(has_options).filter(|_| !is_ignored)?))
     }
 }
 
@@ -264,11 +279,15 @@ fn settings<'t>(configs: &Configs<'t>, cascades: &HashMap<&str, Cascade<'t>>) ->
                     options: options.clone(),
                     severity,
                     spared: Spared::default(),
+                    unlinted: Vec::new(),
                 }),
             }
             number
         });
         chosen.insert(*file, *number);
+        settings[*number]
+            .unlinted
+            .extend(cascade.and_then(|it| listing(&it.ignores, file)).map(|_| file));
     }
     let blocks = cascades.values().flat_map(|it| &it.blocks);
     let globs = blocks.flat_map(|it| it.files.iter().flatten().chain(&it.ignores));

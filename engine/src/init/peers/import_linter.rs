@@ -107,6 +107,19 @@ fn carry(configs: &Configs<'_>, file: &File, options: Options) -> Carried {
     carried
 }
 
+/// In a list, `a/*` and `!a/__init__.py` say more plainly what an exception needs one pattern for.
+fn plainer(list: Vec<String>) -> Vec<String> {
+    let ending = format!("/{{{SUBMODULE},*/}}");
+    let is_named = covering(&list);
+    let plain = |pattern: String| match pattern.strip_suffix(&ending) {
+        Some(folder) if !folder.starts_with('!') && !is_named(&format!("{folder}/{INIT}")) => {
+            vec![format!("{folder}/*"), format!("!{folder}/{INIT}")]
+        }
+        _ => vec![pattern],
+    };
+    list.into_iter().flat_map(plain).collect()
+}
+
 /// Where the dotted names lead.
 struct Modules<'t> {
     tree: &'t Tree,
@@ -176,9 +189,7 @@ impl<'t> Modules<'t> {
         let is_wild = folder.contains(['*', '{']);
         // Here `**` is at least one folder.
         let folder = path::parts(folder).map(|it| if it == "**" { "*/**" } else { it }).join("/");
-        let is_blank = |file| self.tree.read(file, 1024).is_ok_and(|it| it.trim().is_empty());
-        let has_init =
-            is_wild || self.tree.file(&path::join(&folder, INIT)).is_some_and(|it| !is_blank(it));
+        let has_init = is_wild || self.tree.file(&path::join(&folder, INIT)).is_some();
         let files = if has_init { SUBMODULE } else { "*.py" };
         let last = match (name, extent) {
             ("*", Extent::Module) => format!("{{{files},*/{INIT}}}"),
@@ -220,7 +231,9 @@ impl<'t> Modules<'t> {
     }
 
     fn rules(&self, name: &str, contract: &Contract) -> Result<Vec<NewRule>, String> {
-        let rule = |constraint, lists| NewRule::new(name, constraint, lists);
+        let rule = |constraint, lists: Vec<_>| {
+            NewRule::new(name, constraint, lists.into_iter().map(plainer).collect())
+        };
         let indirect = |rule| NewRule { is_indirect: true, ..rule };
         let extent = match flag(&contract.as_packages) {
             Some(false) => Extent::Module,
@@ -233,9 +246,8 @@ impl<'t> Modules<'t> {
                 lists.map(|it| NewRule { is_indirect, ..rule(Constraint::Deny, it) }).collect()
             }
             "independence" => {
-                let parties = self.patterns(&contract.modules, Extent::Package).into_iter();
-                let parties = parties.map(|it| it.replace(&format!("{{{SUBMODULE},*/}}"), "*"));
-                vec![indirect(rule(Constraint::Independent, vec![parties.collect()]))]
+                let parties = self.patterns(&contract.modules, Extent::Package);
+                vec![indirect(rule(Constraint::Independent, vec![parties]))]
             }
             "layers" => {
                 let all = self.layers(contract).into_iter();

@@ -1,6 +1,6 @@
 //! Nx's `depConstraints`. A tag becomes the folders of the projects that have it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use itertools::Itertools;
 use serde::Deserialize;
@@ -10,10 +10,10 @@ use super::config::{self, Configs};
 use super::paths::{self, Parts};
 use super::{Carried, eslint};
 use crate::init::NewRule;
-use crate::init::new_rule::negated;
+use crate::init::new_rule::{literal, negated};
 use crate::lang::PACKAGE_PREFIX;
 use crate::policy::Constraint;
-use crate::tree::Dir;
+use crate::tree::{Dir, File};
 use crate::{path, text};
 
 const RULE: &str = "enforce-module-boundaries";
@@ -41,6 +41,8 @@ struct Workspace {
     parts: Parts,
     /// The names by which the projects are imported, each with the pattern of its files.
     aliases: BTreeMap<String, String>,
+    /// What `tsconfig.base.json` makes importable.
+    entries: Vec<String>,
 }
 
 pub fn read(configs: &Configs<'_>) -> Result<Vec<Carried>, String> {
@@ -50,7 +52,7 @@ pub fn read(configs: &Configs<'_>) -> Result<Vec<Carried>, String> {
         let workspace = Workspace::read(configs, root.unwrap_or(configs.tree.top()))?;
         match setting.options[config::COMPUTED].as_str() {
             Some(place) => carried.skip("`depConstraints`", config::computed_at(place)),
-            None => workspace.carry(&setting.options, carried),
+            None => workspace.carry(configs, &setting.options, carried),
         }
         Ok(())
     })
@@ -83,7 +85,7 @@ impl Workspace {
         let members = lists.into_iter().flat_map(config::strings);
         let members =
             members.flat_map(|glob| configs.tree.dirs_matching(&path::join(root.path(), glob)));
-        let members = std::collections::HashSet::<&str>::from_iter(members.map(Dir::path));
+        let members = HashSet::<&str>::from_iter(members.map(Dir::path));
         // Older workspaces list their projects in one file, and the tags in another.
         let (nx, mut listed) = (data(root, "nx.json")?, BTreeMap::new());
         for index in [data(root, "workspace.json")?, data(root, "angular.json")?] {
@@ -114,22 +116,34 @@ impl Workspace {
                 );
             }
         }
+        let mut entries = Vec::new();
         for tsconfig in [data(root, "tsconfig.json")?, data(root, "tsconfig.base.json")?] {
             for (alias, targets) in
                 tsconfig["compilerOptions"]["paths"].as_object().into_iter().flatten()
             {
-                let target = config::strings(targets).next();
-                aliases.extend(target.map(|it| (alias.clone(), paths::of_glob(root.path(), it))));
+                for target in config::strings(targets) {
+                    // A target may lack its extension.
+                    let target = paths::of_glob(root.path(), target);
+                    let file = configs.relative("", &["./", &target].concat());
+                    let target = file.map_or(target, |it| it.path().into());
+                    aliases.entry(alias.clone()).or_insert(target.clone());
+                    entries.push(target);
+                }
             }
         }
-        Ok(Workspace { projects, parts: Parts::new(places).with_holders(configs.tree), aliases })
+        Ok(Workspace {
+            projects,
+            parts: Parts::new(places).with_holders(configs.tree),
+            aliases,
+            entries,
+        })
     }
 
     fn with_any(&self, tags: &[String]) -> Vec<bool> {
         self.projects.iter().map(|project| tags.iter().any(|tag| project.has(tag))).collect()
     }
 
-    fn carry(&self, options: &Value, carried: &mut Carried) {
+    fn carry(&self, configs: &Configs<'_>, options: &Value, carried: &mut Carried) {
         let constraints = config::items(&options["depConstraints"]);
         let mut is_bound = vec![constraints.is_empty(); self.projects.len()];
         for (value, number) in constraints.iter().zip(1..) {
@@ -158,9 +172,11 @@ impl Workspace {
         }
         carried.has_own_rules = !carried.rules.is_empty();
         carried.rules.extend(self.built_in(options, &is_bound));
-        self.allow(options, carried);
-        let mut others =
-            vec!["relative imports between projects", "static imports of lazy libraries"];
+        self.allow(configs, options, carried);
+        let mut others = vec![
+            "relative imports of entry files and of files in no project",
+            "static imports of lazy libraries",
+        ];
         let switches = [
             "enforceBuildableLibDependency",
             "banTransitiveDependencies",
@@ -267,6 +283,9 @@ impl Workspace {
             untagged.map(because("A project whose tags match no constraint may use no other.")),
         );
         rules.extend(apps.into_iter().map(because("Move what is needed into a library.")));
+        rules.extend(self.through_entries().into_iter().map(because(
+            "Import a library by its name in tsconfig.base.json, and not by a relative path.",
+        )));
         if self.projects.len() > 1 {
             let nodes = vec![self.parts.each(|_| true)];
             let mut rule = NewRule::new("no-circular-projects", Constraint::Acyclic, nodes);
@@ -287,28 +306,43 @@ impl Workspace {
         rules
     }
 
+    /// Only a relative import reaches a file that has no alias, and Nx refuses those between projects.
+    fn through_entries(&self) -> Vec<NewRule> {
+        let entries =
+            self.entries.iter().filter_map(|it| Some((self.parts.owner(it)?, it.clone())));
+        let (owners, entries): (HashSet<usize>, Vec<String>) = entries.unzip();
+        let mut rules =
+            self.parts.forbidding("no-relative-imports", |_| true, |it| owners.contains(&it));
+        rules.iter_mut().for_each(|rule| paths::allow(rule, &entries));
+        rules
+    }
+
     /// `allow` lists imports as they are written. Files outside all projects are allowed as it is.
-    fn allow(&self, options: &Value, carried: &mut Carried) {
+    fn allow(&self, configs: &Configs<'_>, options: &Value, carried: &mut Carried) {
         let written = match config::shaped::<config::Strings>(&options["allow"]) {
             Ok(written) => written,
             Err(cause) => return carried.skip("`allow`", cause),
         };
-        let is_allowed = |alias: &str| {
-            written.iter().any(|entry| match entry.ends_with("/*") || entry.contains("/**") {
-                true => fast_glob::glob_match(entry, alias),
-                false => paths::matcher(entry).is_ok_and(|it| it.is_match(alias.as_bytes())),
-            })
+        let (globs, sources): (Vec<&String>, Vec<&String>) =
+            written.iter().partition(|it| it.ends_with("/*") || it.contains("/**"));
+        let regexes = Vec::from_iter(sources.iter().filter_map(|it| paths::matcher(it).ok()));
+        let is_allowed = |specifier: &str| {
+            globs.iter().any(|it| fast_glob::glob_match(it, specifier))
+                || regexes.iter().any(|it| it.is_match(specifier.as_bytes()))
         };
-        for (_, target) in self.aliases.iter().filter(|(alias, _)| is_allowed(alias)) {
-            for rule in carried.rules.iter_mut().filter(|it| it.constraint.has_from()) {
-                let is_covered = paths::covering(&rule.lists[1])(target);
-                match rule.constraint {
-                    Constraint::Only if !is_covered => rule.lists[1].push(target.clone()),
-                    Constraint::Deny if is_covered => rule.lists[1].push(negated(target)),
-                    _ => {}
-                }
-            }
-        }
+        let files = configs
+            .tree
+            .top()
+            .files_below()
+            .map(File::path)
+            .filter(|it| self.parts.owner(it).is_some());
+        let (named, others): (Vec<&str>, Vec<&str>) =
+            files.partition(|it| is_allowed(&["../", it].concat()));
+        let places = paths::outermost(&named, &others).into_iter().map(|it| literal(it.0));
+        let aliased =
+            self.aliases.iter().filter(|(alias, _)| is_allowed(alias)).map(|it| it.1.clone());
+        let targets = Vec::from_iter(aliased.chain(places));
+        carried.rules.iter_mut().for_each(|rule| paths::allow(rule, &targets));
     }
 }
 

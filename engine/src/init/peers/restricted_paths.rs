@@ -68,8 +68,8 @@ fn rules(base: &str, zone: Zone, files: &[&str]) -> Result<Vec<NewRule>, String>
     }
     let importers = zone.target.iter().map(|it| patterns(base, it, files));
     let (importers, denied) = (joined(importers.collect::<Result<_, _>>()?), joined(denied));
-    let rule = |(mut from, denied): (Vec<String>, Vec<String>)| {
-        paths::deny_own_files_too(files, &mut from, &denied);
+    let rule = |(from, mut denied): (Vec<String>, Vec<String>)| {
+        paths::deny_own_files_too(files, &from, &mut denied);
         NewRule {
             why: zone.message.clone(),
             ..NewRule::new(&name, Constraint::Deny, vec![from, denied])

@@ -19,8 +19,6 @@ use crate::{path, text};
 
 const ROOT: &str = "<root>";
 const DOMAIN_FILE: &str = "tach.domain.toml";
-const DEFAULT_EXCLUDES: [&str; 5] =
-    ["**/tests", "**/docs", "**/*__pycache__", "**/*egg-info", "**/venv"];
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -28,7 +26,7 @@ struct Config {
     modules: Vec<Module>,
     interfaces: Vec<Interface>,
     layers: Vec<Named>,
-    exclude: Option<Vec<String>>,
+    exclude: Vec<String>,
     source_roots: Vec<String>,
     root_module: Option<String>,
     ignore_type_checking_imports: Option<bool>,
@@ -120,9 +118,11 @@ struct Workspace<'t> {
     /// Each has its one name in `path`.
     modules: Vec<Module>,
     parts: Parts,
-    /// The files that tach looks at, each with its dotted name.
+    /// The files of the source roots, each with its dotted name.
     files: BTreeMap<&'t str, String>,
     spared: Spared<'t>,
+    /// An import of a file is not judged if `exclude` matches that file itself, and not only its folder.
+    unseen: Vec<String>,
 }
 
 /// Whether a dotted name fits a module's path, which may have wildcards.
@@ -153,16 +153,25 @@ impl<'t> Workspace<'t> {
             config.add_domain(&domain, config::shaped_file(file, &configs.data(file)?)?);
         }
 
-        let excludes = config.exclude.clone().unwrap_or(DEFAULT_EXCLUDES.map(String::from).into());
         let excludes =
-            Vec::from_iter(excludes.iter().map(|it| below(folder, it.trim_end_matches('/'))));
+            Vec::from_iter(config.exclude.iter().map(|it| below(folder, it.trim_end_matches('/'))));
         let is_excluded = paths::covering(&excludes);
         let all = Vec::from_iter(
             roots.iter().flat_map(|it| paths::files_like(tree, it, "a.py")).unique(),
         );
         let spared = Spared::of(&all, |file| !is_excluded(file), &excludes);
-        let kept = all.iter().filter(|file| !is_excluded(file));
-        let files = BTreeMap::from_iter(kept.filter_map(|file| Some((*file, name_of(file)?))));
+
+        let is_unseen = |file: &&str| {
+            let mut globs = config
+                .exclude
+                .iter()
+                .map(|it| if it.ends_with('/') { format!("{it}**") } else { it.clone() });
+            globs.any(|glob| fast_glob::glob_match(below(folder, &glob), file))
+        };
+        let (unseen, seen): (Vec<&str>, Vec<&str>) = all.iter().copied().partition(is_unseen);
+        let unseen = paths::outermost(&unseen, &seen).iter().map(|it| literal(it.0)).collect();
+        let files =
+            BTreeMap::from_iter(all.iter().filter_map(|file| Some((*file, name_of(file)?))));
 
         let mut places: BTreeMap<String, Vec<&str>> = BTreeMap::new();
         let own = files.keys().flat_map(|file| path::upwards(file)).unique();
@@ -182,7 +191,11 @@ impl<'t> Workspace<'t> {
             for glob in module.paths.iter().chain([&module.path]) {
                 let is_ignored_root = |name: &str| name == ROOT && !modules.contains_key(ROOT);
                 let fits = |name: &&String| {
-                    *name == glob || *name != ROOT && glob.contains('*') && is_named(glob, name)
+                    *name == glob
+                        || *name != ROOT
+                            && glob.contains('*')
+                            && is_named(glob, name)
+                            && !places[*name].iter().all(|it| is_excluded(it))
                 };
                 let names =
                     Vec::from_iter(places.keys().filter(fits).filter(|it| !is_ignored_root(it)));
@@ -193,7 +206,7 @@ impl<'t> Workspace<'t> {
         let numbered = modules.iter().enumerate().flat_map(|(number, module)| {
             places.get(&module.path).into_iter().flatten().map(move |it| (it.to_string(), number))
         });
-        Ok(Workspace { tree, parts: Parts::new(numbered), config, modules, files, spared })
+        Ok(Workspace { tree, parts: Parts::new(numbered), config, modules, files, spared, unseen })
     }
 
     fn carry(&self, file: &str) -> Carried {
@@ -209,13 +222,16 @@ impl<'t> Workspace<'t> {
         }
         for rule in &mut carried.rules {
             self.spared.take_from(&mut rule.lists[0]);
-            if rule.constraint == Constraint::Deny {
-                self.spared.take_from(&mut rule.lists[1]);
-            }
+            paths::allow(rule, &self.unseen);
+
             rule.covers_types = self.config.ignore_type_checking_imports == Some(false);
             rule.covers_tests = true;
             rule.silencer = Some(is_ignored);
         }
+        // A module that is excluded as a whole is still one that others may not use.
+        carried.rules.retain(|rule| {
+            rule.lists.iter().all(|list| list.iter().any(|it| !it.starts_with('!')))
+        });
         self.list_options(&mut carried);
         carried
     }

@@ -30,12 +30,21 @@ impl<'p> Configs<'p> {
         Configs { tree: &project.tree, folders, parsed: RefCell::default() }
     }
 
-    /// The files that have one of `names`, and of those in one folder the first that `is_wanted`.
+    /// In each folder, the first file with one of `names` that `is_wanted`.
     pub fn find(&self, names: &[&str], is_wanted: impl Fn(&File) -> bool) -> Vec<&'p File> {
-        let first = |dir: &&'p Dir| {
+        self.find_in(self.folders.iter().copied(), names, is_wanted)
+    }
+
+    pub fn find_in(
+        &self,
+        folders: impl Iterator<Item = &'p Dir>,
+        names: &[&str],
+        is_wanted: impl Fn(&File) -> bool,
+    ) -> Vec<&'p File> {
+        let first = |dir: &'p Dir| {
             names.iter().filter_map(|name| self.tree.file_in(dir, name)).find(|it| is_wanted(it))
         };
-        self.folders.iter().filter_map(first).collect()
+        folders.filter_map(first).collect()
     }
 
     /// A file that many tools share is another checker's config only if it has that one's key.

@@ -7,12 +7,14 @@ use std::collections::{BTreeSet, HashSet};
 
 use itertools::Itertools;
 
+use crate::init::NewRule;
 use crate::init::new_rule::{below, literal, negated};
+use crate::lang::PACKAGE_PREFIX;
 use crate::path;
 use crate::policy::{Constraint, List, Origin, Pattern, Policy, Rule};
 use crate::tree::Tree;
 pub use parts::Parts;
-pub use regex::{Expression, Groups, Regex, matcher};
+pub use regex::{Expression, Groups, NAME_START, Regex, matcher};
 
 /// The files in and below `folder` that wyx reads as the same language as `sample`.
 pub fn files_like<'t>(tree: &'t Tree, folder: &str, sample: &str) -> Vec<&'t str> {
@@ -51,13 +53,40 @@ impl<'t> Spared<'t> {
         spared
     }
 
-    /// Adds the `!` patterns that bear on `list`.
+    /// Adds the `!` patterns that bear on `list`. One that goes by a file's name may do so tomorrow.
     pub fn take_from(&self, list: &mut Vec<String>) {
-        if !self.0.is_empty() {
-            let covers = covering(list);
-            let bearing = self.0.iter().filter(|(_, files)| files.iter().any(|it| covers(it)));
-            list.extend(bearing.map(|(pattern, _)| negated(pattern)));
+        list.retain(|it| !self.0.iter().any(|(place, _)| path::is_inside(it, place)));
+        if !self.0.is_empty()
+            && list.iter().any(|it| !it.starts_with('!') && !it.starts_with(PACKAGE_PREFIX))
+        {
+            // What `!apps/{name}` takes out differs from one importer to the next.
+            let fixed = list.iter().filter(|it| !(it.starts_with('!') && it.contains(NAME_START)));
+            let covers = covering(&Vec::from_iter(fixed.cloned()));
+            let bears = |(pattern, files): &&(String, Vec<&str>)| {
+                let name = path::name(pattern);
+                pattern.starts_with("**/")
+                    && name.matches(['.', '_']).count() > 1
+                    && name.contains('.')
+                    || files.iter().any(|it| covers(it))
+            };
+            list.extend(self.0.iter().filter(bears).map(|(pattern, _)| negated(pattern)));
         }
+    }
+}
+
+/// Lets every importer have `places`, each a file or a folder.
+pub fn allow(rule: &mut NewRule, places: &[String]) {
+    if let [_, targets] = &mut rule.lists[..]
+        && !places.is_empty()
+    {
+        let is_only = rule.constraint == Constraint::Only;
+        // What names a place exactly goes, since nothing could be more specific than it.
+        let mark = if is_only { "!" } else { "" };
+        targets.retain(|it| !places.iter().any(|place| it.strip_prefix(mark) == Some(place)));
+        let covers = covering(targets);
+        let forbidden =
+            places.iter().filter(|it| (covers(it) || covers(&path::join(it, "any"))) != is_only);
+        targets.extend(forbidden.map(|it| if is_only { it.clone() } else { negated(it) }));
     }
 }
 
@@ -72,22 +101,24 @@ pub fn outermost<'t>(files: &[&'t str], others: &[&str]) -> Vec<(&'t str, Vec<&'
     files.iter().copied().into_group_map_by(place).into_iter().sorted().collect()
 }
 
-/// wyx lets a denied folder import its own files unless `from` names it, and other checkers do not.
-pub fn deny_own_files_too(files: &[&str], from: &mut Vec<String>, denied: &[String]) {
+/// wyx lets a denied folder import its own files, and other checkers do not. So where an importer
+/// lies in such a folder, its files are denied one by one.
+pub fn deny_own_files_too(files: &[&str], from: &[String], denied: &mut Vec<String>) {
     let (is_importer, is_denied) = (covering(from), covering(denied));
     let both = Vec::from_iter(files.iter().filter(|it| is_denied(it) && is_importer(it)));
-    let at = from.iter().position(|it| it.starts_with('!')).unwrap_or(from.len());
-    let is_within_from = covering(&from[..at]);
-    let lies_in_from = |pattern: &&String| {
-        let covers = covering(std::slice::from_ref(pattern));
-        let names_files = path::name(pattern).contains('.');
-        !names_files
-            && !pattern.contains('{')
-            && both.iter().any(|it| covers(it))
-            && files.iter().all(|it| !covers(it) || is_within_from(it))
+    let spelt_out = |pattern: String| {
+        let covers = covering(std::slice::from_ref(&pattern));
+        let is_itself = |file: &&str| fast_glob::glob_match(&pattern, file);
+        if pattern == "**"
+            || from.contains(&pattern)
+            || !both.iter().any(|it| covers(it) && !is_itself(it))
+        {
+            return vec![pattern];
+        }
+        let inside = path::join(&pattern, "**/*");
+        files.iter().any(is_itself).then_some(pattern).into_iter().chain([inside]).collect()
     };
-    let inner = Vec::from_iter(denied.iter().filter(lies_in_from).filter(|it| *it != "**"));
-    from.splice(at..at, inner.into_iter().cloned());
+    *denied = std::mem::take(denied).into_iter().flat_map(spelt_out).collect();
 }
 
 /// A glob from `folder` as a pattern. `a/**/*` and `a/**` are the folder `a`.

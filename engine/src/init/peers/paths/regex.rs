@@ -16,8 +16,8 @@ const MAX_CHOICES: usize = 500;
 /// A class with more characters than this is taken for "any".
 const MAX_CLASS: usize = 6;
 
-/// `$1` is parsed as this byte plus 1, which no path has.
-const REFERENCE: u8 = 0;
+/// The group `$1` becomes `{name1}`.
+pub const NAME_START: &str = "{name";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Token {
@@ -66,7 +66,8 @@ impl Expression {
     pub fn parse(source: &str, referring: &str, groups: &Groups) -> Result<Expression, String> {
         let choices = |text: &str| {
             let marked = (1..=9).fold(text.to_string(), |text, number| {
-                text.replace(&format!("${number}"), &format!("\\x0{}", REFERENCE + number))
+                // `$1` is parsed as the byte 1, which no path has.
+                text.replace(&format!("${number}"), &format!("\\x0{number}"))
             });
             let mut parser = regex_syntax::ParserBuilder::new().unicode(false).utf8(false).build();
             Expander { referring, groups }.choices(&parser.parse(&marked).ok()?)
@@ -233,7 +234,7 @@ impl Expander<'_> {
     }
 
     fn tokens_for(&self, byte: u8) -> Option<Vec<Token>> {
-        match byte - REFERENCE {
+        match byte {
             number @ 1..=9 => self.groups.0.get(&number.into()).cloned(),
             _ => Some(vec![Token::Byte(byte)]),
         }
@@ -315,7 +316,7 @@ fn spelt(tokens: &[Token]) -> String {
     let bytes = tokens.flat_map(|token| match token {
         Token::Byte(byte) if b"*?[]{},!\\".contains(byte) => b"?".to_vec(),
         Token::Byte(byte) => vec![*byte],
-        Token::Name(number) => format!("{{name{number}}}").into(),
+        Token::Name(number) => format!("{NAME_START}{number}}}").into(),
         Token::Deep => b"**".to_vec(),
         _ => b"*".to_vec(),
     });
