@@ -142,8 +142,8 @@ impl Section {
         };
         let skipped = self.skipped.iter().map(|it| comment(&format!("Not carried over: {it}.")));
         let heading = format!(
-            "Carried over from {peer} ({file}) by {SIGNATURE}. wyx may see more of the same imports: it also follows \
-             re-exports, and reads the calls that import."
+            "Carried over from {peer} ({file}) by {SIGNATURE}. wyx may find more than that does: it \
+             follows re-exports, and counts a call that imports a literal name."
         );
         comment(&heading) + &String::from_iter(skipped)
     }

@@ -173,10 +173,7 @@ impl Workspace {
         carried.has_own_rules = !carried.rules.is_empty();
         carried.rules.extend(self.built_in(options, &is_bound));
         self.allow(configs, options, carried);
-        let mut others = vec![
-            "relative imports of entry files and of files in no project",
-            "static imports of lazy libraries",
-        ];
+        let mut others = vec!["some relative imports", "lazy libraries"];
         let switches = [
             "enforceBuildableLibDependency",
             "banTransitiveDependencies",
