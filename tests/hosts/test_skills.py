@@ -8,7 +8,7 @@ from sandbox import REPOSITORY
 from scripted_model import call
 
 SKILLS = REPOSITORY / "skills"
-NAMES = ["audit", "concept", "map", "pipeline", "sync"]
+NAMES = ["audit", "concept", "map", "pipeline", "sync", "translate"]
 COMMAND = re.compile(r"`(wyx-client [^`]+)`|^(.*\| wyx-client .*)$", re.MULTILINE)
 
 

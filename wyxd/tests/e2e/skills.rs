@@ -7,7 +7,7 @@ use crate::assert_has;
 use crate::pages::{Page, assert_parses_into_what_it_shows};
 use crate::support::{Project, repository};
 
-const NAMES: [&str; 5] = ["audit", "concept", "map", "pipeline", "sync"];
+const NAMES: [&str; 6] = ["audit", "concept", "map", "pipeline", "sync", "translate"];
 
 fn folder(skill: &str) -> PathBuf {
     repository().join("skills").join(skill)
@@ -36,7 +36,7 @@ fn field(skill: &'static str, key: &str) -> String {
 }
 
 #[test]
-fn there_are_five_and_any_host_can_load_them() {
+fn there_are_six_and_any_host_can_load_them() {
     assert_eq!(fs::read_dir(folder("")).unwrap().count(), NAMES.len());
     for skill in NAMES {
         assert_eq!(field(skill, "name"), skill);
@@ -108,6 +108,8 @@ fn every_command_is_allowed_and_runs_as_written() {
         let spans = page.spans.iter().filter(|span| span.starts_with("wyx-client "));
         for command in spans.chain(scripts.map(|(_, script)| script)) {
             let name = command.split("wyx-client ").nth(1).unwrap().split(' ').next().unwrap();
+            // Only the form of `init` that writes nothing goes without approval.
+            let name = name.replace("init", "init --dry-run");
             assert_has!(
                 field(skill_of(&page), "allowed-tools"),
                 &format!("Bash(wyx-client {name} *)")
