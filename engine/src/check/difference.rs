@@ -13,8 +13,8 @@ use super::side_network::{focus_between, focus_near};
 use super::{Difference, files_at, judged_files, map_files};
 use crate::deadline::Deadline;
 use crate::graph::Network;
-use crate::project::Project;
 use crate::project::baseline::FILE_NAME as BASELINE;
+use crate::project::{Project, config};
 use crate::rules::project::Focus;
 use crate::rules::specs::{cycle, stale_exception};
 use crate::rules::{self, Finding, Verdict};
@@ -108,13 +108,9 @@ pub fn findings_near(
 /// The findings that `check` reports in the file at `path`. `index` is brought up to date only if
 /// they may depend on other files' verdicts, so a project without such rules never builds it.
 pub fn findings_in(project: &Arc<Project>, path: &str, index: &Index) -> Vec<Finding> {
-    let stands_alone = lang::is_code_in(&project.tree, path)
-        && project.baseline.entries().is_empty()
-        && !project.config.policy.rules().iter().any(|rule| rule.needs_graph());
-    if !stands_alone {
-        index.update(project);
-    }
-    with_state(Some(index).filter(|_| !stands_alone), |state| {
+    let index = Some(index).filter(|_| draws_on_other_verdicts(project, path));
+    index.inspect(|index| _ = index.update(project));
+    with_state(index, |state| {
         let paths = Paths::from([path.into()]);
         let mut side = Side::of(project, Some(&paths), state);
         if !side.tests.is_empty() {
@@ -136,6 +132,16 @@ pub fn findings_in(project: &Arc<Project>, path: &str, index: &Index) -> Vec<Fin
         found.retain(|finding| rules::file_of(finding) == path);
         found
     })
+}
+
+fn draws_on_other_verdicts(project: &Project, path: &str) -> bool {
+    let mut rules = project.config.policy.rules().iter();
+    match path {
+        config::FILE_NAME => rules.any(|rule| !rule.exceptions.is_empty()),
+        _ if !project.baseline.entries().is_empty() => true,
+        _ if lang::is_code_in(&project.tree, path) => rules.any(|rule| rule.needs_graph()),
+        _ => rules::may_be_judged(path),
+    }
 }
 
 /// What is asked of each side.

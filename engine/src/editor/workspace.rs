@@ -114,6 +114,13 @@ impl Workspace {
         Projects(self.projects.iter().map(snapshot).collect())
     }
 
+    /// Whether there is a spec or a `wyx.toml` anywhere.
+    pub fn uses_wyx(&self) -> bool {
+        let uses =
+            |project: &Project| project.tree.exists(config::FILE_NAME) || project.has_boundaries();
+        self.projects.values().any(|kept| uses(&kept.project))
+    }
+
     /// Whether the outer project or one in it has its root at `folder`. An ignored one does not count.
     pub fn has_project(&self, folder: &str) -> bool {
         self.projects.contains_key(folder)

@@ -14,11 +14,13 @@ use gen_lsp_types::{
 };
 use wyx_engine::editor::Workspace;
 use wyx_engine::path::ProjectPath;
+use wyx_engine::project::config;
+use wyx_engine::spec::Kind;
 use wyx_proto::Surroundings;
 
 use super::document::{Document, Place, Text};
 use super::repository::Repository;
-use super::uri;
+use super::{REST_PER_WORK, uri};
 use crate::commands::workspace::resolve;
 
 /// A repository without an open file is kept this long, since the next one may well be in it.
@@ -33,6 +35,8 @@ pub struct Editor {
     folders: Vec<PathBuf>,
     documents: HashMap<Uri, Document>,
     repositories: HashMap<PathBuf, Repository>,
+    /// The roots that had no spec and no `wyx.toml`, and when each may be walked again.
+    without_wyx: HashMap<PathBuf, Instant>,
     /// The repositories have not seen the latest texts.
     is_behind: bool,
     /// A document may belong to another repository than it did.
@@ -162,8 +166,11 @@ impl Editor {
         self.update_repositories();
         if std::mem::take(&mut self.needs_placing) {
             let mut has_moved = false;
-            for uri in Vec::from_iter(self.documents.keys().cloned()) {
-                let place = uri::to_path(&uri).and_then(|file| self.place(&resolve(&file)));
+            let file_of = |uri: &Uri| Some((uri.clone(), resolve(&uri::to_path(uri)?)));
+            let mut files = Vec::from_iter(self.documents.keys().filter_map(file_of));
+            files.sort_by_key(|(_, file)| !is_wyx_file(file));
+            for (uri, file) in files {
+                let place = self.place(&file);
                 let document = self.documents.get_mut(&uri).filter(|it| it.place != place);
                 has_moved |= document.map(|document| document.place = place).is_some();
             }
@@ -202,12 +209,26 @@ impl Editor {
             }
         }
         roots.into_iter().rev().find_map(|root| {
-            let repository = self.repositories.entry(root.into());
-            let repository = repository.or_insert_with(|| Repository::open(root));
+            let repository = self.repository(root, file)?;
             repository.last_use = Instant::now();
             repository.workspace.has_project(&ProjectPath::below(root, &own)?).then_some(())?;
             Some(Place { root: root.into(), path: ProjectPath::below(root, file)?.into() })
         })
+    }
+
+    /// An editor may start the server in any folder, and one that does not use wyx is not watched.
+    fn repository(&mut self, root: &Path, file: &Path) -> Option<&mut Repository> {
+        if !self.repositories.contains_key(root) {
+            let start = Instant::now();
+            let is_due = self.without_wyx.get(root).is_none_or(|due| *due <= start);
+            let repository = (is_due || is_wyx_file(file)).then(|| Repository::open(root))?;
+            if !is_wyx_file(file) && !repository.workspace.uses_wyx() {
+                self.without_wyx.insert(root.into(), start + start.elapsed() * REST_PER_WORK);
+                return None;
+            }
+            self.repositories.insert(root.into(), repository);
+        }
+        self.repositories.get_mut(root)
     }
 
     fn located(&self, uri: &Uri) -> Option<(&Document, &Workspace, &str)> {
@@ -271,4 +292,9 @@ impl Editor {
     pub fn close(&mut self) {
         std::mem::take(self).repositories.into_values().for_each(Repository::leave);
     }
+}
+
+fn is_wyx_file(file: &Path) -> bool {
+    let name = file.file_name().and_then(|name| name.to_str());
+    name.is_some_and(|name| name == config::FILE_NAME || Kind::of(name).is_some())
 }

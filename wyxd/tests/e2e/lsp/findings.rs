@@ -2,7 +2,9 @@ use serde_json::json;
 
 use super::client::Editor;
 use crate::assert_has;
-use crate::support::{ORDERS, PAYMENTS, Project, REACH_IN, REFUND, after_edit, is_told};
+use crate::support::{
+    ORDERS, PAYMENTS, Project, REACH_IN, REFUND, after_edit, is_told, wait_until,
+};
 
 const NONE: [&str; 0] = [];
 const SERVICE: &str = "src/payments/service.ts";
@@ -162,4 +164,27 @@ fn files_that_check_leaves_out_have_no_findings() {
         json!({"event": {"added": added, "removed": []}}),
     );
     assert_eq!(editor.rules(elsewhere.to_str().unwrap()), ["reach-in"]);
+}
+
+#[test]
+fn a_project_is_watched_from_its_first_spec_on() {
+    let project = Project::new("--- src/orders/repository.ts\nexport function findOrder() {}");
+    std::fs::remove_file(project.root.join("wyx.toml")).unwrap();
+    let mut editor = Editor::start(&project);
+    editor.set(REFUND, REACH_IN);
+    assert_eq!(editor.findings(REFUND), NONE);
+    assert_eq!(project.sh("find .. -name cookies"), "");
+
+    let spec = "## public files\n- `service.ts`\n";
+    editor.set(ORDERS, spec);
+    assert_eq!(editor.rules(REFUND), ["reach-in"]);
+
+    let mut other = Editor::start(&project);
+    other.set(REFUND, REACH_IN);
+    assert_eq!(other.findings(REFUND), NONE);
+    project.write(ORDERS, spec);
+    wait_until("a save finds the spec", || {
+        other.note_save();
+        other.rules(REFUND) == ["reach-in"]
+    });
 }
