@@ -16,7 +16,7 @@ pub fn read_in_background() -> Receiver<Result<Message, String>> {
     let (sender, receiver) = mpsc::channel();
     std::thread::spawn(move || {
         let mut input = io::stdin().lock();
-        std::iter::from_fn(|| read(&mut input)).try_for_each(|message| sender.send(message))
+        std::iter::from_fn(|| read(&mut input)).all(|message| sender.send(message).is_ok())
     });
     receiver
 }

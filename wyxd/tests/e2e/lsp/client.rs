@@ -43,7 +43,7 @@ impl Editor {
             (BufReader::new(server.stdout.take().unwrap()), mpsc::channel());
         std::thread::spawn(move || {
             std::iter::from_fn(|| Message::read(&mut output).unwrap())
-                .try_for_each(|it| sender.send(it))
+                .all(|it| sender.send(it).is_ok())
         });
         let (texts, shown, log) = Default::default();
         Editor { server, inbox, root: project.root.clone(), texts, shown, log, sent: 0 }
