@@ -113,14 +113,18 @@ fn each_type_of_contract_holds() {
 #[test]
 fn tach_has_domains_interfaces_and_comments() {
     let project = with_files(
-        "--- tach.toml\nsource_roots = ['src']\nexact = true\n\
+        "--- tach.toml\nsource_roots = ['src']\nexact = true\n[[modules]]\npath = 'p.gone'\n\
          [[modules]]\npath = 'p.m'\ndepends_on = [{ path = 'p.a', deprecated = true }, 'p.b']\ncannot_depend_on_external = ['requests']\n\
          [[modules]]\npath = 'p.b'\n[[interfaces]]\nfrom = ['p.b']\nexpose = ['x.*']\n\
          --- src/p/a/tach.domain.toml\n[root]\ndepends_on = ['//p.m']\n[[modules]]\npath = 'y'\ndepends_on = []",
         PYTHON,
     );
     project.write("src/p/a/x.py", "# tach-ignore\nimport p.b.x\n");
-    assert_has!(init(&project).stdout, "Not carried over:\n  `exact`, since");
+    assert_has!(
+        init(&project).stdout,
+        "Not carried over:\n  the module `p.gone`, since",
+        "`exact`, since"
+    );
     assert_has!(project.read("wyx.toml"), "except = [\"src/p/a/x.py -> src/p/b/x.py\"]");
     let imports = [
         ("src/p/a/x.py", "import p.m, p.n, p.a.y\nif TYPE_CHECKING:\n    import p.b"),
@@ -154,7 +158,7 @@ const forbidden = [
     to: { path: FEATURES, pathNot: [`${FEATURES}/$1/`, 'index\\.js$'] } },
   { name: 'no-lodash', severity: 'error', from: { path: '^src/(?!lib/)' }, to: { path: 'node_modules/lodash/' } },
   { name: 'core', severity: 'warn' },
-  { name: 'off', severity: 'ignore', from: {}, to: {} },
+  { name: 'off', severity: 'ignore', from: {}, to: {} }, { name: 'typo', severity: 'Error' },
   { name: 'orphans', from: { orphan: true }, to: {} },
   { name: 'made', from: { path: folders() }, to: {} },
 ];
@@ -165,9 +169,10 @@ forbidden.push(another);"#,
     assert_has!(
         init(&project).stdout,
         "apart; no-lodash; core; no-circular",
+        "typo, since it is malformed: unknown variant `Error`",
         "orphans, since a rule of wyx has nothing like `orphan`.",
         "made, since a program computes it at rules/cruise.cjs:10.",
-        "rule 7, since a program computes it at rules/cruise.cjs:13."
+        "rule 8, since a program computes it at rules/cruise.cjs:13."
     );
     assert!(!project.root.join("ran").exists());
     assert_has!(project.read("wyx.toml"), "why = \"Use the index.\"");

@@ -37,10 +37,20 @@ const BUILT_IN: &str = "pkg:node";
 #[serde(default)]
 struct Rule {
     comment: Option<String>,
+    severity: Option<Level>,
     scope: Option<String>,
     from: Side,
     to: Side,
     module: Option<Value>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Level {
+    Error,
+    Warn,
+    Info,
+    Ignore,
 }
 
 #[derive(Default, Clone, Deserialize)]
@@ -228,13 +238,18 @@ struct Cruise<'t> {
     installed: Vec<String>,
 }
 
-fn severity(value: &Value) -> Option<Severity> {
-    match value.as_str() {
-        Some("error") => Some(Severity::High),
-        Some("info") => Some(Severity::Low),
-        Some("ignore") => None,
-        _ => Some(Severity::Medium),
-    }
+/// The rules with that severity, or none if they are to be ignored.
+fn at_level(
+    level: Option<Level>,
+    rules: impl FnOnce() -> Result<Vec<NewRule>, String>,
+) -> Result<Vec<NewRule>, String> {
+    let severity = match level {
+        Some(Level::Error) => Severity::High,
+        Some(Level::Warn) | None => Severity::Medium,
+        Some(Level::Info) => Severity::Low,
+        Some(Level::Ignore) => return Ok(Vec::new()),
+    };
+    Ok(rules()?.into_iter().map(|rule| NewRule { severity, ..rule }).collect())
 }
 
 /// An option that is an expression, a list of them, or a table with those under `path`.
@@ -314,26 +329,24 @@ impl<'t> Cruise<'t> {
         }
         for (value, number) in config::items(&data["forbidden"]).iter().zip(1..) {
             let name = value["name"].as_str().map_or(format!("rule {number}"), String::from);
-            let Some(severity) = severity(&value["severity"]) else { continue };
+
             // A reason that a program builds is no cause to leave the rule out.
             let mut value = value.clone();
             if let Some(rule) = value.as_object_mut() {
                 rule.retain(|key, it| key != "comment" || it.is_string());
             }
             let rules = config::shaped::<Rule>(&value).and_then(|rule| {
-                let complete = |it| NewRule { severity, why: rule.comment.clone(), ..it };
-                Ok(self.forbidden(&name, &rule)?.into_iter().map(complete).collect())
+                let complete = |it| NewRule { why: rule.comment.clone(), ..it };
+                at_level(rule.severity, || {
+                    Ok(self.forbidden(&name, &rule)?.into_iter().map(complete).collect())
+                })
             });
             carried.add(&name, rules);
         }
-        if let Some(severity) = severity(&data["allowedSeverity"])
-            .filter(|_| !config::items(&data["allowed"]).is_empty())
-        {
-            let rules = config::shaped(&data["allowed"]).and_then(|rules| self.allowed(rules));
-            carried.add(
-                "`allowed`",
-                rules.map(|all| all.into_iter().map(|it| NewRule { severity, ..it }).collect()),
-            );
+        if !config::items(&data["allowed"]).is_empty() {
+            let rules = || self.allowed(config::shaped(&data["allowed"])?);
+            let level = config::shaped(&data["allowedSeverity"]);
+            carried.add("`allowed`", level.and_then(|level| at_level(level, rules)));
         }
         for rule in config::items(&data["required"]) {
             let name = rule["name"].as_str().unwrap_or("a rule under `required`");

@@ -7,8 +7,8 @@ use serde_json::Value;
 use super::Carried;
 use super::config::{self, Configs, Strings};
 use super::paths::covering;
-use crate::init::NewRule;
 use crate::init::new_rule::{literal, negated};
+use crate::init::{NewRule, is_among};
 use crate::lang::PACKAGE_PREFIX;
 use crate::path;
 use crate::policy::Constraint;
@@ -53,6 +53,8 @@ struct Contract {
     ancestors: Strings,
     skip_descendants: Strings,
     depth: Value,
+    #[serde(flatten)]
+    others: serde_json::Map<String, Value>,
 }
 
 pub fn read(configs: &Configs<'_>) -> Result<Vec<Carried>, String> {
@@ -85,7 +87,10 @@ fn carry(configs: &Configs<'_>, file: &File, options: Options) -> Carried {
     let mut carried = Carried::new(file.path());
     let modules = Modules::find(configs, path::parent(file.path()), &options.root_packages);
     for (value, number) in options.contracts.iter().zip(1..) {
-        let name = value["name"].as_str().map_or(format!("contract {number}"), String::from);
+        let name = value["name"]
+            .as_str()
+            .filter(|it| !it.is_empty())
+            .map_or(format!("contract {number}"), String::from);
         let translated = config::shaped::<Contract>(value).and_then(|contract| {
             let modules = modules.as_ref().map_err(String::clone)?;
             if flag(&contract.exhaustive) == Some(true) {
@@ -100,7 +105,19 @@ fn carry(configs: &Configs<'_>, file: &File, options: Options) -> Carried {
                 covers_tests: true,
                 ..rule
             };
-            Ok(modules.rules(&name, &contract)?.into_iter().map(complete).collect())
+            let rules = modules.rules(&name, &contract)?;
+            if rules.is_empty() {
+                return Err(
+                    "it names too few of the project's modules to forbid anything today".into()
+                );
+            }
+            let is_idle = |key: &str| {
+                is_among("exhaustive_ignores id name", key) || key.ends_with("_alerting")
+            };
+            for key in contract.others.keys().filter(|key| !is_idle(key)) {
+                carried.skip(format!("`{key}` of {name}"), "wyx does not know that option");
+            }
+            Ok(rules.into_iter().map(complete).collect())
         });
         carried.add(&name, translated);
     }
@@ -266,7 +283,7 @@ impl<'t> Modules<'t> {
                 .into_iter()
                 .map(|it| rule(Constraint::Acyclic, vec![it]))
                 .collect(),
-            other => return Err(format!("its type `{other}` is a program of the project's own")),
+            other => return Err(format!("its type `{other}` is none of import-linter's own")),
         })
     }
 

@@ -232,6 +232,18 @@ impl<'t> Workspace<'t> {
         carried.rules.retain(|rule| {
             rule.lists.iter().all(|list| list.iter().any(|it| !it.starts_with('!')))
         });
+        for module in &self.config.modules {
+            let names = if module.paths.is_empty() {
+                std::slice::from_ref(&module.path)
+            } else {
+                &module.paths
+            };
+            let is_found =
+                |name: &str| name == ROOT || self.modules.iter().any(|it| is_named(name, &it.path));
+            for name in names.iter().filter(|name| !is_found(name)) {
+                carried.skip(format!("the module `{name}`"), "no source root has it today");
+            }
+        }
         self.list_options(&mut carried);
         carried
     }
