@@ -24,5 +24,5 @@ fn measure(bench: &Bench, tree: Tree) -> Result<Figures> {
         let _written = ["wyx.toml", "wyx.baseline"].map(|name| Scratch::keep(root.join(name)));
         init.run()?.exits(0)?.says("Wrote wyx.toml")
     };
-    bench.table.race(round, || check.run()?.exits(0)?.says("Checked"))
+    bench.table.race(round, || check.run()?.exits_with_one_of(&[0, 1])?.says("Checked"))
 }

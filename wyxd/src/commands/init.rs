@@ -32,7 +32,7 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result<ExitCode> {
         .map_err(|cause| anyhow!("{cause}; nothing was written"))?;
     let mut lines = Vec::from_iter(plan.sections.iter().flat_map(describe));
     if Surroundings::current().folder != project.root() {
-        lines.insert(0, format!("The project is {}.", project.root().display()));
+        lines.insert(0, format!("The project is {}.", project.root().with_slashes()));
     }
     lines.extend(outcome(&plan, project, arguments.dry_run));
     if arguments.dry_run {
