@@ -356,3 +356,64 @@ fn depguard_goes_by_prefixes() {
         fresh(&format!("--- .golangci.yml\nlinters-settings: {{depguard: {{rules: {list}}}}}"));
     assert_has!(init(&unused).stdout, "Found no rule");
 }
+
+#[test]
+fn packwerk_keeps_dependencies_and_privacy() {
+    let project = fresh(
+        "--- packwerk.yml\ncache: true\n--- package.yml\nenforce_dependencies: true\ndependencies: [packs/pay]\n\
+         --- packs/cart/package.yml\nenforce_dependencies: strict\ndependencies:\n  - packs/pay\n\
+         --- packs/pay/package.yml\nenforce_dependencies: true\nenforce_privacy: true\n\
+         --- app/models/user.rb\nclass User; end\n--- packs/cart/app/models/cart.rb\nclass Cart; end\n\
+         --- packs/pay/app/public/fee.rb\nclass Fee; end\n--- packs/pay/app/models/vault.rb\nclass Vault; end\n\
+         --- script/fill.rb\n",
+    );
+    assert_has!(init(&project).stdout, "Packwerk");
+    let imports = [
+        ("packs/cart/app/models/cart.rb", "[Fee, Vault, User]"),
+        ("packs/pay/app/public/fee.rb", "[Vault, Cart]"),
+        ("app/models/user.rb", "[Fee, Cart]"),
+        ("script/fill.rb", "[Vault, Cart]"),
+    ];
+    let expected = [
+        "app/models/user.rb -> packs/cart/app/models/cart.rb",
+        "packs/cart/app/models/cart.rb -> app/models/user.rb",
+        "packs/cart/app/models/cart.rb -> packs/pay/app/models/vault.rb",
+        "packs/pay/app/public/fee.rb -> packs/cart/app/models/cart.rb",
+    ];
+    assert_eq!(failing(&project, &imports), expected);
+}
+
+#[test]
+fn deptrac_keeps_its_layers() {
+    let project = fresh(
+        r"--- deptrac.yaml
+deptrac:
+  paths: [./src]
+  layers:
+    - { name: Web, collectors: [{ type: directory, value: src/Web/.* }] }
+    - { name: App, collectors: [{ type: classLike, value: '^Shop\\App\\' }] }
+    - { name: Db, collectors: [{ type: classNameRegex, value: '#\\Db\\#' }] }
+    - { name: Jobs, collectors: [{ type: implements, value: Job }] }
+  ruleset:
+    Web: [+App]
+    App: [Db]
+    Db: ~
+--- src/Web/Page.php
+<?php namespace Shop\Web; class Page {}
+--- src/App/Pay.php
+<?php namespace Shop\App; class Pay {}
+--- src/Store/Db/Rows.php
+<?php namespace Shop\Store\Db; class Rows {}",
+    );
+    assert_has!(init(&project).stdout, "Deptrac", "layer Jobs");
+    project.write("src/Store/Free.php", "<?php namespace Shop\\Store; class Free {}\n");
+    let imports = [
+        ("src/Web/Page.php", r"new \Shop\App\Pay(new \Shop\Store\Db\Rows());"),
+        ("src/App/Pay.php", r"new \Shop\Web\Page(new \Shop\Store\Free());"),
+        ("src/Store/Db/Rows.php", r"new \Shop\App\Pay();"),
+        ("src/Store/Free.php", r"new \Shop\Web\Page();"),
+    ];
+    let expected =
+        ["src/App/Pay.php -> src/Web/Page.php", "src/Store/Db/Rows.php -> src/App/Pay.php"];
+    assert_eq!(failing(&project, &imports), expected);
+}

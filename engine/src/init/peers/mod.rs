@@ -3,9 +3,11 @@
 mod config;
 mod dependency_cruiser;
 mod depguard;
+mod deptrac;
 mod eslint;
 mod import_linter;
 mod nx;
+mod packwerk;
 mod paths;
 mod restricted_paths;
 mod tach;
@@ -16,13 +18,15 @@ use config::Configs;
 /// An error names a config that does not parse.
 type Reader = fn(&Configs<'_>) -> Result<Vec<Carried>, String>;
 
-const PEERS: [(&str, Reader); 6] = [
+const PEERS: [(&str, Reader); 8] = [
     ("import-linter", import_linter::read),
     ("tach", tach::read),
     ("dependency-cruiser", dependency_cruiser::read),
     ("Nx", nx::read),
     ("no-restricted-paths", restricted_paths::read),
     ("depguard", depguard::read),
+    ("Deptrac", deptrac::read),
+    ("Packwerk", packwerk::read),
 ];
 
 /// What one config of another checker comes to.
