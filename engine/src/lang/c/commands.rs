@@ -74,6 +74,6 @@ impl Commands {
 }
 
 fn in_project(tree: &Tree, absolute: &Path) -> Option<String> {
-    let inside = absolute.strip_prefix(tree.root()).ok()?.to_str()?.replace('\\', "/");
+    let inside = String::from(path::ProjectPath::towards(tree.root(), absolute));
     Some(path::join("", &inside)).filter(|place| !path::is_inside(place, ".."))
 }
