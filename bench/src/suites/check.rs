@@ -10,7 +10,9 @@ use crate::agent::Change;
 use crate::daemon::{self, Daemon};
 use crate::peers::Peer;
 use crate::table::Figures;
-use crate::trees::{DRAFTED, LARGE, MEDIUM, PLANTED, REAL, SMALL, Scratch, Site, Tree, write};
+use crate::trees::{
+    DRAFTED, Generated, LANGUAGES, LARGE, MEDIUM, PLANTED, REAL, SMALL, Scratch, Site, Tree, write,
+};
 
 pub fn run(bench: &Bench) {
     let generated = [SMALL, MEDIUM, LARGE];
@@ -43,6 +45,25 @@ pub fn run(bench: &Bench) {
                 warm_check(bench, &site, fastest(bench, &site, peers)?.round(bench, &site.root)?)
             });
         }
+    }
+    against_java(bench);
+}
+
+/// The time for each megabyte of source, in each language that is listed after Java.
+fn against_java(bench: &Bench) {
+    let mut languages = LANGUAGES.into_iter().skip_while(|language| language.name != "java");
+    let Some(java) = languages.next() else { return };
+    let for_each_megabyte = |language| -> Result<_> {
+        let tree = Generated { language, ..MEDIUM };
+        let check = cold_check(bench, &verified(bench, Tree::Generated(tree), tree.files)?);
+        let megabytes = tree.source_bytes() as f64 / 1e6;
+        Ok(move || anyhow::Ok(check()?.div_f64(megabytes)))
+    };
+    for language in languages {
+        let name = format!("cold check for each MB, {}", Generated { language, ..MEDIUM }.name());
+        bench.table.row(&name, "the same in Java", Some(2.0), || {
+            bench.table.race(for_each_megabyte(language)?, for_each_megabyte(java)?)
+        });
     }
 }
 

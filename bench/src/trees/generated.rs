@@ -84,6 +84,13 @@ impl Generated {
         write(&root.join(format!("{base}/payments/store/{PLANTED}.{extension}")), &text)
     }
 
+    /// The size of all source files, which hardly differs between two modules.
+    pub fn source_bytes(self) -> usize {
+        let (module, count) = (self.modules - 1, self.files / self.modules);
+        let file = |index| File(module, index / self.group_size(), index % self.group_size());
+        self.modules * (0..count).map(|it| self.source(file(it), None, 0).len()).sum::<usize>()
+    }
+
     fn write_index(self, folder: &Path, children: impl Iterator<Item = String>) -> Result<()> {
         let Some((name, line)) = self.language.index else { return Ok(()) };
         let text: String = children.map(|child| line.replace("CHILD", &child)).collect();
