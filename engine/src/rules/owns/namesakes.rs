@@ -115,7 +115,9 @@ impl<'a> Context<'a> {
         let holds_tables =
             SCHEMA_NAMES.iter().chain(&schema::STORAGE_WORDS).any(|it| object.contains(it));
         holds_tables && pattern::takes_member(gap)
-            || gap == "(" && self.after.starts_with([')', ',']) && self.follows_table_function()
+            || gap.trim_end() == "("
+                && self.after.trim_start().starts_with([')', ','])
+                && (word == "transaction" || self.follows_table_function())
     }
 
     fn follows_table_function(self) -> bool {
