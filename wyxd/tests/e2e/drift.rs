@@ -225,7 +225,7 @@ fn the_report_stays_short_with_every_line_at_its_longest() {
     project.write("wyx.toml", format!("{} = 1", "k".repeat(999)));
     let report = project.send_directly(&json!({"hook_event_name": "SessionStart"}));
     assert!(report.context().len() < 4000, "{}", report.context().len());
-    assert_eq!(report.context().lines().count(), 14, "{report:?}");
+    assert_eq!(report.context().lines().count(), 15, "{report:?}");
 }
 
 #[test]
