@@ -187,18 +187,17 @@ impl Inquiry {
     }
 }
 
-/// A test that only one side imports may have findings on the other too, from the rules on tests.
+/// A test that only one side imports needs a verdict on the other too. It may have findings there
+/// from the rules on tests, and entries in the baseline that are stale.
 fn judge_imported_tests(sides: &mut [Side<'_>]) {
     let imported = sides.iter().flat_map(Side::imported_tests);
     let imported: Paths = imported.map(|file| file.path().into()).collect();
     for side in sides {
         let project = side.project;
-        if project.config.policy.covers_tests {
-            let judged = FxHashSet::from_iter(side.verdicts.iter().map(|verdict| verdict.path));
-            let mut tests = files_at(project, &imported);
-            tests.retain(|file| !judged.contains(file.path()));
-            side.verdicts.extend(map_files(&tests, |file| rules::judge_file(project, file)));
-        }
+        let judged = FxHashSet::from_iter(side.verdicts.iter().map(|verdict| verdict.path));
+        let mut tests = files_at(project, &imported);
+        tests.retain(|file| !judged.contains(file.path()));
+        side.verdicts.extend(map_files(&tests, |file| rules::judge_file(project, file)));
         side.judge_imported_tests(|_| true);
     }
 }

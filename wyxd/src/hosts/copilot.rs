@@ -33,7 +33,7 @@ const EDIT: EditFields = EditFields {
 
 fn settings() -> Settings {
     // MCP tools are named `SERVER-TOOL`. A slow command goes on while `read_bash` waits for it.
-    let commands = "Bash|powershell|(read|write)_(bash|powershell)|.+-.+";
+    let commands = "Bash|powershell|read_bash|write_bash|read_powershell|write_powershell|.+-.+";
     let events = [
         ("SessionStart", ""),
         ("UserPromptSubmit", ""),

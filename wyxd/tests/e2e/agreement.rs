@@ -17,6 +17,7 @@ fn text(value: &Value) -> String {
 fn remarks(map: &str, label: &str) -> Vec<Vec<String>> {
     let lines = map.lines().filter_map(|line| line.split_once(label)).map(|(_, rest)| rest);
     let sentences = lines.flat_map(|line| line.split(['.', ';']));
+    let sentences = sentences.filter(|sentence| !sentence.starts_with(" To break it"));
     let names = |sentence: &str| {
         let words = sentence.split([' ', ',']).filter(|word| word.starts_with("Unit"));
         Vec::from_iter(words.map(String::from))
