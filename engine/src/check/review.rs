@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::{Difference, Judgement, Projects, Report, Scope, base, loosened, since};
 use crate::git::{self, Git};
-use crate::graph::{self, Lead};
+use crate::graph::{self, Lead, Target};
 use crate::lang::{self, Place};
 use crate::modules::partition::Partition;
 use crate::modules::uses;
@@ -81,7 +81,41 @@ fn fixed(
     then.extend(since::faults_in_specs(with_own_specs));
     let mut gone = Difference::between((base, &then), (project, &now)).removed;
     gone.retain(|finding| !is_in_doubt(project, &finding.file, finding.fingerprint));
+    let changes = project.tree.changes_since(&base.tree).files;
+    let new_files = changes.iter().filter(|it| it.before.is_none()).filter_map(|it| it.after);
+    let moved = Imported::by(project, new_files);
+    gone.retain(|finding| match project.tree.file(&finding.file) {
+        Some(file) => !Imported::by(project, std::iter::once(file)).may_hold(finding),
+        None => !moved.may_hold(finding),
+    });
     gone
+}
+
+/// What some files import. An import that has moved, or is only spelt otherwise, is not fixed.
+#[derive(Default)]
+struct Imported<'p> {
+    places: HashSet<&'p str>,
+    /// The names that are taken by imports which do not resolve.
+    doubtful_names: HashSet<&'p str>,
+}
+
+impl<'p> Imported<'p> {
+    fn by(project: &'p Project, files: impl Iterator<Item = &'p File>) -> Imported<'p> {
+        let mut imported = Imported::default();
+        for edge in files.flat_map(|file| graph::edges(&project.tree, file)) {
+            if let Target::Project { entered, .. } = edge.target {
+                imported.places.insert(entered.path());
+            } else if edge.doubt(&project.tree).is_some() {
+                imported.doubtful_names.extend(&edge.names);
+            }
+        }
+        imported
+    }
+
+    fn may_hold(&self, finding: &Finding) -> bool {
+        finding.target.as_deref().is_some_and(|target| self.places.contains(target))
+            || finding.names.iter().any(|name| self.doubtful_names.contains(name.as_str()))
+    }
 }
 
 /// Whether the file does not parse, or has the import with this digest and cannot resolve it.

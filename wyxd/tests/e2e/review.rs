@@ -28,6 +28,8 @@ fn it_tells_what_is_new_loosened_and_fixed() {
     for name in ["a", "b", "c"] {
         project.write(&format!("src/inventory/{name}.ts"), REACH_IN);
     }
+    assert!(!review(&project).contains("### Fixed"));
+    project.write(REFUND, "export {};");
     project.replace(PAYMENTS, "## dependencies\n", "## dependencies\n- Inventory: stock\n");
     let run = project.run(&["check", "--since", "main", "--format", "markdown"]);
     assert_eq!(run.code, 1);
@@ -56,6 +58,10 @@ fn to_move_excuse_or_break_a_file_fixes_nothing_and_adds_no_dependency() {
     for script in [
         "mv src/payments/refund.ts src/payments/undo.ts",
         "mv src lib; perl -pi -e s,src/,lib/, wyx.toml",
+        "mv src/payments/refund.ts src/payments/refund.test.ts",
+        "perl -pi -e 's/import/import type/' src/payments/refund.ts",
+        "perl -pi -e 's/findOrder/saveOrder/' src/payments/refund.ts",
+        "perl -pi -e 's,\\.\\./orders,~/orders,' src/payments/refund.ts",
         "wyx-client baseline",
         "perl -pi -e 's/- `service.ts`/- `service.ts`\\n- `repository.ts`/' src/orders/CONCEPT.md",
         "printf 'import {{{' >src/payments/refund.ts",
