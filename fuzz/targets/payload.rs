@@ -16,7 +16,7 @@ use wyx_proto::{Kind, Request, Surroundings};
 
 static PROJECT: LazyLock<Arc<Project>> = LazyLock::new(|| {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples/shop");
-    let mut project = Project::open(root.canonicalize().unwrap());
+    let mut project = Project::open(wyx_platform::canonical(&root).unwrap());
     project.config.guard = Guard::Deny;
     Arc::new(project)
 });

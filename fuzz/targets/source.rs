@@ -10,7 +10,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let (name, text) = all.split_once('\n').unwrap_or_default();
     let Some(language) = lang::of(name).filter(|_| !name.contains('/')) else { return };
     let files = [(name, text), ("user.js", "import 'a';")];
-    let project = Project::in_memory(&files.map(|(path, text)| (path.into(), Some(text.into()))).into());
+    let project =
+        Project::in_memory(&files.map(|(path, text)| (path.into(), Some(text.into()))).into());
     for file in project.tree.top().files() {
         lang::outline(&project.tree, file);
         graph::edges(&project.tree, file);
