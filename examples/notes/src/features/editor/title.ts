@@ -1,0 +1,3 @@
+export function titleOf(text: string): string {
+  return text.split("\n")[0];
+}

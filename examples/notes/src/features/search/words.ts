@@ -1,0 +1,3 @@
+export function wordsOf(text: string): string[] {
+  return text.toLowerCase().split(/\W+/);
+}

@@ -1,0 +1,3 @@
+export function linkTo(title: string): string {
+  return `/notes/${encodeURIComponent(title)}`;
+}

@@ -1,0 +1,1 @@
+export const notes = new Map<string, string>();
