@@ -14,7 +14,7 @@ use crate::progress::Progress;
 use crate::project::Project;
 use crate::rules::project::Reach;
 use crate::rules::{self, Hop, Unjudged};
-use crate::spec::Spec;
+use crate::spec::{Kind, Spec, Sync};
 use crate::tree::File;
 use crate::{path, text};
 
@@ -63,7 +63,7 @@ impl<'p> Side<'p> {
         Ok(Side { name: name.into(), files, package: None })
     }
 
-    /// A package, or else a concept without those that are nested in it.
+    /// A package, or else what a spec names, without the concepts that are nested in it.
     pub fn named(project: &'p Project, name: &str) -> Result<Side<'p>, String> {
         if name.starts_with(PACKAGE_PREFIX) {
             let pattern = Pattern::parse(name, 0);
@@ -71,9 +71,15 @@ impl<'p> Side<'p> {
                 pattern.map_err(|cause| format!("`{name}` is no package, since {cause}"))?;
             return Ok(Side { name: name.into(), files: Vec::new(), package: Some(pattern) });
         }
-        let spec = concept(project, name)?;
-        let files = project.module_files(spec.folder()).collect();
-        Ok(Side { name: spec.name.clone(), files, package: None })
+        let (spec, sync) = titled(project, name)?;
+        let listed = sync.iter().flat_map(|sync| &sync.files);
+        let listed = listed.flat_map(|it| rules::specs::files_of_sync(&project.tree, spec, it));
+        let mut files = listed.unique_by(|file| file.path()).collect_vec();
+        if files.is_empty() {
+            files.extend(project.module_files(spec.folder()));
+        }
+        let name = sync.map_or(&spec.name, |sync| &sync.name).clone();
+        Ok(Side { name, files, package: None })
     }
 
     /// A package has files only if the project has its code, as a workspace does.
@@ -95,21 +101,36 @@ impl<'p> Side<'p> {
     }
 }
 
-fn concept<'p>(project: &'p Project, name: &str) -> Result<&'p Spec, String> {
+/// A spec, or one sync in it.
+type Titled<'p> = (&'p Spec, Option<&'p Sync>);
+
+/// A concept's title counts first, then another spec's, then a sync's, and last a concept's folder.
+fn titled<'p>(project: &'p Project, name: &str) -> Result<Titled<'p>, String> {
     let catalog = project.catalog();
-    // A title counts before a folder's name.
-    let named = catalog.namesakes(name).max_set_by_key(|it| text::same_name(&it.name, name));
-    if let [spec] = named[..] {
-        return Ok(spec);
+    let specs = catalog.specs().iter().map(|spec| (&**spec, None));
+    let syncs =
+        catalog.specs().iter().flat_map(|spec| spec.syncs.iter().map(|it| (&**spec, Some(it))));
+    let all: Vec<Titled<'p>> = specs.chain(syncs).collect();
+    let title = |(spec, sync): &Titled<'p>| sync.map_or(&spec.name, |sync| &sync.name);
+    let named = all.iter().copied().filter(|it| text::same_name(title(it), name));
+    let mut named =
+        named.max_set_by_key(|(spec, sync)| (spec.kind == Kind::Concept, sync.is_none()));
+    if named.is_empty() {
+        named.extend(catalog.namesakes(name).map(|spec| (&**spec, None)));
+    }
+    if let [one] = named[..] {
+        return Ok(one);
     }
     if !named.is_empty() {
-        let folders = text::list(named.iter().map(|spec| spec.folder()), MAX_LISTED);
-        return Err(format!("several concepts are named {name}, in {folders}; give a folder"));
+        let folders = text::list(named.iter().map(|(spec, _)| spec.folder()), MAX_LISTED);
+        return Err(format!("the name {name} is given more than once, in {folders}; give a path"));
     }
+    let is_near = |it: &&String| text::is_near_miss(&text::fold(name), &text::fold(it));
     let near = catalog.nearly_named(name).map(|spec| &spec.name).min();
-    let hint = near.map(|name| format!("did you mean {name}?"));
+    let hint = near.or_else(|| all.iter().map(title).find(is_near));
+    let hint = hint.map(|name| format!("did you mean {name}?"));
     let hint = hint.unwrap_or(format!("a package is written `{PACKAGE_PREFIX}NAME`"));
-    Err(format!("`{name}` is neither a path nor a concept; {hint}"))
+    Err(format!("`{name}` is neither a path nor a concept, pipeline or sync; {hint}"))
 }
 
 fn package_of<'p>(project: &'p Project, edge: &Edge<'p>, pattern: &Pattern) -> Option<String> {

@@ -14,9 +14,9 @@ const MAX_LISTED: usize = 20;
 
 #[derive(Args)]
 pub struct Arguments {
-    /// Where the chains start: a concept, a path or pkg:NAME
+    /// Where the chains start: a path, pkg:NAME, or the name of a concept, pipeline or sync
     from: String,
-    /// Where they end: a concept, a path or pkg:NAME
+    /// Where they end, in the same forms
     to: String,
     /// Print all of them, as JSON
     #[arg(long)]

@@ -196,3 +196,32 @@ fn the_chains_of_random_projects_are_as_short_as_any() {
         }
     }
 }
+
+#[test]
+fn a_pipeline_and_a_sync_answer_to_their_names() {
+    let project = Project::example();
+    project.write("src/syncs/other.ts", "import '../inventory/service';\n");
+    let of_sync = "src/syncs/reserve-stock.ts:1 > src/inventory/service.ts";
+    assert_eq!(chains(&project, "ReserveStock", "Inventory"), [of_sync]);
+    assert_eq!(
+        chains(&project, "Checkout", "Inventory"),
+        ["src/syncs/other.ts:1 > src/inventory/service.ts", of_sync]
+    );
+    assert_eq!(
+        chains(&project, "daily-revenue", "Orders"),
+        ["src/reports/revenue.ts:1 > src/orders/service.ts"]
+    );
+    assert_has!(
+        project.run(&["why", "ReserveStok", "Orders"]).stderr,
+        "did you mean ReserveStock?"
+    );
+
+    // A sync without a file has its spec's folder, and a concept keeps a name that it shares.
+    project.replace("src/syncs/SYNCS.md", "file: reserve-stock.ts\n", "");
+    assert_eq!(chains(&project, "ReserveStock", "Inventory").len(), 2);
+    project.replace("src/reports/PIPELINE.md", "DailyRevenue", "Payments");
+    assert_eq!(
+        chains(&project, "Payments", "Orders"),
+        ["src/payments/service.ts:2 > src/orders/service.ts"]
+    );
+}

@@ -1,6 +1,6 @@
 use crate::project::Project;
 use crate::rules::{Finding, Rule, Severity};
-use crate::spec::{Spec, unaliased};
+use crate::spec::{Item, Spec, unaliased};
 use crate::tree::{Dir, File, Tree};
 use crate::{lang, path};
 
@@ -12,11 +12,8 @@ pub fn judge(project: &Project, spec: &Spec) -> Vec<Finding> {
     for (sync, file) in
         spec.syncs.iter().flat_map(|sync| sync.files.iter().map(move |file| (sync, file)))
     {
-        // People write the path from the spec, from the root, or from a source root between.
-        let mut candidates = path::upwards(spec.folder()).flat_map(|folder| {
-            [&*file.text, unaliased(&file.text)].map(|written| path::join(folder, written))
-        });
-        if !file.text.contains(['*', '{']) && !candidates.any(|path| exists(&project.tree, &path)) {
+        let exists = |path: String| is_there(&project.tree, &path);
+        if !file.text.contains(['*', '{']) && !places(spec, file).any(exists) {
             let what = format!(
                 "gives {} as the file of sync {}, and there is no such file.",
                 file.text, sync.name
@@ -30,9 +27,28 @@ pub fn judge(project: &Project, spec: &Spec) -> Vec<Finding> {
     findings
 }
 
-fn exists(tree: &Tree, path: &str) -> bool {
-    let mut beside = tree.dir(path::parent(path)).into_iter().flat_map(Dir::files);
-    let is_module =
-        |file: &File| path::stem(file.path()) == path::name(path) && lang::is_source(file.path());
-    !path::is_inside(path, "..") && tree.exists_tracked(path) || beside.any(is_module)
+/// The files that one entry of a sync's `file:` stands for.
+pub fn files_of_sync<'t>(tree: &'t Tree, spec: &Spec, entry: &Item) -> Vec<&'t File> {
+    let files_at = |path: String| {
+        let below = tree.dir(&path).into_iter().flat_map(Dir::files_below);
+        Vec::from_iter(tree.file(&path).or_else(|| module_at(tree, &path)).into_iter().chain(below))
+    };
+    places(spec, entry).map(files_at).find(|files| !files.is_empty()).unwrap_or_default()
+}
+
+/// People write the path from the spec, from the root, or from a source root between.
+fn places(spec: &Spec, entry: &Item) -> impl Iterator<Item = String> {
+    path::upwards(spec.folder()).flat_map(|folder| {
+        [&*entry.text, unaliased(&entry.text)].map(|written| path::join(folder, written))
+    })
+}
+
+fn is_there(tree: &Tree, path: &str) -> bool {
+    !path::is_inside(path, "..") && tree.exists_tracked(path) || module_at(tree, path).is_some()
+}
+
+/// The source file that `path` names without its extension.
+fn module_at<'t>(tree: &'t Tree, path: &str) -> Option<&'t File> {
+    let mut beside = tree.dir(path::parent(path))?.files();
+    beside.find(|file| path::stem(file.path()) == path::name(path) && lang::is_source(file.path()))
 }

@@ -17,6 +17,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rayon::prelude::*;
 
+pub use missing_sync_file::files_of_sync;
 pub use unknown_action::means_action;
 
 use super::{Finding, Rule, Verdict};
