@@ -16,8 +16,9 @@ use crate::whole_file;
 pub struct Arguments {
     /// Map only this folder, and write its ARCHITECTURE.md there
     path: Option<PathBuf>,
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    /// By default the one that the output's extension names, or else Markdown
+    #[arg(long, value_enum)]
+    format: Option<Format>,
     /// Write to this file, or with `-` to standard output, where all formats but Markdown go otherwise
     #[arg(long, short, value_name = "PATH")]
     output: Option<PathBuf>,
@@ -29,10 +30,9 @@ pub struct Arguments {
     force: bool,
 }
 
-#[derive(Default, Clone, Copy, PartialEq, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Format {
     /// The specs, with Mermaid diagrams
-    #[default]
     #[value(alias = "mermaid")]
     Markdown,
     /// One page to explore the code in, which works offline
@@ -44,6 +44,20 @@ enum Format {
 }
 
 impl Format {
+    fn of_file(file: &Path) -> Result<Format> {
+        let extension = file.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        Ok(match &*extension {
+            "" | "md" | "markdown" | "mdx" => Format::Markdown,
+            "html" | "htm" => Format::Html,
+            "json" => Format::Json,
+            "dot" | "gv" => Format::Dot,
+            _ => bail!(
+                "the name {} tells no format; end it in .md, .html, .json or .dot, or give --format",
+                file.with_slashes()
+            ),
+        })
+    }
+
     fn of_code(self) -> Option<map::Format> {
         match self {
             Format::Markdown => None,
@@ -61,7 +75,11 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result<ExitCode> {
     let place = if folder.is_empty() { "this project" } else { &folder };
     let dir = project.tree.dir(&folder);
     let dir = dir.with_context(|| format!("{place} is not a folder that wyx reads"))?;
-    let of_code = arguments.format.of_code();
+    let format = match (arguments.format, &arguments.output) {
+        (None, Some(file)) => Format::of_file(file)?,
+        (format, _) => format.unwrap_or(Format::Markdown),
+    };
+    let of_code = format.of_code();
     ensure!(
         of_code.is_some() || !dir.specs_below().is_empty(),
         "{place} has no specs to map; `wyx-client audit` shows where to start, and `--format html` needs none"
@@ -82,7 +100,7 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result<ExitCode> {
         _ => {
             ensure!(!arguments.check, "--check needs the file to compare with, as --output");
             ensure!(
-                arguments.format != Format::Html || !stdout().is_terminal(),
+                format != Format::Html || !stdout().is_terminal(),
                 "a page is not for a terminal; add `--output map.html`"
             );
             out.write_all(draw(&folder)?.text.as_bytes())?;

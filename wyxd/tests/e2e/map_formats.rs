@@ -132,6 +132,29 @@ fn an_output_is_written_checked_and_never_a_persons_file() {
 }
 
 #[test]
+fn the_outputs_extension_chooses_the_format_unless_one_is_given() {
+    let project = Project::example();
+    let printed = |format| project.run(&["map", "--format", format, "--output", "-"]).stdout;
+    for (file, format) in [
+        ("a.html", "html"),
+        ("a.HTM", "html"),
+        ("a.json", "json"),
+        ("a.gv", "dot"),
+        ("a.md", "markdown"),
+    ] {
+        assert_eq!(project.run(&["map", "--output", file]).code, 0);
+        assert_eq!(project.read(file), printed(format), "{file}");
+        assert_eq!(project.run(&["map", "--output", file, "--check"]).code, 0);
+    }
+    project.sh("wyx-client map --format dot --output b.html");
+    assert_eq!(project.read("b.html"), printed("dot"));
+
+    let unknown = project.run(&["map", "--output", "a.svg"]);
+    assert_has!(unknown.stderr, "a.svg", "--format");
+    assert_eq!((unknown.code, project.root.join("a.svg").exists()), (2, false));
+}
+
+#[test]
 fn the_markdown_links_to_the_specs_from_wherever_it_is_written() {
     let project = Project::example();
     assert_eq!(project.run(&["map", "--output", "-"]).stdout, project.read("ARCHITECTURE.md"));
