@@ -10,6 +10,7 @@ mod direct;
 mod hosts;
 mod interrupts;
 mod lsp;
+mod manual;
 mod no_specs;
 mod route;
 mod setup;

@@ -70,8 +70,8 @@ enum Command {
         #[arg(long, hide = true)]
         stdio: bool,
     },
-    /// Print all boundaries as a rules file, for a host to load at launch
-    Rules,
+    /// Explain the named rules, such as reach-in, or else print all of the project's boundaries
+    Rules(rules::Arguments),
     /// Print the JSON Schema of wyx.toml, for an editor
     Schema,
     /// Set up a host's hooks and skills in the project, in a form that can be committed
@@ -126,7 +126,7 @@ fn dispatch(command: Command, out: &mut Output) -> Result<ExitCode> {
         Command::Why(arguments) => why::run(arguments, out),
         Command::Imports(arguments) => imports::run(arguments, out),
         Command::Lsp { .. } => Ok(crate::lsp::serve(out)),
-        Command::Rules => rules::run(out),
+        Command::Rules(arguments) => rules::run(arguments, out),
         Command::Install(arguments) => install::run(arguments, true, out),
         Command::Uninstall(arguments) => install::run(arguments, false, out),
         Command::Schema => Ok(write_json(out, &config::schema()).map(|()| ExitCode::SUCCESS)?),

@@ -2,13 +2,37 @@ use std::process::ExitCode;
 
 use anstream::eprintln;
 use anyhow::Result;
+use clap::Args;
+use clap::builder::{PossibleValue, PossibleValuesParser};
+use itertools::Itertools;
 use wyx_engine::hook::project_rules;
 use wyx_engine::spec::{Kind, quote};
-use wyx_engine::surface;
+use wyx_engine::{check, surface};
 
 use super::{Output, workspace};
+use crate::manual;
 
-pub fn run(out: &mut Output) -> Result<ExitCode> {
+#[derive(Args)]
+pub struct Arguments {
+    /// A rule as findings name it. Without one, the output is a rules file for a host to load at launch
+    #[arg(value_name = "RULE", value_parser = names())]
+    rules: Vec<String>,
+}
+
+fn names() -> PossibleValuesParser {
+    PossibleValuesParser::new(check::rules().map(|it| PossibleValue::new(it.name).help(it.summary)))
+}
+
+pub fn run(arguments: Arguments, out: &mut Output) -> Result<ExitCode> {
+    if arguments.rules.is_empty() {
+        return print_boundaries(out);
+    }
+    let mut sections = arguments.rules.iter().filter_map(|rule| manual::section(rule));
+    out.write_all(sections.join("\n").as_bytes())?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn print_boundaries(out: &mut Output) -> Result<ExitCode> {
     let project = workspace::project()?;
     let catalog = project.catalog();
     let mut specs = catalog

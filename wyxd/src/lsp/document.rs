@@ -12,7 +12,7 @@ use wyx_engine::editor::Mistake;
 use wyx_engine::rules::{Diagnostic, Severity};
 use wyx_engine::text::{self, Span};
 
-use super::{NAME, REST_PER_WORK, uri};
+use super::{NAME, REST_PER_WORK, rule_pages, uri};
 
 const LONGEST_PAUSE: Duration = Duration::from_millis(500);
 
@@ -112,6 +112,7 @@ impl Document {
             });
         lsp::Diagnostic {
             code: Some(finding.rule.clone().into()),
+            code_description: rule_pages::link(&finding.rule),
             related_information: Some(Vec::from_iter(related)).filter(|all| !all.is_empty()),
             ..diagnostic(
                 self.text.range(finding.span()),

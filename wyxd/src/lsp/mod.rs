@@ -3,6 +3,7 @@
 mod document;
 mod editor;
 mod repository;
+mod rule_pages;
 mod transport;
 mod uri;
 

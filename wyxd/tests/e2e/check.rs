@@ -22,10 +22,12 @@ fn the_example_is_clean() {
 #[test]
 fn each_format() {
     let project = violating();
+    let section = json!(project.run(&["rules", "reach-in"]).stdout).to_string();
     for format in ["text", "json", "sarif", "github"] {
         let run = project.both(&["check", "--format", format], b"");
         assert_eq!(run.code, 1);
-        assert_snapshot!(format, run.stdout.replace(env!("CARGO_PKG_VERSION"), "VERSION"));
+        let shown = run.stdout.replace(&section, "\"SECTION\"");
+        assert_snapshot!(format, shown.replace(env!("CARGO_PKG_VERSION"), "VERSION"));
     }
 }
 

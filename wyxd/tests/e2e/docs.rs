@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use crate::assert_has;
 use crate::pages::{Page, assert_parses_into_what_it_shows};
 use crate::support::{Project, brief, finish, repository};
 
@@ -35,8 +36,11 @@ fn calls(line: &str) -> impl Iterator<Item = &str> {
 
 /// The arguments of a call such as `wyx-client x [PATH…] [--format a|b]`, once for each choice.
 fn spellings(call: &str) -> Vec<Vec<String>> {
-    let call =
-        call.replace(['[', ']', '…'], "").replace("SEVERITY", "low").replace("HOST", "codex");
+    let call = call
+        .replace(['[', ']', '…'], "")
+        .replace("SEVERITY", "low")
+        .replace("HOST", "codex")
+        .replace("RULE", "cycle");
     let words: Vec<Vec<&str>> =
         call.split_whitespace().skip(1).map(|word| word.split('|').collect()).collect();
     let spelling =
@@ -73,8 +77,11 @@ fn every_command_in_a_script_runs_on_the_example() {
     for page in pages() {
         let scripts =
             page.blocks.iter().filter(|block| ["sh", "console", "yaml"].contains(&&*block.0));
+        // The other lines of a console are output.
         let lines: Vec<_> = scripts
-            .flat_map(|block| block.1.lines())
+            .flat_map(|(kind, text)| {
+                text.lines().filter(move |it| kind != "console" || it.starts_with("$ "))
+            })
             .filter(|line| calls(line).next().is_some())
             .collect();
         if lines.is_empty() {
@@ -98,6 +105,22 @@ fn every_command_in_a_script_runs_on_the_example() {
         }
     }
     assert!(count > 15);
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs a POSIX shell")]
+fn the_readme_leads_to_the_finding_that_it_shows() {
+    let blocks = Page::read(repository().join("README.md")).blocks;
+    let [(_, script), (_, shown), ..] = &blocks[..] else { panic!() };
+    let (install, script) = script.split_once('\n').unwrap();
+    assert!(install.starts_with("cargo install "));
+    let clone = Project::new("");
+    fs::remove_file(clone.root.join("wyx.toml")).unwrap();
+    clone.sh(&format!("cp -R '{}' .", repository().join("examples").display()));
+    clone.commit();
+    let run = finish(clone.program("sh").args(["-ec", script]), b"");
+    assert_eq!((run.code, &*run.stderr), (1, ""));
+    assert_has!(run.stdout, shown);
 }
 
 #[test]

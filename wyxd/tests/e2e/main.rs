@@ -43,6 +43,7 @@ mod played;
 mod project_rules;
 mod resolve;
 mod review;
+mod rule_sections;
 mod scope;
 mod shells;
 mod since;

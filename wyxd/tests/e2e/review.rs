@@ -159,3 +159,44 @@ fn it_fits_into_a_comment_and_counts_what_it_leaves_out() {
     assert!(review.len() < 65_536);
     assert_has!(review, "### New dependencies between modules (400)", "- And ");
 }
+
+#[test]
+fn a_path_with_a_space_is_one_span() {
+    let project = Project::example();
+    project.sh("mv src/orders 'src/my orders'; mv src/syncs 'src/my syncs'");
+    project.sh("perl -pi -e 's,\\.\\./orders,../my orders,' src/*/*.ts");
+    project.replace("wyx.toml", "exclude = []", "exclude = [\"old code\"]");
+    project.add("--- old code/a.ts\n--- an app/wyx.toml\n[[rule]]\nfrom = \"a\"\ndeny = \"b c\"\n");
+    project.add("--- an app/a/a.ts\n--- an app/b c/d.ts\n");
+    let reach_in = REACH_IN.replace("orders", "my orders");
+    project.write("src/payments/gone file.ts", reach_in.replace("findOrder", "allOrders"));
+    project.commit();
+    project.sh("rm 'src/payments/gone file.ts'");
+    project.write("src/inventory/new file.ts", "import '../my orders/service';\n");
+    project.write("an app/a/a.ts", "import '../b c/d';\n");
+    assert_has!(
+        review(&project),
+        "`src/inventory/new file.ts:1` imports `src/my orders/service.ts`,",
+        "Code in `src/my syncs/` (`src/my syncs/SYNCS.md`)",
+        "`src/payments/gone file.ts:1` imports allOrders from `src/my orders/repository.ts`,",
+        "`an app/a/a.ts:1` imports `an app/b c/d.ts`,",
+        "(`old code`)"
+    );
+}
+
+#[test]
+fn a_check_that_cannot_run_says_why_in_the_summary() {
+    let project = with_old_breach();
+    let failure = |more: &[&str]| {
+        let run = project.run(&[&["check", "--format", "markdown"], more].concat());
+        assert!(run.code == 2 && run.stderr.starts_with("error: "), "{run:?}");
+        assert!(
+            run.stdout.starts_with("## wyx check\n\n**The check could not run:** `"),
+            "{run:?}"
+        );
+        run.stdout
+    };
+    assert_has!(failure(&["--since", "nowhere"]), "nowhere");
+    project.write("wyx.toml", "\ngaurd = \"ask\"\n");
+    assert_has!(failure(&[]), "wyx.toml:2", "gaurd");
+}

@@ -24,6 +24,10 @@ pub fn lines(coverage: &Coverage) -> impl Iterator<Item = String> {
     })
 }
 
+pub fn places(coverage: &Coverage) -> impl Iterator<Item = &Place> {
+    LINES.into_iter().flatten().flat_map(|reason| coverage.places(*reason))
+}
+
 fn phrase(coverage: &Coverage, reason: Reason) -> Option<String> {
     let places = Vec::from_iter(coverage.places(reason));
     let number = Some(places.len()).filter(|number| *number > 0)?;

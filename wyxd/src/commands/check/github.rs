@@ -8,6 +8,7 @@ use wyx_engine::rules::{Diagnostic, Severity, Unjudged};
 use wyx_engine::text::inline;
 
 use crate::commands::Output;
+use crate::manual;
 
 /// `failing` is what `--fail-on unjudged` objects to.
 pub fn write(
@@ -24,7 +25,9 @@ pub fn write(
             _ => "warning",
         };
         let title = format!("{} ({})", finding.rule, finding.severity.name());
-        annotate(out, level, (&finding.file, &range(finding)), &title, &finding.message)?;
+        let pointer = manual::pointer([&finding.rule]).unwrap_or_default();
+        let message = format!("{}\n{pointer}", finding.message);
+        annotate(out, level, (&finding.file, &range(finding)), &title, &message)?;
     }
     let errors = BTreeSet::from_iter(report.errors.iter().chain(failing));
     let files = report.unjudged.iter().filter(|entry| !entry.is_one_import());

@@ -84,6 +84,16 @@ impl FailOn {
 }
 
 pub fn run(arguments: Arguments, out: &mut Output) -> Result<ExitCode> {
+    let format = arguments.format;
+    judge(arguments, out).inspect_err(|error| {
+        // A job's summary gets only standard output, and an empty one would look like a pass.
+        if format == Format::Markdown {
+            _ = markdown::write_failure(out, error);
+        }
+    })
+}
+
+fn judge(arguments: Arguments, out: &mut Output) -> Result<ExitCode> {
     let project = workspace::project()?;
     let scope = workspace::scope_with_nested(project, &arguments.paths)?;
     let since = arguments.since.as_deref();
@@ -119,7 +129,8 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result<ExitCode> {
         Format::Markdown => {
             let review =
                 |reference| progress::shown(|it| Review::since(project, reference, &scope, it));
-            markdown::write(out, &report, since.map(review).transpose()?.as_ref(), &failing)?;
+            let review = since.map(review).transpose()?;
+            markdown::write(out, project, &report, review.as_ref(), &failing)?;
         }
     }
     out.flush()?;

@@ -4,12 +4,13 @@ use std::collections::HashMap;
 
 use serde_json::{Value, json};
 use wyx_engine::check::{self, Report};
-use wyx_engine::rules::{Diagnostic, Severity};
+use wyx_engine::rules::{Diagnostic, Rule, Severity};
 use wyx_engine::{path, text};
 
+use crate::manual;
+
 pub fn log(report: &Report) -> Value {
-    let rules = check::rules()
-        .map(|rule| json!({"id": rule.name, "shortDescription": {"text": rule.summary}}));
+    let rules = check::rules().map(|rule| descriptor(rule, report));
     let results = report.findings.iter().zip(fingerprints(report)).map(|(finding, fingerprint)| {
         let level = match finding.severity {
             Severity::Critical | Severity::High => "error",
@@ -46,6 +47,17 @@ pub fn log(report: &Report) -> Value {
             "results": Value::from_iter(results),
         }],
     })
+}
+
+/// A rule that has findings comes with its section of the manual, which is shown beside each alert.
+fn descriptor(rule: Rule, report: &Report) -> Value {
+    let mut descriptor = json!({"id": rule.name, "shortDescription": {"text": rule.summary}});
+    if report.findings.iter().any(|finding| finding.rule == rule.name)
+        && let Some(section) = manual::section(rule.name)
+    {
+        descriptor["help"] = json!({"text": section, "markdown": section});
+    }
+    descriptor
 }
 
 /// One for each finding, without its line, so that an alert stays the same when the code moves.

@@ -15,6 +15,7 @@ use wyx_engine::text::{self, count, inline};
 
 use super::{coverage, groups, snippet};
 use crate::commands::Output;
+use crate::manual;
 
 const MAX_UNJUDGED_IMPORTS: usize = 10;
 const MAX_LISTED_CONCEPTS: usize = 8;
@@ -39,6 +40,9 @@ pub fn write(
     let files = groups.par_chunk_by(|a, b| a[0].file == b[0].file);
     for text in files.map(|it| render_file(project, it, &palette)).collect::<Vec<_>>() {
         out.write_all(text.as_bytes())?;
+    }
+    if let Some(pointer) = manual::pointer(report.findings.iter().map(|it| &it.rule)) {
+        writeln!(out, "{pointer}\n")?;
     }
     write_unjudged(out, &palette, report, failing)?;
     write_summary(out, report)?;

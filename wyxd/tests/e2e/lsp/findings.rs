@@ -188,3 +188,18 @@ fn a_project_is_watched_from_its_first_spec_on() {
         other.rules(REFUND) == ["reach-in"]
     });
 }
+
+#[test]
+fn a_findings_code_links_to_the_section_of_its_rule() {
+    let project = Project::example();
+    let mut editor = Editor::start(&project);
+    editor.set(REFUND, REACH_IN);
+    let link = editor.diagnostics(REFUND)[0]["codeDescription"]["href"].clone();
+    let start = if cfg!(windows) { "file:///" } else { "file://" };
+    let file = link.as_str().unwrap().strip_prefix(start).unwrap();
+    let file = percent_encoding::percent_decode_str(file).decode_utf8().unwrap();
+    assert_eq!(
+        std::fs::read_to_string(&*file).unwrap(),
+        project.run(&["rules", "reach-in"]).stdout
+    );
+}
