@@ -18,6 +18,12 @@ const KINDS_OF_TEST: &str = "acceptance android api arch component contract e2e 
 const TEST_WORDS: &str = "acceptance bench benchmark benchmarks e2e functional gatling integration \
     inttest it itest jcstress jmh perf";
 
+/// Each of these names a helper of tests when it stands after `test`, as in `testutil` and `test-utils`.
+const KINDS_OF_HELPER: &str = "helper helpers support util utils";
+
+/// A helper in one of these folders is a package of its own, which may be a product.
+const WORKSPACE_FOLDERS: [&str; 4] = ["apps", "crates", "libs", "packages"];
+
 /// Whether the path alone makes this test code.
 pub fn is_test(path: &str) -> bool {
     is_test_below(path, "")
@@ -35,6 +41,8 @@ pub(super) fn is_test_below(path: &str, folder: &str) -> bool {
     }
     let within = path::inside(path, folder).unwrap_or(path);
     has_test_folder(path::parent(path))
+        || path::name(path).split('.').any(is_named_as_helper)
+        || path::name(path).split('.').skip(1).any(|it| matches!(it, "test-suite" | "test-suites"))
         || match super::of(path) {
             Some(language) => language.is_test(within),
             None => {
@@ -69,8 +77,14 @@ fn is_named_for_tests(parent: &str, name: &str) -> bool {
     };
     let mentions_test = || name.as_bytes().windows(3).any(|letters| letters == b"est");
     TEST_FOLDERS.contains(&name)
+        || is_named_as_helper(name) && !WORKSPACE_FOLDERS.contains(&path::name(parent))
         || (parent == "src" || parent.ends_with("/src"))
             && (name == "jmh" || mentions_test() && is_plainly_a_test_set())
+}
+
+fn is_named_as_helper(name: &str) -> bool {
+    let kind = name.strip_prefix("test").map(|rest| rest.trim_start_matches(['-', '_']));
+    kind.is_some_and(|kind| is_among(KINDS_OF_HELPER, &kind.to_ascii_lowercase()))
 }
 
 /// The Maven or Gradle source set that holds the file: `api/src/main` for `api/src/main/java/A.java`.

@@ -1,22 +1,20 @@
 //! What to do about a finding.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use itertools::Itertools;
 
 use super::{Ban, Cause, Excuse, Finding, Permission, ban, permission};
 use crate::project::Project;
-use crate::spec::{Kind, Part, Spec};
+use crate::spec::{Kind, Part, Ruling, Spec};
 use crate::surface::{self, Replacement};
-use crate::tree::SpecsAndLayoutSlot;
 use crate::{path, text};
 
 const MAX_LISTED_NAMES: usize = 6;
 const MAX_QUOTED_LINES: usize = 6;
 const MAX_QUOTED_CHARS: usize = 240;
 
-/// The search for a place that may use two concepts tries this many specs of each kind.
+/// The search for a place that may use two concepts tries this many files of syncs.
 const MAX_PLACES_TRIED: usize = 32;
 
 #[derive(Default)]
@@ -149,7 +147,8 @@ fn interactions(from: &Spec, to: &Spec) -> Vec<String> {
         .collect()
 }
 
-/// A sync's folder is the best place, then a spec that declares both, then the folder around both.
+/// The folder of syncs that bear on the two, or else the one around both. That another concept happens
+/// to declare both makes it no place for this code.
 fn place_for_both(project: &Project, from: &Spec, to: &Spec) -> Option<String> {
     let may_use_both = |folder: &str| {
         let file = path::join(folder, "_");
@@ -160,45 +159,24 @@ fn place_for_both(project: &Project, from: &Spec, to: &Spec) -> Option<String> {
         let is_apart = project.owner(&file).is_none_or(|owner| owner.path != to.path);
         is_apart && is_allowed(from) && is_allowed(to)
     };
-    let places = Places::of(project);
-    let declarers = places.declarers.get(&to.path).into_iter().flatten().take(MAX_PLACES_TRIED);
-    let specs = places.syncs.iter().take(MAX_PLACES_TRIED).chain(declarers);
-    let specs = specs.filter(|spec| may_use_both(spec.folder()));
-    let fitness = |spec: &&Arc<Spec>| {
-        (spec.kind == Kind::Syncs, path::shared_depth(spec.folder(), from.folder()))
+    let catalog = project.catalog();
+    let joins_either = |syncs: &&Arc<Spec>| {
+        [from, to]
+            .iter()
+            .any(|it| matches!(catalog.ruling(&syncs.path, it), Some(Ruling::Declared(_))))
     };
+    let syncs = catalog.of_kind(Kind::Syncs).filter(joins_either).take(MAX_PLACES_TRIED);
+    let syncs = syncs.filter(|spec| may_use_both(spec.folder()));
     let both = format!("may use both {} and {}", from.name, to.name);
     let shown = |folder: &str| {
         if folder.is_empty() { "the project's root".into() } else { format!("{folder}/") }
     };
-    if let Some(spec) = specs.max_by_key(fitness) {
+    if let Some(spec) = syncs.max_by_key(|it| path::shared_depth(it.folder(), from.folder())) {
         return Some(format!("Code in {} ({}) {both}.", shown(spec.folder()), spec.path));
     }
-    let mut around = path::upwards(from.folder()).filter(|it| path::is_inside(to.folder(), it));
-    let folder = around.find(|folder| may_use_both(folder))?;
-    Some(format!("A file directly in {} {both}.", shown(folder)))
-}
-
-/// The specs that join concepts.
-struct Places {
-    syncs: Vec<Arc<Spec>>,
-    /// The specs that declare a concept, by the path of its spec.
-    declarers: HashMap<String, Vec<Arc<Spec>>>,
-}
-
-impl Places {
-    fn of(project: &Project) -> &Places {
-        static PLACES: SpecsAndLayoutSlot<Arc<Places>> = SpecsAndLayoutSlot::new();
-        let catalog = project.catalog();
-        PLACES.get(&project.tree, || {
-            let syncs = catalog.of_kind(Kind::Syncs).cloned().collect();
-            let mut places = Places { syncs, declarers: HashMap::new() };
-            for spec in catalog.specs() {
-                for concept in catalog.declared_by(spec) {
-                    places.declarers.entry(concept.path.clone()).or_default().push(spec.clone());
-                }
-            }
-            places.into()
-        })
-    }
+    let around = path::upwards(from.folder()).find(|it| path::is_inside(to.folder(), it))?;
+    // Further up, as between two apps, a folder is no home for code.
+    let is_near = [from, to].iter().any(|it| path::parent(it.folder()) == around);
+    (is_near && may_use_both(around))
+        .then(|| format!("A file directly in {} {both}.", shown(around)))
 }

@@ -140,6 +140,11 @@ pub fn headline(finding: &Finding) -> String {
         Some((Excuse::Wiring, _)) => " (in wiring code)",
         Some((Excuse::IntendedCycle, _)) => " (which the specs intend)",
         Some((Excuse::Namesake, _)) => " (unless it is a field of that name)",
+        Some((Excuse::Join, _)) => " (in a join that only reads)",
+        Some((Excuse::ForeignKey, _)) => " (for a foreign key)",
+        Some((Excuse::AdminRead, _)) => " (in an admin's read)",
+        Some((Excuse::Imported, _)) => " (by a name that it imports)",
+        Some((Excuse::Migration, _)) => " (in a migration)",
     };
     let imports_from = |target: &str, fault: &str| {
         let names = finding.names_at_fault().iter().filter(|name| Import::is_specific(name));

@@ -146,15 +146,22 @@ pub enum Excuse {
     IntendedCycle,
     /// An owned word stands where a field or a parameter of that name could.
     Namesake,
+    /// A query that changes nothing joins the table, which no action could do for it.
+    Join,
+    /// A column refers to the table.
+    ForeignKey,
+    /// An admin page shows what is stored, whoever owns it.
+    AdminRead,
+    /// A file without an owner uses an owned name that it imports, and not plainly as a table.
+    Imported,
+    /// A migration imports an owned package, and is never changed once it has run.
+    Migration,
 }
 
 impl Excuse {
     /// A team leaves such a finding as it stands, and still wants to hear of a new one.
     pub fn is_for_old_code(self) -> bool {
-        matches!(
-            self,
-            Excuse::KnownCoupling | Excuse::Wiring | Excuse::IntendedCycle | Excuse::Namesake
-        )
+        !matches!(self, Excuse::TypesOnly | Excuse::KeptCoupling | Excuse::FurtherUse)
     }
 }
 

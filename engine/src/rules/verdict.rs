@@ -136,6 +136,8 @@ pub fn judge_code<'a>(project: &'a Project, file: &'a File) -> Verdict<'a> {
     let edges = if project.config.policy.covers_tests { graph::edges(tree, file) } else { edges };
     project_rules::judge_imports(project, file, &edges, &mut verdict);
     drop_undeclared_where_banned(&mut verdict.findings);
+    code::spare_owned_packages(project, path, &mut verdict.findings);
+    code::move_to_uses(tree, file, &edges, &mut verdict.findings);
     verdict
 }
 

@@ -8,8 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::graph::{self, Meaning, Target};
 use crate::lang::{self, Glob, Outline, Place, Symbol, SymbolKind};
-use crate::text;
 use crate::tree::{File, Tree, TreeSlot};
+use crate::{path, text};
 
 pub const DEFAULT: &str = "default";
 
@@ -19,6 +19,8 @@ pub struct Access {
     pub names: Vec<Box<str>>,
     /// Whether the last name is a method of the one before it.
     pub is_method: bool,
+    /// That type is an interface of Go, so its name gives no value to call the method on.
+    pub is_on_go_interface: bool,
 }
 
 /// How to reach `action` by importing `file`.
@@ -47,6 +49,7 @@ enum Rank {
     Function,
     Renamed,
     Method,
+    OnGoInterface,
     Passive,
 }
 
@@ -81,7 +84,8 @@ impl Table {
                         let outline = lang::outline(tree, last);
                         let methods =
                             methods.entry(last.path()).or_insert_with(|| by_class(outline));
-                        table.add_symbol(symbol, outline, methods, &names);
+                        let is_interface = is_go_interface(tree, last, symbol);
+                        table.add_symbol((symbol, is_interface), outline, methods, &names);
                     }
                     Meaning::Unknown | Meaning::Symbol(_) => {}
                 }
@@ -92,7 +96,7 @@ impl Table {
 
     fn add_symbol(
         &mut self,
-        symbol: &Symbol,
+        (symbol, is_go_interface): (&Symbol, bool),
         outline: &Outline,
         methods: &Methods<'_>,
         names: &[Box<str>],
@@ -113,7 +117,8 @@ impl Table {
             self.add(own_name, rank(Rank::Renamed), names);
             for method in methods.get(own_name).into_iter().flatten() {
                 let names = [names, std::slice::from_ref(&method.name)].concat();
-                self.add(&method.name, Rank::Method, &names);
+                let rank = if is_go_interface { Rank::OnGoInterface } else { Rank::Method };
+                self.add(&method.name, rank, &names);
             }
         }
     }
@@ -121,7 +126,9 @@ impl Table {
     fn add(&mut self, name: &str, rank: Rank, names: &[Box<str>]) {
         let key = text::fold(name);
         if self.0.get(&key).is_none_or(|(known, _)| rank < *known) {
-            let access = Access { names: names.to_vec(), is_method: rank == Rank::Method };
+            let is_on_go_interface = rank == Rank::OnGoInterface;
+            let is_method = rank == Rank::Method || is_on_go_interface;
+            let access = Access { names: names.to_vec(), is_method, is_on_go_interface };
             self.0.insert(key, (rank, access));
         }
     }
@@ -131,6 +138,21 @@ impl Table {
 fn is_usable(symbol: &Symbol, steps: usize) -> bool {
     symbol.kind != SymbolKind::Type
         && (symbol.is_public || steps > 1 && symbol.name.starts_with('_'))
+}
+
+/// An outline gives an interface the same kind as a struct of plain data.
+fn is_go_interface(tree: &Tree, file: &File, symbol: &Symbol) -> bool {
+    let has_methods = || {
+        lang::outline(tree, file).symbols.iter().any(|it| it.parent.as_ref() == Some(&symbol.name))
+    };
+    let is_declared_so = |text: &str| {
+        let mut words = text::words(text).map(|(_, word)| word).tuple_windows();
+        words.any(|pair: (&str, &str)| pair == (&symbol.name, "interface"))
+    };
+    path::extension(file.path()) == "go"
+        && symbol.kind.is_passive()
+        && has_methods()
+        && tree.read(file, lang::MAX_SOURCE_BYTES).is_ok_and(|text| is_declared_so(&text))
 }
 
 fn by_class(outline: &Outline) -> Methods<'_> {

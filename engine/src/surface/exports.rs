@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::access::{self, Access};
 use super::actions::{Candidate, Search, Status, candidates, status_in, statuses};
+use super::namesakes::Namesakes;
 use super::prefilter::Prefilter;
 use super::{SpecKey, implements, key_of};
 use crate::graph::{self, Meaning};
@@ -33,7 +34,8 @@ pub fn action_exports(project: &Project, spec: &Spec) -> Arc<[Option<ActionExpor
         let (tree, all) = (&project.tree, candidates(project, spec));
         let (prefilter, statuses) = (Prefilter::new(spec), statuses(project, spec));
         let mut sought = statuses.iter().positions(|it| *it != Status::Absent).collect_vec();
-        let mut exports = vec![None; spec.actions.len()];
+        let mut exports: Vec<Option<ActionExport>> = vec![None; spec.actions.len()];
+        let namesakes = Namesakes::of(project, spec);
         // An entry file is the best. Last comes a file that passes an action on without naming it.
         let (entries, others): (Vec<_>, Vec<_>) =
             all.iter().filter(|it| it.may_import).partition(|it| it.is_entry || is_root(it.file));
@@ -55,13 +57,20 @@ pub fn action_exports(project: &Project, spec: &Spec) -> Arc<[Option<ActionExpor
                     let action = &spec.actions[index].text;
                     let is_named =
                         || lang::outline(tree, file).names().any(|it| text::same_name(it, action));
-                    if mentioned.as_ref().is_none_or(|it| it.holds(index) && is_named()) {
-                        let access = access::to_action(tree, file, action);
-                        exports[index] =
-                            access.map(|access| ActionExport { file: file.path().into(), access });
+                    if mentioned
+                        .as_ref()
+                        .map_or(exports[index].is_none(), |it| it.holds(index) && is_named())
+                        && let Some(access) = access::to_action(tree, file, action)
+                        && (is_entry || !namesakes.is_outranked(file, index))
+                        && (exports[index].is_none() || !access.is_on_go_interface)
+                    {
+                        exports[index] = Some(ActionExport { file: file.path().into(), access });
                     }
                 }
-                sought.retain(|index| exports[*index].is_none());
+                // A type that has the method is of more use than an interface that asks for it.
+                sought.retain(|index| {
+                    exports[*index].as_ref().is_none_or(|it| it.access.is_on_go_interface)
+                });
             }
         }
         for index in sought {
@@ -69,8 +78,9 @@ pub fn action_exports(project: &Project, spec: &Spec) -> Arc<[Option<ActionExpor
             let mut methods =
                 files.flat_map(|it| detached_methods(tree, it.file, &spec.actions[index].text));
             let public = || entries.iter().chain(&others).map(|it| it.file);
-            exports[index] =
+            let found =
                 methods.find_map(|method| public().find_map(|file| by_type(tree, file, method)));
+            exports[index] = found.or(exports[index].take());
         }
         exports.into()
     })
@@ -127,8 +137,11 @@ pub(super) fn offers(tree: &Tree, file: &File, action: &str) -> bool {
     names_it(tree, file, action) || passed_on(tree, file).contains(&text::fold(action))
 }
 
-pub(super) fn offers_any(tree: &Tree, file: &File, actions: &[Item]) -> bool {
-    actions.iter().any(|action| names_it(tree, file, &action.text)) || {
+pub(super) fn offers_any(project: &Project, spec: &Spec, file: &File) -> bool {
+    let (tree, actions) = (&project.tree, &spec.actions);
+    let mut named = actions.iter().positions(|action| names_it(tree, file, &action.text));
+    let namesakes = Namesakes::of(project, spec);
+    named.any(|index| !namesakes.is_outranked(file, index)) || {
         let passed_on = passed_on(tree, file);
         actions.iter().any(|action| passed_on.contains(&text::fold(&action.text)))
     }

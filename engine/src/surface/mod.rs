@@ -4,6 +4,7 @@ mod access;
 mod actions;
 mod calls;
 mod exports;
+mod namesakes;
 mod offer;
 mod prefilter;
 mod replacement;
@@ -16,6 +17,7 @@ use serde::{Deserialize, Serialize};
 pub use actions::{Status, statuses};
 pub use calls::{Call, calls};
 pub use exports::{ActionExport, action_exports, internal_actions};
+pub use namesakes::{STORAGE_WORDS, holds_queries};
 pub use offer::{offer, public_files};
 pub use replacement::{Replacement, replacements};
 
@@ -79,7 +81,7 @@ impl Surface {
             let language = lang::of(file.path()).zip(tree.dir(spec.folder()));
             let entries = language.and_then(|(language, dir)| language.entry_files(tree, dir));
             entries.is_none_or(|entries| entries.iter().any(|entry| entry.path() == file.path()))
-                || exports::offers_any(tree, file, &spec.actions)
+                || exports::offers_any(project, spec, file)
         };
         match self {
             Surface::Stated => is_listed(tree, spec, file),

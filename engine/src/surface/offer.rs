@@ -6,7 +6,8 @@ use itertools::Itertools;
 
 use super::access::{Access, DEFAULT};
 use super::{Status, action_exports, statuses};
-use crate::lang;
+use crate::graph;
+use crate::lang::{self, Place, SymbolKind};
 use crate::path;
 use crate::project::Project;
 use crate::spec::Spec;
@@ -27,7 +28,10 @@ pub fn offer(project: &Project, spec: &Spec, from: &str) -> String {
     for (action, export) in exported {
         let import =
             imports.entry(&export.file).or_insert_with(|| import_of(project, from, &export.file));
-        let (class, name) = in_words(&export.access, action);
+        let (mut class, name) = in_words(&export.access, action);
+        if export.access.is_on_go_interface {
+            class = class.map(|interface| value_of(project, spec, &export.file, &interface));
+        }
         groups.entry((import.clone(), class)).or_default().push(name);
     }
     let describe = |((import, class), names): (&(String, Option<String>), &Vec<String>)| {
@@ -92,6 +96,21 @@ fn in_words(access: &Access, action: &str) -> (Option<String>, String) {
         Some((method, class)) if access.is_method => (Some(spell(class)), method.to_string()),
         Some((name, _)) if text::same_name(name, action) => (None, spell(&access.names)),
         _ => (None, format!("{} (for {action})", spell(&access.names))),
+    }
+}
+
+/// How to come by a value of the Go interface that `file` declares.
+fn value_of(project: &Project, spec: &Spec, file: &str, interface: &str) -> String {
+    let package = project.tree.dir(path::parent(file)).map(Place::Folder);
+    let files = package.into_iter().flat_map(graph::files_of);
+    let public =
+        files.filter(|it| spec.public_files.is_none() || super::is_listed(&project.tree, spec, it));
+    let mut symbols = public.flat_map(|it| &lang::outline(&project.tree, it).symbols);
+    let maker = format!("New{interface}");
+    if symbols.any(|it| it.kind == SymbolKind::Function && *it.name == *maker) {
+        format!("the {interface} that {maker} returns")
+    } else {
+        format!("the interface {interface}, for a value that is passed in")
     }
 }
 

@@ -247,6 +247,44 @@ fn nothing_leads_into_an_undeclared_concept() {
 }
 
 #[test]
+fn no_unrelated_place_is_said_to_use_both() {
+    let project = Project::new(
+        "--- web/cart/CONCEPT.md\n# Cart\n## dependencies\nNone\n\
+         --- web/cart/a.ts\nimport { f } from '../../api/pay/a';\n\
+         --- api/pay/CONCEPT.md\n# Pay\n--- api/pay/a.ts\nexport function f() {}\n\
+         --- api/mail/CONCEPT.md\n# Mail\n## dependencies\n- Cart\n- Pay\n\
+         --- jobs/SYNCS.md\n# syncs: Jobs\n## sync: Digest\ntrigger: Mail.send\n",
+    );
+    let advice = advice(&project, "web/cart/a.ts");
+    assert_has!(advice, "does not name Pay");
+    assert!(!advice.contains("may use both"), "{advice}");
+}
+
+#[test]
+fn a_go_interface_is_offered_last_and_with_the_way_to_a_value() {
+    let go = concepts(
+        "Save",
+        "- `*.go`",
+        "--- go.mod\nmodule shop\n--- a/api.go\npackage a\ntype Saver interface { Save() }",
+    );
+    let offered = |what: &str| format!("{what} (with the method Save), from \"shop/a\"");
+    assert_eq!(offer(&go, "b/b.go"), offered("the interface Saver, for a value that is passed in"));
+    go.write("a/new.go", "package a\nfunc NewSaver() Saver { return nil }");
+    assert_eq!(offer(&go, "b/b.go"), offered("the Saver that NewSaver returns"));
+    go.write("a/store.go", "package a\ntype Store struct{}\nfunc (s *Store) Save() {}");
+    assert_eq!(offer(&go, "b/b.go"), offered("Store"));
+}
+
+#[test]
+fn an_action_is_not_offered_from_its_namesake() {
+    let project = Project::new(
+        "--- a/CONCEPT.md\n# A\n## actions\n### save []\n--- b/CONCEPT.md\n# B\n## dependencies\n- A\n\
+         --- a/repo.ts\nexport function save() {}\n--- a/service.ts\nexport function save() {}",
+    );
+    assert_eq!(offer(&project, "b/b.ts"), "save, from \"../a/service\"");
+}
+
+#[test]
 fn a_ban_has_its_own_words() {
     let project = Project::example();
     project.replace(PAYMENTS, "- Stripe", "- Inventory: never import it\n- Stripe");

@@ -183,10 +183,19 @@ fn what_is_low_in_old_code_is_told_when_it_is_new() {
         ("shop/b/x.ts", "import '../a/x';", "cycle (medium)"),
         ("shop/Setup.java", wiring, "reach-in (critical)"),
         ("shop/a/y.py", "print(line.fee_rule)", "foreign-data (critical)"),
+        ("shop/report.py", "run('select 1 from a join fee_rule')", "foreign-data (critical)"),
+        ("shop/a/y.py", "Column(ForeignKey('fee_rule.id'))", "foreign-data (critical)"),
+        ("shop/admin.py", "db.fee_rule.count()", "foreign-data (critical)"),
+        (
+            "shop/Main.java",
+            "import x.FeeRule;\nclass Main { FeeRule it; }",
+            "foreign-data (critical)",
+        ),
+        ("shop/a/migrations/one.py", "import stripe", "forbidden-import (high)"),
     ] {
         let project = Project::new(
             "--- shop/a/CONCEPT.md\n## dependencies\n- B: prices\n--- shop/a/x.ts\nimport '../b/x';
---- shop/b/CONCEPT.md\n## dependencies\n- A: stock\n## public files\n- x.ts\n## owns\n- `fee_rule`
+--- shop/b/CONCEPT.md\n## dependencies\n- A: stock\n## public files\n- x.ts\n## owns\n- `fee_rule`\n- `FeeRule`\n- `pkg:stripe`
 --- shop/b/x.ts\n--- shop/b/Vault.java\npackage shop.b;",
         );
         project.commit();

@@ -51,7 +51,9 @@ impl Language for Python {
 
     fn is_test(&self, path: &str) -> bool {
         let stem = path::stem(path);
-        stem.starts_with("test_") || stem.ends_with("_test") || matches!(stem, "conftest" | "tests")
+        stem.starts_with("test_")
+            || stem.ends_with("_test")
+            || matches!(stem, "conftest" | "test" | "tests")
     }
 
     fn scan<'a>(&self, path: &'a str, text: &'a str) -> Box<dyn Scanned + 'a> {

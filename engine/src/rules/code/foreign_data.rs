@@ -1,7 +1,7 @@
 use super::FileContext;
 use crate::rules::coupling::{self, Subject};
 use crate::rules::owns::DataUse;
-use crate::rules::{Cause, Excuse, Finding, Rule, Severity};
+use crate::rules::{Cause, Finding, Rule, Severity};
 
 pub const RULE: Rule =
     Rule { name: "foreign-data", summary: "A use of data that another concept owns." };
@@ -14,7 +14,7 @@ pub fn judge(context: &FileContext<'_>) -> Vec<Finding> {
         let excuse = from.and_then(|from| coupling::excuse(project, from, to, subject));
         let finding = Finding::new(RULE, Severity::Critical, path, used.span, Cause::ForeignData)
             .about(Some(to), &used.string)
-            .excused_by(excuse.or(used.may_be_namesake.then_some(Excuse::Namesake)));
+            .excused_by(excuse.or(used.excuse));
         Some(Finding {
             from: from.map(|from| (&**from).into()),
             fingerprint: used.fingerprint,

@@ -32,9 +32,13 @@ const WIRING_IMPORTS: [&str; 8] = [
     "github.com/google/wire",
 ];
 
-/// And so does one that takes one of these names from its package.
-const MODULE_DECORATORS: [(&str, &str); 2] =
-    [("@nestjs/common", "Module"), ("@angular/core", "NgModule")];
+/// And so does one that takes one of these names from its package, or it says which views serve which URL.
+const WIRING_NAMES: [(&str, &str); 4] = [
+    ("@nestjs/common", "Module"),
+    ("@angular/core", "NgModule"),
+    ("django.urls", "path"),
+    ("django.urls", "re_path"),
+];
 
 pub fn judge(context: &FileContext<'_>) -> Vec<Finding> {
     let findings = context.crossings.iter().filter_map(|it| finding(context.project, it));
@@ -104,7 +108,7 @@ pub fn finding<'a>(project: &'a Project, crossing: &Crossing<'a>) -> Option<Find
 fn only_wires(tree: &Tree, file: &File, members: &[String]) -> bool {
     let sets_up = |import: &Import| {
         WIRING_IMPORTS.contains(&import.specifier())
-            || import.names().any(|name| MODULE_DECORATORS.contains(&(import.specifier(), name)))
+            || import.names().any(|name| WIRING_NAMES.contains(&(import.specifier(), name)))
     };
     matches!(members, [only] if only.ends_with(".class"))
         || unrecorded(|| lang::imports(tree, file)).list.iter().any(sets_up)

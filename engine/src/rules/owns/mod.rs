@@ -4,6 +4,7 @@ mod aliases;
 mod comments;
 mod namesakes;
 mod pattern;
+mod queries;
 mod schema;
 mod search;
 mod sql;
@@ -13,11 +14,13 @@ use std::sync::Arc;
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::Excuse;
 use crate::lang::{self, MAX_SOURCE_BYTES};
 use crate::project::Project;
 use crate::spec::Spec;
 use crate::text::Span;
 use crate::tree::{File, RareFileSlot, unrecorded};
+pub use schema::is_setup_by_path;
 use search::Search;
 use strings::Strings;
 
@@ -35,8 +38,8 @@ pub struct DataUse {
     pub owner: Box<str>,
     /// A digest of the line's text.
     pub fingerprint: u64,
-    /// It may as well be a field or a parameter that has the name of the data.
-    pub may_be_namesake: bool,
+    /// Why a team would leave it as it stands.
+    pub excuse: Option<Excuse>,
 }
 
 /// Nearly every file has none, and then this takes no more room than a pointer.

@@ -4,7 +4,8 @@
 use std::ops::Range;
 
 use super::pattern::{self, QUOTES};
-use super::{schema, sql};
+use super::sql;
+use crate::surface::STORAGE_WORDS;
 use crate::text::is_word;
 
 const DECLARING_WORDS: [&str; 6] = ["const", "let", "mut", "var", "val", "for"];
@@ -112,8 +113,7 @@ impl<'a> Context<'a> {
         let (word, gap) = self.word_and_gap_before();
         let object = word.to_ascii_lowercase();
         let object = [&object, object.trim_end_matches('s')];
-        let holds_tables =
-            SCHEMA_NAMES.iter().chain(&schema::STORAGE_WORDS).any(|it| object.contains(it));
+        let holds_tables = SCHEMA_NAMES.iter().chain(&STORAGE_WORDS).any(|it| object.contains(it));
         holds_tables && pattern::takes_member(gap)
             || gap.trim_end() == "("
                 && self.after.trim_start().starts_with([')', ','])
@@ -148,6 +148,16 @@ impl<'a> Context<'a> {
 
     fn is_first_argument(self, gap: &str) -> bool {
         gap.strip_suffix(QUOTES) == Some("(") && self.after.starts_with(QUOTES)
+    }
+
+    /// As in `[OrderLine, Order]` and `register(OrderLine)`.
+    pub fn is_only_listed(self) -> bool {
+        self.after.trim_start().starts_with([',', ']', '}', ')'])
+    }
+
+    pub fn is_in_import_statement(self) -> bool {
+        let line = self.before.rsplit('\n').next().unwrap_or_default().trim_start();
+        ["import ", "from ", "use "].iter().any(|word| line.starts_with(word))
     }
 
     pub fn is_assigned(self) -> bool {

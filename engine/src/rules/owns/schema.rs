@@ -6,7 +6,7 @@ use aho_corasick::AhoCorasick;
 use heck::ToSnakeCase;
 use itertools::Itertools;
 
-use crate::{path, text};
+use crate::{path, surface, text};
 
 const FOLDERS: [&str; 6] = ["migrations", "seeders", "alembic", "flyway", "liquibase", "initdb"];
 
@@ -22,10 +22,6 @@ const DATABASE_SUBFOLDERS: [&str; 5] = ["changelog", "factories", "schema", "sch
 /// A file's name starts or ends with one of these words, as in `seed-dev.ts` or `OrderSeeder.php`.
 const FILE_WORDS: [&str; 8] =
     ["seed", "seeds", "seeder", "migration", "migrations", "migrate", "fixture", "fixtures"];
-
-/// A file or folder with one of these words in its name holds queries.
-pub const STORAGE_WORDS: [&str; 8] =
-    ["repo", "repos", "repository", "repositories", "dao", "daos", "queries", "persistence"];
 
 /// What the frameworks make a migration or a seeder say, wherever it is kept.
 static MARKERS: LazyLock<AhoCorasick> = LazyLock::new(|| {
@@ -68,6 +64,10 @@ pub fn is_setup(file: &str, concept: Option<&str>, text: &str) -> bool {
         || MARKERS.is_match(text)
 }
 
+pub fn is_setup_by_path(file: &str, concept: Option<&str>) -> bool {
+    is_setup(file, concept, "")
+}
+
 /// Whether the file is named as a schema. That of an API holds resolvers, which do use data.
 pub fn is_schema(file: &str) -> bool {
     let words = ["schema", "schemas", "structure"];
@@ -82,10 +82,8 @@ pub fn is_repository_of(file: &str, subjects: [&str; 2]) -> bool {
         let singular = |word: &str| word.trim_end_matches(['s', 'e', 'i', 'y']).to_string();
         name.to_snake_case().split('_').map(singular).collect_vec()
     };
-    let holds_queries =
-        |name: &str| name.to_snake_case().split('_').any(|it| STORAGE_WORDS.contains(&it));
     let name = singular_words(path::stem(file));
-    path::parts(file).any(holds_queries)
+    surface::holds_queries(file)
         && subjects.into_iter().any(|subject| name.starts_with(&singular_words(subject)))
 }
 

@@ -4,14 +4,20 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::ops::Range;
 
+use itertools::Itertools;
+
 use super::namesakes::Context;
 use super::pattern::{QUOTES, Spelling};
 use super::strings::{Hit, Strings};
-use super::{DataUse, comments, schema, sql};
-use crate::lang::{self, Imports};
+use super::{DataUse, comments, queries, schema, sql};
+use crate::lang::{self, Import, Imports};
 use crate::path;
+use crate::rules::Excuse;
 use crate::spec::Spec;
 use crate::text::{self, Lines, is_word};
+
+/// In one file, the statements of only so many uses are read. Further ones have no excuse for theirs.
+const MAX_QUERIES_READ: usize = 500;
 
 pub struct Search<'a> {
     /// The file's owner.
@@ -28,7 +34,11 @@ impl Search<'_> {
         hits.retain(|hit| hit.spelling != Spelling::EquivalentInSql || self.is_table_in_sql(hit));
         let mut hits = self.longest_foreign(hits);
         if user.is_none() {
-            hits.retain(|hit| self.is_certain_use(hit) && !self.is_owners_repository(hit));
+            let imported = if hits.is_empty() { HashSet::new() } else { imported_names(imports) };
+            hits.retain(|hit| {
+                (self.is_certain_use(hit) || self.is_imported_name(hit, &imported))
+                    && !self.is_owners_repository(hit)
+            });
         }
         hits.retain(|hit| !self.context(hit).names_template() && !self.names_go_package(hit));
         if hits.is_empty() || schema::is_setup(path, user.map(Spec::folder), text) {
@@ -45,8 +55,8 @@ impl Search<'_> {
 
         let mut lines = Lines::new(text);
         let mut uses: Vec<DataUse> = Vec::new();
-        for hit in hits {
-            let may_be_namesake = self.may_be_namesake(&hit);
+        for (count, hit) in hits.into_iter().enumerate() {
+            let excuse = self.excuse(&hit, count < MAX_QUERIES_READ);
             let Hit { owned, bytes, .. } = hit;
             let (string, span) = (owned.pattern.string.as_str(), lines.span(bytes.clone()));
             if is_in_specifier(text, bytes.clone(), span.line, imports) {
@@ -54,14 +64,56 @@ impl Search<'_> {
             }
             let mut on_line = uses.iter_mut().rev().take_while(|used| used.span.line == span.line);
             if let Some(earlier) = on_line.find(|used| *used.string == *string) {
-                earlier.may_be_namesake &= may_be_namesake;
+                earlier.excuse = earlier.excuse.and(excuse);
                 continue;
             }
             let fingerprint = text::digest(around(text, bytes, |c| c != '\n').trim());
             let owner = owned.owner_nearest_to(path).into();
-            uses.push(DataUse { span, string: string.into(), owner, fingerprint, may_be_namesake });
+            uses.push(DataUse { span, string: string.into(), owner, fingerprint, excuse });
         }
+        self.excuse_imports(&mut uses);
         uses
+    }
+
+    fn excuse(&self, hit: &Hit, reads_query: bool) -> Option<Excuse> {
+        // A folder around both the file and the data, such as `admin-app`, says nothing of the file.
+        let shared = path::shared_depth(self.path, hit.owned.owner_nearest_to(self.path));
+        let file = self.path.splitn(shared + 1, '/').last().unwrap_or_default();
+        if self.may_be_namesake(hit) {
+            Some(Excuse::Namesake)
+        } else if self.user.is_none() && !self.is_certain_use(hit) {
+            Some(Excuse::Imported)
+        } else {
+            reads_query.then(|| queries::excuse(file, self.text, hit.bytes.clone()))?
+        }
+    }
+
+    /// The import of an owned name is as serious as the worst that the file does with it.
+    fn excuse_imports(&self, uses: &mut [DataUse]) {
+        let (imports, others): (Vec<_>, Vec<_>) =
+            uses.iter_mut().partition(|used| self.is_in_import(used));
+        let worst = others.iter().map(|it| (&it.string, it.excuse)).into_grouping_map().min();
+        for import in imports {
+            import.excuse = worst.get(&import.string).copied().flatten();
+        }
+    }
+
+    fn is_in_import(&self, used: &DataUse) -> bool {
+        imports_up_to(self.imports, used.span.line).any(|import| {
+            let span = import.span.unpacked();
+            span.joined(used.span) == span && import.names().any(|name| *name == *used.string)
+        })
+    }
+
+    /// Whether it is a compound name that the file imports, and does more with than to list it. A name
+    /// in lower case is too often a module's.
+    fn is_imported_name(&self, hit: &Hit, imported: &HashSet<&str>) -> bool {
+        let (pattern, context) = (&hit.owned.pattern, self.context(hit));
+        pattern.is_compound()
+            && pattern.string.contains(char::is_uppercase)
+            && !context.is_only_listed()
+            && !context.is_in_import_statement()
+            && imported.contains(&*pattern.string)
     }
 
     /// `prisma.order` within `prisma.order.item` is the longer string's to judge.
@@ -164,15 +216,22 @@ impl Search<'_> {
     }
 }
 
+/// What the imports bind at run time. Java and PHP give a name as the end of the specifier.
+fn imported_names(imports: &Imports) -> HashSet<&str> {
+    let at_run_time = imports.list.iter().filter(|it| !it.is_type_only);
+    at_run_time.flat_map(|it| it.names().chain(it.specifier().rsplit(['.', '\\']).next())).collect()
+}
+
+/// The last few imports that start on `line` or before it.
+fn imports_up_to(imports: &Imports, line: u32) -> impl Iterator<Item = &Import> {
+    let end = imports.list.partition_point(|import| import.span.line <= line);
+    imports.list[..end].iter().rev().take(8)
+}
+
 /// The `orders` of `import "../orders/service"` is a folder, not the table.
 fn is_in_specifier(text: &str, hit: Range<usize>, line: u32, imports: &Imports) -> bool {
     let word = around(text, hit.clone(), |c| !c.is_whitespace() && !"\"'`(){},;".contains(c));
-    let imports = &imports.list;
-    let near = imports[..imports.partition_point(|import| import.span.line <= line + 1)]
-        .iter()
-        .rev()
-        .take(8);
-    near.into_iter().any(|import| {
+    imports_up_to(imports, line + 1).any(|import| {
         let is_more_than_the_string = word.len() > hit.len();
         (import.span.line == line || is_more_than_the_string)
             && import.specifier().starts_with(word)

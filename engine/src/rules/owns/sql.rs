@@ -1,6 +1,8 @@
 //! Tells SQL in a string from prose and from code, by the text before a place. No language's
 //! grammar is needed, so it works alike in those that are not parsed.
 
+use std::ops::Range;
+
 use super::pattern::{QUOTES, is_sql_quote};
 use crate::text;
 
@@ -49,6 +51,11 @@ pub fn before_default_schema(text: &str) -> Option<&str> {
 
 /// Whether the name that ends at `end` lies in a string that holds a statement.
 pub fn is_in_statement(text: &str, end: usize) -> bool {
+    statement_at(text, end).is_some()
+}
+
+/// That statement, up to the end of the string that holds the name.
+pub fn statement_at(text: &str, end: usize) -> Option<Range<usize>> {
     const LOOK_AHEAD: usize = 60;
     const MAX_TRIED: usize = 8;
     let start = text.floor_char_boundary(end.saturating_sub(REACH));
@@ -60,12 +67,15 @@ pub fn is_in_statement(text: &str, end: usize) -> bool {
             !word.starts_with(char::is_uppercase) || !word.contains(char::is_lowercase);
         is_one_case.then_some((at, needed, closing_mark(&before[..at])?))
     });
-    Vec::from_iter(verbs).into_iter().rev().take(MAX_TRIED).any(|(at, needed, mark)| {
+    let mut latest = Vec::from_iter(verbs).into_iter().rev().take(MAX_TRIED);
+    let (at, _, mark) = latest.find(|&(at, needed, mark)| {
         let statement = &before[at..];
         is_still_open(statement, mark)
             && has_any(&text[start + at..limit], needed)
             && !has_any(statement, &PROSE_WORDS)
-    })
+    })?;
+    let rest = &text[end..text.floor_char_boundary(end + REACH)];
+    Some(start + at..end + rest.find(mark).unwrap_or(0))
 }
 
 fn has_any(text: &str, wanted: &[&str]) -> bool {
