@@ -97,6 +97,8 @@ pub fn crossings<'a>(project: &'a Project, edges: &[Edge<'a>]) -> Vec<Crossing<'
             }
         }
     }
+    // A `check` holds those of all files at once.
+    crossings.shrink_to_fit();
     crossings
 }
 
@@ -123,7 +125,10 @@ pub fn first_owned<'a>(
     let (tree, mut found) = (&project.tree, Vec::new());
     let Target::Project { entered, origin } = edge.target else { return found };
     let files = files_of(entered);
-    let owned = |file: &'a File| Some((file, &**project.owner(file.path())?));
+    let owned = |file: &'a File| match entered {
+        Place::File(entered) if std::ptr::eq(entered, file) => None,
+        _ => Some((file, &**project.owner(file.path())?)),
+    };
     let follow = |name: &str| first_on_the_way(tree, entered, name, owned);
     let may_pass_on = |file: &&File| lang::of(file.path()).is_some_and(|it| it.has_reexports());
     if !files.iter().any(may_pass_on) && origin.is_none() {

@@ -55,8 +55,19 @@ pub fn first_on_the_way<'t, T>(
     name: &str,
     pick: impl Fn(&'t File) -> Option<T>,
 ) -> Option<T> {
+    if let Place::File(file) = place
+        && let picked = pick(file)
+        && (picked.is_some() || is_defined_in(tree, file, name))
+    {
+        return picked;
+    }
     let way = follow(tree, place, name, Detail::Files, |file| pick(file).is_some());
     way.files.into_iter().find_map(pick)
+}
+
+/// Most names are, and then there is no way to follow.
+fn is_defined_in(tree: &Tree, file: &File, name: &str) -> bool {
+    Entry::of(tree, file, name, Detail::Files).is_own()
 }
 
 /// Each name of the edge that its target only passes on, with its way. For an import of everything
@@ -78,7 +89,7 @@ pub fn passed_on<'t>(tree: &'t Tree, edge: &Edge<'t>) -> Vec<(&'t str, Export<'t
                 .iter()
                 .flat_map(|it| [exported_names(tree, it), imported_names(tree, it)].concat());
             found.extend(names.map(|it| (name, way(&it))));
-        } else {
+        } else if !matches!(entered, Place::File(file) if is_defined_in(tree, file, name)) {
             found.push((name, way(name)));
         }
     }

@@ -179,12 +179,8 @@ impl Catalog {
     /// The concepts whose title or folder `name` is a slip of the fingers away from.
     pub fn nearly_named(&self, name: &str) -> impl Iterator<Item = &Arc<Spec>> {
         let name = text::fold(name);
-        let is_near = move |known: &str| {
-            known.len().abs_diff(name.len()) <= 2
-                && known.bytes().next() == name.bytes().next()
-                && text::is_near_miss(&name, known)
-        };
-        let near = self.by_name.iter().filter(move |(known, _)| is_near(known));
+        let near =
+            self.by_name.iter().filter(move |(known, _)| text::is_near_miss_folded(&name, known));
         near.flat_map(|(_, indexes)| indexes).map(|index| &self.specs[*index])
     }
 

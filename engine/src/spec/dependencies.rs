@@ -1,6 +1,9 @@
 //! The entries of `dependencies` and `known coupling`: a head that names, and a remark.
 
 use std::collections::{HashMap, VecDeque};
+use std::sync::LazyLock;
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
 use super::entries::Entry;
 use super::items::{joined_packages, says_none};
@@ -14,6 +17,13 @@ use crate::lang::PACKAGE_PREFIX;
 const HEAD_ENDS: [&str; 17] = [
     ": ", ":\n", "：", "—", "–", " - ", " -- ", "(", "[", "→", "->", "=>", ";", "\n", " via ", " through ", " for ",
 ];
+
+static HEAD_END: LazyLock<AhoCorasick> = LazyLock::new(|| {
+    // The other kinds take longer to build than a hook takes to read its specs.
+    let mut builder = AhoCorasick::builder();
+    let builder = builder.kind(Some(AhoCorasickKind::NoncontiguousNFA)).prefilter(false);
+    builder.build(HEAD_ENDS).expect("the patterns are few")
+});
 
 /// A longer head is no concept's name, so the entries under it need not remember it.
 const MAX_GROUP_BYTES: usize = 400;
@@ -305,6 +315,9 @@ fn hidden(span: &str) -> String {
 }
 
 fn shown(text: &str) -> String {
+    if text.is_ascii() {
+        return text.into();
+    }
     text.chars().map(|c| PATTERN_MARKS.iter().find(|it| it.1 == c).map_or(c, |it| it.0)).collect()
 }
 
@@ -319,7 +332,7 @@ fn split_names(head: &str) -> impl Iterator<Item = &str> {
 fn without_inner_remarks(text: &str, wording: &Wording) -> String {
     let (mut kept, mut rest) = (String::new(), text);
     while let Some((names, remark)) = rest.split_once('(')
-        && !HEAD_ENDS.iter().any(|end| names.contains(end))
+        && !HEAD_END.is_match(names)
         && let Some((remark, after)) = remark.split_once(')')
     {
         let is_last = ![",", " and ", " & "].iter().any(|separator| after.starts_with(separator));
@@ -339,7 +352,9 @@ fn without_inner_remarks(text: &str, wording: &Wording) -> String {
 }
 
 fn head<'a>(text: &'a str, lead: Option<&str>) -> &'a str {
-    let end = HEAD_ENDS.iter().filter_map(|end| text.find(end)).filter(|end| *end > 0).min();
+    let end =
+        HEAD_END.find_overlapping_iter(text).filter(|it| !text.starts_with(&text[it.range()]));
+    let end = end.map(|it| it.start()).min();
     let mut head = &text[..end.unwrap_or(text.len())];
     // In "**Orders** is read" the markup ends the name; in "**Orders**, **Users**" it goes on.
     if let Some((name, rest)) = lead.and_then(|lead| head.split_at_checked(lead.len()))

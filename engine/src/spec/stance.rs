@@ -168,6 +168,9 @@ impl Wording {
 
     /// What a remark says of `names`, which stand before it. `None` if it only describes them.
     pub fn remark(&self, text: &str, names: &str) -> Option<Stance> {
+        if self.topic == Topic::Dependencies && is_list_of_used_names(text) {
+            return None;
+        }
         let mut words = self.words(text);
         let is_crossed = words.first()?.class == Class::Cross
             && words.get(1).is_none_or(|next| next.class != Class::Part);
@@ -175,7 +178,6 @@ impl Wording {
             Topic::Couplings => return None,
             _ if is_crossed => return Some(Stance::Bans),
             Topic::OwnedData => return self.ownership(text, &words, false),
-            Topic::Dependencies if is_list_of_used_names(text) => return None,
             _ => {}
         }
         let names: HashSet<String> = words::split(names).into_iter().map(|it| it.text).collect();

@@ -173,7 +173,9 @@ pub fn with_plain_marks(text: &str) -> String {
 }
 
 pub fn split(text: &str) -> Vec<Word> {
-    let is_inner = |c: char| c.is_alphanumeric() || "_-/.'’@$*".contains(c);
+    let is_inner = |c: char| {
+        c.is_alphanumeric() || matches!(c, '_' | '-' | '/' | '.' | '\'' | '’' | '@' | '$' | '*')
+    };
     let mut words: Vec<Word> = Vec::new();
     let mut end = 0;
     while let Some(first) = text[end..].chars().next() {
@@ -186,7 +188,10 @@ pub fn split(text: &str) -> Vec<Word> {
         end += length;
         let word = rest[..length].trim_matches(['*', '_', '.', '-', '\'', '’']);
         if first == '`' || word.contains(char::is_alphanumeric) || [CROSS, TICK].contains(&word) {
-            let text = word.to_lowercase().replace('’', "'");
+            let text = match word.is_ascii() {
+                true => word.to_ascii_lowercase(),
+                false => word.to_lowercase().replace('’', "'"),
+            };
             words.push(Word { class: class_of(&text), text, start, end });
         }
     }

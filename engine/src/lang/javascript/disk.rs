@@ -54,7 +54,8 @@ impl Disk {
 
     fn kind(&self, path: &str) -> Option<FileMetadata> {
         let (tree, name) = (&self.packages.tree, path::name(path));
-        if let Some(dir) = tree.dir(path::parent(path)) {
+        let parent = tree.dir(path::parent(path));
+        if let Some(dir) = parent {
             // A broken `package.json` is reported, and must not stop relative imports.
             if name == PACKAGE_JSON {
                 return self
@@ -63,15 +64,14 @@ impl Disk {
                     .filter(|package| package.json.is_object() && !package.is_deno)
                     .map(|_| FILE);
             }
-            if tree.file(path).is_some() {
+            if tree.file_in(dir, name).is_some() {
                 return Some(FILE);
             }
         }
-        if name == ".." || tree.dir(path).is_some() {
+        if matches!(name, "" | "..") || parent.and_then(|it| tree.dir_in(it, name)).is_some() {
             return Some(FOLDER);
         }
-        let is_installed = path::parts(path).any(|part| part == "node_modules");
-        if !self.sees_installed || !is_installed {
+        if !self.sees_installed || !path::parts(path).any(|part| part == "node_modules") {
             return None;
         }
         if name == "node_modules" || name.starts_with('@') {

@@ -142,7 +142,12 @@ impl Project {
     }
 
     fn find_scope(&self, file: &str) -> Arc<Scope> {
-        let found = self.resolvers().configs.find_tsconfig(self.tree().root().join(file));
+        let tree = self.tree();
+        let has_config = |dir| CONFIG_NAMES.iter().any(|name| tree.file_in(dir, name).is_some());
+        let found = match tree.dirs_down_to(path::parent(file)).any(has_config) {
+            true => self.resolvers().configs.find_tsconfig(tree.root().join(file)),
+            false => Ok(None),
+        };
         let packages = self.packages.above(file);
         let config_id = match &found {
             Ok(Some(tsconfig)) => xxh3_64(tsconfig.path().as_os_str().as_encoded_bytes()),
