@@ -1,6 +1,6 @@
 //! The files that `import.meta.glob` and `require.context` load.
 
-use regex_automata::meta::Regex;
+use regex::bytes::RegexBuilder;
 
 use super::project::Project;
 use crate::lang::{Import, Resolution, Target};
@@ -30,12 +30,13 @@ pub fn context<'a>(tree: &'a Tree, from: &str, import: &Import) -> Resolution<'a
     };
     let mut names = import.names();
     let (is_deep, pattern) = (names.next() == Some("true"), names.next().unwrap_or_default());
-    let Ok(pattern) = Regex::new(pattern) else {
+    // `\w` and `\d` are ASCII in JavaScript too, and the programs hold no Unicode tables.
+    let Ok(pattern) = RegexBuilder::new(pattern).unicode(false).build() else {
         return Resolution::Unknown("its regular expression is not one that wyx reads".into());
     };
     loaded(dir, is_deep, from, |file| {
-        pattern
-            .is_match(&["./", path::inside(file.path(), dir.path()).unwrap_or_default()].concat())
+        let inside = path::inside(file.path(), dir.path()).unwrap_or_default();
+        pattern.is_match(["./", inside].concat().as_bytes())
     })
 }
 
