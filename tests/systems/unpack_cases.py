@@ -7,10 +7,11 @@ import re
 import sys
 from pathlib import Path
 
-# A heading starts a project, and a code block with a path after its language is one of its files.
+# A heading starts a project, and a code block whose first line ends in a path is one of its files.
 PART = re.compile(
-    r"^## |^(`{3,})(?:\w+ (?P<path>\S+)|\w*)\n(?P<text>.*?)^\1$", re.MULTILINE | re.DOTALL
+    r"^## |^(`{3,})(?:\w+ )?(?P<path>[^`\s]+)\n(?P<text>.*?)^\1$", re.MULTILINE | re.DOTALL
 )
+EXPECTED = ("findings", "imports")
 
 
 def unpack(page: Path, top: Path) -> None:
@@ -22,7 +23,7 @@ def unpack(page: Path, top: Path) -> None:
             # `check` enters nested projects, and `imports` does not.
             if page.parent.parent.name == "rules":
                 (project / "wyx.toml").touch()
-        elif part["path"]:
+        elif part["path"] not in EXPECTED:
             (project / part["path"]).parent.mkdir(parents=True, exist_ok=True)
             (project / part["path"]).write_text(part["text"])
 
