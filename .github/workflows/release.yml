@@ -51,7 +51,11 @@ jobs:
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.runner }}
-          path: dist/
+          # Each runner packs the extension, and files of one name are corrupted when they are merged.
+          path: |
+            dist/*.whl
+            dist/*.tgz
+            ${{ matrix.runner == 'ubuntu-22.04' && 'dist/*.vsix' || '' }}
           if-no-files-found: error
 
   draft:
