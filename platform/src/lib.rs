@@ -41,5 +41,8 @@ pub const HAS_ORDERED_EVENTS: bool = cfg!(target_os = "linux");
 /// would take in `node_modules` too, and use up the limit.
 pub const WATCHES_RECURSIVELY: bool = !cfg!(target_os = "linux");
 
+/// Whether `//host/share` names a folder on another machine.
+pub const HAS_SHARES: bool = cfg!(windows);
+
 /// No path that a system opens is longer, unless it is spelt in a special way.
 pub const MAX_PATH_BYTES: usize = 4096;

@@ -5,18 +5,18 @@ use std::path::{Path, PathBuf};
 use gen_lsp_types::Uri;
 use percent_encoding::percent_decode_str;
 use wyx_engine::path;
-use wyx_platform::WithSlashes;
+use wyx_platform::{HAS_SHARES, WithSlashes, path_from_host};
 
 /// `None` for a document that is no file, such as an untitled one or the old side of a diff.
 pub fn to_path(Uri(uri): &Uri) -> Option<PathBuf> {
     let rest = percent_decode_str(uri.strip_prefix("file:")?).decode_utf8().ok()?;
     let local = ["///", "//localhost/"].iter().find_map(|start| rest.strip_prefix(start));
-    let path = PathBuf::from(match local {
-        Some(with_drive) if cfg!(windows) => with_drive.into(),
+    let path = match local {
         Some(local) => format!("/{local}"),
-        None if rest.starts_with("//") && !cfg!(windows) => return None,
+        None if rest.starts_with("//") && !HAS_SHARES => return None,
         None => rest.into_owned(),
-    });
+    };
+    let path = path_from_host(&path).into_owned();
     path.is_absolute().then_some(path)
 }
 
@@ -29,5 +29,7 @@ pub fn beside(Uri(uri): &Uri, from: &str, to: &str) -> Option<Uri> {
 }
 
 pub fn of(file: &Path) -> Uri {
-    Uri(format!("file:///{}", path::as_link(file.with_slashes().trim_start_matches('/'))))
+    let file = file.with_slashes();
+    let start = if file.starts_with("//") { "file://" } else { "file:///" };
+    Uri(format!("{start}{}", path::as_link(file.trim_start_matches('/'))))
 }
