@@ -27,6 +27,7 @@ fn name(extension: &str) -> Option<&'static str> {
     Some(match extension {
         "adb" | "ads" => "Ada",
         "asm" => "Assembly",
+        "cppm" | "ixx" => "C++ module",
         "cbl" | "cob" => "COBOL",
         "clj" | "cljc" | "cljs" => "Clojure",
         "coffee" => "CoffeeScript",
@@ -44,6 +45,7 @@ fn name(extension: &str) -> Option<&'static str> {
         "gjs" | "gts" => "Glimmer",
         "groovy" => "Groovy",
         "hack" => "Hack",
+        "haml" => "Haml",
         "hs" | "lhs" => "Haskell",
         "hx" => "Haxe",
         "idr" => "Idris",
@@ -68,6 +70,7 @@ fn name(extension: &str) -> Option<&'static str> {
         "cshtml" | "razor" => "Razor",
         "scala" => "Scala",
         "scm" => "Scheme",
+        "slim" => "Slim",
         "sol" => "Solidity",
         "sml" => "Standard ML",
         "swift" => "Swift",

@@ -1,5 +1,7 @@
-//! PHP. A name is found where it is declared, so every way of autoloading gives the same answer.
+//! PHP. A name is found where it is declared, and Composer settles which of several files is meant.
 
+mod blade;
+mod composer;
 mod outline;
 mod references;
 
@@ -8,9 +10,10 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use super::reader::{Dialect, Tokens};
-use super::{Import, Imports, Language, Outline, Resolution, Scanned, Target, Visibility};
+use super::{Import, Imports, Language, Outline, Problem, Resolution, Scanned, Target, Visibility};
 use crate::path;
 use crate::tree::{File, FileSlot, NameIndex, NameKey, Tree};
+use composer::Autoload;
 
 /// The forms of an import. That of a `use` of a class or a namespace is 0.
 const CLASS: u8 = 1;
@@ -25,9 +28,14 @@ const SEPARATOR: char = '\\';
 
 /// Each file declares its classes, functions and constants, its namespace and those around that.
 static DECLARATIONS: NameIndex = NameIndex::new(
-    |path| path.ends_with(".php") && !path::parts(path).any(|part| part == "vendor"),
+    |path| path.ends_with(".php") && !path::parts(path).any(declares_for_others),
     super::declared,
 );
+
+/// Installed packages, and the copies of their classes that are generated for editors.
+fn declares_for_others(name: &str) -> bool {
+    name == "vendor" || name.starts_with("_ide_helper") || name == ".phpstorm.meta.php"
+}
 
 /// PHP's names ignore case.
 fn class_key(name: &str) -> NameKey {
@@ -56,7 +64,11 @@ pub struct Php;
 
 impl Language for Php {
     fn extensions(&self) -> &'static [&'static str] {
-        &["php"]
+        &["php", "phtml"]
+    }
+
+    fn is_manifest(&self, name: &str) -> bool {
+        name == composer::FILE_NAME
     }
 
     fn is_test(&self, path: &str) -> bool {
@@ -68,8 +80,13 @@ impl Language for Php {
         false
     }
 
-    fn scan<'a>(&self, _: &'a str, text: &'a str) -> Box<dyn Scanned + 'a> {
-        Box::new(Source { text, tokens: Tokens::read(text, Dialect::Php) })
+    fn scan<'a>(&self, path: &'a str, text: &'a str) -> Box<dyn Scanned + 'a> {
+        let tokens = if path.ends_with(".blade.php") {
+            Tokens::read_code(text, &blade::code(text), Dialect::Php)
+        } else {
+            Tokens::read(text, Dialect::Php)
+        };
+        Box::new(Source { text, tokens })
     }
 
     fn index(&self) -> Option<&'static NameIndex> {
@@ -110,9 +127,15 @@ impl Language for Php {
             paths.extend(DECLARATIONS.paths(tree, function_key(name)));
         }
         paths.retain(|file| super::is_seen_from(tree, from, file));
-        // A class that is declared twice is autoloaded from the file of its name.
-        let rank =
-            |file: &&str| (*file == from, path::stem(file) == name, path::shared_depth(file, from));
+        let is_contested = paths.len() > 1;
+        let rank = |file: &&str| {
+            let is_loaded = is_contested && Autoload::above(tree, file).finds(full, file);
+            (*file == from, is_loaded, path::stem(file) == name, path::shared_depth(file, from))
+        };
+        let is_own = || {
+            DECLARATIONS.has(tree, namespace_key(namespace))
+                || Autoload::above(tree, from).claims(full)
+        };
         match paths.into_iter().max_set_by_key(rank)[..] {
             [file] if file == from => Resolution::Found(Vec::new()),
             [file] => Resolution::Found(Vec::from_iter(
@@ -122,9 +145,7 @@ impl Language for Php {
             [] if import.form == CALL || DECLARATIONS.has(tree, prefix_key(full)) => {
                 Resolution::Found(Vec::new())
             }
-            [] if namespace.is_empty() || !DECLARATIONS.has(tree, namespace_key(namespace)) => {
-                Resolution::External
-            }
+            [] if namespace.is_empty() || !is_own() => Resolution::External,
             // In its own namespace, a name that is not there crosses no boundary.
             [] if tree.file(from).is_some_and(|it| namespace_of(tree, it) == namespace) => {
                 Resolution::Found(Vec::new())
@@ -191,6 +212,10 @@ impl Language for Php {
 
     fn declarations(&self, tree: &Tree, file: &File) -> u64 {
         crate::text::digest(namespace_of(tree, file))
+    }
+
+    fn manifest_problems(&self, tree: &Tree, from: &str) -> Vec<(String, Problem)> {
+        Autoload::above(tree, from).problems.clone()
     }
 }
 

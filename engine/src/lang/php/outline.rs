@@ -8,6 +8,23 @@ use crate::lang::reader::{TokenRange, Tokens};
 use crate::lang::{Symbol, SymbolKind};
 use crate::tree::NameKey;
 
+/// Those that bear on names, and that no class can be named.
+const KEYWORDS: [&str; 13] = [
+    "catch",
+    "class",
+    "extends",
+    "function",
+    "implements",
+    "include",
+    "include_once",
+    "interface",
+    "namespace",
+    "require",
+    "require_once",
+    "trait",
+    "use",
+];
+
 #[derive(Default)]
 pub struct Declarations {
     pub symbols: Vec<Symbol>,
@@ -17,7 +34,12 @@ pub struct Declarations {
 /// The word at this token, unless it is the name of a member or a function.
 pub fn keyword_at<'a>(tokens: &Tokens<'a>, at: usize) -> Option<&'a str> {
     let is_name = matches!(tokens.text_before(at), "->" | "::" | "function" | "const");
-    tokens.word(at).filter(|_| !is_name)
+    let word = tokens.word(at).filter(|_| !is_name)?;
+    // Keywords ignore case, and old code has `Class` and `NEW`.
+    let in_lower_case = || KEYWORDS.into_iter().find(|it| word.eq_ignore_ascii_case(it));
+    let may_be_keyword =
+        word.starts_with(char::is_uppercase) && !b"=;:".contains(&tokens.kind(at + 1));
+    Some(may_be_keyword.then(in_lower_case).flatten().unwrap_or(word))
 }
 
 /// The namespace that opens at this token.
@@ -51,8 +73,11 @@ pub fn read(tokens: &Tokens) -> Declarations {
             (Some(keyword @ ("function" | "const")), Some(name)) => {
                 let kind =
                     if keyword == "const" { SymbolKind::Passive } else { SymbolKind::Function };
-                found.symbols.push(symbol(name, kind, None, true));
-                found.keys.push(function_key(&qualify(namespace, name)));
+                let further = tokens.level(at..body()).filter(|it| tokens.kind_before(*it) == b',');
+                for name in [name].into_iter().chain(further.filter_map(|it| tokens.word(it))) {
+                    found.symbols.push(symbol(name, kind, None, true));
+                    found.keys.push(function_key(&qualify(namespace, name)));
+                }
                 tokens.after(body())
             }
             _ => at + 1,

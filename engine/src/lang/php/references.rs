@@ -116,10 +116,15 @@ impl<'a> Reader<'_, 'a> {
             _ if word.starts_with(|c: char| c.is_lowercase()) && is_reserved(word) => {
                 self.note_return_type(word, at);
             }
-            _ if after == PATH || matches!(before, "new" | "instanceof") || self.is_type(at) => {
+            _ if after == PATH
+                || ["new", "instanceof"].iter().any(|it| before.eq_ignore_ascii_case(it))
+                || self.is_type(at) =>
+            {
                 self.add(at, CLASS)
             }
-            _ if after == b'(' && before != "&" => self.add(at, CALL),
+            _ if after == b'(' && (before != "&" || tokens.text_before(at - 1) != "function") => {
+                self.add(at, CALL)
+            }
             _ if word.contains(SEPARATOR) => self.add(at, CALL),
             _ => {}
         }
@@ -154,7 +159,14 @@ impl<'a> Reader<'_, 'a> {
         let next = (at + 1..at + 32).find(|it| !is_part(it)).unwrap_or(at);
         let is_constant = tokens.kind_before(next) == b'|'
             || !tokens.text(at).contains(char::is_lowercase) && tokens.kind_before(next) == b'&';
+        // As in `(A&B)|null`, where no constant would have such a name.
+        let is_intersected = || {
+            let open = if tokens.kind_before(at) == b'(' { at - 1 } else { at.wrapping_sub(3) };
+            let kinds = [0, 1, 2, 3, 4].map(|it| tokens.kind(open.wrapping_add(it)));
+            kinds == [b'(', WORD, b'&', WORD, b')'] && tokens.text(at).contains(char::is_lowercase)
+        };
         self.types.contains(&at)
+            || is_intersected()
             || self.marked.contains(&at)
             || tokens.kind(next) == LITERAL && tokens.text(next).starts_with('$') && !is_constant
     }

@@ -199,7 +199,9 @@ impl<'a> Lexer<'a> {
                     1 | 2 => self.string(at + 1, quote),
                     run => {
                         let closer = &text[at..at + run.min(64)];
-                        self.string(at + run, Quote::plain(closer, b"").long().raw())
+                        // As many braces as there are dollar signs open a hole.
+                        let hole = &b"{{{{{{{{"[..prefix.len()];
+                        self.string(at + run, Quote::plain(closer, hole).long().raw())
                     }
                 }
             }

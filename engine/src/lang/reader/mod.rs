@@ -8,6 +8,7 @@ pub mod header;
 mod lexer;
 mod quotes;
 pub mod scopes;
+pub mod template;
 mod tokens;
 
 use std::sync::Arc;

@@ -97,6 +97,12 @@ impl<'a> Tokens<'a> {
         tokens.ended(lexer.unterminated.or(open_string))
     }
 
+    /// Those of the [`super::template::Code`] of a template.
+    pub fn read_code(template: &'a str, code: &str, dialect: Dialect) -> Self {
+        let mut lexer = Lexer::new(code, dialect);
+        Tokens::of(template, &mut lexer).ended(lexer.unterminated.or(lexer.quotes.unterminated()))
+    }
+
     /// For a language with a lexer of its own.
     pub fn of(source: &'a str, lexer: impl Iterator<Item = (u8, Range<usize>)>) -> Self {
         Tokens::paired(usize::MAX, source, lexer, false)

@@ -1,5 +1,7 @@
 //! Ruby. Code that is autoloaded has no `require`, so the constants that a file names decide.
 
+mod ancestors;
+mod erb;
 mod lexer;
 mod resolve;
 mod standard;
@@ -15,7 +17,7 @@ use super::reader::scopes::SCOPE;
 use super::{Import, Imports, Language, Outline, Problem, Resolution, Scanned};
 use crate::path;
 use crate::text::Lines;
-use crate::tree::{File, NameIndex, NameKey, Tree};
+use crate::tree::{File, NameIndex, NameKey, Tree, digest_of};
 use syntax::Syntax;
 
 /// The forms of an import. In the entry of a scope, the specifier has the classes and modules around
@@ -30,7 +32,7 @@ pub struct Ruby;
 
 impl Language for Ruby {
     fn extensions(&self) -> &'static [&'static str] {
-        &["rb", "rake"]
+        &["rb", "rake", "ru", "erb", "jbuilder"]
     }
 
     fn is_manifest(&self, name: &str) -> bool {
@@ -48,16 +50,20 @@ impl Language for Ruby {
     }
 
     fn scan<'a>(&self, path: &'a str, text: &'a str) -> Box<dyn Scanned + 'a> {
-        let tokens = tokens(text);
+        let tokens = tokens(path, text);
         Box::new(Source { path, text, syntax: syntax::read(&tokens), tokens })
+    }
+
+    fn declarations(&self, tree: &Tree, file: &File) -> u64 {
+        digest_of(ancestors::heirs(tree, file).map(Import::digest).unique().collect_vec())
     }
 
     fn index(&self) -> Option<&'static NameIndex> {
         Some(&resolve::DECLARATIONS)
     }
 
-    fn inert_ranges(&self, _: &str, text: &str) -> Vec<Range<usize>> {
-        tokens(text).comments
+    fn inert_ranges(&self, path: &str, text: &str) -> Vec<Range<usize>> {
+        tokens(path, text).comments
     }
 
     fn resolve<'a>(&self, tree: &'a Tree, from: &str, import: &'a Import) -> Resolution<'a> {
@@ -85,7 +91,8 @@ impl Language for Ruby {
     /// The constant that the file is named for.
     fn specifier(&self, tree: &Tree, from: &str, target: &File) -> String {
         let text = tree.read(target, super::MAX_SOURCE_BYTES).unwrap_or_default();
-        let mut names = syntax::read(&tokens(&text)).scopes.into_iter().map(|scope| scope.name);
+        let mut names =
+            syntax::read(&tokens(target.path(), &text)).scopes.into_iter().map(|scope| scope.name);
         let named = names.rfind(|name| resolve::is_named_for(target.path(), name));
         named.unwrap_or_else(|| {
             path::relative(path::parent(from), target.path().trim_end_matches(".rb"))
@@ -93,9 +100,19 @@ impl Language for Ruby {
     }
 }
 
-fn tokens(text: &str) -> Tokens<'_> {
-    let mut lexer = lexer::Lexer::new(text);
-    Tokens::of(text, &mut lexer).ended(lexer.quotes.unterminated())
+fn tokens<'a>(path: &str, text: &'a str) -> Tokens<'a> {
+    let read = |code: &str| {
+        let mut lexer = lexer::Lexer::new(code);
+        Tokens::of(text, &mut lexer).ended(lexer.quotes.unterminated())
+    };
+    if path::extension(path) != "erb" {
+        return read(text);
+    }
+    let (code, comments) = erb::read(text);
+    let mut tokens = read(&code);
+    tokens.comments.extend(comments);
+    tokens.comments.sort_by_key(|range| range.start);
+    tokens
 }
 
 struct Source<'a> {
@@ -110,11 +127,17 @@ impl Scanned for Source<'_> {
         let Syntax { scopes, references, fault, .. } = &self.syntax;
         let (mut lines, mut list) = (Lines::new(self.text), Vec::new());
         let (mut seen, mut described) = (FxHashSet::default(), None);
-        let distinct = references.iter().filter(|it| seen.insert((it.scope, &it.name, it.form)));
+        let needed = references
+            .iter()
+            .filter(|it| it.form != SCOPE || !scopes[it.scope].ancestors.is_empty());
+        let distinct = needed.filter(|it| seen.insert((it.scope, &it.name, it.form)));
         for reference in distinct.take(super::source::MAX_IMPORTS + 1) {
             let span = lines.span(self.tokens.bytes(reference.tokens.clone()));
             if described.replace(reference.scope) != Some(reference.scope) {
                 list.push(entry(scopes, reference.scope).at(span));
+            }
+            if reference.form == SCOPE {
+                continue;
             }
             let is_file = reference.form >= REQUIRE;
             let mut import = Import::new(&reference.name, is_file.then_some(Import::ANY_NAME));

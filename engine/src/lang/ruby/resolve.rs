@@ -6,7 +6,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::syntax::{Syntax, join};
-use super::{ASSOCIATION, REQUIRE_RELATIVE, standard};
+use super::{ASSOCIATION, REQUIRE_RELATIVE, ancestors, standard};
 use crate::lang::reader::scopes::scope_of;
 use crate::lang::{self, Import, Resolution, STATE_IT, Target};
 use crate::tree::{NameIndex, NameKey, Query, Tree, TreeSlot, unrecorded};
@@ -29,8 +29,18 @@ fn opened(name: &str) -> NameKey {
 }
 
 /// The file has the definition.
-fn defined(name: &str) -> NameKey {
+pub fn defined(name: &str) -> NameKey {
     opened(name).child("=")
+}
+
+/// Some file assigns it or gives it a superclass, which a patch to a gem's class does not.
+fn created(name: &str) -> NameKey {
+    opened(name).child("<")
+}
+
+/// Some class or module has a constant of this simple name.
+fn nested(name: &str) -> NameKey {
+    opened(name).child("::")
 }
 
 /// `require` finds the file by this path, since it lies in a `lib` folder.
@@ -61,13 +71,20 @@ pub fn keys(file: &str, syntax: &Syntax) -> Vec<NameKey> {
         if is_core || is_patch && (!is_own || file.contains("migrate/")) {
             continue;
         }
-        keys.extend(prefixes.map(opened));
+        keys.extend(prefixes.map(opened).chain(name.split("::").skip(1).map(nested)));
         keys.extend((is_new || has_content || is_home).then(|| defined(name)));
+        keys.extend((is_new && name.contains(':')).then(|| created(name)));
     }
     let features =
         file.match_indices("lib/").filter(|(at, _)| *at == 0 || file[..*at].ends_with('/'));
     keys.extend(features.map(|(at, lib)| loaded(file[at + lib.len()..].trim_end_matches(".rb"))));
     keys
+}
+
+/// The full name of what `name` means within these classes and modules, innermost first.
+pub fn lexical(tree: &Tree, nesting: &str, name: &str) -> Option<String> {
+    let around = nesting.split_whitespace().chain([""]);
+    around.map(|namespace| join(namespace, name)).find(|it| DECLARATIONS.has(tree, opened(it)))
 }
 
 pub fn constant<'a>(tree: &'a Tree, from: &str, import: &'a Import) -> Resolution<'a> {
@@ -76,18 +93,11 @@ pub fn constant<'a>(tree: &'a Tree, from: &str, import: &'a Import) -> Resolutio
     let mut segments = written.split("::").filter(|it| !it.is_empty());
     let head = segments.next().unwrap_or(written);
     let nesting = scope.filter(|_| !written.starts_with(':')).map_or("", Import::specifier);
-    let lexical = |name: &str| {
-        let around = nesting.split_whitespace().chain([""]);
-        around.map(|namespace| join(namespace, name)).find(exists)
-    };
     let innermost =
         nesting.split(' ').next().filter(|_| import.form == ASSOCIATION).unwrap_or_default();
     let of_model = innermost.rmatch_indices("::").map(|(end, _)| innermost[..end].to_string());
-    let ancestors = scope
-        .into_iter()
-        .flat_map(Import::names)
-        .filter(|_| !nesting.is_empty())
-        .filter_map(lexical);
+    let may_inherit = |_: &&Import| !nesting.is_empty() && DECLARATIONS.has(tree, nested(head));
+    let ancestors = scope.into_iter().filter(may_inherit).flat_map(|it| ancestors::of(tree, it));
     let namespaces = nesting
         .split_whitespace()
         .map(String::from)
@@ -119,6 +129,7 @@ pub fn constant<'a>(tree: &'a Tree, from: &str, import: &'a Import) -> Resolutio
     match (&nearest(named)[..], &files[..]) {
         _ if files.contains(&from) => Resolution::Found(Vec::new()),
         ([file], _) if is_whole || !is_gem() => target(file),
+        ([], [file]) if is_whole && DECLARATIONS.has(tree, created(&full)) => target(file),
         _ if is_gem() || !is_whole && standard::has(head) => of_gem(tree, from, head, import),
         ([], [file]) => target(file),
         // A namespace is no more than a folder, and a file may use the one that it stands in.

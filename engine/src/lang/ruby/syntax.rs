@@ -6,6 +6,7 @@ use super::lexer::{LABEL, leads_value};
 use super::{ASSOCIATION, CONSTANT, REQUIRE, REQUIRE_RELATIVE};
 use crate::lang::reader::behaviour::{kind_of, symbol};
 use crate::lang::reader::kind::{ARROW, LITERAL, PATH, STRING, WORD};
+use crate::lang::reader::scopes::SCOPE;
 use crate::lang::reader::{TokenRange, Tokens, is_capitalised};
 use crate::lang::{MAX_NESTING, Symbol, SymbolKind};
 
@@ -237,6 +238,8 @@ impl Reader<'_, '_> {
         ));
         self.syntax.scopes.push(scope);
         self.blocks.push((keyword, self.syntax.scopes.len() - 1));
+        // Other files read its ancestors from its entry, so it needs one even if it names nothing.
+        self.add(end..end + 1, String::new(), SCOPE);
         end
     }
 
@@ -330,7 +333,9 @@ impl Reader<'_, '_> {
                 _ = self.add(call..first + 1, name.to_upper_camel_case(), ASSOCIATION)
             }
             None => {
-                _ = self.add(call..first + 1, singular(name).to_upper_camel_case(), ASSOCIATION)
+                for single in singulars(name) {
+                    self.add(call..first + 1, single.to_upper_camel_case(), ASSOCIATION);
+                }
             }
         }
     }
@@ -352,20 +357,27 @@ impl Reader<'_, '_> {
     }
 }
 
-/// The usual cases. A wrong guess names no class, and so gives no edge.
-fn singular(plural: &str) -> String {
+/// All that the word may be the plural of. A wrong guess names no class, and so gives no edge.
+fn singulars(plural: &str) -> Vec<String> {
     let endings = [
         ("people", "person"),
         ("children", "child"),
+        ("men", "man"),
         ("ies", "y"),
-        ("sses", "ss"),
-        ("uses", "us"),
-        ("xes", "x"),
-        ("ches", "ch"),
-        ("shes", "sh"),
+        ("ves", "f"),
+        ("ves", "fe"),
+        ("ices", "ex"),
+        ("ices", "ix"),
+        ("yses", "ysis"),
+        ("zzes", "z"),
+        ("ia", "ium"),
+        ("ta", "tum"),
         ("s", ""),
     ];
-    let changed =
-        endings.iter().find_map(|(end, single)| Some([plural.strip_suffix(end)?, single].concat()));
-    changed.unwrap_or(plural.into())
+    let changed = |(end, single): &(&str, &str)| Some([plural.strip_suffix(end)?, single].concat());
+    let mut all = Vec::from_iter(endings.iter().filter_map(changed));
+    let takes_es = |stem: &&str| stem.ends_with(['s', 'x', 'z', 'h', 'o']);
+    all.extend(plural.strip_suffix("es").filter(takes_es).map(String::from));
+    let is_uncountable = ["news", "series", "species"].iter().any(|it| plural.ends_with(it));
+    if is_uncountable || all.is_empty() { vec![plural.into()] } else { all }
 }
