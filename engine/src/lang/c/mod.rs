@@ -38,7 +38,9 @@ impl Language for C {
         let endings =
             ["_test", "-test", ".test", "_tests", "_unittest", "_benchmark", "Test", "Tests"];
         let stem = path::stem(path);
-        stem.starts_with("test_") || endings.iter().any(|ending| stem.ends_with(ending))
+        stem.starts_with("test_")
+            || endings.iter().any(|ending| stem.ends_with(ending))
+            || path::parts(path::parent(path)).any(|it| matches!(it, "unittest" | "unittests"))
     }
 
     fn has_reexports(&self) -> bool {

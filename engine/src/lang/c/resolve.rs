@@ -13,14 +13,20 @@ use crate::tree::{File, NameIndex, NameKey, Tree, TreeSlot};
 /// The names of the folders that are usually on the include path.
 const INCLUDE_FOLDERS: [&str; 3] = ["include", "inc", "public"];
 
+/// The build makes `config.h` of a `config.h.in`.
+const TEMPLATE_ENDINGS: [&str; 2] = [".in", ".cmake"];
+
 /// Each file goes by its name, and by that after its folder's. No text is read for this.
 pub static FILE_NAMES: NameIndex = NameIndex::new(
     |path| {
         EXTENSIONS.contains(&path::extension(path))
             || matches!(path::extension(path), "inc" | "def")
+            || TEMPLATE_ENDINGS.iter().any(|ending| path.ends_with(ending))
     },
     |_, file| vec![NameKey::of(file.name()), NameKey::of(path::ending(file.path(), 2))],
 );
+
+const SYSTEM_OR_OWN: &str = "it may be a system header or the project's file of that name";
 
 pub fn resolve<'a>(tree: &'a Tree, from: &str, import: &'a Import) -> Resolution<'a> {
     match find(tree, from, import.specifier(), import.form == ANGLED) {
@@ -61,7 +67,7 @@ fn find<'t>(
     if let Some(file) = compiled {
         return Ok(file);
     }
-    if standard::has(header) && (is_angled || !header.contains('/')) {
+    if standard::has(header) && is_angled {
         return Err(None);
     }
     if header.starts_with('.') {
@@ -81,7 +87,14 @@ fn find<'t>(
         path::is_inside(from, module).then_some(module.len())
     };
     let only = match paths[..] {
+        [] if !is_angled && is_below_own_folder(tree, from, header) => {
+            return Err(Some("it matches no file in the project"));
+        }
         [] => return Err(None),
+        _ if standard::has(header) && !header.contains('/') => return Err(Some(SYSTEM_OR_OWN)),
+        _ if is_generated(tree, header) && paths.iter().all(|it| nearness(it).is_none()) => {
+            return Err(Some("it may be generated, or another folder's file of that name"));
+        }
         // `<zlib.h>` may well be the system's, whatever some folder of the project holds.
         [only]
             if is_angled
@@ -89,7 +102,7 @@ fn find<'t>(
                 && nearness(&only).is_none()
                 && !INCLUDE_FOLDERS.contains(&path::name(&root_of(only))) =>
         {
-            return Err(Some("it may be a system header or the project's file of that name"));
+            return Err(Some(SYSTEM_OR_OWN));
         }
         [only] => Some(only),
         _ => paths
@@ -101,6 +114,22 @@ fn find<'t>(
             .ok(),
     };
     only.and_then(|path| tree.file(path)).ok_or(Some("several files have a path that ends so"))
+}
+
+fn is_generated(tree: &Tree, header: &str) -> bool {
+    let template = |ending| NameKey::of(&[path::name(header), ending].concat());
+    TEMPLATE_ENDINGS.into_iter().any(|ending| FILE_NAMES.has(tree, template(ending)))
+}
+
+/// Whether the header's folder stands beside the including file, or beside a folder around it.
+fn is_below_own_folder(tree: &Tree, from: &str, header: &str) -> bool {
+    let has_headers = |above| {
+        let dir = tree.dir(&path::join(above, path::parent(header)));
+        dir.is_some_and(|dir| {
+            dir.files().any(|it| EXTENSIONS.contains(&path::extension(it.name())))
+        })
+    };
+    header.contains('/') && path::upwards(path::parent(from)).any(has_headers)
 }
 
 fn ending_in(tree: &Tree, header: &str) -> Arc<[Box<str>]> {

@@ -72,6 +72,8 @@ struct Reader<'t, 'a> {
     /// The file's own properties, fields, methods and variables.
     values: FxHashSet<&'a str>,
     attributes: FxHashSet<usize>,
+    /// Where the parts of tuple types start.
+    tuple_parts: FxHashSet<usize>,
     /// Up to here, names are type arguments.
     arguments_end: usize,
     /// Up to here, those after `:` and `,` are constraints.
@@ -81,12 +83,13 @@ struct Reader<'t, 'a> {
 }
 
 pub fn read(text: &str, tokens: &Tokens, declarations: &Declarations) -> Vec<Import> {
-    let (values, attributes, found) = Default::default();
+    let (values, attributes, tuple_parts, found) = Default::default();
     let mut reader = Reader {
         tokens,
         declarations,
         values,
         attributes,
+        tuple_parts,
         arguments_end: 0,
         constraints_end: 0,
         found,
@@ -99,6 +102,7 @@ pub fn read(text: &str, tokens: &Tokens, declarations: &Declarations) -> Vec<Imp
             WORD if let Some(using) = usings.get(&at) => reader.using(using),
             WORD => reader.word(at),
             b'[' => reader.bracket(at),
+            b'(' => reader.parenthesis(at),
             _ => at + 1,
         };
     }
@@ -152,6 +156,22 @@ impl<'a> Reader<'_, 'a> {
         at + 1
     }
 
+    /// A list before a name is a tuple type, and so is one that an alias stands for.
+    fn parenthesis(&mut self, at: usize) -> usize {
+        let (tokens, after) = (self.tokens, self.tokens.after(at));
+        let is_before_name = tokens.word(after).is_some_and(|it| !is_operator(it));
+        if is_before_name
+            || tokens.text(at.wrapping_sub(3)) == "using" && tokens.kind(at - 1) == b'='
+        {
+            let parts = || tokens.split(tokens.inside(at), b',').map(|part| part.start);
+            let is_statement = tokens.find(tokens.inside(at), b";<>=") < after - 1;
+            if !is_statement && parts().nth(1).is_some() {
+                self.tuple_parts.extend(parts());
+            }
+        }
+        at + 1
+    }
+
     /// Returns the next token to read.
     fn word(&mut self, at: usize) -> usize {
         let (tokens, word) = (self.tokens, self.tokens.text(at));
@@ -160,6 +180,9 @@ impl<'a> Reader<'_, 'a> {
                 tokens.find(at..tokens.len().min(at + 256), &[b'{', b';', ARROW]);
         }
         if !may_name_type(word) && tokens.kind(at + 1) != PATH {
+            if let Some((end, _)) = tokens.generics(at + 1).filter(|it| tokens.kind(it.0) == b'(') {
+                self.arguments_end = self.arguments_end.max(end);
+            }
             return at + 1;
         }
         if tokens.kind_before(at) == b'.' {
@@ -186,7 +209,11 @@ impl<'a> Reader<'_, 'a> {
             // The last name is a member's, unless type arguments and a dot follow.
             Some(OWNER) if arity == 0 || tokens.kind(after) != b'.' => {
                 let owner = name.rsplit_once('.').map_or(&*name, |it| it.0);
-                self.found.push((at..end - 2 * usize::from(!is_single), owner.into(), OWNER));
+                // `nameof` takes an instance's member from its type.
+                let is_named =
+                    tokens.text(at.wrapping_sub(2)) == "nameof" && !self.values.contains(word);
+                let form = if is_named { TYPE } else { OWNER };
+                self.found.push((at..end - 2 * usize::from(!is_single), owner.into(), form));
                 // In `A.B()`, `A` is nearly always a type.
                 if end > at + 3 || self.values.contains(word) {
                     self.call(end - 1);
@@ -235,9 +262,14 @@ impl<'a> Reader<'_, 'a> {
                     || tokens.kind(after + 1) == b'-' && !tokens.is_spaced(after + 2);
             next == b')' && !is_call && is_operand && !is_operator(tokens.text(after + 1))
         };
-        let is_pattern = matches!(before, b'{' | b',') && next == b'{';
+        let is_pattern = matches!(before, b'{' | b',') && next == b'{'
+            || next == b'('
+                && after == at + 1
+                && (tokens.text_before(at) == "case"
+                    || b"{,".contains(&before) && tokens.kind(tokens.after(after)) == ARROW);
         at < self.arguments_end
             || self.declarations.bases.contains(&at)
+            || self.tuple_parts.contains(&at)
             || at < self.constraints_end && b":,".contains(&before)
             || matches!(
                 tokens.text_before(at),

@@ -115,9 +115,7 @@ pub fn resolve<'a>(tree: &'a Tree, from: &str, import: &'a Import) -> Resolution
             Resolution::Unknown("several types of that name are in scope".into())
         }
         // A project may add its extensions to a namespace of .NET's.
-        Some(Meaning::Namespace) if form == NAMESPACE && matches!(head, "System" | "Microsoft") => {
-            Resolution::External
-        }
+        Some(Meaning::Namespace) if form == NAMESPACE && is_of_dotnet(name) => Resolution::External,
         Some(Meaning::Namespace) => none,
         None if DECLARATIONS.has(
             tree,
@@ -127,6 +125,16 @@ pub fn resolve<'a>(tree: &'a Tree, from: &str, import: &'a Import) -> Resolution
             none
         }
         None => outside(),
+    }
+}
+
+/// `Microsoft` also starts the namespaces of that company's own applications.
+fn is_of_dotnet(namespace: &str) -> bool {
+    let mut names = namespace.split('.');
+    let libraries = ["AspNetCore", "Azure", "Data", "EntityFrameworkCore", "Extensions", "Maui"];
+    match (names.next(), names.next()) {
+        (Some("Microsoft"), Some(second)) => libraries.contains(&second),
+        (first, _) => first == Some("System"),
     }
 }
 

@@ -32,13 +32,14 @@ pub fn resolve<'a>(tree: &'a Tree, from: &str, import: &'a Import) -> Resolution
     }
     // By convention the first capital starts the type, but a package may have one and a type none.
     let first = segments[..types].iter().position(|name| is_capitalised(name));
+    let is_function = first.is_none() && !is_wildcard && from.ends_with(".kt");
     let mut is_in_project = false;
     for outer in first.unwrap_or(types.saturating_sub(1)).max(1)..types {
         let package = package(outer);
         let name = segments[outer];
         let mut files = package.files(name);
         if let Ok(files) = &mut files
-            && (files.is_empty() || !is_capitalised(name))
+            && (files.is_empty() || outer + 1 == segments.len())
             && from.ends_with(".kt")
         {
             files.extend(package.files(&[".", name].concat()).unwrap_or_default());
@@ -51,7 +52,7 @@ pub fn resolve<'a>(tree: &'a Tree, from: &str, import: &'a Import) -> Resolution
         };
         match files {
             Ok(files) if files.is_empty() => {
-                is_in_project |= first.is_some() && package.has_files()
+                is_in_project |= (first.is_some() || is_function) && package.has_files()
             }
             Ok(files) => return Resolution::Found(files.into_iter().map(target).collect()),
             Err(Ambiguous) => return Resolution::Unknown("several modules have that type".into()),

@@ -107,11 +107,13 @@ impl<'a> Found<'a> {
         if before == b'.'
             || before == PATH && !tokens.is_spaced(at - 1) && tokens.kind_before(at - 1) == WORD
         {
-            self.members.extend(Some(word).filter(|it| !is_capitalised(it)));
+            self.members.push(word);
         } else if KEYWORDS.contains(&word) {
             self.declared.extend(name_after(tokens, at).map(|name| tokens.text(name)));
         } else if is_capitalised(word) {
             self.names.push(word);
+            // A composable may be an extension too, as `RowScope.Tab()` is.
+            self.members.extend(Some(word).filter(|_| matches!(after, b'(' | b'{')));
         } else if matches!(after, b':' | ARROW)
             || after == b',' && tokens.kind(at + 3) == ARROW
             || tokens.text(at + 1) == "in" && tokens.text_before(at.wrapping_sub(1)) == "for"
@@ -129,7 +131,7 @@ impl<'a> Found<'a> {
         at + 1
     }
 
-    /// Adds `a.b.C` or `com.a.f()`, and returns the token after it.
+    /// Adds `a.b.C`, `com.a.f()` or `com.a.rate`, and returns the token after it.
     fn qualified(&mut self, tokens: &Tokens<'a>, at: usize) -> Option<usize> {
         let (head, chain) = (tokens.text(at), tokens.chain(at, b'.'));
         if COMMON_WORDS.contains(head) || self.declared.contains(head) {
@@ -137,11 +139,15 @@ impl<'a> Found<'a> {
         }
         let is_rooted =
             matches!(head, "com" | "org" | "net") || self.package.first() == Some(&head);
+        // Without a call, a longer start must show that these are no variable and its properties.
+        let is_surely_rooted =
+            matches!(head, "com" | "org") || self.package.starts_with(&[head, tokens.text(at + 2)]);
         let call = || {
-            chain
-                .clone()
-                .last()
-                .filter(|it| is_rooted && *it > at + 2 && b"({<".contains(&tokens.kind(it + 1)))
+            chain.clone().last().filter(|it| {
+                is_rooted
+                    && *it > at + 2
+                    && (is_surely_rooted || b"({<".contains(&tokens.kind(it + 1)))
+            })
         };
         let first_type = chain.clone().find(|it| is_capitalised(tokens.text(*it)));
         let is_constant = |it: &usize| !is_rooted && !tokens.text(*it).contains(char::is_lowercase);

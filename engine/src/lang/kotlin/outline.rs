@@ -59,8 +59,11 @@ impl<'a> Declarations<'a> {
         for (index, &at) in keywords.iter().enumerate() {
             let rest = at..keywords.get(index + 1).copied().unwrap_or(body.end);
             // Modifiers stand right before the keyword, and annotations anywhere since the last one.
-            let is_modifier =
-                |it: &usize| tokens.kind(*it) == WORD && tokens.text(it + 1) != "constructor";
+            // Those before `set` are the last property's.
+            let is_modifier = |it: &usize| {
+                tokens.kind(*it) == WORD
+                    && !matches!(tokens.text(*it), "constructor" | "set" | "get")
+            };
             let modifiers =
                 (done..at).rev().take_while(is_modifier).take(8).map(|it| tokens.text(it));
             let annotations = tokens.level(done..at).filter(|it| tokens.kind_before(*it) == b'@');
