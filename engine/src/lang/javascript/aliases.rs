@@ -71,6 +71,8 @@ pub struct Aliases {
     pub id: u64,
     pub folder: String,
     pub list: Vec<Alias>,
+    /// Those of an import map's `scopes`, each with the folder that it holds for.
+    pub scoped: Vec<(String, Alias)>,
     /// The folders in which a bare specifier is looked for.
     pub roots: Vec<String>,
     /// The folders that a path which starts with a slash means, besides `folder`.
@@ -147,14 +149,17 @@ impl Aliases {
         ABOVE.get(tree, folder, || {
             let outer = if folder.is_empty() { [].into() } else { Aliases::above(tree, folder) };
             tree.depend_on(&ALIASES, folder, "");
-            match unrecorded(|| Aliases::at(tree, tree.dir(folder)?)) {
-                Some(own) => {
-                    let id = digest_of((&own, outer.first().map(|it| it.id)));
-                    let own = Arc::new(Aliases { id, ..Aliases::clone(&own) });
-                    std::iter::once(own).chain(outer.iter().cloned()).collect()
-                }
-                None => outer,
+            let own = unrecorded(|| Aliases::at(tree, tree.dir(folder)?));
+            let scoped = outer.iter().chain(&own).flat_map(|it| &it.scoped);
+            let scoped = Vec::from_iter(scoped.filter(|it| it.0 == folder).map(|it| it.1.clone()));
+            if own.is_none() && scoped.is_empty() {
+                return outer;
             }
+            let mut own = own.map(Arc::unwrap_or_clone).unwrap_or_default();
+            own.folder = folder.into();
+            own.list.splice(..0, scoped);
+            own.id = digest_of((&own, outer.first().map(|it| it.id)));
+            std::iter::once(Arc::new(own)).chain(outer.iter().cloned()).collect()
         })
     }
 
@@ -184,7 +189,10 @@ impl Aliases {
             found.read_settings(tree, file.path());
         }
         let lists = [&found.roots, &found.served, &found.tsconfigs];
-        (!found.list.is_empty() || lists.iter().any(|it| !it.is_empty())).then_some(found)
+        (!found.list.is_empty()
+            || !found.scoped.is_empty()
+            || lists.iter().any(|it| !it.is_empty()))
+        .then_some(found)
     }
 
     fn add(&mut self, written: &str, place: &str) {
@@ -239,15 +247,24 @@ impl Aliases {
         let map_file = settings["importMap"].as_str().map(|it| path::join(&self.folder, it));
         let map = map_file.as_deref().and_then(read).unwrap_or(settings);
         let base = path::parent(map_file.as_deref().unwrap_or(file));
-        let mut entries = Vec::from_iter(map["imports"].as_object().into_iter().flatten());
-        entries.sort_by_key(|(start, _)| std::cmp::Reverse(start.len()));
-        for (start, target) in entries {
-            let to = match target {
-                Value::String(place) if place.starts_with('.') => To::Path(path::join(base, place)),
-                Value::String(name) => To::Package(name.clone()),
-                _ => continue,
-            };
-            self.list.push(Alias::new(start, to));
+        self.list.extend(import_map(base, &map["imports"]));
+        for (scope, imports) in map["scopes"].as_object().into_iter().flatten() {
+            let aliases = import_map(base, imports).into_iter();
+            self.scoped.extend(aliases.map(|alias| (path::join(base, scope), alias)));
         }
     }
+}
+
+/// The longest start comes first.
+fn import_map(base: &str, imports: &Value) -> Vec<Alias> {
+    let mut entries = Vec::from_iter(imports.as_object().into_iter().flatten());
+    entries.sort_by_key(|(start, _)| std::cmp::Reverse(start.len()));
+    let alias = |(start, target): (&String, &Value)| {
+        let to = match target.as_str()? {
+            place if place.starts_with('.') => To::Path(path::join(base, place)),
+            name => To::Package(name.into()),
+        };
+        Some(Alias::new(start, to))
+    };
+    entries.into_iter().filter_map(alias).collect()
 }
