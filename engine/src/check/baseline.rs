@@ -228,6 +228,15 @@ impl Sieve<'_, '_> {
         let clue = |key: &Key<'_>, importer: &str, target: &str| {
             digest_of((key.group(), key.is_low, importer, target))
         };
+        // The importer has moved away, perhaps with its target. In a ring it may have any name now.
+        let renamed = |it: &Key<'_>| {
+            let name = if it.rule == cycle::RULE.name { "" } else { path::name(it.importer) };
+            clue(it, name, it.target)
+        };
+        self.pair(
+            |it| is_gone(it.importer).then(|| renamed(it)).into_iter().collect(),
+            |_, it| renamed(it),
+        );
         // The import has moved within its concept, or within its rule's match.
         self.pair(
             |it| {
@@ -246,15 +255,6 @@ impl Sieve<'_, '_> {
         self.pair(
             |it| is_gone(it.target).then(|| clue(it, it.importer, "")).into_iter().collect(),
             |part, it| clue(it, it.importer, if has_path(part) { "" } else { it.target }),
-        );
-        // The importer has moved away, perhaps with its target. In a ring it may have any name now.
-        let renamed = |it: &Key<'_>| {
-            let name = if it.rule == cycle::RULE.name { "" } else { path::name(it.importer) };
-            clue(it, name, it.target)
-        };
-        self.pair(
-            |it| is_gone(it.importer).then(|| renamed(it)).into_iter().collect(),
-            |_, it| renamed(it),
         );
         // A rule on the whole project has no match to stay in, so there it may have any name too.
         let is_wide = |part: &Part<'_>| part.finding.breach().is_some_and(|it| it.scope.is_empty());

@@ -9,6 +9,7 @@ use crate::lang::{self, Import, MAX_SOURCE_BYTES};
 use crate::project::Project;
 use crate::rules::{Excuse, Finding};
 use crate::spec::Spec;
+use crate::tree::digest_of;
 use crate::{path, text};
 
 /// A line that more new files share than this counts for only so many, which keeps the search linear.
@@ -112,9 +113,9 @@ fn moved_files<'f>(
     (after, come): (&Project, Vec<&'f str>),
 ) -> FxHashMap<&'f str, &'f str> {
     let mut holders: FxHashMap<u64, Vec<&str>> = FxHashMap::default();
-    let mut by_imports = FxHashMap::default();
+    let mut by_traits = FxHashMap::default();
     for file in come.into_iter().filter(|_| !gone.is_empty()) {
-        by_imports.insert(imported_names(after, file), file);
+        by_traits.extend(traits_of(after, file).map(|it| (it, file)));
         for line in lines_of(after, file).into_iter().flatten() {
             holders.entry(line).or_default().push(file);
         }
@@ -122,7 +123,7 @@ fn moved_files<'f>(
     let successor = |old: &'f str| {
         // A file may be all imports, and a snapshot keeps no more of one that a shell command deleted.
         let Some(lines) = lines_of(before, old) else {
-            return Some((old, *by_imports.get(&imported_names(before, old))?));
+            return Some((old, *traits_of(before, old).iter().find_map(|it| by_traits.get(it))?));
         };
         let holders = lines.iter().filter_map(|line| holders.get(line));
         let shared = holders.flat_map(|files| files.iter().take(MAX_HOLDERS)).counts();
@@ -134,9 +135,13 @@ fn moved_files<'f>(
     gone.iter().copied().filter_map(successor).collect()
 }
 
-fn imported_names<'p>(project: &'p Project, path: &str) -> Vec<&'p str> {
-    let imports = project.tree.file(path).map(|file| &lang::imports(&project.tree, file).list);
-    imports.into_iter().flatten().flat_map(Import::names).collect()
+/// Digests by which to know a file without its text, the most telling first.
+fn traits_of(project: &Project, path: &str) -> [u64; 3] {
+    let (tree, file) = (&project.tree, project.tree.file(path));
+    let imports = file.into_iter().flat_map(|file| &lang::imports(tree, file).list);
+    let names = Vec::from_iter(imports.flat_map(Import::names));
+    let text = file.and_then(|file| tree.digest(file, MAX_SOURCE_BYTES));
+    [digest_of((&names, text)), digest_of((&names, path::name(path))), digest_of(&names)]
 }
 
 /// The digests of a file's lines of code. Imports are left out, since a move rewrites their paths.

@@ -229,3 +229,9 @@ fn in_csharp() {
 fn in_ruby() {
     run(LANGUAGES[10]);
 }
+
+/// A command moves two files that import the same names.
+#[test]
+fn files_that_are_gone_are_told_apart_without_their_text() {
+    play("go", 57, &mut BTreeMap::new());
+}
