@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use crate::daemon::{self, Daemon};
 use crate::process::{Outcome, Program};
 use crate::table::Figures;
-use crate::trees::{Scratch, Site};
+use crate::trees::{Scratch, Site, write};
 use crate::{Bench, REPOSITORY};
 
 /// Text that the answers are known by. The edited file's spec has it in every tree.
@@ -24,6 +24,8 @@ pub const SILENCE: &str = "";
 pub enum Mode {
     Warm,
     NoDaemon,
+    /// No daemon runs until a hook starts one.
+    Cold,
     /// Nothing is switched off, and no daemon may start.
     NoSpecs,
 }
@@ -33,6 +35,7 @@ impl Mode {
         match self {
             Mode::Warm => "warm",
             Mode::NoDaemon => "no daemon",
+            Mode::Cold => "cold",
             Mode::NoSpecs => "no specs",
         }
     }
@@ -72,6 +75,12 @@ impl Bystander {
     fn send(&self) -> Result<Duration> {
         self.hook.feed(&self.payload)?.exits(0)?.says(REMINDER)
     }
+}
+
+/// How many hooks the daemon had served at some moment, and how many had been sent.
+pub struct Account {
+    before: Option<u64>,
+    sent: u64,
 }
 
 pub struct Agent {
@@ -138,13 +147,22 @@ impl Agent {
 
     /// Fails unless the daemon served every hook of `work`, or there is meant to be none and is none.
     pub fn accounted<T>(&mut self, work: impl FnOnce(&mut Agent) -> Result<T>) -> Result<T> {
-        self.daemon.iter().try_for_each(Daemon::settle)?;
-        let (before, sent) = (daemon::requests(&self.client)?, self.sent);
+        let account = self.open_account()?;
         let result = work(self)?;
+        self.close_account(account)?;
+        Ok(result)
+    }
+
+    pub fn open_account(&self) -> Result<Account> {
+        self.daemon.iter().try_for_each(Daemon::settle)?;
+        Ok(Account { before: daemon::requests(&self.client)?, sent: self.sent })
+    }
+
+    pub fn close_account(&self, Account { before, sent }: Account) -> Result<()> {
         let expected = self.daemon.as_ref().map(|_| before.unwrap_or(0) + self.sent - sent);
         let served = daemon::requests(&self.client)?;
         ensure!(served == expected, "a daemon served {served:?} hooks, expected {expected:?}");
-        Ok(result)
+        Ok(())
     }
 
     pub fn new_session(&mut self) -> &mut Agent {
@@ -183,12 +201,13 @@ impl Agent {
 
     /// Only the hook before the edit, as when the guard stops it.
     pub fn propose(&mut self, change: Change) -> Result<Outcome> {
-        let input = self.planned_edit(change).0;
+        self.begin("Edit", self.planned_edit(change).0)
+    }
+
+    /// The hook before a call that never ends.
+    pub fn begin(&mut self, tool: &str, input: Value) -> Result<Outcome> {
         let id = format!("toolu_{:032}", self.sent);
-        self.send(
-            "PreToolUse",
-            json!({"tool_name": "Edit", "tool_input": input, "tool_use_id": id}),
-        )
+        self.send("PreToolUse", json!({"tool_name": tool, "tool_input": input, "tool_use_id": id}))
     }
 
     /// Writes the file anew, filled up to about this size with more of its own code.
@@ -219,13 +238,15 @@ impl Agent {
         let mut path = self.file.path.with_file_name(if has_own_folder { &name } else { "" });
         path.push(Path::new(&name).with_extension(self.file.path.extension().unwrap_or_default()));
         let text = self.site.text(Change::Clean, self.sent);
-        let (input, response) = creation_fields(&path, &text);
         // The last round's file goes, so that all rounds are alike.
         self.added = Some(Scratch::keep(path.clone()));
-        self.around("Write", input, response, || {
-            path.parent().map(fs::create_dir_all).transpose()?;
-            fs::write(&path, text)
-        })
+        self.create_file(&path, &text)
+    }
+
+    /// Writes any new file. The caller removes it.
+    pub fn create_file(&mut self, path: &Path, text: &str) -> Result<Call> {
+        let (input, response) = creation_fields(path, text);
+        self.around("Write", input, response, || write(path, text))
     }
 
     pub fn delete(&mut self) -> Result<()> {
@@ -237,7 +258,7 @@ impl Agent {
         let original = fs::read_to_string(path)?;
         ensure!(original.contains(old), "{} has no {old:?}", path.display());
         let (input, response) = edit_fields(path, &original, old, new);
-        self.around("Edit", input, response, || fs::write(path, original.replacen(old, new, 1)))
+        self.around("Edit", input, response, || write(path, &original.replacen(old, new, 1)))
     }
 
     /// Another conversation's hook after an edit of this agent's file.
@@ -288,10 +309,23 @@ impl Agent {
         self.call("Bash", json!({"command": command, "description": "Run it"}), response, text)
     }
 
+    /// A shell command with any effect. The caller takes that back.
+    pub fn command(&mut self, command: &str, effect: impl FnOnce() -> Result<()>) -> Result<Call> {
+        self.around(
+            "Bash",
+            json!({"command": command}),
+            json!({"stdout": "", "stderr": ""}),
+            effect,
+        )
+    }
+
     pub fn read(&mut self) -> Result<Outcome> {
-        let path = &self.file.path;
+        self.read_file(&self.file.path.clone(), &self.text.clone())
+    }
+
+    pub fn read_file(&mut self, path: &Path, text: &str) -> Result<Outcome> {
         let fields = json!({"tool_name": "Read", "tool_input": {"file_path": path},
-            "tool_response": {"type": "text", "file": {"filePath": path, "content": self.text}}});
+            "tool_response": {"type": "text", "file": {"filePath": path, "content": text}}});
         self.send("PostToolUse", fields)
     }
 
@@ -326,8 +360,8 @@ impl Agent {
         text: Option<String>,
     ) -> Result<Call> {
         let path = self.file.path.clone();
-        let write = || text.as_ref().map_or(Ok(()), |text| fs::write(path, text));
-        let call = self.around(tool, input, response, write)?;
+        let effect = || text.as_ref().map_or(Ok(()), |text| write(&path, text));
+        let call = self.around(tool, input, response, effect)?;
         if let Some(text) = text {
             self.text = text;
         }
@@ -340,7 +374,7 @@ impl Agent {
         tool: &str,
         input: Value,
         response: Value,
-        effect: impl FnOnce() -> std::io::Result<()>,
+        effect: impl FnOnce() -> Result<()>,
     ) -> Result<Call> {
         let id = format!("toolu_{:032}", self.sent);
         let mut fields = json!({"tool_name": tool, "tool_input": input, "tool_use_id": id});

@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use crate::Bench;
-use crate::trees::{Boundary, PLANTED, cached, fetch};
+use crate::trees::{Boundary, Generated, Language, PLANTED, RUBY, cached, fetch};
 
 type Configuration = (&'static str, fn(&[Boundary]) -> String);
 
@@ -59,6 +59,19 @@ pub const DEPENDENCY_CRUISER: Peer = Peer {
     configuration: None,
 };
 
+/// Its default parser takes constants from the names of files, which the generated tree does not follow.
+const PKS: Peer = Peer {
+    command: "pks --no-cache --experimental-parser check",
+    set: "pks",
+    exit_code: 1,
+    configuration: None,
+};
+
+/// The path and text of each file that gives a peer the boundaries of a generated tree.
+type Files = fn(Generated) -> Vec<(String, String)>;
+
+pub const ON_GENERATED: [(&Language, Peer, Files); 1] = [(&RUBY, PKS, pks)];
+
 impl Peer {
     pub fn configuration_file(&self) -> &'static str {
         self.configuration.map_or(".dependency-cruiser.json", |(file, _)| file)
@@ -75,7 +88,7 @@ impl Peer {
         root: &Path,
     ) -> Result<impl Fn() -> Result<Duration> + use<>> {
         let folder = bench.cache.join(self.set);
-        cached(&folder, include_str!("../fetch"), || fetch(self.set, &folder))?;
+        cached(&folder, recipe_of(self.set), || fetch(self.set, &folder))?;
         let program = (bench.program(folder.join("bin").join(self.name()), root))
             .words(&self.command[self.name().len()..])
             .env("REV_DEP_TELEMETRY_OFF", "true")
@@ -85,6 +98,11 @@ impl Peer {
         let exit_code = self.exit_code;
         Ok(move || program.run()?.exits(exit_code)?.says(PLANTED))
     }
+}
+
+/// The set's own lines of `bench/fetch`, since some peers take minutes to build.
+fn recipe_of(set: &str) -> Option<&'static str> {
+    include_str!("../fetch").split_once(&format!("\n{set})\n"))?.1.split(";;").next()
 }
 
 fn undeclared<'a>(all: &'a [Boundary], one: &'a Boundary) -> impl Iterator<Item = &'a String> {
@@ -176,4 +194,16 @@ fn rev_dep(all: &[Boundary]) -> String {
         "{:#}",
         json!({"configVersion": "1.10", "rules": [{"path": ".", "moduleBoundaries": rules}]})
     )
+}
+
+fn pks(tree: Generated) -> Vec<(String, String)> {
+    let package = |(folder, uses): (String, Vec<String>)| {
+        let uses: Value = uses.iter().map(|other| format!("app/{other}")).collect();
+        let rules = "enforce_dependencies: true\nenforce_privacy: true";
+        let text = format!("{rules}\npublic_folder: app/{folder}/api\ndependencies: {uses}\n");
+        (format!("app/{folder}/package.yml"), text)
+    };
+    let top = [("packwerk.yml", "cache: false\n"), ("package.yml", "enforce_privacy: false\n")];
+    let top = top.map(|(path, text)| (path.into(), text.into()));
+    tree.uses().into_iter().map(package).chain(top).collect()
 }

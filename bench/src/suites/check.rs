@@ -1,5 +1,6 @@
 //! `check` on whole projects: cold, and through a daemon after one edit.
 
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -8,7 +9,7 @@ use super::{FIND, find, shared};
 use crate::Bench;
 use crate::agent::Change;
 use crate::daemon::{self, Daemon};
-use crate::peers::Peer;
+use crate::peers::{ON_GENERATED, Peer};
 use crate::table::Figures;
 use crate::trees::{
     DRAFTED, Generated, LANGUAGES, LARGE, MEDIUM, PLANTED, REAL, SMALL, Scratch, Site, Tree, write,
@@ -47,6 +48,16 @@ pub fn run(bench: &Bench) {
         }
     }
     against_java(bench);
+    for (language, peer, configuration) in ON_GENERATED {
+        let tree = Generated { language, ..MEDIUM };
+        bench.table.row(&format!("cold check, {}", tree.name()), peer.name(), Some(0.5), || {
+            let site = verified(bench, Tree::Generated(tree), tree.files)?;
+            let files = configuration(tree).into_iter();
+            let written = files.map(|(path, text)| Scratch::write(site.root.join(path), &text));
+            let _written: Vec<Scratch> = written.collect::<Result<_>>()?;
+            bench.table.race(cold_check(bench, &site), peer.round(bench, &site.root)?)
+        });
+    }
 }
 
 /// The time for each megabyte of source, in each language that is listed after Java.
@@ -68,7 +79,7 @@ fn against_java(bench: &Bench) {
 }
 
 /// Opens the tree, and sees that `check` covers it and fails on the planted file alone.
-fn verified(bench: &Bench, tree: Tree, files: usize) -> Result<Site> {
+pub fn verified(bench: &Bench, tree: Tree, files: usize) -> Result<Site> {
     let site = tree.open(bench)?;
     let check = bench.client(&site.root).without_daemon().words("check --format json");
     let report = check.run()?.exits(1)?.json()?;
@@ -82,12 +93,17 @@ fn verified(bench: &Bench, tree: Tree, files: usize) -> Result<Site> {
     Ok(site)
 }
 
-fn cold_check(bench: &Bench, site: &Site) -> impl Fn() -> Result<Duration> + use<> {
+pub fn counted_findings(bench: &Bench, root: &Path) -> Result<usize> {
+    let check = bench.client(root).without_daemon().words("check --format json");
+    Ok(check.run()?.exits(1)?.json()?["findings"].as_array().context("no findings")?.len())
+}
+
+pub fn cold_check(bench: &Bench, site: &Site) -> impl Fn() -> Result<Duration> + use<> {
     let client = bench.client(&site.root).without_daemon();
     move || daemon::check(&client)
 }
 
-fn warm_check(
+pub fn warm_check(
     bench: &Bench,
     site: &Site,
     baseline: impl Fn() -> Result<Duration>,

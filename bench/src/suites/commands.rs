@@ -9,7 +9,7 @@ use crate::Bench;
 use crate::agent::{BOUNDARIES, Change, Mode};
 use crate::daemon::{self, Daemon};
 use crate::table::Figures;
-use crate::trees::{LARGE, PLANTED, REAL, SMALL, Scratch, Site, Tree, write};
+use crate::trees::{HUGE, LARGE, PLANTED, REAL, SMALL, Scratch, Site, Tree, write};
 
 pub const DRIFT_ENTRY: &str = r#"{"action": "detect", "specs_scanned": 5, "specs_with_drift": 1,
     "critical": 1, "high": 0, "medium": 0, "low": 0, "path": "project"}"#;
@@ -54,7 +54,8 @@ const WITH_DAEMON: [Row; 4] = [
 ];
 
 pub fn run(bench: &Bench) {
-    for tree in [SMALL, LARGE].map(Tree::Generated).into_iter().chain(REAL.map(Tree::Real)) {
+    let real = REAL.map(Tree::Real).into_iter().chain(HUGE.map(Tree::Huge));
+    for tree in [SMALL, LARGE].map(Tree::Generated).into_iter().chain(real) {
         let mut site = None;
         for (rows, mode) in [(&ROWS[..], Mode::NoDaemon), (&WITH_DAEMON, Mode::Warm)] {
             for row in rows {

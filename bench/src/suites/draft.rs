@@ -4,12 +4,12 @@ use anyhow::Result;
 
 use crate::Bench;
 use crate::table::{Figures, Target};
-use crate::trees::{DRAFTED, LARGE, MEDIUM, REAL, Tree, git};
+use crate::trees::{DRAFTED, HUGE, LARGE, MEDIUM, REAL, Tree, git};
 
 const TARGET: Target = Some(3.0);
 
 pub fn run(bench: &Bench) {
-    let real = REAL.into_iter().chain(DRAFTED).map(Tree::Real);
+    let real = REAL.into_iter().chain(DRAFTED).map(Tree::Real).chain(HUGE.map(Tree::Huge));
     for tree in [MEDIUM, LARGE].map(Tree::Generated).into_iter().chain(real) {
         let name = format!("`draft --all`, {}", tree.name());
         bench.table.row(&name, "cold `check`", TARGET, || measure(bench, tree));

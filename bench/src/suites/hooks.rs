@@ -9,7 +9,7 @@ use crate::Bench;
 use crate::agent::Change::{Clean, Nothing, Violation};
 use crate::agent::{Agent, BOUNDARIES, FINDING, Mode, REMINDER, SILENCE};
 use crate::table::{Figures, Target};
-use crate::trees::{Generated, LANGUAGES, LARGE, MEDIUM, REAL, SMALL, Scratch, Tree};
+use crate::trees::{Generated, HUGE, LANGUAGES, LARGE, MEDIUM, REAL, SMALL, Scratch, Tree};
 
 const NO_SPECS_TARGET: Target = Some(3.0);
 
@@ -97,7 +97,7 @@ pub fn run(bench: &Bench) {
     let [small, medium, large] = [SMALL, MEDIUM, LARGE].map(Tree::Generated);
     let warm = [&EDITS[..], &OTHERS].concat();
     let direct: Vec<Row> = warm.iter().map(|(name, _, play)| (*name, None, *play)).collect();
-    for tree in [Tree::Example, small, medium, large] {
+    for tree in [Tree::Example, small, medium, large].into_iter().chain(HUGE.map(Tree::Huge)) {
         hook_rows(bench, tree, Mode::Warm, &warm);
         hook_rows(bench, tree, Mode::NoDaemon, &direct);
     }
@@ -142,7 +142,10 @@ pub fn run(bench: &Bench) {
             });
         }
     }
-    for (tree, target) in [(small, None), (medium, None), (large, Some(2.0))] {
+    let huge = HUGE.map(|tree| (Tree::Huge(tree), None));
+    for (tree, target) in
+        [(small, None), (medium, None), (large, Some(2.0))].into_iter().chain(huge)
+    {
         for (has_history, with) in [(false, ""), (true, " with history and map")] {
             for (is_warm, label) in [(false, "cold"), (true, "warm")] {
                 let name = format!("{label} SessionStart{with}, {}", tree.name());

@@ -1,5 +1,6 @@
 //! The daemon's memory, and how time and memory grow with ten times the work.
 
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -72,8 +73,12 @@ fn write(agent: &mut Agent, bytes: usize) -> Result<Duration> {
 }
 
 fn after_check(bench: &Bench, tree: Generated, field: &str) -> Result<f64> {
-    let daemon = Daemon::warm(&bench.client(&Tree::Generated(tree).open(bench)?.root))?;
+    daemon_after_check(bench, &Tree::Generated(tree).open(bench)?.root)?.megabytes(field)
+}
+
+pub fn daemon_after_check(bench: &Bench, root: &Path) -> Result<Daemon> {
+    let daemon = Daemon::warm(&bench.client(root))?;
     daemon.check()?;
     daemon.settle()?;
-    daemon.megabytes(field)
+    Ok(daemon)
 }

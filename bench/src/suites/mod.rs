@@ -9,6 +9,7 @@ mod hooks;
 mod init;
 mod installs;
 mod judge;
+mod large;
 mod memory;
 mod rules;
 mod text;
@@ -27,7 +28,7 @@ use crate::trees::{Site, Tree};
 
 type Suite = (&'static str, fn(&Bench));
 
-pub const ALL: [Suite; 13] = [
+pub const ALL: [Suite; 14] = [
     ("hooks", hooks::run),
     ("judge", judge::run),
     ("changes", changes::run),
@@ -39,6 +40,7 @@ pub const ALL: [Suite; 13] = [
     ("editor", editor::run),
     ("views", views::run),
     ("memory", memory::run),
+    ("large", large::run),
     ("text", text::run),
     ("installs", installs::run),
 ];

@@ -176,14 +176,14 @@ pub fn with_baseline(bench: &Bench) -> Result<[Site; 2]> {
     let rules = WIDE_RULES.map(String::from).into_iter().chain(confined).chain(apart).take(RULES);
     let sites = with_rules(bench, &String::from_iter(rules.map(|it| format!("[[rule]]\n{it}\n"))))?;
     bench.client(&sites[0].root).arg("baseline").run()?.exits(0)?.lacks("Not recorded")?;
-    drop_planted(&sites[0].root.join("wyx.baseline"))?;
+    drop_planted(&sites[0].root.join("wyx.baseline"), ENTRIES)?;
     Ok(sites)
 }
 
-fn drop_planted(baseline: &Path) -> Result<()> {
+pub fn drop_planted(baseline: &Path, least: usize) -> Result<()> {
     let text = fs::read_to_string(baseline)?;
     let lines = Vec::from_iter(text.lines().filter(|line| !line.contains(PLANTED)));
-    ensure!(lines.len() > ENTRIES, "the baseline has only {} lines", lines.len());
+    ensure!(lines.len() >= least, "the baseline has only {} lines", lines.len());
     write(baseline, &lines.join("\n"))
 }
 

@@ -84,6 +84,17 @@ impl Generated {
         write(&root.join(format!("{base}/payments/store/{PLANTED}.{extension}")), &text)
     }
 
+    /// The folder of each module.
+    pub fn folders(self) -> Vec<String> {
+        (0..self.modules).map(|it| format!("{}/{}", self.language.base, folder_of(it))).collect()
+    }
+
+    /// The name of each module's folder, and of those whose `api` it may use.
+    pub fn uses(self) -> Vec<(String, Vec<String>)> {
+        let uses = |module| dependencies(module).into_iter().map(folder_of).collect();
+        (0..self.modules).map(|module| (folder_of(module), uses(module))).collect()
+    }
+
     /// The size of all source files, which hardly differs between two modules.
     pub fn source_bytes(self) -> usize {
         let (module, count) = (self.modules - 1, self.files / self.modules);

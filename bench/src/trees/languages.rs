@@ -142,7 +142,7 @@ const CSHARP: Language = Language {
     manifests: &[("Shop.csproj", "<Project />\n")],
 };
 
-const RUBY: Language = Language {
+pub const RUBY: Language = Language {
     name: "ruby",
     base: "app",
     extension: "rb",

@@ -1,6 +1,7 @@
 //! The projects that rows run in. Each is a git repository, made once and kept.
 
 mod generated;
+mod huge;
 mod languages;
 mod real;
 
@@ -12,7 +13,8 @@ use std::process::Command;
 use anyhow::Result;
 
 pub use generated::{Generated, LARGE, MEDIUM, SMALL};
-pub use languages::LANGUAGES;
+pub use huge::{HUGE, Huge};
+pub use languages::{LANGUAGES, Language, RUBY};
 pub use real::{Boundary, DJANGO, DRAFTED, EFFECT, REAL, Real};
 
 use crate::agent::{BOUNDARIES, Change};
@@ -30,6 +32,7 @@ pub enum Tree {
     Example,
     Generated(Generated),
     Real(&'static Real),
+    Huge(&'static Huge),
 }
 
 /// A file of a project, and the texts that a row gives it.
@@ -54,6 +57,7 @@ impl Tree {
             Tree::Example => "example".into(),
             Tree::Generated(tree) => tree.name(),
             Tree::Real(tree) => tree.name.into(),
+            Tree::Huge(tree) => tree.name.into(),
         }
     }
 
@@ -63,6 +67,7 @@ impl Tree {
             Tree::Example => vec![env!("WYX_BUILD")],
             Tree::Generated(tree) => tree.recipe(),
             Tree::Real(_) => real::RECIPE.into(),
+            Tree::Huge(_) => huge::RECIPE.into(),
         };
         cached(&root, recipe, || {
             git(&root, "init --quiet --initial-branch main")?;
@@ -70,18 +75,20 @@ impl Tree {
                 Tree::Example => copy_example(&root)?,
                 Tree::Generated(tree) => tree.write(&root)?,
                 Tree::Real(tree) => tree.write(bench, &root)?,
+                Tree::Huge(tree) => tree.write(bench, &root)?,
             }
             git(&root, "add --all")?;
             git(&root, "commit --quiet --message Start")?;
             git(&root, "repack -adq --window=0")
         })?;
         // An interrupted run, or profiling by hand, may have left changes.
-        git(&root, "reset --quiet --hard")?;
+        git(&root, "checkout --quiet --force main")?;
         git(&root, "clean -dfq")?;
         match self {
             Tree::Example => Ok(example_site(root)),
             Tree::Generated(tree) => Ok(tree.site(root, 1)),
             Tree::Real(tree) => tree.site(root),
+            Tree::Huge(tree) => tree.site(root),
         }
     }
 }
