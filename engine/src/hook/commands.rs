@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 use super::activity::{self, Intent, Text};
 use super::memory::{Before, Call};
 use super::reflog::{GitMark, GitMoves};
-use super::{Command, Responder, Shared, mentions, wording};
+use super::{Action, Command, Responder, Shared, mentions, wording};
 use crate::check::{self, Difference, Overlap, loosened};
 use crate::git::Git;
 use crate::lang::MAX_SOURCE_BYTES;
@@ -25,10 +25,11 @@ impl Responder<'_, '_> {
             self.brief_ahead(&mentions::files_of_command(project, command));
         }
         let Some(shared) = self.shared else { return };
+        // This comes before the waits, since a client that gives up lets the command begin.
+        let git = shared.reflogs.mark(project.root());
         // A folder that was not listed is not watched.
         project.tree.top().specs_below();
         let is_preserved = shared.index.preserve(project, PATIENCE);
-        let git = shared.reflogs.mark(project.root());
         let intent = Intent::Command(mentions::paths_of_command(project, command));
         self.begin_call(intent, Default::default(), Before::Command { git, is_preserved });
     }
@@ -81,7 +82,8 @@ impl Responder<'_, '_> {
         }
         let changes = after.tree.changes_since(&call.project.tree).files;
         let paths = changes.iter().map(|change| change.path);
-        let substitute = (!is_preserved).then(|| as_committed(after, paths.clone()));
+        let start = moves.as_ref().and_then(|it| it.start.as_deref()).unwrap_or("HEAD");
+        let substitute = (!is_preserved).then(|| as_committed(after, start, paths.clone()));
         let before = substitute.as_ref().unwrap_or(&call.project);
 
         let changed =
@@ -107,9 +109,14 @@ impl Responder<'_, '_> {
             self.add_what_was_left_behind(&moves, before, &mut difference.added);
         }
         shared.activity.lock().end(call.tick, &changed, &difference.added);
-        self.report(before, &difference, &loosenings, wording::appeared_during_call);
+        let word = match self.event.action {
+            Action::AfterCommand(_) => wording::appeared_during_call,
+            _ => wording::appeared_during_earlier_call,
+        };
+        self.report(before, &difference, &loosenings, word);
+        self.note_sent(&call.agent, difference.added);
         let written = changed.iter().map(|(path, _)| *path).filter(|_| is_own_work);
-        self.report_between_projects(before, written, wording::appeared_during_call);
+        self.report_between_projects(before, written, word);
     }
 
     fn git_moves(&self, earlier: &GitMark, shared: &Shared) -> Option<GitMoves> {
@@ -179,16 +186,21 @@ fn files_of(project: &Project, paths: &[String]) -> Overlay {
 }
 
 /// Stands in for a snapshot whose files were rewritten before they had been read: the changed files
-/// are as the last commit has them, or else new.
-fn as_committed<'p>(after: &Project, changed: impl Iterator<Item = &'p str> + Clone) -> Project {
+/// are as `commit` has them, or else new.
+fn as_committed<'p>(
+    after: &Project,
+    commit: &str,
+    changed: impl Iterator<Item = &'p str> + Clone,
+) -> Project {
     let new =
         || changed.clone().filter(|it| super::is_read(it)).map(|it| (it.into(), None)).collect();
-    after.overlaid(&committed(after, changed.clone()).unwrap_or_else(new))
+    after.overlaid(&committed(after, commit, changed.clone()).unwrap_or_else(new))
 }
 
-/// An overlay with these files as the last commit has them. It is `None` if git cannot say.
+/// An overlay with these files as `commit` has them. It is `None` if git cannot say.
 pub(super) fn committed<'p>(
     project: &Project,
+    commit: &str,
     paths: impl Iterator<Item = &'p str>,
 ) -> Option<Overlay> {
     let (paths, mut overlay) =
@@ -197,7 +209,7 @@ pub(super) fn committed<'p>(
     if paths.is_empty() || git.directory().is_none() {
         return None;
     }
-    let names = Vec::from_iter(paths.iter().map(|path| format!("HEAD:./{path}")));
+    let names = Vec::from_iter(paths.iter().map(|path| format!("{commit}:./{path}")));
     let take = |index: usize, bytes: Option<&[u8]>| {
         let text = bytes.map(|bytes| text::decode(bytes.to_vec()));
         overlay.insert(paths[index].into(), text.as_deref().map(Content::from));

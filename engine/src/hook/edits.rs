@@ -51,7 +51,9 @@ impl Responder<'_, '_> {
         }
         let (mut undone, unknown) = undone(project, &edits, &originals);
         // The last commit is then the best guess at what other files could rely on before.
-        undone.extend(commands::committed(project, unknown.iter().copied()).unwrap_or_default());
+        undone.extend(
+            commands::committed(project, "HEAD", unknown.iter().copied()).unwrap_or_default(),
+        );
         let before = project.overlaid_like(&undone, &earlier);
         let mut difference = self.difference(&before, project);
         // If nothing says what a file held before, all of its findings count.

@@ -11,6 +11,7 @@ use super::approval::Approvals;
 use super::edits::Originals;
 use super::late::Lingering;
 use super::reflog::GitMark;
+use super::unheard::Sent;
 use crate::check::Overlap;
 use crate::project::Project;
 use crate::rules::Finding;
@@ -47,6 +48,8 @@ pub struct Session {
     calls: VecDeque<Call>,
     /// The commands that have ended, and whose events may still come.
     pub(super) lingering: VecDeque<Lingering>,
+    /// The last answers that had findings of a command.
+    pub(super) sent: Vec<Sent>,
     tasks: VecDeque<String>,
     /// The findings that went away when a command stashed them.
     stashed: Vec<Finding>,
@@ -96,8 +99,9 @@ pub(super) enum Before {
 }
 
 impl Session {
-    /// After an answer that did not arrive.
-    pub fn forget_what_was_told(&mut self) {
+    /// After the answer to a hook of `call` did not arrive.
+    pub fn forget_what_was_told(&mut self, call: &str) {
+        self.sent.iter_mut().for_each(|sent| sent.is_lost |= sent.call == call);
         self.conversations
             .iter_mut()
             .for_each(|(_, conversation)| conversation.forget_boundaries());
@@ -127,6 +131,11 @@ impl Session {
 
     pub(super) fn linger(&mut self, command: Lingering) {
         push_bounded(&mut self.lingering, command, MAX_CALLS);
+    }
+
+    pub(super) fn note_sent(&mut self, sent: Sent) {
+        self.sent.push(sent);
+        self.sent.drain(..self.sent.len().saturating_sub(MAX_CALLS));
     }
 
     pub(super) fn end_call(&mut self, id: &str) -> Option<Call> {

@@ -18,6 +18,7 @@ mod reflog;
 mod screen;
 mod shell;
 mod start;
+mod unheard;
 mod wording;
 
 use std::collections::HashMap;
@@ -104,6 +105,7 @@ pub fn respond(
         Action::BeforeCommand(command) => responder.before_command(command),
         Action::EndOfTurn => responder.summarise(),
     }
+    responder.tell_unheard();
     responder.answer
 }
 

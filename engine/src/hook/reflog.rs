@@ -90,6 +90,8 @@ impl Reflogs {
 }
 
 pub(super) struct GitMoves {
+    /// Names the commit that the call began with, if `HEAD` may have left it.
+    pub start: Option<String>,
     /// The commits whose content came into the work tree. None holds a commit of this call.
     pub commits: Vec<String>,
     /// The first and the last commit that this call made on each branch that it then left.
@@ -109,7 +111,9 @@ impl GitMark {
         let git = Git::at(root).offline();
         let (mut own, mut latest) = (HashSet::new(), None);
         let (mut on_branch, mut left_behind) = (None::<(String, String)>, Vec::new());
-        for (commit, message) in self.entries_since(earlier, &git) {
+        let entries = self.entries_since(earlier, &git);
+        let logged = (!entries.is_empty()).then(|| format!("HEAD@{{{}}}", entries.len()));
+        for (commit, message) in entries {
             let action = message.split(':').next().unwrap_or_default();
             let is_switch = ["checkout", "reset"].contains(&action) || action.ends_with("(start)");
             if action == "checkout" {
@@ -151,6 +155,7 @@ impl GitMark {
         });
         let commits = Vec::from_iter(latest.into_iter().chain(pending));
         Some(GitMoves {
+            start: earlier.tips.first().cloned().or(logged),
             may_have_restored: commits.is_empty() && own.is_empty(),
             commits,
             left_behind,

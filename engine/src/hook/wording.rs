@@ -26,13 +26,21 @@ pub fn added_by_edit(project: &Project, findings: &[Finding]) -> String {
     )
 }
 
-/// The text names no writer, since the user's editor may have made the change.
 pub fn appeared_during_call(project: &Project, findings: &[Finding]) -> String {
+    appeared_during("this tool", project, findings)
+}
+
+pub fn appeared_during_earlier_call(project: &Project, findings: &[Finding]) -> String {
+    appeared_during("an earlier tool", project, findings)
+}
+
+/// The text names no writer, since the user's editor may have made the change.
+fn appeared_during(tool: &str, project: &Project, findings: &[Finding]) -> String {
     if let Some(text) = as_mended(project, findings) {
         return text;
     }
     format!(
-        "wyx: {} appeared while this tool ran.\n{}\nIf your change brought this, change it before you go on, since it crosses a \
+        "wyx: {} appeared while {tool} ran.\n{}\nIf your change brought this, change it before you go on, since it crosses a \
          boundary that the team set. If the user asked for exactly this, keep it and tell them.",
         counted(findings),
         listed(project, findings)

@@ -147,10 +147,10 @@ async fn serve_client(mut stream: Stream, service: &Service) {
         }
         None => false,
     };
-    if let Some(session) = &reply.session
+    if let Some((session, call)) = &reply.call
         && (!is_sent || received.elapsed() >= wyx_proto::HOOK_TIMEOUT)
     {
-        service.note_undelivered(session);
+        service.note_undelivered(session, call);
     }
 }
 

@@ -35,6 +35,10 @@ const MAX_SLOW_REQUESTS: usize = 16;
 /// How long `stop` waits for the daemon of each project in this one.
 const STOP_PATIENCE: Duration = Duration::from_millis(200);
 
+/// How long the end of a command waits for its session. Only the daemon can judge it, so that is
+/// done even when the client has gone.
+const COMMAND_PATIENCE: Duration = Duration::from_secs(30);
+
 pub struct Service {
     root: PathBuf,
     runtime_dir: RuntimeDir,
@@ -66,7 +70,8 @@ struct Stats {
 pub struct Reply {
     /// Without them, the client computes the answer itself.
     pub bytes: Option<Vec<u8>>,
-    pub session: Option<String>,
+    /// The ids of the hook's session and call.
+    pub call: Option<(String, String)>,
 }
 
 impl Service {
@@ -132,7 +137,7 @@ impl Service {
             }
             Some(Request { kind: Kind::Query, body, .. }) => {
                 let bytes = serde_json::from_slice(body).ok().and_then(|query| self.query(query));
-                Reply { bytes, session: None }
+                Reply { bytes, call: None }
             }
             None => Reply::default(),
         }
@@ -150,7 +155,7 @@ impl Service {
         stats.hooks_in_progress -= 1;
         stats.requests += u64::from(bytes.is_some());
         stats.last_use = Instant::now();
-        Reply { bytes, session: hook.and_then(|hook| hook.event.session) }
+        Reply { bytes, call: hook.and_then(|hook| Some((hook.event.session?, hook.event.call))) }
     }
 
     fn reply_to(
@@ -179,7 +184,12 @@ impl Service {
         if self.sessions.is_new(id) {
             visits::note(id, &self.root, hook.surroundings());
         }
-        self.sessions.with(id, |session| self.respond(&hook.event, arrived, Some(session)))
+        let patience = match hook.event.action {
+            Action::AfterCommand(_) => COMMAND_PATIENCE,
+            _ => wyx_proto::HOOK_TIMEOUT,
+        };
+        self.sessions
+            .with(id, patience, |session| self.respond(&hook.event, arrived, Some(session)))
     }
 
     fn part_of(&self, root: &Path, hook: &Hook<'_>, request: &Request<'_>) -> Part {
@@ -268,9 +278,9 @@ impl Service {
         result
     }
 
-    pub fn note_undelivered(&self, session: &str) {
+    pub fn note_undelivered(&self, session: &str, call: &str) {
         tracing::warn!("a hook did not wait for its answer");
-        self.sessions.note_undelivered(session);
+        self.sessions.note_undelivered(session, call);
     }
 
     pub async fn stopped(&self) -> &'static str {

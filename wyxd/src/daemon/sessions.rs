@@ -11,6 +11,8 @@ use wyx_engine::text;
 
 const MAX_SESSIONS: usize = 128;
 
+const MAX_UNANSWERED: usize = 64;
+
 const LIFETIME: Duration = Duration::from_secs(4 * 60 * 60);
 
 /// The key is the digest of the id, since a host may send one of any length.
@@ -21,20 +23,24 @@ pub struct Sessions(DashMap<u64, (Instant, Arc<Slot>)>);
 #[derive(Default)]
 struct Slot {
     session: Mutex<Session>,
-    /// This stands outside the lock, which the late request may still hold.
-    has_lost_answer: AtomicBool,
+    /// The calls whose answers did not arrive. They stand outside the session's lock, which another
+    /// late request may hold.
+    unanswered: Mutex<Vec<String>>,
     is_known: AtomicBool,
 }
 
 impl Sessions {
-    /// Returns `None` if the session stays busy for as long as a client waits. Otherwise the hooks
+    /// Returns `None` if the session stays busy for longer than `patience`. Otherwise the hooks
     /// behind one that is stuck would each keep a thread.
-    pub fn with<T>(&self, id: &str, work: impl FnOnce(&mut Session) -> T) -> Option<T> {
+    pub fn with<T>(
+        &self,
+        id: &str,
+        patience: Duration,
+        work: impl FnOnce(&mut Session) -> T,
+    ) -> Option<T> {
         let slot = self.slot(id);
-        let mut session = slot.session.try_lock_for(wyx_proto::HOOK_TIMEOUT)?;
-        if slot.has_lost_answer.swap(false, Relaxed) {
-            session.forget_what_was_told();
-        }
+        let mut session = slot.session.try_lock_for(patience)?;
+        slot.unanswered.lock().drain(..).for_each(|call| session.forget_what_was_told(&call));
         Some(work(&mut session))
     }
 
@@ -43,8 +49,12 @@ impl Sessions {
         !self.slot(id).is_known.swap(true, Relaxed)
     }
 
-    pub fn note_undelivered(&self, id: &str) {
-        self.slot(id).has_lost_answer.store(true, Relaxed);
+    pub fn note_undelivered(&self, id: &str, call: &str) {
+        let slot = self.slot(id);
+        let mut calls = slot.unanswered.lock();
+        if calls.len() < MAX_UNANSWERED {
+            calls.push(call.into());
+        }
     }
 
     fn slot(&self, id: &str) -> Arc<Slot> {

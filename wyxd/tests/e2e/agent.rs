@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Project, Reply, after_edit, tool};
+use crate::support::{Project, Reply, after_edit, tool, wait_until};
 
 #[derive(Clone, Copy)]
 pub struct Agent<'p> {
@@ -33,6 +33,16 @@ impl<'p> Agent<'p> {
 
     pub fn read(&self, path: &str) -> Reply {
         self.send(tool("PostToolUse", "Read", json!({"file_path": path})))
+    }
+
+    /// Reads on until a hook has said `text`, and returns all that they said.
+    pub fn until_told(&self, text: &str) -> String {
+        let mut told = String::new();
+        wait_until(&format!("the agent is told of {text}"), || {
+            told += self.read("wyx.toml").context();
+            told.contains(text)
+        });
+        told
     }
 
     pub fn propose(&self, path: &str, content: &str) -> Reply {

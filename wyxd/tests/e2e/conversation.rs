@@ -162,8 +162,12 @@ fn what_git_brought_is_left_out() {
         project.write(REFUND, REACH_IN);
         project.replace(PAYMENTS, "- Stripe", "- Inventory");
         project.sh("git add -A; git commit -qm theirs; git checkout -q main; touch note; git add note; git commit -qm ours");
-        let reply = Agent::on(&project).shell(&script);
-        let found = |file| reply.context().matches(file).count();
+        let agent = Agent::on(&project);
+        let reply = agent.shell(&script);
+        // On a slow disk, git keeps the daemon for longer than a hook waits.
+        let is_late = expected > 0 && reply.is_silent();
+        let told = if is_late { agent.until_told("own.ts:1") } else { reply.context().into() };
+        let found = |file| told.matches(file).count();
         assert_eq!(
             (found("own.ts:1"), found("refund.ts"), reply.notice()),
             (expected, 0, ""),

@@ -75,6 +75,18 @@ fn a_late_event_is_judged_at_a_later_hook_and_the_users_edit_is_not() {
 }
 
 #[test]
+fn a_late_event_is_told_at_a_hook_that_the_model_hears() {
+    let project = Project::example();
+    let agent = start(&project, NEVER, 0);
+    assert!(generate(&agent, || project.write(REFUND, REACH_IN)).is_silent());
+    project.check();
+    // Gemini CLI drops the context of a hook before a tool.
+    let make = |event| agent.send(tool(event, "run_shell_command", json!({"command": "make"})));
+    make("BeforeTool");
+    assert_has!(make("AfterTool").context(), "an earlier tool", "refund.ts:1");
+}
+
+#[test]
 fn an_event_that_comes_after_the_last_call_reaches_the_summary() {
     let project = Project::example();
     let agent = start(&project, NEVER, 0);

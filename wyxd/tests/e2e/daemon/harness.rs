@@ -96,7 +96,34 @@ pub fn timed<T>(what: &str, work: impl FnOnce() -> T) -> T {
     result
 }
 
+/// Each git of the daemon waits until this is dropped, which a failed assertion does too.
+pub struct StuckGit {
+    fifo: PathBuf,
+    _writer: fs::File,
+}
+
+impl Drop for StuckGit {
+    fn drop(&mut self) {
+        _ = fs::remove_file(&self.fifo);
+    }
+}
+
 impl Project {
+    /// Each git that waits leaves a file in the sandbox's folder `waiting`.
+    pub fn start_daemon_with_stuck_git(&self) -> StuckGit {
+        self.sh(r#"cd ..; mkdir bin waiting; mkfifo fifo; cat > bin/git <<END
+#!/bin/sh
+[ ! -p "$PWD/fifo" ] || { touch "$PWD/waiting/\$\$"; cat; } < "$PWD/fifo"
+exec "$(command -v git)" "\$@"
+END
+chmod +x bin/git"#);
+        let fifo = self.sandbox.path().join("fifo");
+        let _writer = fs::File::options().read(true).write(true).open(&fifo).unwrap();
+        self.sh(r#"echo {} | PATH="$PWD/../bin:$PATH" wyx-client hook SessionStart"#);
+        self.wait_for_daemon();
+        StuckGit { fifo, _writer }
+    }
+
     /// A shell whose mounts and limits on watches are its own.
     pub fn in_namespaces(&self, script: &str) -> Command {
         let mut command = self.program("unshare");

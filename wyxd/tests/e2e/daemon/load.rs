@@ -185,17 +185,7 @@ fn a_hook_is_served_while_other_conversations_are_stuck() {
     const STUCK: usize = 20;
     let project = shop_without_fallback();
     project.commit();
-    project.sh(r#"cd ..; mkdir bin waiting; mkfifo fifo; cat > bin/git <<END
-#!/bin/sh
-[ ! -p "$PWD/fifo" ] || { touch "$PWD/waiting/\$\$"; cat; } < "$PWD/fifo"
-exec "$(command -v git)" "\$@"
-END
-chmod +x bin/git"#);
-    let fifo = project.sandbox.path().join("fifo");
-    // Each git waits until this is closed, which a failed assertion does too.
-    let writer = fs::File::options().read(true).write(true).open(&fifo).unwrap();
-    project.sh(r#"echo {} | PATH="$PWD/../bin:$PATH" wyx-client hook SessionStart"#);
-    project.wait_for_daemon();
+    let git = project.start_daemon_with_stuck_git();
 
     // After a command that used git and added a finding, the daemon asks git where that came from.
     let sessions: Vec<String> = (0..STUCK).map(|number| format!("stuck {number}")).collect();
@@ -223,8 +213,7 @@ chmod +x bin/git"#);
     assert_has!(project.run(&["check"]).stdout, "undeclared-dependency");
     assert_eq!((project.count("requests"), project.count("checks")), (requests + STUCK as u64, 1));
 
-    fs::remove_file(fifo).unwrap();
-    drop(writer);
+    drop(git);
     wait_until("the stuck hooks end", || project.count("requests") == requests + 2 * STUCK as u64);
     assert_has!(served(&project, Some("stuck 0"), before_edit("cart/a.py")).context(), "Hold what");
 }

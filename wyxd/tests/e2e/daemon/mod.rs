@@ -10,3 +10,4 @@ mod limits;
 mod load;
 mod no_specs;
 mod privacy;
+mod unheard;
