@@ -55,7 +55,7 @@ impl Language for Ruby {
     }
 
     fn declarations(&self, tree: &Tree, file: &File) -> u64 {
-        digest_of(ancestors::heirs(tree, file).map(Import::digest).unique().collect_vec())
+        digest_of(ancestors::heirs(tree, file).iter().map(Import::digest).collect_vec())
     }
 
     fn index(&self) -> Option<&'static NameIndex> {
