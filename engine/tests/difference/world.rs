@@ -151,6 +151,7 @@ impl World {
             "h" => "compile_commands.json",
             "dart" => "pubspec.yaml",
             "cs" => "a.csproj",
+            "php" => "composer.json",
             "rb" => "Gemfile",
             _ => "pom.xml",
         };
@@ -278,6 +279,7 @@ impl World {
                 ],
                 2,
             ),
+            "composer.json" => ("", &[r#"{"autoload":{"psr-4":{"{a}\\":"src/{b}"}}}"#], 1),
             "Gemfile" => ("gem '{a}'", &[], 0),
             "pom.xml" => ("<project/>", &[], 0),
             "lib.rs" => (
@@ -433,6 +435,8 @@ impl World {
                         "require_relative '../{a}/{stem}'",
                         "module {Own}\nclass {Self}\ndef {name} = db.{a}\nend\nend",
                         "module {A}\nclass {Self} < {Stem}\nend\nend",
+                        "class {Self} < {Stem}\n{A}\nend",
+                        "class {Self}\n{A} = 1\nend",
                         "{A}::{Stem}.{name}",
                         "{B}::{Stem}.new",
                     ],
