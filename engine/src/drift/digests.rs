@@ -9,13 +9,13 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::{entry, version_1};
+use super::{entry, version_1, version_2};
 use crate::deadline::Deadline;
 use crate::text::{self, MIB};
 use crate::tree::{Dir, File, FileSlot, FolderSlot, Tree};
 use crate::{lang, path};
 
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;
 
 /// Of a larger file only the name counts.
 const MAX_FILE_BYTES: u64 = 16 * MIB;
@@ -84,6 +84,8 @@ pub struct Module<'t> {
 enum Selection {
     Version1,
     /// The nearest folder with a spec has a path of this length.
+    Version2(usize),
+    /// The same, for the current version.
     BelowSpec(usize),
 }
 
@@ -91,6 +93,9 @@ impl Selection {
     fn code(self, dir: &Dir) -> impl Iterator<Item = &File> {
         dir.files().filter(move |file| match self {
             Selection::Version1 => version_1::is_code(file.path()),
+            Selection::Version2(length) => {
+                version_2::is_code_below(file.path(), &dir.path()[..length])
+            }
             Selection::BelowSpec(length) => lang::is_code_below(file.path(), &dir.path()[..length]),
         })
     }
@@ -119,10 +124,10 @@ pub fn modules<'t, 's>(
             _ => pending.extend(dirs.iter().flat_map(|dir| dir.dirs()).filter(|dir| !is_own(dir))),
         }
         let spec_folder = path::upwards(top.path()).find(|folder| described.contains(folder));
-        let selection = if version == 1 {
-            Selection::Version1
-        } else {
-            Selection::BelowSpec(spec_folder.map_or(0, str::len))
+        let selection = match (version, spec_folder.map_or(0, str::len)) {
+            (1, _) => Selection::Version1,
+            (2, length) => Selection::Version2(length),
+            (_, length) => Selection::BelowSpec(length),
         };
         if dirs.iter().any(|dir| selection.code(dir).next().is_some()) {
             modules.push(Module { folder: top.path(), dirs, selection });

@@ -6,6 +6,7 @@ mod entry;
 mod history;
 mod record;
 mod version_1;
+mod version_2;
 
 pub use changes::Changes;
 pub use entry::Check;

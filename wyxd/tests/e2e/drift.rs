@@ -86,6 +86,20 @@ fn digests_of_the_first_format_keep_their_meaning() {
 }
 
 #[test]
+fn digests_of_the_second_format_keep_their_meaning() {
+    let project = Project::new("--- a/CONCEPT.md\n# concept: A");
+    let (covered, read_since) =
+        (["b.py", "spec/b.rb", "testutil/b.go", "_b.go"], ["b.erb", "b.rake", "b.hh", "b.mdx"]);
+    for file in covered.into_iter().chain(read_since).chain(["vitest.config.ts"]) {
+        project.write(&format!("a/{file}"), "b\n");
+    }
+    project.write(HISTORY, r#"{"ts":"2026-05-01T09:00:00Z","digests":{"version":2,"specs":{"a/CONCEPT.md":"51e9071de9470f6a"},"code":{"a":"0276407a356f8af4"}}}"#);
+    assert_eq!(changed(&project), [""; 0]);
+    project.write("a/spec/b.rb", "c\n");
+    assert_eq!(changed(&project), ["a"]);
+}
+
+#[test]
 fn a_partial_check_clears_nothing_outside_it() {
     let project = Project::example();
     record(&project, json!({"specs_with_drift": 2}));

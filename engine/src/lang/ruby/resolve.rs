@@ -97,7 +97,8 @@ pub fn constant<'a>(tree: &'a Tree, from: &str, import: &'a Import) -> Resolutio
         nesting.split(' ').next().filter(|_| import.form == ASSOCIATION).unwrap_or_default();
     let of_model = innermost.rmatch_indices("::").map(|(end, _)| innermost[..end].to_string());
     let may_inherit = |_: &&Import| !nesting.is_empty() && DECLARATIONS.has(tree, nested(head));
-    let ancestors = scope.into_iter().filter(may_inherit).flat_map(|it| ancestors::of(tree, it).to_vec());
+    let ancestors =
+        scope.into_iter().filter(may_inherit).flat_map(|it| ancestors::of(tree, it).to_vec());
     let namespaces = nesting
         .split_whitespace()
         .map(String::from)
