@@ -2,6 +2,7 @@
 //! belongs where the name is used.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use itertools::Itertools;
 
@@ -9,36 +10,56 @@ use crate::graph::Edge;
 use crate::lang::{self, Import, MAX_SOURCE_BYTES};
 use crate::path;
 use crate::rules::Finding;
-use crate::text::{Lines, is_word};
-use crate::tree::{File, Tree, unrecorded};
+use crate::text::{Lines, Span, is_word};
+use crate::tree::{File, RareFileSlot, Tree, digest_of, unrecorded};
 
 /// Gives a finding for each line on which one of its names is first used so.
 pub fn move_to_uses(tree: &Tree, file: &File, edges: &[Edge<'_>], findings: &mut Vec<Finding>) {
-    let is_python = matches!(path::extension(file.path()), "py" | "pyi");
-    if !is_python || findings.iter().all(|it| unnamed_module(edges, it).is_none()) {
+    if !matches!(path::extension(file.path()), "py" | "pyi") {
         return;
     }
-    let text = unrecorded(|| tree.read(file, MAX_SOURCE_BYTES));
-    let Some((text, language)) = text.ok().zip(lang::of(file.path())) else { return };
-    let inert = lang::with_parser_stack(|| language.inert_ranges(file.path(), &text));
+    let chains = Vec::from_iter(findings.iter().flat_map(|it| chains_of(edges, it)));
+    let Some(spans) = (!chains.is_empty()).then(|| first_uses(tree, file, &chains)).flatten()
+    else {
+        return;
+    };
+    let mut spans = spans.iter();
     for finding in std::mem::take(findings) {
-        let Some(module) = unnamed_module(edges, &finding) else {
+        if unnamed_module(edges, &finding).is_none() {
             findings.push(finding);
             continue;
-        };
-        let place = |name: &String| {
-            let chain = match &**name {
-                Import::ANY_NAME => format!(".{module}"),
-                name => format!(".{module}.{name}"),
-            };
-            first_use(&text, &chain, &inert).map_or(finding.span, |it| Lines::new(&text).span(it))
-        };
-        let uses = finding.names.iter().map(|name| (place(name), name.clone())).sorted();
+        }
+        let names = finding.names.iter().zip(spans.by_ref());
+        let uses = names.map(|(name, span)| (span.unwrap_or(finding.span), name.clone())).sorted();
         for on_line in uses.collect_vec().chunk_by(|(a, _), (b, _)| a.line == b.line) {
             let names = on_line.iter().map(|(_, name)| name.clone()).collect();
             findings.push(Finding { span: on_line[0].0, names, ..finding.clone() });
         }
     }
+}
+
+/// How the code spells each of the finding's names, such as `.repo.find`.
+fn chains_of(edges: &[Edge<'_>], finding: &Finding) -> Vec<String> {
+    let Some(module) = unnamed_module(edges, finding) else { return Vec::new() };
+    let chain = |name: &String| match &**name {
+        Import::ANY_NAME => format!(".{module}"),
+        name => format!(".{module}.{name}"),
+    };
+    finding.names.iter().map(chain).collect()
+}
+
+type Spans = Arc<Vec<Option<Span>>>;
+
+/// They are kept with the file, so that they outlast its text on the disk.
+fn first_uses(tree: &Tree, file: &File, chains: &[String]) -> Option<Spans> {
+    static SPANS: RareFileSlot<Spans> = RareFileSlot::new();
+    let search = || {
+        let (text, language) = (tree.read(file, MAX_SOURCE_BYTES).ok()?, lang::of(file.path())?);
+        let inert = lang::with_parser_stack(|| language.inert_ranges(file.path(), &text));
+        let span = |chain: &String| Some(Lines::new(&text).span(first_use(&text, chain, &inert)?));
+        Some(Arc::new(chains.iter().map(span).collect()))
+    };
+    unrecorded(|| SPANS.get(tree, file, digest_of(chains), search))
 }
 
 /// The name of the finding's target, if its import reaches that only as an attribute.
