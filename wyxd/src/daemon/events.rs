@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{self, Sender};
 
 use notify::event::{EventKind, ModifyKind};
@@ -34,6 +35,8 @@ struct Inbox {
     /// Under one recursive watch, the folders whose events matter.
     wanted: Mutex<HashSet<String>>,
     pending: Mutex<HashSet<String>>,
+    /// On Windows a watch ends with its first error, and no event comes after that.
+    has_failed: AtomicBool,
 }
 
 impl Events {
@@ -45,9 +48,15 @@ impl Events {
         let cookie_folder = wyx_platform::canonical(&runtime_dir.path)?.join("cookies");
         let (arrived, arrivals) = mpsc::channel();
         let cookies = Mutex::new(Cookies::create(cookie_folder.clone(), arrivals)?);
-        let (wanted, pending) = Default::default();
-        let inbox =
-            Arc::new(Inbox { root: root.into(), is_ordered, cookie_folder, wanted, pending });
+        let (wanted, pending, has_failed) = Default::default();
+        let inbox = Arc::new(Inbox {
+            root: root.into(),
+            is_ordered,
+            cookie_folder,
+            wanted,
+            pending,
+            has_failed,
+        });
 
         // The daemon's own reads must not wake it. A write through `mmap` shows only as a close.
         let kinds = EventKindMask::CORE | EventKindMask::ACCESS_CLOSE;
@@ -99,6 +108,10 @@ impl Events {
         self.cookies.lock().sync()
     }
 
+    pub fn has_failed(&self) -> bool {
+        self.inbox.has_failed.load(Relaxed)
+    }
+
     /// Takes out the paths whose events have come.
     pub fn arrived(&self) -> HashSet<String> {
         std::mem::take(&mut *self.inbox.pending.lock())
@@ -113,6 +126,7 @@ impl Inbox {
         arrived: &Sender<Arrival>,
         delayed: Option<&Sender<PathBuf>>,
     ) {
+        self.has_failed.fetch_or(event.is_err(), Relaxed);
         let Some(event) = event.ok().filter(|event| !event.need_rescan()) else {
             if !self.is_ordered {
                 return *self.pending.lock() = HashSet::from([EVERYTHING.into()]);

@@ -62,6 +62,7 @@ impl Unordered {
     pub fn changes(&self, events: &Events, need: &Need) -> Vec<String> {
         let is_enough = !need.is_everything
             && self.is_large()
+            && !events.has_failed()
             && (!need.awaits_events || events.wait_for_cookie().is_ok());
         let (told, mut stamps): (HashSet<String>, _) = (events.arrived(), self.stamps.lock());
         told.iter().for_each(|path| stamps.doubt(path));
