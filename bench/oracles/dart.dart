@@ -8,7 +8,7 @@ import 'dart:isolate';
 
 // Only comments, annotations and other directives may stand before a directive.
 final RegExp opening = RegExp(
-  r'''\s+|//.*|#!.*|/\*[^]*?\*/|@\w+(?:\([^;]*?\))?|(?:library|part of)\b[^;]*;'''
+  r'''\s+|//.*|#!.*|/\*[^]*?\*/|@\w+(?:\([^;]*?\)+)?|(?:library|part of)\b[^;]*;'''
   r'''|((?:import|export|part)\s+['"][^;]*;)''',
 );
 final RegExp quoted = RegExp(r'''(?<!==\s)['"]([^'"\s]+)['"]''');

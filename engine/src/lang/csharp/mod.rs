@@ -11,6 +11,7 @@ use super::reader::scopes::SCOPE;
 use super::reader::{Dialect, Tokens};
 use super::{Import, Imports, Language, Outline, Problem, Resolution, Scanned, Visibility};
 use crate::path;
+use crate::text::Lines;
 use crate::tree::{File, FileSlot, NameIndex, NameKey, Tree, digest_of};
 
 /// The low bits of an import's form. The high ones are how many type arguments its last name has.
@@ -31,6 +32,9 @@ const GLOBAL: u8 = 6;
 
 /// No real name has more parts.
 const MAX_SEGMENTS: usize = 16;
+
+/// Each name is looked up through all usings. No real file has more, nor any project more global ones.
+const MAX_USINGS: usize = 500;
 
 /// A file declares its namespaces, its outermost types and its extension methods. The last two are
 /// also there by their simple names, so that one look-up rules out what the project does not have.
@@ -174,7 +178,12 @@ struct Source<'a> {
 impl Scanned for Source<'_> {
     fn imports(&mut self) -> Imports {
         let list = references::read(self.text, &self.tokens, &self.declarations);
-        Imports::new(list, self.tokens.problem.clone())
+        let excess = self.declarations.scopes.iter().flat_map(|it| &it.usings).nth(MAX_USINGS);
+        let too_many = excess.map(|using| {
+            let line = Lines::new(self.text).at(self.tokens.offset(using.tokens.start));
+            Problem::new(line, format_args!("has more than the limit of {MAX_USINGS} usings"))
+        });
+        Imports::new(list, self.tokens.problem.clone().or(too_many))
     }
 
     fn outline(&mut self) -> Outline {

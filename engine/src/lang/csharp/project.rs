@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
 use quick_xml::events::Event;
 use rustc_hash::FxHashSet;
 
@@ -140,7 +141,7 @@ impl Project {
                 .flat_map(|file| &lang::imports(tree, file).list)
                 .filter(|it| it.form == GLOBAL);
             let stated = settings.iter().flat_map(|it| it.usings.iter().cloned());
-            stated.chain(written.map(|it| it.specifier().into())).collect()
+            stated.chain(written.map(|it| it.specifier().into())).unique().collect()
         })
     }
 }

@@ -4,7 +4,9 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::outline::{Declarations, Using};
-use super::{ATTRIBUTE, CALL, FORM_BITS, GLOBAL, MAX_SEGMENTS, NAMESPACE, OWNER, TARGET, TYPE};
+use super::{
+    ATTRIBUTE, CALL, FORM_BITS, GLOBAL, MAX_SEGMENTS, MAX_USINGS, NAMESPACE, OWNER, TARGET, TYPE,
+};
 use crate::lang::Import;
 use crate::lang::reader::kind::{ARROW, END, LITERAL, PATH, STRING, WORD};
 use crate::lang::reader::scopes::SCOPE;
@@ -12,7 +14,7 @@ use crate::lang::reader::{TokenRange, Tokens};
 use crate::text::Lines;
 
 /// The entry of each scope has a copy of the usings around it. No real file has more in all.
-const MAX_USINGS: usize = 100_000;
+const MAX_COPIES: usize = 100_000;
 const MAX_NAME_BYTES: usize = 400;
 
 /// These follow a value, where a variable's name would follow a type.
@@ -331,7 +333,7 @@ impl<'a> Reader<'_, 'a> {
                 let usings =
                     around.flat_map(|it| it.usings.iter().map(|using| (using, it.namespace.len())));
                 let usings = usings
-                    .take(MAX_USINGS / scopes.len())
+                    .take(MAX_USINGS.min(MAX_COPIES / scopes.len()))
                     .map(|(using, depth)| self.spell(using, depth))
                     .collect_vec();
                 let mut entry = Import::new(

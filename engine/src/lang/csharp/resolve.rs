@@ -6,7 +6,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::project::Project;
-use super::{ATTRIBUTE, CALL, DECLARATIONS, FORM_BITS, NAMESPACE, OWNER, TARGET, key};
+use super::{ATTRIBUTE, CALL, DECLARATIONS, FORM_BITS, MAX_USINGS, NAMESPACE, OWNER, TARGET, key};
 use crate::lang::reader::scopes::scope_of;
 use crate::lang::{self, Import, Resolution, Target};
 use crate::path;
@@ -55,6 +55,11 @@ pub fn resolve<'a>(tree: &'a Tree, from: &str, import: &'a Import) -> Resolution
     let Some(scope) = scope_of(tree, from, import) else { return none };
     let project = Project::above(tree, from);
     let global = project.global_usings(tree);
+    if global.len() > MAX_USINGS {
+        return Resolution::Unknown(format!(
+            "its project has more than {MAX_USINGS} global usings"
+        ));
+    }
     let written = || scope.names().chain(global.iter().map(String::as_str));
     let head = name.trim_start_matches(':').split('.').next().unwrap_or(name);
     let suffixed = (form == ATTRIBUTE).then(|| [name, "Attribute"].concat());

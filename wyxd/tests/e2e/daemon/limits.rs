@@ -133,6 +133,15 @@ fn long_lists_are_refused_with_the_limit() {
 }
 
 #[test]
+fn endless_usings_are_unjudged() {
+    let project = Project::new(SHOP);
+    project.write("cart/A.cs", filled("", "global using A@;\n", MIB / 4));
+    let run = capped(&project, "check", "");
+    assert_has!(run.stdout, "A.cs:501: the file has more than the limit of 500 usings");
+    assert_has!(run.stdout, "its project has more than 500 global usings");
+}
+
+#[test]
 fn deep_nesting_and_long_chains_overflow_no_stack() {
     let project = Project::new(SHOP);
     let repeats = ["(", "[", "{", "!", "a => ", "a.", "a + ", "a<", "lambda: ", "if (a) ", "`${"];
