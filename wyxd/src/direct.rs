@@ -86,8 +86,13 @@ pub fn answer_and_launch(
 ) -> Part {
     let (root, action) = (project.root(), &hook.event.action);
     let is_start = matches!(action, Action::Start(_));
+    // Rules show without a walk that a daemon is due. It then reads the project alongside this
+    // process, and the first prompt does not wait for all of that.
+    let is_due = is_start && project.config.enabled && !project.config.policy.is_empty();
+    let is_allowed = || wyx_proto::is_daemon_allowed() && !hook.surroundings().is_too_wide(root);
+    let early = (is_due && is_allowed()).then(|| launch::start(root));
     let (mut answer, is_worth_daemon) = respond(project, &hook.event, hook.surroundings());
-    match is_worth_daemon.then(|| launch::start(root)) {
+    match early.or_else(|| is_worth_daemon.then(|| launch::start(root))) {
         // A daemon that has only just started would be slow to repeat the report.
         Some(Ok(())) if needs_memory && !is_start => {
             if let Ok(part) = route::forward(root, request) {

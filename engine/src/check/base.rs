@@ -105,7 +105,7 @@ pub fn with_specs_of(project: &Project, base: &Project) -> Project {
         }
         overlay.insert(path, Some(Content::File(text.as_bytes().into())));
     }
-    base.overlaid(&overlay)
+    if overlay.is_empty() { base.clone() } else { base.overlaid(&overlay) }
 }
 
 /// The folder that a moved spec had in the base: that of a spec of its name or else, among those

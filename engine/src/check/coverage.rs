@@ -123,6 +123,19 @@ impl Coverage {
         let judged = judged.iter().map(|file| file.path());
         let imported_tests = BTreeSet::from_iter(judged.filter(|it| lang::is_test_in(tree, it)));
         gaps.retain(|gap| gap.0 != Reason::TestFiles || !imported_tests.contains(&*gap.1.path));
+        Coverage::beyond_files(project, gaps)
+    }
+
+    /// For a snapshot in which [`gap_in`] says the same of each file.
+    pub(super) fn renewed(&self, project: &Project) -> Coverage {
+        use Reason::{FilesWithoutSpec, MinifiedFiles, TestFiles, UnreadLanguages};
+        let of_files = [UnreadLanguages, FilesWithoutSpec, TestFiles, MinifiedFiles];
+        let gaps = self.0.iter().filter(|gap| of_files.contains(&gap.0));
+        Coverage::beyond_files(project, gaps.cloned().collect())
+    }
+
+    fn beyond_files(project: &Project, mut gaps: Vec<(Reason, Place)>) -> Coverage {
+        let tree = &project.tree;
         for spec in project.catalog().of_kind(Kind::Concept).filter(|it| it.problem.is_none()) {
             let place = || Place { concept: Some(spec.name.clone()), ..Place::at(&spec.path) };
             if spec.dependencies.is_none() {

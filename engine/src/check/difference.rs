@@ -24,6 +24,9 @@ use crate::{graph, lang};
 
 pub(super) type Paths = BTreeSet<Arc<str>>;
 
+/// Importing and imported concepts, by the paths of their specs.
+type Pairs<'p> = BTreeSet<(&'p str, &'p str)>;
+
 /// The findings that differ between two snapshots, but for the `low` ones of
 /// [`rules::specs::ProjectContext`], which take every file to tell.
 ///
@@ -54,12 +57,11 @@ pub fn difference(before: &Project, after: &Project, index: Option<&Index>) -> D
             judge_imported_tests(&mut sides);
         }
         let [old, new] = sides;
-        let mut importers = old.importers_that_differ(&new);
-        if !importers.is_empty()
-            && [&old, &new].iter().all(|it| it.has_no_cycle_through(&importers))
-        {
-            importers.clear();
+        let mut pairs = old.pairs_that_differ(&new);
+        if !pairs.is_empty() && ![&old, &new].iter().any(|it| it.may_have_cycle_along(&pairs)) {
+            pairs.clear();
         }
+        let importers = ends_of(&pairs);
         let inquiry = Inquiry {
             importers,
             excusers: old.excusers_that_differ(&new),
@@ -234,7 +236,7 @@ struct Lag<'p> {
 
 impl<'p> Side<'p> {
     /// `None` stands for all files.
-    fn of(project: &'p Project, paths: Option<&Paths>, state: Option<&'p State>) -> Side<'p> {
+    pub fn of(project: &'p Project, paths: Option<&Paths>, state: Option<&'p State>) -> Side<'p> {
         let mut files = paths.map_or_else(|| judged_files(project), |it| files_at(project, it));
         let is_test = |file: &mut &File| lang::is_test_in(&project.tree, file.path());
         let tests: Vec<&File> = files.extract_if(.., is_test).collect();
@@ -293,7 +295,21 @@ impl<'p> Side<'p> {
         })
     }
 
-    fn judge_imported_tests(&mut self, is_wanted: impl Fn(&str) -> bool) {
+    /// Most imports of a concept in a tangle come from outside it, and putting a tangle into a
+    /// finding costs a file for each of its pairs.
+    fn may_have_cycle_along(&self, pairs: &Pairs<'_>) -> bool {
+        let Some((state, ..)) = self.indexed() else { return true };
+        if self.unindexed_pairs().iter().all(|(_, from, to)| state.has_dependency(from, to)) {
+            let in_cycle = |concept: &str| state.concepts_in_cycles().contains(concept);
+            return pairs.iter().any(|(from, to)| in_cycle(from) && in_cycle(to));
+        }
+        concepts_reached(self, &ends_of(pairs)).cycles().iter().any(|members| {
+            let is_member = |concept: &str| members.binary_search(&concept).is_ok();
+            pairs.iter().any(|(from, to)| is_member(from) && is_member(to))
+        })
+    }
+
+    pub fn judge_imported_tests(&mut self, is_wanted: impl Fn(&str) -> bool) {
         let tests = self.imported_tests().iter().copied().filter(|file| is_wanted(file.path()));
         let (project, tests) = (self.project, Vec::from_iter(tests));
         self.verdicts.extend(map_files(&tests, |file| rules::judge_code(project, file)));
@@ -363,13 +379,10 @@ impl<'p> Side<'p> {
         self.verdicts.iter().flat_map(|verdict| &verdict.findings).cloned().collect()
     }
 
-    /// The concepts at either end of an import between concepts that only one side has.
-    fn importers_that_differ(&self, other: &Side<'_>) -> Paths {
+    /// The pairs of concepts that some file joins on only one side.
+    fn pairs_that_differ(&self, other: &Side<'p>) -> Pairs<'p> {
         let [ours, theirs] = [self.pairs(), other.pairs()];
-        ours.symmetric_difference(&theirs)
-            .flat_map(|(_, from, to)| [*from, *to])
-            .map(Arc::from)
-            .collect()
+        ours.symmetric_difference(&theirs).map(|(_, from, to)| (*from, *to)).collect()
     }
 
     fn pairs(&self) -> BTreeSet<(&'p str, &'p str, &'p str)> {
@@ -392,6 +405,20 @@ impl<'p> Side<'p> {
         let used =
             self.verdicts.iter().flat_map(|it| stale_exception::entries_in_use(self.project, it));
         used.collect()
+    }
+
+    /// All that `check` finds in the judged `paths` and across files, before the baseline.
+    pub fn all_findings_in(&self, paths: &Paths) -> Vec<Finding> {
+        let in_cycles = self.state.into_iter().flat_map(State::concepts_in_cycles);
+        let mut importers = Paths::from_iter(in_cycles.map(|path| Arc::from(&**path)));
+        importers.extend(self.unindexed_pairs().into_iter().map(|(_, from, _)| from.into()));
+        self.findings(&Inquiry {
+            paths: Some(paths.clone()),
+            importers,
+            excusers: Paths::new(),
+            focus: Focus::everything(),
+            asks_for_uses: true,
+        })
     }
 
     fn findings(&self, inquiry: &Inquiry) -> Vec<Finding> {
@@ -424,11 +451,29 @@ fn pairs_of<'p>(
     cycle::pairs(project, &verdict.crossings).into_iter().map(move |(from, to)| (path, from, to))
 }
 
+fn ends_of(pairs: &Pairs<'_>) -> Paths {
+    pairs.iter().flat_map(|(from, to)| [*from, *to]).map(Arc::from).collect()
+}
+
 /// The cycles among the concepts that can be reached from those in `start`.
 fn cycles_through(side: &Side<'_>, start: &Paths) -> Vec<Finding> {
     if start.is_empty() {
         return Vec::new();
     }
+    let mut graph = concepts_reached(side, start);
+    // Which file comes first matters only within a cycle.
+    if let Some((state, outdated, _)) = side.indexed() {
+        for from in graph.cycles().into_iter().flatten() {
+            for (to, files) in state.dependencies_of(from) {
+                files.filter(|it| !outdated.contains(*it)).for_each(|it| graph.add(from, to, it));
+            }
+        }
+    }
+    graph.findings(side.project)
+}
+
+/// What those concepts import, each pair with some file that does.
+fn concepts_reached<'p>(side: &Side<'p>, start: &Paths) -> cycle::Graph<'p> {
     let (project, indexed) =
         (side.project, side.indexed().map(|(state, outdated, _)| (state, outdated)));
     let mut graph = cycle::Graph::default();
@@ -451,15 +496,7 @@ fn cycles_through(side: &Side<'_>, start: &Paths) -> Vec<Finding> {
         pending.extend(graph.imported_by(from).filter(|to| reached.insert(to)));
     }
     graph.retain_importers(&reached);
-    // Which file comes first matters only within a cycle.
-    if let Some((state, outdated)) = indexed {
-        for from in graph.cycles().into_iter().flatten() {
-            for (to, files) in state.dependencies_of(from) {
-                files.filter(|it| !outdated.contains(*it)).for_each(|it| graph.add(from, to, it));
-            }
-        }
-    }
-    graph.findings(project)
+    graph
 }
 
 fn add_files<'p>(project: &'p Project, graph: &mut cycle::Graph<'p>, files: &[&'p File]) {

@@ -201,6 +201,10 @@ impl State {
         }
     }
 
+    pub fn describes(&self, project: &Arc<Project>) -> bool {
+        Arc::ptr_eq(&self.project, project)
+    }
+
     fn is_mostly_stale(&self) -> bool {
         self.readers.removed_files() > FILES_PER_BATCH.max(self.readers.file_count() / 2)
     }

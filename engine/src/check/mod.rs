@@ -14,6 +14,7 @@ mod nested;
 mod pairing;
 mod reach;
 mod rebase;
+mod recheck;
 mod review;
 mod side_baseline;
 mod side_network;
@@ -38,6 +39,7 @@ pub use manifests::broken_manifests;
 pub use nested::{ImportRef, Projects, between_projects, stray_imports};
 pub use pairing::Overlap;
 pub use reach::specs_reached_by_bodies;
+pub use recheck::LastCheck;
 pub use review::{NewDependency, Review};
 pub use since::run_since;
 
@@ -182,6 +184,7 @@ fn map_outlined_first<'f, T: Send>(
 }
 
 /// What every rule says of every file, before it is put into words.
+#[derive(Default)]
 pub struct Judgement<'p> {
     code_files: Vec<&'p File>,
     pub findings: Vec<Finding>,
@@ -194,19 +197,23 @@ pub struct Judgement<'p> {
 
 impl<'p> Judgement<'p> {
     pub fn of(project: &'p Project, progress: &Progress) -> Judgement<'p> {
-        let mut judgement = rayon::in_place_scope(|scope| {
+        let judgement = rayon::in_place_scope(|scope| {
             // A long baseline is parsed meanwhile.
             scope.spawn(|_| _ = project.baseline.entries());
             Judgement::without_baseline(project, progress)
         });
+        judgement.with_baseline(project)
+    }
+
+    fn with_baseline(mut self, project: &'p Project) -> Judgement<'p> {
         let entries = project.baseline.entries().iter().collect();
         let baseline::Sifted { mut open, excused, stale } =
-            baseline::sift(project, std::mem::take(&mut judgement.findings), entries);
+            baseline::sift(project, std::mem::take(&mut self.findings), entries);
         if !project.baseline.entries().is_empty() {
             open.extend(stale.iter().copied().map(baseline::stale_finding));
             rules::sort(&mut open);
         }
-        Judgement { findings: open, excused, stale, ..judgement }
+        Judgement { findings: open, excused, stale, ..self }
     }
 
     pub fn without_baseline(project: &'p Project, progress: &Progress) -> Judgement<'p> {
@@ -302,6 +309,14 @@ pub fn run_in(project: &Project, scope: &Scope, progress: &Progress) -> Report {
 
 impl Report {
     fn of(project: &Project, judgement: Judgement<'_>) -> Report {
+        Report::covering(project, judgement, |files| Coverage::of(project, files))
+    }
+
+    fn covering(
+        project: &Project,
+        judgement: Judgement<'_>,
+        coverage: impl FnOnce(&[&File]) -> Coverage + Send,
+    ) -> Report {
         let Judgement { code_files, findings, excused, mut unjudged, .. } = judgement;
         let (errors, others) = unusable(project, &code_files);
         unjudged.extend(errors.iter().cloned().chain(others));
@@ -314,7 +329,7 @@ impl Report {
         });
         let (findings, mut coverage) = rayon::join(
             || findings.par_iter().map(|finding| Diagnostic::of(project, finding)).collect(),
-            || Coverage::of(project, &code_files),
+            || coverage(&code_files),
         );
         coverage.count(&unjudged);
         Report {

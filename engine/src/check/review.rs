@@ -78,7 +78,7 @@ fn fixed(
         [project, base].map(|it| Judgement::without_baseline(it, progress).findings);
     // Today's specs need not fit the base's code, so only the base's own can have had a fault.
     then.retain(|finding| !matches!(finding.cause, Cause::InSpec { .. }));
-    then.extend(since::faults_in_specs(with_own_specs));
+    then.extend(since::faults_in_specs(with_own_specs, |_| true));
     let mut gone = Difference::between((base, &then), (project, &now)).removed;
     gone.retain(|finding| !is_in_doubt(project, &finding.file, finding.fingerprint));
     let changes = project.tree.changes_since(&base.tree).files;

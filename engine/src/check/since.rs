@@ -19,11 +19,12 @@ pub fn run_since(
     reference: &str,
     progress: &Progress,
 ) -> Result<Report, git::Error> {
-    let (mut judgement, as_it_was) = judge_since(project, reference, progress)?;
-    judgement.findings.extend(loosened::between(&as_it_was, project).iter().map(loosened::finding));
+    let (mut judgement, base) = judge_since(project, reference, progress)?;
+    let loosenings = loosened::between(&base.as_it_was, project);
+    judgement.findings.extend(loosenings.iter().map(loosened::finding));
     rules::sort(&mut judgement.findings);
     let mut report = Report::of(project, judgement);
-    report.new_unjudged = Some(new_unjudged(project, &as_it_was, report.unjudged_code()));
+    report.new_unjudged = Some(new_unjudged(project, &base, report.unjudged_code()));
     Ok(report)
 }
 
@@ -35,52 +36,75 @@ pub(super) fn new_findings(
     Ok(judge_since(project, reference, progress)?.0.findings)
 }
 
-/// Returns a judgement with only the new findings, and the project as the merge base has it.
+/// The project at the merge base. Each is made once, since it has caches of its own.
+struct Base {
+    as_it_was: Project,
+    under_todays_settings: Project,
+    under_todays_specs: Project,
+}
+
+impl Base {
+    fn at(project: &Project, git: &Git<'_>, commit: &str) -> Result<Base, git::Error> {
+        let as_it_was = base::at(project, git, commit)?;
+        let under_todays_settings = base::with_settings_of(project, &as_it_was);
+        let under_todays_specs = base::with_specs_of(project, &under_todays_settings);
+        Ok(Base { as_it_was, under_todays_settings, under_todays_specs })
+    }
+}
+
+/// Returns a judgement with only the new findings.
 fn judge_since<'p>(
     project: &'p Project,
     reference: &str,
     progress: &Progress,
-) -> Result<(Judgement<'p>, Project), git::Error> {
+) -> Result<(Judgement<'p>, Base), git::Error> {
     let git = Git::at(project.root());
     let commit = git.merge_base(reference)?;
-    let (mut judgement, as_it_was) =
-        rayon::join(|| Judgement::of(project, progress), || base::at(project, &git, &commit));
-    let as_it_was = as_it_was?;
+    let (mut judgement, forms) =
+        rayon::join(|| Judgement::of(project, progress), || Base::at(project, &git, &commit));
+    let forms = forms?;
+    let Base { as_it_was, under_todays_settings, under_todays_specs: base } = &forms;
     if !judgement.findings.is_empty() {
-        let under_todays_settings = base::with_settings_of(project, &as_it_was);
-        let base = base::with_specs_of(project, &under_todays_settings);
-        let old = Judgement::of(&base, progress);
+        let old = Judgement::of(base, progress);
+        let places = old.findings.iter().chain(&judgement.findings).map(|finding| &*finding.file);
+        let places: HashSet<&str> = places.collect();
+        // The faults of other specs can pair with nothing, unless they have moved.
+        let may_pair = |spec: &str| places.contains(spec) || project.spec_at(spec).is_none();
+        let [under_todays_specs, own] =
+            [base, under_todays_settings].map(|it| faults_in_specs(it, may_pair));
         // A fault within a spec is new unless the base's own specs had it.
-        let mut old_findings = Overlap::of(&faults_in_specs(&base), &old.findings).only_second;
-        old_findings.extend(faults_in_specs(&under_todays_settings));
+        let mut old_findings = Overlap::of(&under_todays_specs, &old.findings).only_second;
+        old_findings.extend(own);
         old_findings.retain(|finding| finding.rule != DEAD_RULE);
-        old_findings.extend(rules::project::judge_patterns(&as_it_was, &Focus::everything()));
+        old_findings.extend(rules::project::judge_patterns(as_it_was, &Focus::everything()));
         let new = (project, &judgement.findings[..]);
-        judgement.findings = Difference::between((&base, &old_findings), new).added;
-        drop_formerly_unresolved(&mut judgement.findings, project, &base, &old.unjudged);
+        judgement.findings = Difference::between((base, &old_findings), new).added;
+        drop_formerly_unresolved(&mut judgement.findings, project, base, &old.unjudged);
     }
-    Ok((judgement, as_it_was))
+    Ok((judgement, forms))
 }
 
 /// An entry is old if the base has it in the same file, or in one of that name that has gone.
-fn new_unjudged(project: &Project, as_it_was: &Project, now: Vec<Unjudged>) -> Vec<Unjudged> {
+fn new_unjudged(project: &Project, base: &Base, now: Vec<Unjudged>) -> Vec<Unjudged> {
     if now.is_empty() {
         return now;
     }
-    let under_todays_settings = base::with_settings_of(project, as_it_was);
-    let base = base::with_specs_of(project, &under_todays_settings);
+    let Base { under_todays_settings, under_todays_specs: base, .. } = base;
     let places: HashSet<&str> = now.iter().map(|entry| &*entry.file).collect();
     let is_gone = |path: &str| !project.tree.holds(path);
-    let mut files: Vec<&File> = base.tree.top().files_below().collect();
-    files.retain(|file| places.contains(file.path()) || is_gone(file.path()));
+    let changes = project.tree.changes_since(&base.tree).files;
+    let gone = changes.iter().filter(|it| is_gone(it.path)).filter_map(|it| it.before);
+    let in_place = |path: &&str| base.tree.file(path).filter(|file| file.path() == *path);
+    let files = places.iter().filter_map(in_place).chain(gone).unique_by(|file| file.path());
+    let files: Vec<&File> = files.collect();
     let unjudged_in = |file: &File| {
-        let mut entries = rules::judge_file(&base, file).unjudged;
-        entries.extend(coverage::gap_in(&base, file).and_then(|(_, place)| place.as_unjudged()));
+        let mut entries = rules::judge_file(base, file).unjudged;
+        entries.extend(coverage::gap_in(base, file).and_then(|(_, place)| place.as_unjudged()));
         entries
     };
     let mut old = super::map_files(&files, unjudged_in).concat();
     let (errors, others) =
-        super::unusable(&under_todays_settings, &under_todays_settings.code_files());
+        super::unusable(under_todays_settings, &under_todays_settings.code_files());
     old.extend(errors.into_iter().chain(others));
 
     let (moved, stayed): (Vec<_>, Vec<_>) = old.iter().partition(|entry| is_gone(&entry.file));
@@ -97,8 +121,8 @@ fn new_unjudged(project: &Project, as_it_was: &Project, now: Vec<Unjudged>) -> V
     new
 }
 
-pub(super) fn faults_in_specs(project: &Project) -> Vec<Finding> {
-    let specs = project.tree.top().specs_below().iter();
+pub(super) fn faults_in_specs(project: &Project, is_wanted: impl Fn(&str) -> bool) -> Vec<Finding> {
+    let specs = project.tree.top().specs_below().iter().filter(|file| is_wanted(file.path()));
     specs.flat_map(|file| rules::judge_file(project, file).findings).collect()
 }
 

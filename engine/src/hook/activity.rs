@@ -7,12 +7,15 @@ use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
+use super::held::Held;
 use crate::lang::MAX_SOURCE_BYTES;
 use crate::path;
 use crate::project::Project;
 use crate::rules::Finding;
 
 const MAX_CALLS: usize = 256;
+/// Of the calls that have not ended, so many keep the caches of their snapshots.
+const MAX_CACHED: usize = 4;
 /// Of one call's findings and of the files that it wrote.
 const MAX_KEPT: usize = 200;
 /// A call that was refused never ends. One that is this old gets no write laid to it.
@@ -49,7 +52,7 @@ struct Record {
     began: Tick,
     conversation: u64,
     intent: Intent,
-    before: Weak<Project>,
+    before: Weak<Held>,
     since: Instant,
     ended: Option<Tick>,
     /// What it left in each file or, for an edit that has not ended, what it is about to.
@@ -85,7 +88,7 @@ impl Record {
         // A command that is still running is left only what it will see as changed.
         self.since.elapsed() < MAX_AGE
             && self.claim(file) > other.claim(file)
-            && self.before.upgrade().is_some_and(|before| text_of(&before, file) != text)
+            && self.before.upgrade().is_some_and(|before| text_of(&before.get(), file) != text)
     }
 }
 
@@ -108,9 +111,13 @@ impl Activity {
         &mut self,
         conversation: u64,
         intent: Intent,
-        before: &Arc<Project>,
+        before: &Arc<Held>,
         writes: HashMap<String, Text>,
     ) -> Tick {
+        let running = self.records.iter().rev().filter(|record| record.ended.is_none());
+        for held in running.skip(MAX_CACHED).filter_map(|record| record.before.upgrade()) {
+            held.shed_caches_unless(before);
+        }
         if self.records.len() == MAX_CALLS {
             let oldest_ended = self.records.iter().position(|record| record.ended.is_some());
             self.records.remove(oldest_ended.unwrap_or(0));

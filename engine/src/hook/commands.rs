@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use super::activity::{self, Intent, Text};
+use super::held::Held;
 use super::memory::{Before, Call};
 use super::reflog::{GitMark, GitMoves};
 use super::{Action, Command, Responder, Shared, mentions, wording};
@@ -57,7 +58,7 @@ impl Responder<'_, '_> {
         let (commit, mark) =
             shared.reflogs.creation_of_worktree(project.root(), activity::MAX_AGE)?;
         let git = Git::at(project.root()).offline();
-        let start = Arc::new(check::base::at(project, &git, &commit).ok()?);
+        let start = Held::new(&Arc::new(check::base::at(project, &git, &commit).ok()?));
         let intent = Intent::Command(Vec::new());
         let tick = shared.activity.lock().begin(0, intent, &start, Default::default());
         let (id, agent) = Default::default();
@@ -77,14 +78,15 @@ impl Responder<'_, '_> {
         };
         let moves = git.as_ref().and_then(|mark| self.git_moves(mark, shared));
         let has_left_commits = moves.as_ref().is_some_and(|it| !it.left_behind.is_empty());
-        if Arc::ptr_eq(&call.project, self.project) && !has_left_commits {
+        let start = call.project.get();
+        if Arc::ptr_eq(&start, self.project) && !has_left_commits {
             return shared.activity.lock().end(call.tick, &[], &[]);
         }
-        let changes = after.tree.changes_since(&call.project.tree).files;
+        let changes = after.tree.changes_since(&start.tree).files;
         let paths = changes.iter().map(|change| change.path);
-        let start = moves.as_ref().and_then(|it| it.start.as_deref()).unwrap_or("HEAD");
-        let substitute = (!is_preserved).then(|| as_committed(after, start, paths.clone()));
-        let before = substitute.as_ref().unwrap_or(&call.project);
+        let commit = moves.as_ref().and_then(|it| it.start.as_deref()).unwrap_or("HEAD");
+        let substitute = (!is_preserved).then(|| as_committed(after, commit, paths.clone()));
+        let before = substitute.as_ref().unwrap_or(&start);
 
         let changed =
             paths.filter(|path| super::is_read(path)).map(|it| (it, activity::text_of(after, it)));

@@ -41,7 +41,7 @@ impl Responder<'_, '_> {
         let edits = in_project(project, edits);
         let call = self.session.as_mut().and_then(|session| session.end_call(&self.event.call));
         let tick = call.as_ref().map(|call| call.tick);
-        let earlier = call.as_ref().map_or(project, |call| &call.project).clone();
+        let earlier = call.as_ref().map_or_else(|| project.clone(), |call| call.project.get());
         let (originals, mut briefed, asked) = match call.map(|call| call.before) {
             Some(Before::Edit { originals, briefed, asked }) => (originals, briefed, asked),
             _ => Default::default(),

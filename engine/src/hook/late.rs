@@ -3,6 +3,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+use super::held::Held;
 use super::memory::Call;
 use super::{Action, Responder};
 use crate::path;
@@ -33,7 +34,7 @@ impl Responder<'_, '_> {
         if self.shared.is_some_and(|shared| shared.may_lag.load(Relaxed))
             && let Some(session) = &mut self.session
         {
-            let call = Call { project: self.project.clone(), ..call };
+            let call = Call { project: Held::new(self.project), ..call };
             session.linger(Lingering { call, ended: SystemTime::now() });
         }
     }
@@ -47,11 +48,12 @@ impl Responder<'_, '_> {
         for mut command in std::mem::take(&mut session.lingering) {
             if command.call.agent == self.event.agent || is_end_of_turn {
                 let wrote = |file: &str| super::is_read(file) && command.wrote(&project.tree, file);
-                let changes = || project.tree.changes_since(&command.call.project.tree).files;
+                let judged = command.call.project.get();
+                let changes = || project.tree.changes_since(&judged.tree).files;
                 if !is_covered && changes().iter().any(|change| wrote(change.path)) {
                     self.judge_changes(&command.call, shared, wrote);
                 }
-                command.call.project = project.clone();
+                command.call.project = Held::new(project);
             }
             if command.ended.elapsed().is_ok_and(|waited| waited < MAX_DELAY)
                 && let Some(session) = &mut self.session

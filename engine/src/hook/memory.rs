@@ -9,11 +9,11 @@ use serde::{Deserialize, Serialize};
 use super::activity::Tick;
 use super::approval::Approvals;
 use super::edits::Originals;
+use super::held::Held;
 use super::late::Lingering;
 use super::reflog::GitMark;
 use super::unheard::Sent;
 use crate::check::Overlap;
-use crate::project::Project;
 use crate::rules::Finding;
 
 const MAX_AGENTS: usize = 64;
@@ -78,7 +78,7 @@ pub(super) struct Call {
     pub tick: Tick,
     pub began: SystemTime,
     /// The snapshot in which it began.
-    pub project: Arc<Project>,
+    pub project: Arc<Held>,
     pub before: Before,
 }
 

@@ -7,6 +7,7 @@ mod commands;
 mod edits;
 mod event;
 mod guard;
+mod held;
 mod late;
 mod ledger;
 mod memory;
@@ -44,6 +45,7 @@ use crate::spec::Kind;
 use crate::tree::{GITIGNORE, digest_of};
 use crate::{lang, path, text};
 use activity::{Activity, Intent, Text};
+use held::Held;
 use memory::{Before, Call};
 
 /// Boundaries that go out ahead of an edit, in one answer.
@@ -135,9 +137,10 @@ impl Responder<'_, '_> {
         if let Some(repeated) = session.end_call(call) {
             activity.abandon(repeated.tick);
         }
-        let tick = activity.begin(conversation, intent, self.project, writes);
+        let project = Held::new(self.project);
+        let tick = activity.begin(conversation, intent, &project, writes);
         drop(activity);
-        let (id, agent, project) = (call.clone(), agent.clone(), self.project.clone());
+        let (id, agent) = (call.clone(), agent.clone());
         session.begin_call(Call { id, agent, tick, began: SystemTime::now(), project, before });
     }
 

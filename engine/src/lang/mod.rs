@@ -31,8 +31,8 @@ pub use go::module_path as go_module_path;
 pub use package::{PACKAGE_PREFIX, Package};
 pub use source::{
     MAX_SOURCE_BYTES, are_all_parsed, exports, imports, imports_in, interface, is_code,
-    is_code_below, is_code_in, is_editable, is_readable, is_source, is_test_in, members_used,
-    outline, parse_imports, with_parser_stack,
+    is_code_below, is_code_in, is_editable, is_outlined, is_readable, is_source, is_test_in,
+    members_used, outline, parse_imports, with_parser_stack,
 };
 pub use syntax::{Glob, Import, Imports, Outline, Problem, Reexport, Symbol, SymbolKind};
 pub use test_code::{is_in_test_folder, is_test};

@@ -23,6 +23,8 @@ const OTHER_SOURCE_EXTENSIONS: [&str; 37] = [
 static IMPORTS: FileSlot<Imports> = FileSlot::new();
 /// `None` if the file could not be read.
 static OUTLINE: FileSlot<Option<Outline>> = FileSlot::new();
+/// `None` where the outline serves.
+static EXPORTS: FileSlot<Option<Box<Outline>>> = FileSlot::new();
 
 pub fn parse_imports(path: &str, text: &str) -> Imports {
     let parse = |language: &dyn super::Language| with_parser_stack(|| language.imports(path, text));
@@ -64,8 +66,6 @@ pub fn outline<'t>(tree: &Tree, file: &'t File) -> &'t Outline {
 
 /// Which names the file has and passes on, for less than its outline may cost.
 pub fn exports<'t>(tree: &Tree, file: &'t File) -> &'t Outline {
-    /// `None` where the outline serves.
-    static EXPORTS: FileSlot<Option<Box<Outline>>> = FileSlot::new();
     let abridge = |scanned: &mut dyn Scanned| {
         let abridged = scanned.abridged_outline();
         if abridged.is_none() {
@@ -79,6 +79,11 @@ pub fn exports<'t>(tree: &Tree, file: &'t File) -> &'t Outline {
     };
     let exports = EXPORTS.get(file, || read().map(|exports| Box::new(exports.shrunk())));
     exports.as_deref().unwrap_or_else(|| outline(tree, file))
+}
+
+/// If not, nothing that was computed so far rests on what the file defines.
+pub fn is_outlined(file: &File) -> bool {
+    OUTLINE.is_filled(file) || EXPORTS.is_filled(file)
 }
 
 /// Each `Type.member` that the file uses of `type_name`, where its imports do not say so.

@@ -123,7 +123,7 @@ impl Project {
         self.with_tree(self.tree.with_committed(committed)).overlaid(overlay)
     }
 
-    fn with_tree(&self, tree: Tree) -> Project {
+    pub fn with_tree(&self, tree: Tree) -> Project {
         Project { tree, config: self.config.clone(), baseline: self.baseline.clone(), ..*self }
     }
 

@@ -287,6 +287,11 @@ impl Tree {
         unrecorded(|| ANSWERS.get(self, &digest_of((query.name, subject, detail)), ask))
     }
 
+    /// The same snapshot with only what was computed from single files and folders.
+    pub fn without_caches(&self) -> Tree {
+        Tree { setup: Arc::default(), ..self.detached() }
+    }
+
     /// The same files, for a value in a [`LayoutSlot`] that must own a tree and not itself.
     pub fn detached(&self) -> Tree {
         let (layout, specs, specs_and_layout, own) = Default::default();

@@ -9,7 +9,7 @@ use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
-use wyx_engine::check::{self, Difference, Index, Judgement};
+use wyx_engine::check::{self, Difference, Index, Judgement, LastCheck};
 use wyx_engine::progress::Progress;
 use wyx_engine::project::Project;
 use wyx_engine::project::baseline::{self, Baseline};
@@ -19,6 +19,9 @@ use wyx_engine::tree::{Observer, Overlay};
 use world::{LANGUAGES, World};
 
 const CHANGES: usize = 60;
+
+/// Counted beside the rules.
+const AMENDED: &str = "(checks that amended the last)";
 
 type Files = BTreeMap<String, String>;
 
@@ -100,7 +103,7 @@ fn play(language: &'static str, seed: u64, rules_met: &mut BTreeMap<&'static str
     let mut before = Arc::new(Project::observed(root.clone(), Arc::new(NoWatcher)));
     let index = Index::default();
     index.update(&before);
-    let mut old = checked(&world.files);
+    let (mut old, last_check) = (checked(&world.files), LastCheck::default());
     for change in 0..CHANGES {
         let old_files = world.files.clone();
         (0..if rng.u8(..5) == 0 { 3 } else { 1 }).for_each(|_| world.step());
@@ -131,6 +134,8 @@ fn play(language: &'static str, seed: u64, rules_met: &mut BTreeMap<&'static str
         let touched = save(&root, &old_files, &world.files);
         let after = before.refreshed(&touched).map_or(before.clone(), Arc::new);
         if is_command {
+            let lean = before.with_tree(before.tree.without_caches());
+            assert_same("after a long command", check::difference(&lean, &after, Some(&index)));
             assert_same("after a command", check::difference(&before, &after, Some(&index)));
         }
         if rng.bool() {
@@ -147,6 +152,15 @@ fn play(language: &'static str, seed: u64, rules_met: &mut BTreeMap<&'static str
             "the caches changed an answer: {language}, seed {seed}, change {change}"
         );
 
+        let amended = last_check.amended(&after, &index);
+        *rules_met.entry(AMENDED).or_default() += usize::from(amended.is_some());
+        let reports = [
+            amended.unwrap_or_else(|| last_check.run(&after, &index)),
+            check::run(&after, &Progress::default()),
+        ];
+        let [amended, whole] = reports.map(|report| format!("{report:#?}"));
+        assert_eq!(amended, whole, "an amended check: {language}, seed {seed}, change {change}");
+
         for finding in expected.added.iter().chain(&expected.removed) {
             *rules_met.entry(finding.rule.name).or_default() += 1;
         }
@@ -162,6 +176,7 @@ fn run(language: &'static str) {
         "{language}: {} changes, findings that differed: {rules_met:?}",
         seeds as usize * CHANGES
     );
+    assert!(rules_met[AMENDED] > 0, "no check in {language} was amended");
     for rule in [
         "reach-in",
         "undeclared-dependency",

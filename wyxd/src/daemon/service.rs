@@ -11,9 +11,8 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use tokio::sync::{Semaphore, watch};
-use wyx_engine::check;
+use wyx_engine::check::LastCheck;
 use wyx_engine::hook::{self, Action, Counts, Event, Session, Shared};
-use wyx_engine::progress::Progress;
 use wyx_engine::project::Project;
 use wyx_proto::{Kind, Request, RuntimeDir};
 
@@ -45,6 +44,7 @@ pub struct Service {
     index: Index,
     sessions: Sessions,
     shared: Shared,
+    last_check: Arc<LastCheck>,
     /// A snapshot that a hook has used, and that the reverse edges have not reached.
     unindexed: Mutex<Option<Arc<Project>>>,
     /// The projects in this one that hooks were passed on to. `stop` ends their daemons too.
@@ -85,6 +85,7 @@ impl Service {
             background_pool: ThreadPoolBuilder::new().panic_handler(drop).build().ok(),
             slow_permits: Semaphore::new(MAX_SLOW_REQUESTS),
             shared: Shared::default(),
+            last_check: Arc::default(),
             unindexed: Mutex::default(),
             inner_roots: Mutex::default(),
             stats: Mutex::new(Stats {
@@ -124,8 +125,11 @@ impl Service {
         if let Some((pool, project)) =
             self.background_pool.as_ref().zip(self.unindexed.lock().take())
         {
-            let index = self.shared.index.clone();
-            pool.spawn(move || _ = index.update(&project));
+            let (index, last_check) = (self.shared.index.clone(), self.last_check.clone());
+            pool.spawn(move || {
+                index.update(&project);
+                last_check.forget_unless_near(&project);
+            });
         }
     }
 
@@ -245,8 +249,11 @@ impl Service {
                 let _permit = self.slow_permits.try_acquire().ok()?;
                 self.stats.lock().last_use = Instant::now();
                 let project = self.index.current();
-                let report =
-                    self.in_background(|| check::run_in(&project, &scope, &Progress::default()));
+                let report = self.in_background(|| {
+                    let mut report = self.last_check.run(&project, &self.shared.index);
+                    report.narrow(&project, &scope);
+                    report
+                });
                 self.stats.lock().checks += 1;
                 serde_json::to_vec(&report).ok()
             }

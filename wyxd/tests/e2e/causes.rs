@@ -153,6 +153,21 @@ fn an_edit_that_was_refused_hides_no_later_write() {
 }
 
 #[test]
+fn a_command_is_told_after_other_conversations_left_calls_unanswered() {
+    let project = committed_shop();
+    let agent = Agent::on(&project);
+    agent.announce(WRITE_BAD);
+    for session in (0..12).map(|number| format!("other{number}")) {
+        let other = Agent { session: &session, ..agent };
+        other
+            .write("src/reports/CONCEPT.md", &format!("# concept: Reports\n## purpose\n{session}"));
+        other.announce("make");
+    }
+    project.sh(WRITE_BAD);
+    assert_has!(agent.send(ran(WRITE_BAD)).context(), TOLD);
+}
+
+#[test]
 fn a_finding_is_still_listed_after_its_branch_was_left_and_entered_again() {
     let project = committed_shop();
     let agent = Agent::on(&project);

@@ -61,9 +61,10 @@ fn unknown_names<'a>(
         // The name of a folder that has no spec yet is not a typo.
         let is_folder = || {
             let mut folders = project.tree.top().walk(|_| true);
-            has_links || folders.any(|dir| text::same_name(path::name(dir.path()), name))
+            folders.any(|dir| text::same_name(path::name(dir.path()), name))
         };
-        (name, near_miss(project.catalog(), spec, name).filter(|_| !is_folder()))
+        let meant = if has_links { None } else { near_miss(project.catalog(), spec, name) };
+        (name, meant.filter(|_| !is_folder()))
     })
 }
 
