@@ -8,10 +8,13 @@ use std::collections::BTreeMap;
 use super::markdown::{MAX_ENTRIES, glob};
 
 /// One public file is a door, and says nothing of the next.
-pub const MIN_TO_OPEN: usize = 2;
+const MIN_TO_OPEN: usize = 2;
 
 /// A folder is open if one in this many of its files and subfolders is public.
 const PARTS_PER_PUBLIC: usize = 4;
+
+/// With this many public files, the same share of all files below a folder opens it too.
+const MIN_MUCH: usize = 10;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Access {
@@ -59,6 +62,8 @@ struct Folder<'a> {
     public: usize,
     /// Those of them that are not entry files.
     past_entries: usize,
+    /// All files in and below it.
+    count: usize,
     is_visible: bool,
 }
 
@@ -77,6 +82,7 @@ pub fn rules(files: &BTreeMap<String, Access>) -> Vec<Rule> {
 impl<'a> Folder<'a> {
     /// This folder's own path ends at `start` in `path`.
     fn add(&mut self, path: &'a str, start: usize, access: Access) {
+        self.count += 1;
         self.public += usize::from(access != Access::Internal);
         self.past_entries += usize::from(!matches!(access, Access::Internal | Access::Entry));
         self.is_visible |= access == Access::Visible;
@@ -93,7 +99,9 @@ impl<'a> Folder<'a> {
         let parts = files.chain(self.folders.values().map(|folder| folder.public > 0));
         let (public, all) = (parts.clone().filter(|it| *it).count(), parts.count());
         let is_wide = is_parent_open && self.public > 0 || self.past_entries >= MIN_TO_OPEN;
-        self.is_visible || is_wide && public * PARTS_PER_PUBLIC >= all
+        // One large subfolder that others take from counts for more than a few small ones.
+        let is_much = self.past_entries >= MIN_MUCH && self.public * PARTS_PER_PUBLIC >= self.count;
+        self.is_visible || is_much || is_wide && public * PARTS_PER_PUBLIC >= all
     }
 
     /// Below `depth` more folders, one public file opens all of its folder.

@@ -134,7 +134,7 @@ fn passed_on_and_bypassed<'a>(
     users: &Users<'a>,
 ) -> FxHashSet<&'a str> {
     let tree = &subject.survey.project.tree;
-    if users.keys().filter(|file| !entry_files.contains(*file)).count() < globs::MIN_TO_OPEN {
+    if users.keys().all(|file| entry_files.contains(file)) {
         return FxHashSet::default();
     }
     let passed_on = |entry: &'a File| {

@@ -5,11 +5,12 @@ mod peers;
 mod propose;
 mod settle;
 
+use std::collections::BTreeSet;
 use std::io::ErrorKind;
 use std::ops::Range;
 
 use crate::check::Judgement;
-use crate::policy::Severity;
+use crate::policy::{Constraint, Rule, Severity};
 use crate::progress::Progress;
 use crate::project::Project;
 use crate::project::baseline::{self, Baseline};
@@ -50,6 +51,8 @@ pub struct Section {
     pub rules: Vec<NewRule>,
     /// The number of those that `wyx.toml` has already.
     pub known: usize,
+    /// The names of those among them that have other patterns there.
+    pub differing: BTreeSet<String>,
     pub skipped: Vec<Skipped>,
 }
 
@@ -120,11 +123,15 @@ impl Section {
         let is_other_config =
             |file: &str| file.contains('/') && old.contains(SIGNATURE) && !old.contains(file);
         let goes_by_name = !source.as_ref().is_some_and(|(_, file)| is_other_config(file));
-        let mut section = Section { source, rules: Vec::new(), known: 0, skipped };
+        let mut section =
+            Section { source, rules: Vec::new(), known: 0, differing: BTreeSet::new(), skipped };
         for rule in rules {
             let name = rule.name.clone();
             match settle::without_dead_patterns(project, rule) {
-                Ok(rule) if is_known(project, &rule, goes_by_name) => section.known += 1,
+                Ok(rule) if is_known(project, &rule, goes_by_name) => {
+                    section.known += 1;
+                    section.differing.extend((!has_patterns_of(project, &rule)).then_some(name));
+                }
                 Ok(rule) => section.rules.push(rule),
                 Err(cause) => section.skipped.push(Skipped { name, cause }),
             }
@@ -156,6 +163,18 @@ fn is_known(project: &Project, rule: &NewRule, goes_by_name: bool) -> bool {
     known.any(|it| {
         goes_by_name && it.origin.name.as_ref() == Some(&rule.name) || Some(it.digest) == digest
     })
+}
+
+fn has_patterns_of(project: &Project, rule: &NewRule) -> bool {
+    fn written(rule: &Rule) -> (Constraint, Vec<Vec<(bool, &str)>>) {
+        let lists = rule.lists.iter().map(|list| &list.patterns);
+        (
+            rule.constraint,
+            lists.map(|all| all.iter().map(|it| (it.is_negated, &*it.text)).collect()).collect(),
+        )
+    }
+    let mut known = project.config.policy.rules().iter().map(written);
+    settle::parsed(rule).is_ok_and(|new| known.any(|it| it == written(&new.policy.rules()[0])))
 }
 
 /// The old text with the new rules after it, and the lines of each.

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::new_rule::{NewRule, literal};
 use crate::lang::{MAX_SOURCE_BYTES, PACKAGE_PREFIX};
-use crate::policy::Pattern;
+use crate::policy::{MAX_PATTERNS, Pattern};
 use crate::project::Project;
 use crate::project::config::{self, Config};
 use crate::rules::project::{FORBIDDEN_IMPORT, is_live};
@@ -20,6 +20,11 @@ pub fn without_dead_patterns(project: &Project, mut rule: NewRule) -> Result<New
     rule.exceptions = rule.exceptions.into_iter().unique().collect();
     if rule.constraint.has_from() && rule.lists[0].iter().all(|it| it.starts_with('!')) {
         return Err("it holds for no file that the checker looks at".into());
+    }
+    if parsed(&rule).is_err() && rule.exceptions.len() > MAX_PATTERNS / 2 {
+        let count = std::mem::take(&mut rule.exceptions).len();
+        rule.remarks
+            .push(format!("Its {count} exceptions are too many, so the baseline has them."));
     }
     let (config, mut dead) = (parsed(&rule)?, Vec::new());
     let read = &config.policy.rules()[0];

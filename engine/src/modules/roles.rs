@@ -8,11 +8,11 @@ const ASIDE: &str = "__generated__ __tests__ _vendor 3rdparty alembic bower_comp
     stubs test tests testutil testutils third-party third_party thirdparty vendor vendored";
 
 /// These support modules. Only a package with a manifest is a module there.
-const SUPPORT: &str =
-    "config constants helpers packaging schema schemas script scripts types util utils";
+const SUPPORT: &str = "config constants helpers locale locales packaging schema schemas script \
+    scripts translations types util utils";
 
 /// These mostly hold files that are served or copied as they are, but a feature may have the name.
-const RESOURCES: &str = "assets public resources static static_src templates";
+const RESOURCES: &str = "assets content public resources static static_src templates";
 
 /// These gather modules when they have several, and may be one themselves otherwise.
 const HOLDERS: &str = "app apps cmd contrib crates domains features internal java kotlin lib libs \

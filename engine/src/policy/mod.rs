@@ -13,10 +13,10 @@ mod wording;
 
 pub use binding::{Binding, Stance};
 pub use matcher::Location;
-pub use pattern::Pattern;
+pub use pattern::{Pattern, expand};
 pub use rule::{Constraint, Exception, Excuse, List, Origin, Rule};
 pub use severity::Severity;
-pub use table::{MAX_RULES, RuleTable};
+pub use table::{MAX_PATTERNS, MAX_RULES, RuleTable};
 
 use itertools::Itertools;
 

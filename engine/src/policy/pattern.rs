@@ -192,7 +192,7 @@ fn why_no_package(name: &str) -> Option<&'static str> {
 }
 
 /// "a.{ts,js}" as "a.ts" and "a.js". Braces without a comma stay.
-fn expand(text: &str) -> Result<Vec<String>, String> {
+pub fn expand(text: &str) -> Result<Vec<String>, String> {
     let (mut open, mut group) = (Vec::new(), None);
     for (at, mark) in text.match_indices(['{', ',', '}']) {
         match (mark, open.last_mut()) {

@@ -11,7 +11,7 @@ use super::{Constraint, Exception, List, Origin, Pattern, Rule, Severity};
 pub const MAX_RULES: usize = 1_000;
 
 /// The limit on the patterns and exceptions of one rule.
-const MAX_PATTERNS: usize = 2_000;
+pub const MAX_PATTERNS: usize = 2_000;
 
 /// A line, and what is wrong there.
 type Mistake = (u32, String);

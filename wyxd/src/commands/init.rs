@@ -75,6 +75,14 @@ fn describe(section: &Section) -> Vec<String> {
                 names.push("…");
             }
             lines.extend((!names.is_empty()).then(|| format!("  {}", names.join("; "))));
+            if !section.differing.is_empty() {
+                lines.push(format!(
+                    "  {} says something else than {peer} under {}, and stays as it is. To take over \
+                     a rule again, delete all of its name and run `init`.",
+                    config::FILE_NAME,
+                    text::list(&section.differing, MAX_SHOWN)
+                ));
+            }
             let remarked = section.rules.iter().filter(|rule| !rule.remarks.is_empty()).count();
             if remarked > 0 {
                 lines.push(format!(

@@ -139,12 +139,26 @@ fn a_barrel_that_others_go_past_and_a_collection_are_open() {
             "--- kit/index.ts\n".into(),
             lines(&|file| format!("export * from '../{file}'\n"), &kit),
             "--- main.ts\n".into(),
-            lines(&|file| format!("import './{file}'\n"), &[&kit[..2], &icons[..5]].concat()),
+            lines(&|file| format!("import './{file}'\n"), &[&kit[..1], &icons[..5]].concat()),
         ]
         .concat(),
         "--- boot.ts\nimport './kit/f'\nimport './icons/f'",
         "--- boot.ts\nimport './kit/own/f'",
         "kit/own/f.ts",
+    );
+}
+
+#[test]
+fn files_that_others_take_may_move_within_their_module() {
+    let used = (0..10).map(|it| {
+        format!("--- src/kit/old/f{it}.ts\n--- src/page/f{it}.ts\nimport '../kit/old/f{it}'\n")
+    });
+    let own = (0..6).map(|it| format!("--- src/kit/own{it}.ts\n"));
+    survives(
+        &String::from_iter(used.chain(own)),
+        "--- src/kit/new/f0.ts\n--- src/page/f0.ts\nimport '../kit/new/f0'",
+        "--- src/page/f1.ts\nimport '../kit/own0'",
+        "src/kit/own0.ts",
     );
 }
 

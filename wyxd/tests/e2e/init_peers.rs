@@ -7,7 +7,7 @@ use crate::init::{fresh, init};
 use crate::support::Project;
 
 /// What `check` fails on once every one of `imports` is added to its file, as `file -> target`.
-fn failing(project: &Project, imports: &[(&str, &str)]) -> Vec<String> {
+pub fn failing(project: &Project, imports: &[(&str, &str)]) -> Vec<String> {
     for (file, import) in imports {
         project.write(file, format!("{}{import}\n", project.read(file)));
     }
@@ -22,7 +22,7 @@ fn failing(project: &Project, imports: &[(&str, &str)]) -> Vec<String> {
     BTreeSet::from_iter(findings.map(brief)).into_iter().collect()
 }
 
-fn with_files(config: &str, files: &str) -> Project {
+pub fn with_files(config: &str, files: &str) -> Project {
     let project = fresh(config);
     files.split_whitespace().for_each(|file| project.write(file, ""));
     project

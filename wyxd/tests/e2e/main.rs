@@ -23,6 +23,7 @@ mod guard;
 mod hooks;
 mod hosts;
 mod init;
+mod init_details;
 mod init_peers;
 mod install;
 mod installed;

@@ -12,7 +12,9 @@ mod paths;
 mod restricted_paths;
 mod tach;
 
-use super::NewRule;
+use super::{NewRule, is_among};
+use crate::path;
+use crate::tree::{Dir, File};
 use config::Configs;
 
 /// An error names a config that does not parse.
@@ -77,5 +79,38 @@ pub fn carry_over(
     for (peer, read) in PEERS {
         all.extend(read(&configs)?.into_iter().map(|carried| (peer, carried)));
     }
+    all.extend(unread(&configs));
     Ok(all)
+}
+
+/// Each checker, with a word in the name and one in the text of a config that it is told of by a flag.
+const OTHER_CONFIGS: [[&str; 3]; 6] = [
+    ["import-linter", "importlinter", "contract"],
+    ["import-linter", "import-linter", "contract"],
+    ["dependency-cruiser", "dependency-cruise", "forbidden"],
+    ["dependency-cruiser", "depcruise", "forbidden"],
+    ["depguard", "golangci", "depguard"],
+    ["Deptrac", "deptrac", "collectors"],
+];
+
+/// What looks like a config, but has a name or a place at which its checker would not find it.
+fn unread(configs: &Configs<'_>) -> Vec<(&'static str, Carried)> {
+    let is_for_tools = |dir: &&Dir| dir.name().starts_with('.') || dir.name() == "scripts";
+    let beside = configs.folders.iter().flat_map(|dir| dir.dirs()).filter(is_for_tools);
+    let folders = configs.folders.iter().copied().chain(beside.flat_map(|dir| dir.walk(|_| true)));
+    let unread = |file: &File| {
+        let fits = |[_, name, word]: &&[&str; 3]| {
+            file.name().contains(name) && configs.mentions(file, word)
+        };
+        let [peer, ..] = OTHER_CONFIGS.iter().find(fits)?;
+        let is_data =
+            is_among("cfg cjs ini js json mjs toml yaml yml", path::extension(file.name()));
+        let mut carried = Carried::new(file.path());
+        carried.skip(
+            file.path(),
+            "`init` reads a config only under its usual name and in its usual place",
+        );
+        Some((*peer, carried)).filter(|_| is_data && !configs.was_read(file))
+    };
+    folders.flat_map(Dir::files).filter_map(unread).collect()
 }

@@ -11,7 +11,7 @@ use super::paths::{self, Parts};
 use super::{Carried, eslint};
 use crate::init::NewRule;
 use crate::init::new_rule::{literal, negated};
-use crate::lang::PACKAGE_PREFIX;
+use crate::lang::{self, PACKAGE_PREFIX};
 use crate::policy::Constraint;
 use crate::tree::{Dir, File};
 use crate::{path, text};
@@ -41,7 +41,7 @@ struct Workspace {
     parts: Parts,
     /// The names by which the projects are imported, each with the pattern of its files.
     aliases: BTreeMap<String, String>,
-    /// What `tsconfig.base.json` makes importable.
+    /// What `tsconfig.base.json` and `exports` make importable.
     entries: Vec<String>,
 }
 
@@ -99,6 +99,7 @@ impl Workspace {
         }
 
         let (mut projects, mut places, mut aliases) = (Vec::new(), Vec::new(), BTreeMap::new());
+        let mut entries = Vec::new();
         for dir in root.walk(|dir| !matches!(dir.name(), "fixtures" | "__fixtures__" | "files")) {
             let project =
                 listed.remove(dir.path()).map_or_else(|| data(dir, "project.json"), Ok)?;
@@ -111,12 +112,17 @@ impl Workspace {
             if !project.is_null() || !package.is_null() {
                 places.push((dir.path().to_string(), projects.len()));
                 projects.push(NxProject::new(configs, dir, &project, &package));
+                // With a wildcard there, a new file may be an entry too.
+                if package.get("exports").is_some_and(|it| !it.to_string().contains('*')) {
+                    let exported =
+                        lang::of("a.js").and_then(|it| it.entry_files(configs.tree, dir));
+                    entries.extend(exported.into_iter().flatten().map(|it| literal(it.path())));
+                }
                 aliases.extend(
                     package["name"].as_str().map(|it| (it.into(), paths::of_glob(dir.path(), ""))),
                 );
             }
         }
-        let mut entries = Vec::new();
         for tsconfig in [data(root, "tsconfig.json")?, data(root, "tsconfig.base.json")?] {
             for (alias, targets) in
                 tsconfig["compilerOptions"]["paths"].as_object().into_iter().flatten()
@@ -173,14 +179,19 @@ impl Workspace {
         carried.has_own_rules = !carried.rules.is_empty();
         carried.rules.extend(self.built_in(options, &is_bound));
         self.allow(configs, options, carried);
-        let mut others = vec!["some relative imports", "lazy libraries"];
+        carried.skip(
+            "Nx's ban on relative imports of a library's entry files, of a library without an \
+             alias or `exports`, and of files outside all projects",
+            "wyx judges where an import leads, and not how it is spelt",
+        );
+        let mut others = vec!["lazy libraries"];
         let switches = [
             "enforceBuildableLibDependency",
             "banTransitiveDependencies",
             "checkNestedExternalImports",
         ];
         others.extend(switches.into_iter().filter(|it| options[it] == true));
-        let cause = "wyx judges where an import leads, and not how it is spelt or built";
+        let cause = "wyx does not judge how a library is loaded or built";
         carried.skip(format!("Nx's checks of {}", text::list(others, usize::MAX)), cause);
     }
 
@@ -280,9 +291,11 @@ impl Workspace {
             untagged.map(because("A project whose tags match no constraint may use no other.")),
         );
         rules.extend(apps.into_iter().map(because("Move what is needed into a library.")));
-        rules.extend(self.through_entries().into_iter().map(because(
-            "Import a library by its name in tsconfig.base.json, and not by a relative path.",
-        )));
+        rules.extend(
+            self.through_entries()
+                .into_iter()
+                .map(because("Import a library by its name, and not by a relative path.")),
+        );
         if self.projects.len() > 1 {
             let nodes = vec![self.parts.each(|_| true)];
             let mut rule = NewRule::new("no-circular-projects", Constraint::Acyclic, nodes);

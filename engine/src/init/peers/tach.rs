@@ -153,8 +153,12 @@ impl<'t> Workspace<'t> {
             config.add_domain(&domain, config::shaped_file(file, &configs.data(file)?)?);
         }
 
-        let excludes =
-            Vec::from_iter(config.exclude.iter().map(|it| below(folder, it.trim_end_matches('/'))));
+        // As in `.gitignore`, a name without a slash matches at any depth.
+        let excludes = config.exclude.iter().map(|it| match it.trim_end_matches('/') {
+            glob if glob.contains('/') => below(folder, glob),
+            name => below(folder, &["**/", name].concat()),
+        });
+        let excludes = Vec::from_iter(excludes);
         let is_excluded = paths::covering(&excludes);
         let all = Vec::from_iter(
             roots.iter().flat_map(|it| paths::files_like(tree, it, "a.py")).unique(),
@@ -162,11 +166,11 @@ impl<'t> Workspace<'t> {
         let spared = Spared::of(&all, |file| !is_excluded(file), &excludes);
 
         let is_unseen = |file: &&str| {
-            let mut globs = config
-                .exclude
-                .iter()
-                .map(|it| if it.ends_with('/') { format!("{it}**") } else { it.clone() });
-            globs.any(|glob| fast_glob::glob_match(below(folder, &glob), file))
+            // These are the stubs of outside packages.
+            if path::is_inside(file, &path::join(folder, "typings")) && file.ends_with(".pyi") {
+                return true;
+            }
+            config.exclude.iter().any(|glob| fast_glob::glob_match(below(folder, glob), file))
         };
         let (unseen, seen): (Vec<&str>, Vec<&str>) = all.iter().copied().partition(is_unseen);
         let unseen = paths::outermost(&unseen, &seen).iter().map(|it| literal(it.0)).collect();
@@ -185,7 +189,9 @@ impl<'t> Workspace<'t> {
         }
         let mut modules = BTreeMap::new();
         if config.root_module.as_deref().is_some_and(|it| it != "ignore") {
-            modules.insert(ROOT.to_string(), Module::default());
+            // Unless the config lists it, it may use no module.
+            let root = Module { depends_on: Some(Vec::new()), ..Module::default() };
+            modules.insert(ROOT.to_string(), root);
         }
         for module in &config.modules {
             for glob in module.paths.iter().chain([&module.path]) {

@@ -165,11 +165,11 @@ fn confined(
 
     let packages = BTreeSet::from_iter(files.values().flatten());
     let (named, place) = (text::list(&packages, 3), text::list(homes.keys(), usize::MAX));
-    let evidence = format!(
-        "{named}: imported by {} in {place}, and by {} elsewhere.",
-        text::count(inside, "file"),
-        few(strays)
-    );
+    let users = match homes.keys().all(|home| files.contains_key(home)) {
+        true => place.clone(),
+        false => format!("{} in {place}", text::count(inside, "file")),
+    };
+    let evidence = format!("{named}: imported by {users}, and by {} elsewhere.", few(strays));
     let taken_out = homes.keys().chain(&spared).map(|it| negated(literal(it)));
     let lists = vec![
         [literal(unit)].into_iter().chain(taken_out).collect(),

@@ -67,6 +67,10 @@ impl<'p> Configs<'p> {
         data
     }
 
+    pub fn was_read(&self, file: &File) -> bool {
+        self.parsed.borrow().contains_key(file.path())
+    }
+
     /// The file that `specifier` names from the one at `from`, if that is a relative path.
     pub fn relative(&self, from: &str, specifier: &str) -> Option<&'p File> {
         let folder = if specifier.starts_with('/') { "" } else { path::parent(from) };
@@ -80,7 +84,7 @@ impl<'p> Configs<'p> {
         let failed = |cause: &dyn std::fmt::Display| format!("{path} does not parse: {cause}");
         let located = |it: Problem| format!("{path}:{} {}", it.line, it.reason);
         let json = || jsonc_parser::parse_to_serde_value(text, &Default::default());
-        match path::extension(name) {
+        match path::extension(name.trim_end_matches(".dist")) {
             "toml" => toml::from_str(text).map_err(|it| located(Problem::in_toml(text, &it))),
             "cfg" | "importlinter" | "ini" => ini(text).map_err(|it| failed(&it)),
             "yaml" | "yml" => yaml(text).map_err(|it| failed(&it)),

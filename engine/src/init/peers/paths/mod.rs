@@ -7,11 +7,11 @@ use std::collections::{BTreeSet, HashSet};
 
 use itertools::Itertools;
 
-use crate::init::NewRule;
 use crate::init::new_rule::{below, literal, negated};
+use crate::init::{NewRule, settle};
 use crate::lang::PACKAGE_PREFIX;
 use crate::path;
-use crate::policy::{Constraint, List, Origin, Pattern, Policy, Rule};
+use crate::policy::{Constraint, List, Origin, Pattern, Policy, Rule, Stance};
 use crate::tree::Tree;
 pub use parts::Parts;
 pub use regex::{Expression, Groups, NAME_START, Regex, matcher};
@@ -53,9 +53,20 @@ impl<'t> Spared<'t> {
         spared
     }
 
+    pub fn patterns(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|it| &*it.0)
+    }
+
     /// Adds the `!` patterns that bear on `list`. One that goes by a file's name may do so tomorrow.
     pub fn take_from(&self, list: &mut Vec<String>) {
-        list.retain(|it| !self.0.iter().any(|(place, _)| path::is_inside(it, place)));
+        let is_within = |pattern: &str, place: &str| {
+            let is_plain = !pattern.contains(['*', '!', ':', '{']);
+            path::is_inside(pattern, place)
+                || is_plain
+                    && path::upwards(pattern)
+                        .any(|it| !it.is_empty() && fast_glob::glob_match(place, it))
+        };
+        list.retain(|it| !self.patterns().any(|place| is_within(it, place)));
         if !self.0.is_empty()
             && list.iter().any(|it| !it.starts_with('!') && !it.starts_with(PACKAGE_PREFIX))
         {
@@ -80,13 +91,35 @@ pub fn allow(rule: &mut NewRule, places: &[String]) {
         && !places.is_empty()
     {
         let is_only = rule.constraint == Constraint::Only;
-        // What names a place exactly goes, since nothing could be more specific than it.
+        // What names a place or a part of it goes, since it would be the more specific.
         let mark = if is_only { "!" } else { "" };
-        targets.retain(|it| !places.iter().any(|place| it.strip_prefix(mark) == Some(place)));
+        targets.retain(|it| {
+            !places
+                .iter()
+                .any(|place| it.strip_prefix(mark).is_some_and(|it| path::is_inside(it, place)))
+        });
         let covers = covering(targets);
         let forbidden =
             places.iter().filter(|it| (covers(it) || covers(&path::join(it, "any"))) != is_only);
         targets.extend(forbidden.map(|it| if is_only { it.clone() } else { negated(it) }));
+    }
+}
+
+/// Makes an exception of each pair of an importer's file and a file or package, if the rule forbids it.
+pub fn except(rule: &mut NewRule, pairs: &[(&str, String)]) {
+    let Some(config) = (!pairs.is_empty()).then(|| settle::parsed(rule).ok()).flatten() else {
+        return;
+    };
+    let (policy, read) = (&config.policy, &config.policy.rules()[0]);
+    for (importer, target) in pairs {
+        let Some(binding) = read.binding(&policy.locate(importer)) else { continue };
+        let is_forbidden = match target.strip_prefix(PACKAGE_PREFIX) {
+            Some(_) => rule.lists[1].iter().any(|it| it.starts_with(PACKAGE_PREFIX)),
+            None => matches!(binding.stance(&policy.locate(target)), Stance::Forbidden(_)),
+        };
+        if is_forbidden {
+            rule.exceptions.push(format!("{} -> {}", literal(importer), literal(target)));
+        }
     }
 }
 

@@ -101,6 +101,11 @@ impl Expression {
         grouped.into_iter().sorted_by(|a, b| a.0.cmp(&b.0)).map(part).collect()
     }
 
+    /// One glob for each of its choices.
+    pub fn globs(&self) -> Vec<String> {
+        self.choices.iter().flat_map(|it| globs_of(it.anchored())).collect()
+    }
+
     /// The patterns for what it matches of the paths from `folder`.
     pub fn patterns(&self, folder: &str) -> Vec<String> {
         let globs = |choices: &[Choice]| {

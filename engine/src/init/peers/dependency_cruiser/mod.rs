@@ -1,10 +1,13 @@
 //! dependency-cruiser's `forbidden` and `allowed` rules.
 
-use std::collections::BTreeMap;
+mod runs;
+
+use std::collections::{BTreeMap, HashSet};
 
 use itertools::Itertools;
+use rayon::prelude::*;
 use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
 use super::Carried;
 use super::config::{self, COMPUTED, Configs, Strings};
@@ -12,22 +15,10 @@ use super::paths::{self, Expression, Groups, Spared};
 use crate::init::NewRule;
 use crate::init::new_rule::{literal, negated};
 use crate::lang::PACKAGE_PREFIX;
-use crate::path;
 use crate::policy::{Constraint, Severity};
-use crate::tree::File;
-
-const FILES: [&str; 7] = [
-    ".dependency-cruiser.json",
-    ".dependency-cruiser.js",
-    ".dependency-cruiser.cjs",
-    ".dependency-cruiser.mjs",
-    ".dependency-cruiser.ts",
-    ".dependency-cruiser.cts",
-    ".dependency-cruiser.mts",
-];
-
-/// A chain of `extends` that is longer than this is a loop.
-const MAX_EXTENDS: usize = 8;
+use crate::tree::{File, Tree};
+use crate::{graph, path};
+use runs::Command;
 
 const TYPE_KINDS: [&str; 3] = ["type-only", "type-import", "pre-compilation-only"];
 const ANY_PACKAGE: &str = "pkg:*";
@@ -68,36 +59,10 @@ struct Side {
     others: Map<String, Value>,
 }
 
-/// What a script of `package.json` tells the checker besides its config.
-#[derive(Default)]
-struct Command {
-    config: Option<String>,
-    roots: Vec<String>,
-    exclude: Option<String>,
-    include_only: Option<String>,
-    sees_types: bool,
-}
-
 pub fn read(configs: &Configs<'_>) -> Result<Vec<Carried>, String> {
-    let mut found = BTreeMap::new();
-    for file in configs.find(&FILES, |_| true) {
-        found.insert(path::parent(file.path()), (file, Command::default()));
-    }
-    let runs_it = |file: &File| {
-        configs.mentions(file, "depcruise") || configs.mentions(file, "dependency-cruise ")
-    };
-    for manifest in configs.find(&["package.json"], runs_it) {
-        let folder = path::parent(manifest.path());
-        let Some(command) = Command::of(&configs.data(manifest)?) else { continue };
-        let named =
-            command.config.as_ref().and_then(|it| configs.tree.file(&path::join(folder, it)));
-        if let Some(file) = named.or(found.get(folder).map(|it| it.0)) {
-            found.insert(folder, (file, command));
-        }
-    }
-    let carry = |(folder, (file, command))| {
+    let carry = |(folder, file, command)| {
         let mut carried = Carried::new(File::path(file));
-        let data = extended(configs, file, 0, &mut carried)?;
+        let data = runs::extended(configs, file, 0, &mut carried)?;
         match Cruise::new(configs, folder, &data["options"], command) {
             Ok(cruise) => cruise.carry(&data, &mut carried),
             Err(cause) => {
@@ -106,120 +71,7 @@ pub fn read(configs: &Configs<'_>) -> Result<Vec<Carried>, String> {
         }
         Ok(carried)
     };
-    found.into_iter().map(carry).collect()
-}
-
-impl Command {
-    /// The first script that checks, as opposed to drawing a graph.
-    fn of(manifest: &Value) -> Option<Command> {
-        let scripts =
-            manifest["scripts"].as_object()?.values().filter_map(|it| shlex::split(it.as_str()?));
-        let is_program = |word: &String| {
-            matches!(path::name(word), "depcruise" | "dependency-cruise" | "dependency-cruiser")
-        };
-        let mut arguments = scripts.filter_map(|words| {
-            let rest = &words[words.iter().position(is_program)? + 1..];
-            Some(Vec::from_iter(
-                rest.iter().take_while(|it| !it.starts_with(['|', '&', '>', ';'])).cloned(),
-            ))
-        });
-        arguments.find_map(|it| Command::parse(&it))
-    }
-
-    fn parse(arguments: &[String]) -> Option<Command> {
-        const SWITCHES: &str = "--cache --no-cache --ignore-known --no-ignore-known --metrics --no-progress --preserve-symlinks --progress";
-        let words = arguments
-            .iter()
-            .flat_map(|it| it.splitn(if it.starts_with("--") { 2 } else { 1 }, '='));
-        let (mut words, mut command) = (words.peekable(), Command::default());
-        while let Some(word) = words.next() {
-            let mut value = || words.next_if(|it| !it.starts_with('-')).map(String::from);
-            match word {
-                "--config" | "-c" | "--validate" | "-v" => command.config = value(),
-                "--exclude" | "-x" => command.exclude = value(),
-                "--include-only" | "-I" => command.include_only = value(),
-                "--output-type" | "-T" => _ = value().filter(|it| it.starts_with("err"))?,
-                "--ts-pre-compilation-deps" => command.sees_types = true,
-                "--no-config" | "--init" => return None,
-                _ if crate::init::is_among(SWITCHES, word) => {}
-                _ if word.starts_with('-') => _ = value(),
-                root => command.roots.push(root.into()),
-            }
-        }
-        Some(command)
-    }
-}
-
-/// The config with those that it extends. A rule takes what it lacks from the one of its name there.
-fn extended<'t>(
-    configs: &Configs<'t>,
-    file: &'t File,
-    depth: usize,
-    carried: &mut Carried,
-) -> Result<Value, String> {
-    let mut data = configs.data(file)?;
-    if let Some([wrapped]) = data[config::ARGUMENTS]
-        .as_array()
-        .map(Vec::as_slice)
-        .filter(|_| data["forbidden"].is_null())
-    {
-        // What a call does to its argument is not known, so the mark stays.
-        let mut inner = wrapped.as_object().cloned().unwrap_or_default();
-        inner.insert(COMPUTED.into(), data[COMPUTED].clone());
-        data = inner.into();
-    }
-    config::shaped_file::<Map<String, Value>>(file, &data)?;
-    for name in config::items(&data["extends"].clone()) {
-        let base = name.as_str().and_then(|it| configs.relative(file.path(), it));
-        let name = name.as_str().unwrap_or("extends");
-        let base = match (base.filter(|_| depth < MAX_EXTENDS), preset(name)) {
-            (Some(base), _) => extended(configs, base, depth + 1, carried)?,
-            (None, Some(base)) => {
-                let cause = "they are about orphans, and about what is installed";
-                carried.skip(format!("the rules of `{name}` other than no-circular"), cause);
-                base
-            }
-            (None, None) => {
-                carried.skip(format!("the rules of `{name}`"), "that is no file of the project");
-                continue;
-            }
-        };
-        let over = |base: &Value, own: &Value| {
-            Value::Object(
-                [base, own]
-                    .into_iter()
-                    .filter_map(Value::as_object)
-                    .flatten()
-                    .map(|(a, b)| (a.clone(), b.clone()))
-                    .collect(),
-            )
-        };
-        let mut merged = over(&base, &data);
-        merged["options"] = over(&base["options"], &data["options"]);
-        for key in ["forbidden", "allowed", "required"] {
-            let mut rules = config::items(&data[key]).to_vec();
-            for inherited in config::items(&base[key]) {
-                match rules
-                    .iter_mut()
-                    .find(|it| it["name"].is_string() && it["name"] == inherited["name"])
-                {
-                    Some(own) => *own = over(inherited, own),
-                    None => rules.push(inherited.clone()),
-                }
-            }
-            merged[key] = rules.into();
-        }
-        data = merged;
-    }
-    Ok(data)
-}
-
-/// What wyx can say of a config that comes with the checker.
-fn preset(name: &str) -> Option<Value> {
-    let variant = name.strip_prefix("dependency-cruiser/configs/recommended")?;
-    let severity = if variant.starts_with("-warn-only") { "warn" } else { "error" };
-    let rule = json!({"name": "no-circular", "severity": severity, "to": {"circular": true}});
-    Some(json!({ "forbidden": [rule] }))
+    runs::all(configs)?.into_iter().map(carry).collect()
 }
 
 /// One run of the checker.
@@ -231,6 +83,8 @@ struct Cruise<'t> {
     /// What it does not judge, and what it does not even see as a target.
     unjudged: Spared<'t>,
     unseen: Spared<'t>,
+    /// The files at which it ends a chain.
+    unfollowed: Spared<'t>,
     sees_packages: bool,
     sees_built_ins: bool,
     sees_types: bool,
@@ -261,6 +115,28 @@ fn expression_in(option: &Value) -> Result<Option<String>, String> {
 
 fn joined(sources: &[String]) -> Option<String> {
     Some(sources.join("|")).filter(|it| !it.is_empty())
+}
+
+/// The checker also judges the files beyond its folders that those import.
+fn reached<'t>(
+    tree: &'t Tree,
+    starts: &[&'t str],
+    is_followed: impl Fn(&str) -> bool,
+) -> HashSet<&'t str> {
+    let (mut reached, mut pending) = (HashSet::new(), starts.to_vec());
+    while !pending.is_empty() {
+        pending.retain(|it| is_followed(it) && reached.insert(*it));
+        let edges = pending
+            .par_iter()
+            .filter_map(|it| tree.file(it))
+            .flat_map_iter(|it| graph::edges(tree, it));
+        let targets = edges.filter_map(|edge| match edge.target {
+            graph::Target::Project { entered, .. } => Some(entered.path()),
+            _ => None,
+        });
+        pending = targets.collect();
+    }
+    reached
 }
 
 impl<'t> Cruise<'t> {
@@ -294,10 +170,16 @@ impl<'t> Cruise<'t> {
         if !files.iter().copied().any(paths::covering(&everything)) {
             everything = vec![literal(folder)];
         }
+        let is_followed = |file: &str| is_seen(file) && matches(&unfollowed, file) != Some(true);
         let is_in_roots = paths::covering(&everything);
-        let is_judged = |file: &str| {
-            is_seen(file) && is_in_roots(file) && matches(&unfollowed, file) != Some(true)
-        };
+        let (inside, outside): (Vec<&str>, Vec<&str>) =
+            files.iter().partition(|it| is_in_roots(it));
+        let reached = reached(configs.tree, &inside, is_followed);
+        let (beyond, apart): (Vec<&str>, Vec<&str>) =
+            outside.iter().partition(|it| reached.contains(*it));
+        let others = [inside, apart].concat();
+        everything.extend(paths::outermost(&beyond, &others).iter().map(|it| literal(it.0)));
+        let is_judged = |file: &str| reached.contains(file);
         let manifests = configs
             .find(&["package.json"], |_| true)
             .into_iter()
@@ -311,6 +193,7 @@ impl<'t> Cruise<'t> {
             folder,
             unjudged: Spared::of(&files, is_judged, &hints),
             unseen: Spared::of(&files, is_seen, &hints),
+            unfollowed: Spared::of(&files, is_followed, &hints),
             sees_packages: is_seen("node_modules/a/index.js"),
             sees_built_ins: is_seen("fs"),
             sees_types: command.sees_types
@@ -386,9 +269,17 @@ impl<'t> Cruise<'t> {
                 return Err("the options keep the checker from seeing what it forbids".into());
             }
             let new = self.rule(name, Constraint::Deny, vec![from, denied], &rule.to);
-            Ok(NewRule { is_indirect: rule.to.reachable.is_some(), ..new })
+            Ok(if rule.to.reachable.is_some() { self.through_chains(new) } else { new })
         });
         rules.collect()
+    }
+
+    fn through_chains(&self, rule: NewRule) -> NewRule {
+        let has_packages = rule.lists.iter().flatten().any(|it| it.starts_with(PACKAGE_PREFIX));
+        let targets = ["**"].into_iter().chain(has_packages.then_some("pkg:**"));
+        let cuts = self.unfollowed.patterns().cartesian_product(targets);
+        let exceptions = cuts.map(|(file, target)| format!("{file} -> {target}")).collect();
+        NewRule { is_indirect: true, exceptions, ..rule }
     }
 
     /// A list for each set of values that the groups can have to which `referring` refers.
@@ -538,11 +429,8 @@ impl<'t> Cruise<'t> {
         }
         let remark = "A ring counts here only if it has two of these files, and not with just one.";
         let remarks = Vec::from_iter(is_indirect.then(|| remark.into()));
-        Ok(NewRule {
-            is_indirect,
-            remarks,
-            ..self.rule(name, Constraint::Acyclic, vec![nodes], &kinds)
-        })
+        let rule = NewRule { remarks, ..self.rule(name, Constraint::Acyclic, vec![nodes], &kinds) };
+        Ok(if is_indirect { self.through_chains(rule) } else { rule })
     }
 
     /// Each file may import what some rule on it allows, and nothing else.
@@ -576,7 +464,7 @@ impl<'t> Cruise<'t> {
             list.extend(spared.iter().filter(|it| !whole.contains(it)).map(negated));
             Ok(is_any_left.then_some(list))
         };
-        let (mut lists, mut bound) = (Vec::new(), std::collections::HashSet::new());
+        let (mut lists, mut bound) = (Vec::new(), HashSet::new());
         for own in by_importer.values() {
             let referring = own.iter().flat_map(|it| it.to.path.iter()).join("|");
             for (groups, from) in self.importers(&own[0].from, &referring)? {
@@ -604,7 +492,8 @@ impl Rule {
     fn refuse_what_is_no_path(&self) -> Result<(), String> {
         let (from, to) = (&self.from, &self.to);
         let is_harmless = |(key, value): &(&String, &Value)| {
-            matches!(&***key, "preCompilationOnly" | "couldNotResolve") && **value == false
+            matches!(&***key, "preCompilationOnly" | "couldNotResolve" | "exoticallyRequired")
+                && **value == false
         };
         let is_packages = |kinds: &[String]| kinds.iter().any(|it| it == "npm");
         let is_unknown = |kinds: &[String], others: &[&str]| {

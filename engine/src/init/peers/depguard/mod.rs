@@ -1,41 +1,24 @@
 //! depguard's lists, in golangci-lint's config or in its own.
 
-use std::collections::BTreeMap;
+mod list;
+
 use std::ops::RangeInclusive;
 
 use itertools::Itertools;
-use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::Carried;
-use super::config::{self, Configs, Strings};
+use super::config::{self, Configs};
 use super::paths::{self, Expression, Spared};
 use crate::init::NewRule;
-use crate::init::new_rule::{below, literal, negated};
+use crate::init::new_rule::{below, negated};
 use crate::lang::{self, PACKAGE_PREFIX};
 use crate::path;
 use crate::policy::Constraint;
 use crate::tree::File;
+use list::{List, Modules, STANDARD};
 
 const NAME: &str = "depguard";
-const STANDARD: &str = "$gostd";
-
-/// The first parts of the standard library's paths.
-const STANDARD_ROOTS: &str = "{archive,bufio,builtin,bytes,cmp,compress,container,context,crypto,\
-    database,debug,embed,encoding,errors,expvar,flag,fmt,go,hash,html,image,index,io,iter,log,maps,\
-    math,mime,net,os,path,plugin,reflect,regexp,runtime,slices,sort,strconv,strings,structs,sync,\
-    syscall,testing,text,time,unicode,unique,unsafe,weak}";
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct List {
-    #[serde(rename = "list-mode", alias = "listMode")]
-    mode: String,
-    files: Strings,
-    allow: Strings,
-    /// A list of `pkg` and `desc` in golangci-lint, and a map in depguard's own file.
-    deny: Value,
-}
 
 pub fn read(configs: &Configs<'_>) -> Result<Vec<Carried>, String> {
     let names =
@@ -104,6 +87,12 @@ fn carry(
     let (spared, by_text) = exclusions(data, folder, &files, &mut carried);
     for (name, list) in &lists {
         let rules = config::shaped::<List>(list).map(|list| {
+            for (outer, inner) in list.nested_entries() {
+                let cause = format!(
+                    "depguard overlooks `{outer}` for a path that sorts after `{inner}`, and wyx does not"
+                );
+                carried.skip(format!("the order of the entries of {name}"), cause);
+            }
             let mut from = importers(folder, &list.files);
             spared.take_from(&mut from);
             let rule = |(mut denied, why): (Vec<String>, String)| {
@@ -119,7 +108,7 @@ fn carry(
                 let rule = NewRule::new(name, Constraint::Deny, vec![from, denied]);
                 NewRule { why: Some(why), covers_tests: true, silencer: Some(is_silenced), ..rule }
             };
-            modules.denials(&list).into_iter().map(rule).collect()
+            list.denials(&modules).into_iter().map(rule).collect()
         });
         carried.add(name, rules);
     }
@@ -209,86 +198,6 @@ fn exclusions<'t>(
     }
     let spared = spared(&excluded, &only).map_err(|cause| carried.skip("the exclusions", cause));
     (spared.unwrap_or_default(), by_text)
-}
-
-/// The path of each module of the project, with its folder.
-struct Modules<'t>(BTreeMap<String, &'t str>);
-
-impl Modules<'_> {
-    /// Each list of what is denied, with the reason.
-    fn denials(&self, list: &List) -> Vec<(Vec<String>, String)> {
-        let text = |value: &Value| value.as_str().unwrap_or_default().to_string();
-        let denied = match &list.deny {
-            Value::Object(map) => {
-                Vec::from_iter(map.iter().map(|(name, why)| (name.clone(), text(why))))
-            }
-            other => config::items(other)
-                .iter()
-                .map(|it| (text(&it["pkg"]), text(&it["desc"])))
-                .collect(),
-        };
-        let (mode, mut denials) = (list.mode.to_lowercase(), Vec::new());
-        if mode == "strict" || mode != "lax" && !list.allow.is_empty() {
-            let mut all = vec![[PACKAGE_PREFIX, "*"].concat()];
-            all.extend(
-                self.patterns(STANDARD).into_iter().chain(self.0.values().map(|it| literal(it))),
-            );
-            let allowed = Vec::from_iter(list.allow.iter().flat_map(|it| self.patterns(it)));
-            let spared = Vec::from_iter(
-                allowed.iter().filter(|it| !all.contains(it)).map(|it| inverted(it)),
-            );
-            all.retain(|it| !allowed.contains(it));
-            all.extend(spared);
-            denials.push((
-                all,
-                format!("Only {} may be imported here.", crate::text::list(&*list.allow, 8)),
-            ));
-        }
-        for (prefix, why) in denied {
-            // In the two newer modes, the longer of the two entries decides.
-            let is_longer = |it: &&String| {
-                matches!(&*mode, "strict" | "lax")
-                    && it.len() > prefix.len()
-                    && it.starts_with(&prefix)
-            };
-            let spared = list.allow.iter().filter(is_longer).flat_map(|it| self.patterns(it));
-            let patterns = self.patterns(&prefix).into_iter().chain(spared.map(|it| inverted(&it)));
-            denials.push((patterns.collect(), why));
-        }
-        denials.retain(|(patterns, _)| !patterns.is_empty());
-        denials
-    }
-
-    /// An entry is the start of an import's path, or all of it if it ends in `$`.
-    fn patterns(&self, entry: &str) -> Vec<String> {
-        if entry == STANDARD {
-            return vec![[PACKAGE_PREFIX, STANDARD_ROOTS].concat()];
-        }
-        let (name, is_exact) = (entry.trim_end_matches('$'), entry.ends_with('$'));
-        let own = self
-            .0
-            .iter()
-            .rev()
-            .find_map(|(module, folder)| Some((path::inside(name, module)?, *folder)));
-        let open_end = if name.ends_with('*') { "" } else { "*" };
-        match own {
-            Some((inside, folder)) if is_exact => vec![below(&path::join(folder, inside), "*.go")],
-            Some(("", folder)) => vec![literal(folder)],
-            Some((inside, folder)) => vec![below(folder, &format!("{inside}{open_end}/"))],
-            None if is_exact => {
-                vec![format!("{PACKAGE_PREFIX}{name}"), format!("!{PACKAGE_PREFIX}{name}/*")]
-            }
-            None => {
-                let within = self.0.iter().filter(|(module, _)| module.starts_with(name));
-                let folders = within.map(|(_, folder)| literal(folder));
-                [format!("{PACKAGE_PREFIX}{name}{open_end}")].into_iter().chain(folders).collect()
-            }
-        }
-    }
-}
-
-fn inverted(pattern: &str) -> String {
-    pattern.strip_prefix('!').map_or_else(|| negated(pattern), String::from)
 }
 
 /// golangci-lint also leaves generated files alone.
