@@ -3,9 +3,10 @@
 //! An entry first excuses the finding in the file that it names. One that is left over then follows
 //! code that has moved. Entries and findings can only pair within a *group* of one rule and name.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
+use super::claims::{Claim, Claims, claimants};
 use super::pairing::{INDIRECT, Part, findings_of};
 use crate::graph::{self, Link, Space};
 use crate::lang::PACKAGE_PREFIX;
@@ -21,6 +22,8 @@ pub struct Sifted<'b> {
     pub open: Vec<Finding>,
     pub excused: Vec<Finding>,
     pub stale: Vec<&'b Entry>,
+    /// The entries that have followed their code to another place.
+    pub moved: Vec<&'b Entry>,
 }
 
 /// A rule that is off, or an exception that is unused, is mended in a line and never accepted.
@@ -59,14 +62,17 @@ pub fn groups_across_files() -> [u64; 2] {
 /// Pairs `findings`, which are sorted, with `entries`.
 pub fn sift<'b>(project: &Project, findings: Vec<Finding>, entries: Vec<&'b Entry>) -> Sifted<'b> {
     if entries.is_empty() {
-        return Sifted { open: findings, excused: Vec::new(), stale: entries };
+        return Sifted { open: findings, excused: Vec::new(), stale: entries, moved: Vec::new() };
     }
-    let mut sieve = Sieve { open: Part::all(&findings), excused: Vec::new(), spare: entries };
+    let mut sieve = Sieve::new(&findings, entries);
     sieve.pair_in_place();
     sieve.spare.retain(|entry| !is_in_doubt(project, &entry.key()));
+    let mut moved = sieve.spare.clone();
     sieve.follow_moves(project);
+    let stale: FxHashSet<u32> = sieve.spare.iter().map(|entry| entry.line).collect();
+    moved.retain(|entry| !stale.contains(&entry.line));
     // A ring with one new import stays whole, and is not also counted as excused.
-    let is_open: rustc_hash::FxHashSet<_> =
+    let is_open: FxHashSet<_> =
         sieve.open.iter().map(|it| std::ptr::from_ref(it.finding)).collect();
     sieve
         .excused
@@ -75,6 +81,7 @@ pub fn sift<'b>(project: &Project, findings: Vec<Finding>, entries: Vec<&'b Entr
         open: findings_of(sieve.open),
         excused: findings_of(sieve.excused),
         stale: sieve.spare,
+        moved,
     }
 }
 
@@ -84,7 +91,7 @@ pub fn unpaired(project: &Project, path: &str, findings: &[Finding]) -> Vec<Unpa
     let entries = project.baseline.entries_of(path).iter().filter(|entry| is_local(&entry.key()));
     let (spare, mut findings) = (Vec::from_iter(entries), findings.to_vec());
     rules::sort(&mut findings);
-    let mut sieve = Sieve { open: Part::all(&findings), excused: Vec::new(), spare };
+    let mut sieve = Sieve::new(&findings, spare);
     sieve.pair_in_place();
     let open = sieve.open.iter().map(|part| Unpaired::of(&key(part), part.importer));
     let spare =
@@ -156,7 +163,7 @@ pub fn is_unjudged(project: &Project, key: &Key<'_>) -> bool {
 }
 
 /// Those of the `added` entries that do not merely give a `removed` one the new path of its importer
-/// or its target.
+/// or its target, under the same rule.
 pub fn without_successors<'b>(
     project: &Project,
     added: Vec<&'b Entry>,
@@ -171,23 +178,33 @@ pub fn without_successors<'b>(
         let mut way = 0..;
         ends.map(|ends| digest_of((it.group(), it.is_low, way.next(), ends)))
     };
-    let mut waiting: FxHashMap<u64, Vec<usize>> = FxHashMap::default();
-    for (at, key) in removed.iter().map(|entry| entry.key()).enumerate() {
+    let policy = &project.config.policy;
+    let claims = Claims::of(policy, &removed);
+    let mut waiting: FxHashMap<(u64, Claim), Vec<usize>> = FxHashMap::default();
+    for (at, entry) in removed.iter().enumerate() {
+        let key = entry.key();
         let is_import = key.target.contains('/');
         let has_moved = [key.importer, key.importer, if is_import { key.target } else { "" }]
             .map(|it| is_gone(project, it));
         for (clue, _) in clues(&key).into_iter().zip(has_moved).filter(|(_, has_moved)| *has_moved)
         {
-            waiting.entry(clue).or_default().push(at);
+            for claim in claims.on(entry) {
+                waiting.entry((clue, *claim)).or_default().push(at);
+            }
         }
     }
-    let mut taken = rustc_hash::FxHashSet::default();
-    let mut follows = |clue: u64| {
+    let mut taken = FxHashSet::default();
+    let mut follows = |clue: (u64, Claim)| {
         waiting
             .get_mut(&clue)
             .is_some_and(|all| std::iter::from_fn(|| all.pop()).any(|at| taken.insert(at)))
     };
-    added.into_iter().filter(|entry| !clues(&entry.key()).into_iter().any(&mut follows)).collect()
+    let is_new = |entry: &&Entry| {
+        let rules = claimants(policy, &entry.key());
+        let claims = rules.iter().map(|rule| Some(rule.origin.line)).chain([None]);
+        !itertools::iproduct!(claims, clues(&entry.key())).any(|(claim, it)| follows((it, claim)))
+    };
+    added.into_iter().filter(is_new).collect()
 }
 
 pub fn stale_finding(entry: &Entry) -> Finding {
@@ -208,12 +225,17 @@ struct Sieve<'f, 'b> {
     open: Vec<Part<'f>>,
     excused: Vec<Part<'f>>,
     spare: Vec<&'b Entry>,
+    claims: Claims,
 }
 
 /// The digests of what an entry and a finding must have in common.
 type Clues = SmallVec<[u64; 4]>;
 
-impl Sieve<'_, '_> {
+impl<'f, 'b> Sieve<'f, 'b> {
+    fn new(findings: &'f [Finding], spare: Vec<&'b Entry>) -> Self {
+        Sieve { open: Part::all(findings), excused: Vec::new(), spare, claims: Claims::default() }
+    }
+
     fn pair_in_place(&mut self) {
         self.pair(|entry| smallvec![digest_of(entry)], |_, key| digest_of(key));
         // A finding that has become `low` is still the one that was accepted.
@@ -224,6 +246,10 @@ impl Sieve<'_, '_> {
     }
 
     fn follow_moves(&mut self, project: &Project) {
+        if self.open.is_empty() {
+            return;
+        }
+        self.claims = Claims::of(&project.config.policy, &self.spare);
         let is_gone = |path: &str| is_gone(project, path);
         let clue = |key: &Key<'_>, importer: &str, target: &str| {
             digest_of((key.group(), key.is_low, importer, target))
@@ -277,18 +303,20 @@ impl Sieve<'_, '_> {
         if self.open.is_empty() || self.spare.is_empty() {
             return;
         }
-        let mut waiting: FxHashMap<u64, SmallVec<[u32; 2]>> = FxHashMap::default();
+        let mut waiting: FxHashMap<(u64, Claim), SmallVec<[u32; 2]>> = FxHashMap::default();
         for (index, entry) in self.spare.iter().enumerate().rev() {
             for clue in of_entry(&entry.key()) {
-                waiting.entry(clue).or_default().push(index as u32);
+                for claim in self.claims.on(entry) {
+                    waiting.entry((clue, *claim)).or_default().push(index as u32);
+                }
             }
         }
         let mut spare = Vec::from_iter(self.spare.drain(..).map(Some));
         for part in std::mem::take(&mut self.open) {
-            let indexes = waiting
-                .get_mut(&of_part(&part, &key(&part)))
-                .filter(|_| is_recordable(part.finding));
-            let entry = indexes.and_then(|all| {
+            let clue = of_part(&part, &key(&part));
+            let entry = Claims::serving(part.finding).into_iter().find_map(|claim| {
+                let all =
+                    waiting.get_mut(&(clue, claim)).filter(|_| is_recordable(part.finding))?;
                 std::iter::from_fn(|| all.pop()).find_map(|at| spare[at as usize].take())
             });
             if entry.is_some() { &mut self.excused } else { &mut self.open }.push(part);

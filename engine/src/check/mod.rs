@@ -3,6 +3,7 @@
 mod affected;
 pub mod base;
 mod baseline;
+mod claims;
 mod compare;
 mod coverage;
 mod difference;
@@ -22,7 +23,7 @@ mod side_uses;
 mod since;
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -192,6 +193,8 @@ pub struct Judgement<'p> {
     pub excused: Vec<Finding>,
     /// The entries of the baseline that excuse nothing.
     pub stale: Vec<&'p Entry>,
+    /// Those that excuse a finding in another place than they name.
+    moved: Vec<&'p Entry>,
     unjudged: Vec<Unjudged>,
 }
 
@@ -205,15 +208,27 @@ impl<'p> Judgement<'p> {
         judgement.with_baseline(project)
     }
 
-    fn with_baseline(mut self, project: &'p Project) -> Judgement<'p> {
-        let entries = project.baseline.entries().iter().collect();
-        let baseline::Sifted { mut open, excused, stale } =
+    fn with_baseline(self, project: &'p Project) -> Judgement<'p> {
+        self.sifted(project, project.baseline.entries().iter().collect())
+    }
+
+    /// What it would be if the baseline lacked the entries on these lines.
+    fn without_entries(mut self, project: &'p Project, lines: &HashSet<u32>) -> Judgement<'p> {
+        self.findings.retain(|finding| finding.file != BASELINE);
+        self.findings.append(&mut self.excused);
+        rules::sort(&mut self.findings);
+        let entries = project.baseline.entries().iter().filter(|it| !lines.contains(&it.line));
+        self.sifted(project, entries.collect())
+    }
+
+    fn sifted(mut self, project: &'p Project, entries: Vec<&'p Entry>) -> Judgement<'p> {
+        let baseline::Sifted { mut open, excused, stale, moved } =
             baseline::sift(project, std::mem::take(&mut self.findings), entries);
         if !project.baseline.entries().is_empty() {
             open.extend(stale.iter().copied().map(baseline::stale_finding));
             rules::sort(&mut open);
         }
-        Judgement { findings: open, excused, stale, ..self }
+        Judgement { findings: open, excused, stale, moved, ..self }
     }
 
     pub fn without_baseline(project: &'p Project, progress: &Progress) -> Judgement<'p> {
@@ -244,7 +259,8 @@ impl<'p> Judgement<'p> {
         }
         rules::sort(&mut findings);
         files.retain(|file| Kind::of(file.name()).is_none());
-        Judgement { code_files: files, findings, excused: Vec::new(), stale: Vec::new(), unjudged }
+        let (excused, stale, moved) = Default::default();
+        Judgement { code_files: files, findings, excused, stale, moved, unjudged }
     }
 
     /// The imports and source files that could not be judged.

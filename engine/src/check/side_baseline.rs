@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use itertools::Itertools;
 
 use super::baseline::{self, Unpaired};
+use super::claims::claimants;
 use super::difference::{Paths, Side};
 use crate::graph::Space;
 use crate::path;
@@ -32,7 +33,10 @@ impl Groups {
         let [was, is] = projects.map(|project| &*project.baseline);
         let entries = was.entries_beyond(is).into_iter().chain(is.entries_beyond(was));
         let keys = old.into_iter().merge_join_by(new, Ord::cmp).filter(|pair| !pair.is_both());
-        let entries = entries.chain(with_ends_come_or_gone(projects));
+        let reclaimed = under_other_rules(projects);
+        let local = reclaimed.iter().filter(|entry| baseline::is_local(&entry.key()));
+        groups.local.extend(local.map(|entry| entry.group).filter(|_| paths.is_some()));
+        let entries = entries.chain(with_ends_come_or_gone(projects)).chain(reclaimed);
         for key in
             keys.map(|pair| pair.into_left()).chain(entries.map(Entry::key)).unique_by(Key::group)
         {
@@ -106,6 +110,17 @@ impl Groups {
         }
         Some(paths)
     }
+}
+
+/// The entries that may follow a move under one version of the rules, and not under the other.
+fn under_other_rules(projects: [&Project; 2]) -> Vec<&Entry> {
+    let policies = projects.map(|project| &project.config.policy);
+    let differs = |entry: &&Entry| {
+        let [old, new] = policies.map(|policy| claimants(policy, &entry.key()));
+        old.iter().map(|rule| rule.digest).ne(new.iter().map(|rule| rule.digest))
+    };
+    let entries = projects[1].baseline.entries().iter().take_while(|_| policies[0] != policies[1]);
+    entries.filter(differs).collect()
 }
 
 /// The entries of chains and rings that may follow a move in only one of the snapshots.

@@ -1,9 +1,11 @@
 //! `--since`: what is new since the merge base, with the base's code judged by today's specs.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 
 use itertools::Itertools;
 
+use super::pairing::{Pairing, findings_of};
 use super::{Difference, Judgement, Overlap, Report, base, coverage, loosened};
 use crate::git::{self, Git};
 use crate::graph;
@@ -64,8 +66,13 @@ fn judge_since<'p>(
         rayon::join(|| Judgement::of(project, progress), || Base::at(project, &git, &commit));
     let forms = forms?;
     let Base { as_it_was, under_todays_settings, under_todays_specs: base } = &forms;
-    if !judgement.findings.is_empty() {
+    if !judgement.findings.is_empty() || !judgement.moved.is_empty() {
         let old = Judgement::of(base, progress);
+        let then = LazyCell::new(|| Judgement::of(as_it_was, progress));
+        if !judgement.moved.is_empty() && !old.stale.is_empty() {
+            let inherited = inherited_entries(&judgement, &then);
+            judgement = judgement.without_entries(project, &inherited);
+        }
         let places = old.findings.iter().chain(&judgement.findings).map(|finding| &*finding.file);
         let places: HashSet<&str> = places.collect();
         // The faults of other specs can pair with nothing, unless they have moved.
@@ -79,9 +86,47 @@ fn judge_since<'p>(
         old_findings.extend(rules::project::judge_patterns(as_it_was, &Focus::everything()));
         let new = (project, &judgement.findings[..]);
         judgement.findings = Difference::between((base, &old_findings), new).added;
+        if as_it_was.config.policy != project.config.policy
+            && judgement.findings.iter().any(Finding::breaks_project_rule)
+        {
+            let lost = Overlap::of(&old.findings, &then.findings).only_second;
+            judgement.findings = without_renamed(&judgement.findings, &lost, [as_it_was, project]);
+        }
         drop_formerly_unresolved(&mut judgement.findings, project, base, &old.unjudged);
     }
     Ok((judgement, forms))
+}
+
+/// The lines of the baseline's entries that seem to follow a move, though their code was gone
+/// already at the base. What they excuse now was written anew.
+fn inherited_entries(now: &Judgement<'_>, then: &Judgement<'_>) -> HashSet<u32> {
+    let mut stale = then.stale.iter().map(|entry| entry.key()).counts();
+    let inherited = now.moved.iter().filter(|entry| {
+        stale.get_mut(&entry.key()).filter(|left| **left > 0).map(|left| *left -= 1).is_some()
+    });
+    inherited.map(|entry| entry.line).collect()
+}
+
+/// When a rule's pattern follows a folder to its new name, today's rule finds nothing in the base.
+/// So `findings` are also paired with `lost`, which only the base's own rules give there.
+fn without_renamed(findings: &[Finding], lost: &[Finding], sides: [&Project; 2]) -> Vec<Finding> {
+    let has_moved = |path: &str| sides[0].tree.holds(path) != sides[1].tree.holds(path);
+    let mut pairing = Pairing::of(lost, findings);
+    pairing.pair(|part| {
+        let is_ring = part.finding.is_ring();
+        let ends = if is_ring { [part.importer, part.to] } else { [part.file, part.target] };
+        let [importer, target] = ends.map(|end| Some(end).filter(|it| !has_moved(it)));
+        let name = if is_ring { "" } else { path::name(part.file) };
+        (part.finding.breaks_project_rule() && importer.and(target).is_none()).then_some((
+            part.finding.rule,
+            importer,
+            name,
+            target,
+            part.name,
+            part.is_low(),
+        ))
+    });
+    findings_of(pairing.new)
 }
 
 /// An entry is old if the base has it in the same file, or in one of that name that has gone.

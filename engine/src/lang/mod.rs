@@ -28,7 +28,7 @@ use rustc_hash::FxHashMap;
 
 pub use go::is_set_aside;
 pub use go::module_path as go_module_path;
-pub use package::{PACKAGE_PREFIX, Package};
+pub use package::{PACKAGE_PREFIX, Package, Spelling};
 pub use source::{
     MAX_SOURCE_BYTES, are_all_parsed, exports, imports, imports_in, interface, is_code,
     is_code_below, is_code_in, is_editable, is_outlined, is_readable, is_source, is_test_in,
@@ -161,6 +161,11 @@ pub trait Language: Sync {
     /// The package's name and then the module in it that is imported, as in `lodash/fp`.
     fn package_path<'i>(&self, import: &'i Import) -> Cow<'i, str> {
         import.specifier().into()
+    }
+
+    /// How freely a rule may spell a name that [`Language::package`] gave.
+    fn spelling(&self, _package: &str) -> Spelling {
+        Spelling::Exact
     }
 
     /// Whether `imports` shows it. A rule on a package judges it either way.

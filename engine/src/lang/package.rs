@@ -5,6 +5,16 @@ use super::{Import, Language};
 /// Rules and specs write this before the name of a package.
 pub const PACKAGE_PREFIX: &str = "pkg:";
 
+/// What else a rule may write for a package, besides its name as the code has it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Spelling {
+    Exact,
+    /// `sqlite3` for `sqlite3.h`.
+    WithoutExtension,
+    /// `net/http` for `Net::HTTP`: case and separators do not count.
+    Folded,
+}
+
 #[derive(Debug, Clone)]
 pub struct Package {
     /// The package's name and then what is taken from it: `lodash/fp`, `django.db.models`.
@@ -13,6 +23,7 @@ pub struct Package {
     /// That of `node` in `node:fs`.
     scheme_length: Option<usize>,
     separator: &'static str,
+    spelling: Spelling,
     /// It takes all that its module holds, and does not say what of that is used.
     pub is_glob: bool,
     /// It is known to be neither the project's nor the language's own.
@@ -32,20 +43,8 @@ impl Package {
         let (separator, path) = (language.separator(), language.package_path(import));
         let path = path.trim_start_matches(separator);
         let path = if path.starts_with(&name) { path } else { &name };
-        // Patterns have slashes for PHP's backslashes.
-        let (path, separator) = match separator {
-            "\\" => (path.replace('\\', "/"), "/"),
-            _ => (path.into(), separator),
-        };
-        let whole = Package {
-            name_length: name.len(),
-            scheme_length: name.bytes().position(|byte| byte == b':').filter(|_| separator == "/"),
-            separator,
-            // Java's wildcard comes with the names that are used.
-            is_glob: separator == "::" && path.ends_with(Import::ANY_NAME),
-            is_third_party: is_outside && !language.is_standard(&name),
-            path,
-        };
+        let whole = Package::new(language, &name, path, is_outside);
+        let separator = whole.separator;
         if separator == "/" || names.is_empty() {
             return vec![(whole, None)];
         }
@@ -54,6 +53,29 @@ impl Package {
             (Package { path, is_glob: name.ends_with(Import::ANY_NAME), ..whole }, Some(index))
         };
         names.iter().enumerate().map(member).collect()
+    }
+
+    /// The outside package that a finding or the baseline gives as `pkg:NAME`.
+    pub fn named(language: &dyn Language, name: &str) -> Package {
+        Package::new(language, name, name, true)
+    }
+
+    fn new(language: &dyn Language, name: &str, path: &str, is_outside: bool) -> Package {
+        // Patterns have slashes for PHP's backslashes.
+        let (path, separator) = match language.separator() {
+            "\\" => (path.replace('\\', "/"), "/"),
+            separator => (path.into(), separator),
+        };
+        Package {
+            name_length: name.len(),
+            scheme_length: name.bytes().position(|byte| byte == b':').filter(|_| separator == "/"),
+            separator,
+            spelling: language.spelling(name),
+            // Java's wildcard comes with the names that are used.
+            is_glob: separator == "::" && path.ends_with(Import::ANY_NAME),
+            is_third_party: is_outside && !language.is_standard(name),
+            path,
+        }
     }
 
     pub fn name(&self) -> &str {
@@ -67,17 +89,19 @@ impl Package {
 
     /// The path up to each of its separators and then all of it. A scheme, as in `node:fs`, counts.
     pub fn prefixes(&self) -> impl Iterator<Item = &str> {
-        let ends = self.path.match_indices(self.separator).map(|(at, _)| at);
         // Ruby's `require "net/http"` has slashes, and its constants have not.
         let is_required = self.separator != "/" && self.path[self.name_length..].starts_with('/');
-        let first = self.scheme_length.or(is_required.then_some(self.name_length));
-        let ends = first.into_iter().chain(ends).chain([self.path.len()]);
+        let slashes = is_required.then(|| self.path.match_indices('/')).into_iter().flatten();
+        let ends = slashes.chain(self.path.match_indices(self.separator)).map(|(at, _)| at);
+        let ends = self.scheme_length.into_iter().chain(ends).chain([self.path.len()]);
         ends.map(|end| &self.path[..end])
     }
 
     /// A quick test, which rules out nearly every name that [`Package::is_spelled`] would.
     pub fn may_be_spelled(&self, written: &str) -> bool {
-        self.scheme_length.is_some() || Package::may_start_alike(&self.path, written)
+        self.scheme_length.is_some()
+            || self.spelling == Spelling::Folded
+            || Package::may_start_alike(&self.path, written)
     }
 
     pub fn may_start_alike(path: &str, written: &str) -> bool {
@@ -97,6 +121,20 @@ impl Package {
                 || written.contains(['*', '?', '[']) && fast_glob::glob_match(written, prefix)
                 // A crate's name has `-` in its manifest, and `_` in code.
                 || self.separator == "::" && written.contains('-') && written.replace('-', "_") == prefix
+                || self.spelling.allows(prefix, written)
         })
+    }
+}
+
+impl Spelling {
+    fn allows(self, name: &str, written: &str) -> bool {
+        fn letters(name: &str) -> impl Iterator<Item = u8> {
+            name.bytes().filter(|it| !b"/:_-".contains(it)).map(|it| it.to_ascii_lowercase())
+        }
+        match self {
+            Spelling::Exact => false,
+            Spelling::WithoutExtension => name.rsplit_once('.').is_some_and(|it| it.0 == written),
+            Spelling::Folded => letters(name).eq(letters(written)),
+        }
     }
 }

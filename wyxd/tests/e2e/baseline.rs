@@ -255,3 +255,73 @@ fn under_a_rule_on_all_files_a_mended_import_buys_no_new_one() {
         [""; 0]
     );
 }
+
+const TWO_RULES: &str = r#"
+--- wyx.toml
+[[rule]]
+from = "src/features/*"
+deny = ["src/db", "pkg:pg"]
+severity = "medium"
+[[rule]]
+from = "src/client"
+deny = ["src/db", "pkg:pg"]
+[[rule]]
+from = "src/features/a/old"
+deny = "src/db"
+--- src/db/q.ts
+export const q = 1;
+--- src/client/c/x.ts
+--- src/features/a/y.ts
+--- src/features/b/index.ts
+import { q } from "../../db/q";
+import "pg";
+--- src/features/a/old/x.ts
+import "../../../db/q";
+"#;
+
+#[test]
+fn an_entry_follows_its_code_only_under_its_own_rule() {
+    let changes = [
+        ("mv src/features/b src/features/c", vec![]),
+        ("mv src/features/a/old src/features/a/older; sed -i s/old/older/ wyx.toml", vec![]),
+        ("mv src/features src/parts; sed -i s/features/parts/ wyx.toml", vec![]),
+        (
+            "mv src/features/b/index.ts src/client/c",
+            vec!["src/client/c/index.ts:1", "src/client/c/index.ts:2"],
+        ),
+        // The import broke two rules, and each of its copies breaks one of them.
+        (
+            "cd src/features/a; : >old/x.ts; echo 'import \"../../db/q\"' | tee y.ts z.ts",
+            vec!["src/features/a/z.ts:1"],
+        ),
+    ];
+    for (script, expected) in changes {
+        let project = Project::new(TWO_RULES);
+        project.run(&["baseline"]);
+        project.commit();
+        let reply = Agent::on(&project).shell(script);
+        let findings = project.findings();
+        let places = findings.iter().filter_map(|it| it.split_once(" forbidden-import "));
+        assert_eq!(Vec::from_iter(places.map(|it| it.0)), expected, "{script}");
+        expected.iter().for_each(|place| assert_has!(reply.context(), *place));
+        let since = project.run(&["check", "--since", "HEAD", "--fail-on", "medium"]);
+        assert_eq!(since.code, i32::from(!expected.is_empty()), "{script}: {since:?}");
+        project.run(&["baseline"]);
+        let since = project.run(&["check", "--since", "HEAD"]).stdout;
+        assert_eq!(since.contains("now excuses"), !expected.is_empty(), "{script}: {since}");
+    }
+}
+
+#[test]
+fn since_lets_no_new_file_inherit_an_entry_that_was_stale_at_the_base() {
+    let project = recorded();
+    project.commit();
+    project.sh("mv src/cart/a* src/pay");
+    assert_eq!(project.run(&["check", "--since", "HEAD"]).code, 0);
+    project.sh("rm 'src/pay/a b.ts'");
+    project.commit();
+    project.write("src/pay/a b.ts", FIND);
+    let run = project.both(&["check", "--since", "HEAD"], b"");
+    assert_eq!(run.code, 1);
+    assert_has!(run.stdout, "src/pay/a b.ts:1 imports find");
+}

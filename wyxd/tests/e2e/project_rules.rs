@@ -383,3 +383,51 @@ fn the_agent_hears_of_owned_packages_and_of_its_file_s_exceptions() {
     assert!(!project.hook(&before_edit("src/lib/a.ts")).context().contains(owned));
     assert_has!(project.run(&["rules"]).stdout, owned);
 }
+
+#[test]
+fn a_package_answers_to_the_names_that_its_users_call_it_by() {
+    let project = Project::new(
+        r#"
+--- wyx.toml
+[[rule]]
+deny = ["pkg:sqlite3", "pkg:boost/asio", "pkg:string", "pkg:stripe", "pkg:net/http", "pkg:Faraday", "pkg:doctrine/orm"]
+--- Gemfile
+gem "stripe"
+gem "faraday"
+--- a.cpp
+#include <sqlite3.h>
+#include <boost/asio.hpp>
+#include <sqlite3ext.h>
+#include <string.h>
+--- b.rb
+Stripe::Charge.create
+Net::HTTP.get(url)
+require "faraday"
+require "net/http/persistent"
+require "stripe_mock"
+--- c.php
+<?php new \Doctrine\ORM\EntityManager;
+new \Doctrine\DBAL\Connection;
+"#,
+    );
+    let findings = project.findings();
+    let places = findings.iter().filter_map(|it| it.split(' ').next());
+    let expected = ["a.cpp:1", "a.cpp:2", "b.rb:1", "b.rb:2", "b.rb:3", "b.rb:4", "c.php:1"];
+    assert_eq!(Vec::from_iter(places), expected);
+}
+
+#[test]
+fn since_finds_nothing_new_in_a_folder_that_is_renamed_with_its_rules() {
+    let project = Project::new(
+        "--- wyx.toml\n[[rule]]\nindependent = 'src/old/*'\n[[rule]]\nacyclic = 'src/old/*'
+[[rule]]\nfrom = 'src/old'\ndeny = 'src/db'\n--- src/db/q.ts
+--- src/old/a/x.ts\nimport '../b/y';\nimport '../../db/q';\n--- src/old/b/y.ts\nimport '../a/x';",
+    );
+    project.commit();
+    project.sh("mv src/old src/new; sed -i s/old/new/ wyx.toml");
+    assert_eq!(project.findings().len(), 4);
+    let since = || project.run(&["check", "--since", "HEAD"]);
+    assert_has!(since().stdout, "no findings");
+    project.write("src/new/b/z.ts", "import '../../db/q';");
+    assert_has!(since().stdout, "src/new/b/z.ts:1", "1 finding");
+}

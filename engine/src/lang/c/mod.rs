@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use super::reader::branches::directive;
 use super::reader::{Dialect, Tokens};
-use super::{Import, Imports, Language, Outline, Problem, Resolution, Scanned};
+use super::{Import, Imports, Language, Outline, Problem, Resolution, Scanned, Spelling};
 use crate::path;
 use crate::text::Lines;
 use crate::tree::{Dir, File, NameIndex, Tree};
@@ -67,6 +67,11 @@ impl Language for C {
         let header = import.specifier();
         let first = path::parts(header).next().filter(|_| !header.starts_with(['.', '/']))?;
         Some(if standard::has(header) { header } else { first }.into())
+    }
+
+    /// `<string.h>` is not `<string>`.
+    fn spelling(&self, package: &str) -> Spelling {
+        if standard::has(package) { Spelling::Exact } else { Spelling::WithoutExtension }
     }
 
     fn is_standard(&self, package: &str) -> bool {

@@ -10,7 +10,9 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use super::reader::{Dialect, Tokens};
-use super::{Import, Imports, Language, Outline, Problem, Resolution, Scanned, Target, Visibility};
+use super::{
+    Import, Imports, Language, Outline, Problem, Resolution, Scanned, Spelling, Target, Visibility,
+};
 use crate::path;
 use crate::tree::{File, FileSlot, NameIndex, NameKey, Tree};
 use composer::Autoload;
@@ -168,6 +170,11 @@ impl Language for Php {
 
     fn separator(&self) -> &'static str {
         "\\"
+    }
+
+    /// PHP compares namespaces without case.
+    fn spelling(&self, _: &str) -> Spelling {
+        Spelling::Folded
     }
 
     fn is_standard(&self, package: &str) -> bool {

@@ -14,7 +14,7 @@ use rustc_hash::FxHashSet;
 
 use super::reader::Tokens;
 use super::reader::scopes::SCOPE;
-use super::{Import, Imports, Language, Outline, Problem, Resolution, Scanned};
+use super::{Import, Imports, Language, Outline, Problem, Resolution, Scanned, Spelling};
 use crate::path;
 use crate::text::Lines;
 use crate::tree::{File, NameIndex, NameKey, Tree, digest_of};
@@ -82,6 +82,11 @@ impl Language for Ruby {
 
     fn separator(&self) -> &'static str {
         "::"
+    }
+
+    /// A gem, its `require` and its constant are one package.
+    fn spelling(&self, _: &str) -> Spelling {
+        Spelling::Folded
     }
 
     fn is_standard(&self, package: &str) -> bool {
