@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use crate::Bench;
-use crate::trees::{Boundary, Generated, Language, PLANTED, RUBY, cached, fetch};
+use crate::trees::{Boundary, Generated, Language, PHP, PLANTED, RUBY, cached, fetch};
 
 type Configuration = (&'static str, fn(&[Boundary]) -> String);
 
@@ -67,10 +67,12 @@ const PKS: Peer = Peer {
     configuration: None,
 };
 
+const MAGO: Peer = Peer { command: "mago guard --perimeter", set: "mago", ..PKS };
+
 /// The path and text of each file that gives a peer the boundaries of a generated tree.
 type Files = fn(Generated) -> Vec<(String, String)>;
 
-pub const ON_GENERATED: [(&Language, Peer, Files); 1] = [(&RUBY, PKS, pks)];
+pub const ON_GENERATED: [(&Language, Peer, Files); 2] = [(&RUBY, PKS, pks), (&PHP, MAGO, mago)];
 
 impl Peer {
     pub fn configuration_file(&self) -> &'static str {
@@ -206,4 +208,15 @@ fn pks(tree: Generated) -> Vec<(String, String)> {
     let top = [("packwerk.yml", "cache: false\n"), ("package.yml", "enforce_privacy: false\n")];
     let top = top.map(|(path, text)| (path.into(), text.into()));
     tree.uses().into_iter().map(package).chain(top).collect()
+}
+
+fn mago(tree: Generated) -> Vec<(String, String)> {
+    let rule = |(folder, uses): (String, Vec<String>)| {
+        let own = format!(r"Shop\{folder}\");
+        let others = uses.iter().map(|other| format!(r"Shop\{other}\api\"));
+        let permit: Value = others.chain([own.clone(), "@native".into()]).collect();
+        format!("\n[[guard.perimeter.rules]]\nnamespace = '{own}'\npermit = {permit}\n")
+    };
+    let rules: String = tree.uses().into_iter().map(rule).collect();
+    vec![("mago.toml".into(), format!("[source]\npaths = ['src']\n{rules}"))]
 }

@@ -120,7 +120,7 @@ const DART: Language = Language {
     manifests: &[("pubspec.yaml", "name: shop\n")],
 };
 
-const PHP: Language = Language {
+pub const PHP: Language = Language {
     name: "php",
     base: "src",
     extension: "php",

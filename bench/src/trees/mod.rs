@@ -14,7 +14,7 @@ use anyhow::Result;
 
 pub use generated::{Generated, LARGE, MEDIUM, SMALL};
 pub use huge::{HUGE, Huge};
-pub use languages::{LANGUAGES, Language, RUBY};
+pub use languages::{LANGUAGES, Language, PHP, RUBY};
 pub use real::{Boundary, DJANGO, DRAFTED, EFFECT, REAL, Real};
 
 use crate::agent::{BOUNDARIES, Change};
