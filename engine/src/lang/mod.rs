@@ -163,6 +163,12 @@ pub trait Language: Sync {
         import.specifier().into()
     }
 
+    /// The outside packages that the file at `from` can use without naming them, as after C#'s
+    /// `global using`.
+    fn opened_packages(&self, _tree: &Tree, _from: &str) -> Vec<String> {
+        Vec::new()
+    }
+
     /// How freely a rule may spell a name that [`Language::package`] gave.
     fn spelling(&self, _package: &str) -> Spelling {
         Spelling::Exact

@@ -14,10 +14,10 @@ pub const MAX_SOURCE_BYTES: u64 = 4 * MIB;
 pub(super) const MAX_IMPORTS: usize = 50_000;
 
 /// Code in languages whose imports are not read. It still has boundaries and `owns`.
-const OTHER_SOURCE_EXTENSIONS: [&str; 37] = [
+const OTHER_SOURCE_EXTENSIONS: [&str; 38] = [
     "bash", "clj", "cljc", "cljs", "cr", "d", "elm", "erl", "ex", "exs", "f90", "fs", "gleam",
-    "groovy", "hs", "jl", "lisp", "lua", "m", "ml", "mm", "nim", "pl", "pm", "ps1", "r", "R",
-    "rkt", "scala", "sh", "sol", "sql", "swift", "tcl", "v", "vb", "zig",
+    "groovy", "hs", "inc", "jl", "lisp", "lua", "m", "ml", "mm", "nim", "pl", "pm", "ps1", "r",
+    "R", "rkt", "scala", "sh", "sol", "sql", "swift", "tcl", "v", "vb", "zig",
 ];
 
 static IMPORTS: FileSlot<Imports> = FileSlot::new();

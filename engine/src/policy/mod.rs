@@ -39,6 +39,7 @@ pub struct Policy {
     pub has_indirect_rules: bool,
     pub covers_tests: bool,
     pub has_chains: bool,
+    pub has_packages: bool,
 }
 
 impl Policy {
@@ -61,6 +62,7 @@ impl Policy {
             has_indirect_rules: rules.iter().any(|rule| rule.is_indirect),
             covers_tests: rules.iter().any(|rule| rule.covers_tests),
             has_chains: rules.iter().any(Rule::follows_chains),
+            has_packages: rules.iter().any(|rule| rule.has_packages),
             endings: Endings::of(rules.iter().flat_map(Rule::patterns)),
             rules,
             matcher,

@@ -17,11 +17,13 @@ use crate::tree::{Dir, File, NameIndex, Tree};
 /// The [`Import::form`] of `#include <a.h>`.
 const ANGLED: u8 = 1;
 
-const SOURCE_EXTENSIONS: usize = 5;
+const SOURCE_EXTENSIONS: usize = 8;
 
 /// Those of headers come last.
-const EXTENSIONS: [&str; 13] =
-    ["c", "cc", "cpp", "cxx", "cu", "h", "hh", "hpp", "hxx", "cuh", "inl", "ipp", "tpp"];
+const EXTENSIONS: [&str; 18] = [
+    "c", "cc", "cpp", "cxx", "cu", "ino", "cppm", "ixx", "h", "hh", "hpp", "hxx", "cuh", "inl",
+    "ipp", "tpp", "tcc", "txx",
+];
 
 pub struct C;
 

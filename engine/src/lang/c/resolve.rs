@@ -20,7 +20,7 @@ const TEMPLATE_ENDINGS: [&str; 2] = [".in", ".cmake"];
 pub static FILE_NAMES: NameIndex = NameIndex::new(
     |path| {
         EXTENSIONS.contains(&path::extension(path))
-            || matches!(path::extension(path), "inc" | "def")
+            || matches!(path::extension(path), "inc" | "def" | "")
             || TEMPLATE_ENDINGS.iter().any(|ending| path.ends_with(ending))
     },
     |_, file| vec![NameKey::of(file.name()), NameKey::of(path::ending(file.path(), 2))],

@@ -23,7 +23,8 @@ const TYPE: u8 = 1;
 /// A name before a dot in an expression, which may also be that of an inherited property.
 const OWNER: u8 = 2;
 const ATTRIBUTE: u8 = 3;
-/// The name of a method that is called on something, and so may be an extension.
+/// The name of a method that is called on something, and so may be an extension. Its receiver
+/// stands before it if that is either a type or an inherited property.
 const CALL: u8 = 4;
 /// What a `using static` or an alias names. The usings beside it do not bear on it.
 const TARGET: u8 = 5;
@@ -130,6 +131,10 @@ impl Language for CSharp {
         let name = import.specifier().trim_start_matches("::");
         let namespace = name.rsplit_once('.').filter(|_| import.form != NAMESPACE);
         Some(namespace.map_or(name, |it| it.0).into())
+    }
+
+    fn opened_packages(&self, tree: &Tree, from: &str) -> Vec<String> {
+        resolve::opened_packages(tree, from)
     }
 
     fn visibility(&self, _: &Tree, _: &File) -> Visibility {

@@ -1,6 +1,8 @@
 //! The namespaces, usings, types and members of a C# file.
 
-use rustc_hash::FxHashSet;
+use std::iter::successors;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{MAX_SEGMENTS, key};
 use crate::lang::reader::behaviour::{is_behaviour, kind_of, symbol};
@@ -27,13 +29,28 @@ pub struct Using<'a> {
     pub is_global: bool,
 }
 
+/// The file, or a type in it. What it declares hides other types only within it.
+#[derive(Default)]
+pub struct Holder {
+    tokens: TokenRange,
+    parent: Option<usize>,
+    /// The first name in its list of bases.
+    base: Option<usize>,
+}
+
+/// Real code has no more types around a name and above those, in one file.
+const MAX_HOLDERS: usize = 16;
+
 #[derive(Default)]
 pub struct Declarations<'a> {
     pub scopes: Vec<Scope<'a>>,
+    /// In source order.
+    holders: Vec<Holder>,
+    holders_by_name: FxHashMap<&'a str, usize>,
     pub symbols: Vec<Symbol>,
     pub keys: Vec<NameKey>,
-    /// The file's own types and type parameters, each with its arity.
-    pub types: FxHashSet<(&'a str, u8)>,
+    /// The file's own types and type parameters, each with its arity and its holder.
+    pub types: FxHashSet<(&'a str, u8, usize)>,
     /// The tokens that give a name to a namespace, a type or the constant of an enum.
     pub naming: FxHashSet<usize>,
     /// The lists of base types.
@@ -49,7 +66,8 @@ struct Traits {
 
 pub fn read<'a>(tokens: &Tokens<'a>) -> Declarations<'a> {
     let scopes = vec![Scope { tokens: tokens.all(), ..Scope::default() }];
-    let mut found = Declarations { scopes, ..Declarations::default() };
+    let holders = vec![Holder { tokens: tokens.all(), ..Holder::default() }];
+    let mut found = Declarations { scopes, holders, ..Declarations::default() };
     found.members(tokens, tokens.all(), 0, None);
     found
 }
@@ -82,6 +100,27 @@ fn is_modifier(word: &str) -> bool {
 }
 
 impl<'a> Declarations<'a> {
+    /// The innermost around a token.
+    pub fn holder(&self, at: usize) -> usize {
+        let last = self.holders.partition_point(|it| it.tokens.start <= at).saturating_sub(1);
+        self.outwards(last).find(|it| self.holders[*it].tokens.contains(&at)).unwrap_or(0)
+    }
+
+    fn outwards(&self, holder: usize) -> impl Iterator<Item = usize> {
+        successors(Some(holder), |it| self.holders[*it].parent)
+    }
+
+    /// Those whose declarations are in scope at a token.
+    pub fn holders_seen(&self, tokens: &Tokens, at: usize) -> impl Iterator<Item = usize> {
+        let base = |it: &usize| self.holders_by_name.get(tokens.text(self.holders[*it].base?));
+        let with_bases = move |it| successors(Some(it), move |it| base(it).copied());
+        self.outwards(self.holder(at)).flat_map(with_bases).take(MAX_HOLDERS).chain([0])
+    }
+
+    pub fn may_inherit(&self, at: usize) -> bool {
+        self.holders[self.holder(at)].base.is_some()
+    }
+
     /// `owner` is the type's name, and whether it is an interface.
     fn members(
         &mut self,
@@ -235,7 +274,8 @@ impl<'a> Declarations<'a> {
     /// Notes the type parameters after a name. Returns the token after them, and how many there are.
     fn note_parameters(&mut self, tokens: &Tokens<'a>, name: usize) -> (usize, u8) {
         let (end, arity) = tokens.generics(name + 1).unwrap_or((name + 1, 0));
-        self.types.extend((name + 1..end).filter_map(|at| Some((tokens.word(at)?, 0))));
+        let holder = self.holder(name);
+        self.types.extend((name + 1..end).filter_map(|at| Some((tokens.word(at)?, 0, holder))));
         (end, arity)
     }
 
@@ -248,8 +288,13 @@ impl<'a> Declarations<'a> {
         is_public: bool,
     ) {
         let (name, own) = (tokens.text(header.start), self.symbols.len());
+        let (outer, colon) = (self.holder(header.start), tokens.find(header.clone(), b":"));
+        let base = Some(colon + 1).filter(|it| *it < header.end && tokens.text(*it) != name);
+        let whole = header.start..tokens.after(header.end);
+        self.holders_by_name.insert(name, self.holders.len());
+        self.holders.push(Holder { tokens: whole, parent: Some(outer), base });
         let (_, arity) = self.note_parameters(tokens, header.start);
-        self.types.insert((name, arity));
+        self.types.insert((name, arity, outer));
         self.naming.insert(header.start);
         self.symbols.push(symbol(name, SymbolKind::Passive, parent, is_public));
         let listed =
@@ -271,8 +316,8 @@ impl<'a> Declarations<'a> {
         if parent.is_none() && is_public {
             let full = key::of_type(self.namespace_key(scope), name, arity);
             // What it inherits, or has in another part, may be static.
-            let may_have_statics = traits.has_statics
-                || tokens.find(header.clone(), b":") < header.end && keyword != "interface";
+            let may_have_statics =
+                traits.has_statics || colon < header.end && keyword != "interface";
             self.keys.extend(
                 [full, key::simple(name)]
                     .into_iter()

@@ -17,7 +17,7 @@ pub const EXTENSION: &str = ".csproj";
 /// MSBuild adds the nearest of each to a project.
 pub const SHARED_FILES: [&str; 2] = ["Directory.Build.props", "Directory.Build.targets"];
 
-#[derive(Default, Hash)]
+#[derive(Default)]
 pub struct Project {
     /// `None` for files that no project holds.
     pub folder: Option<String>,
@@ -27,14 +27,30 @@ pub struct Project {
     is_vague: bool,
     /// As the entry of a scope has them.
     usings: Vec<String>,
+    /// The names of its packages, and the first part of each with a dot after it.
+    packages: FxHashSet<String>,
     pub problems: Vec<(String, Problem)>,
 }
 
 /// A new file in a folder, or a new package in a project, changes nothing for the files there.
 static NEAREST: Query = Query {
     name: "csharp project",
-    ask: |tree, folder, _| digest_of(Project::nearest(tree, folder)),
+    ask: |tree, folder, _| {
+        let it = Project::nearest(tree, folder);
+        digest_of((&it.folder, &it.references, it.is_vague, &it.usings, &it.problems))
+    },
 };
+
+static PACKAGE: Query = Query {
+    name: "csharp package",
+    ask: |tree, folder, name| has_package(tree, folder, name).into(),
+};
+
+/// A project has the packages of those that it refers to.
+fn has_package(tree: &Tree, folder: &str, name: &str) -> bool {
+    let has = |folder: &str| Project::nearest(tree, folder).packages.contains(name);
+    has(folder) || Project::seen_from(tree, folder).is_some_and(|all| all.iter().any(|it| has(it)))
+}
 
 impl Project {
     /// The one that holds the file at `path`.
@@ -92,6 +108,10 @@ impl Project {
                     self.references
                         .push(path::parent(&path::join(folder, &file.replace('\\', "/"))).into());
                 }
+                (b"PackageReference", Some(name)) => {
+                    self.packages.extend(name.split('.').next().map(|head| [head, "."].concat()));
+                    self.packages.insert(name.trim_end_matches(".net").into());
+                }
                 (b"Using", Some(name)) => {
                     let bound = value("Alias").or(value("Static").map(|_| "static".into()));
                     self.usings.push(format!("0 {} {name}", bound.unwrap_or_default()));
@@ -107,12 +127,17 @@ impl Project {
 
     /// Whether its files can use the one at `path`, or may be able to.
     pub fn sees(&self, tree: &Tree, path: &str) -> bool {
-        static SEEN: TreeSlot<String, Option<Arc<FxHashSet<String>>>> = TreeSlot::new();
         let (Some(own), Some(other)) = (&self.folder, &Project::above(tree, path).folder) else {
             return true;
         };
-        let find = || {
-            let (mut seen, mut pending) = (FxHashSet::default(), vec![own.clone()]);
+        own == other || Project::seen_from(tree, own).is_none_or(|seen| seen.contains(other))
+    }
+
+    /// The folders of the projects that the one in `own` refers to, directly or not, if they are known.
+    fn seen_from(tree: &Tree, own: &str) -> Option<Arc<FxHashSet<String>>> {
+        static SEEN: TreeSlot<String, Option<Arc<FxHashSet<String>>>> = TreeSlot::new();
+        SEEN.get(tree, own, || {
+            let (mut seen, mut pending) = (FxHashSet::default(), vec![own.to_string()]);
             while let Some(folder) = pending.pop() {
                 let project = Project::above(tree, &path::join(&folder, EXTENSION));
                 if project.is_vague {
@@ -122,8 +147,14 @@ impl Project {
                 }
             }
             Some(Arc::new(seen))
-        };
-        own == other || SEEN.get(tree, &**own, find).is_none_or(|seen| seen.contains(other))
+        })
+    }
+
+    pub fn has_package(&self, tree: &Tree, name: &str) -> bool {
+        self.folder.as_ref().is_some_and(|folder| {
+            tree.depend_on(&PACKAGE, folder, name);
+            unrecorded(|| has_package(tree, folder, name))
+        })
     }
 
     /// Those of the project's settings, and each `global using` of its files.

@@ -71,8 +71,8 @@ fn may_name_type(word: &str) -> bool {
 struct Reader<'t, 'a> {
     tokens: &'t Tokens<'a>,
     declarations: &'t Declarations<'a>,
-    /// The file's own properties, fields, methods and variables.
-    values: FxHashSet<&'a str>,
+    /// The file's own properties, fields, methods and variables, each with its holder.
+    values: FxHashSet<(&'a str, usize)>,
     attributes: FxHashSet<usize>,
     /// Where the parts of tuple types start.
     tuple_parts: FxHashSet<usize>,
@@ -199,7 +199,7 @@ impl<'a> Reader<'_, 'a> {
         } else if self.attributes.contains(&at) {
             Some(ATTRIBUTE)
         } else if is_single && self.is_declaration(at, after) {
-            self.values.insert(word);
+            self.values.insert((word, self.declarations.holder(at)));
             None
         } else if self.is_type(at, after) {
             Some(TYPE)
@@ -213,18 +213,27 @@ impl<'a> Reader<'_, 'a> {
                 let owner = name.rsplit_once('.').map_or(&*name, |it| it.0);
                 // `nameof` takes an instance's member from its type.
                 let is_named =
-                    tokens.text(at.wrapping_sub(2)) == "nameof" && !self.values.contains(word);
+                    tokens.text(at.wrapping_sub(2)) == "nameof" && !self.is_value(word, at);
                 let form = if is_named { TYPE } else { OWNER };
                 self.found.push((at..end - 2 * usize::from(!is_single), owner.into(), form));
                 // In `A.B()`, `A` is nearly always a type.
-                if end > at + 3 || self.values.contains(word) {
+                if end > at + 3 || self.is_value(word, at) {
                     self.call(end - 1);
+                } else if !is_single
+                    && tokens.kind(after) == b'('
+                    && self.declarations.may_inherit(at)
+                {
+                    self.found.push((at..end, name, CALL));
                 }
             }
             Some(form) => self.found.push((at..end, name, form | arity << FORM_BITS)),
             None => {}
         }
         end
+    }
+
+    fn is_value(&self, name: &str, at: usize) -> bool {
+        self.declarations.holders_seen(self.tokens, at).any(|it| self.values.contains(&(name, it)))
     }
 
     fn call(&mut self, at: usize) {
@@ -285,7 +294,7 @@ impl<'a> Reader<'_, 'a> {
             || next == b'[' && b"],".contains(&tokens.kind(after + 1))
             || before == b'(' && is_cast()
             || is_pattern
-            || after == at + 1 && !self.values.contains(tokens.text(at)) && self.may_be_pattern(at)
+            || after == at + 1 && !self.is_value(tokens.text(at), at) && self.may_be_pattern(at)
     }
 
     /// In these places a lone name is a type or a constant.
@@ -312,20 +321,20 @@ impl<'a> Reader<'_, 'a> {
             }
             let (form, arity) = (full_form % (1 << FORM_BITS), full_form >> FORM_BITS);
             let (head, rest) = name.split_once('.').unwrap_or((name, ""));
-            let is_own = match form {
-                TYPE | OWNER | ATTRIBUTE
-                    if types.contains(&(head, if rest.is_empty() { arity } else { 0 })) =>
-                {
-                    true
-                }
-                OWNER => self.values.contains(head),
-                _ => false,
-            };
             // A type that has been named needs no second entry for its members.
             let is_known = form == OWNER && seen.contains(&(scope, head, TYPE));
-            if is_own || is_known || !seen.insert((scope, &**name, *full_form)) {
+            if is_known || seen.contains(&(scope, &**name, *full_form)) {
                 continue;
             }
+            let head_arity = if rest.is_empty() { arity } else { 0 };
+            let mut holders = self.declarations.holders_seen(tokens, written.start);
+            let is_own = matches!(form, TYPE | OWNER | ATTRIBUTE)
+                && holders.any(|it| types.contains(&(head, head_arity, it)))
+                || form == OWNER && self.is_value(head, written.start);
+            if is_own {
+                continue;
+            }
+            seen.insert((scope, &**name, *full_form));
             let span = lines.span(tokens.bytes(written.clone()));
             if described.replace(scope) != Some(scope) {
                 let around =

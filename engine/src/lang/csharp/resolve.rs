@@ -6,7 +6,9 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::project::Project;
-use super::{ATTRIBUTE, CALL, DECLARATIONS, FORM_BITS, MAX_USINGS, NAMESPACE, OWNER, TARGET, key};
+use super::{
+    ATTRIBUTE, CALL, DECLARATIONS, FORM_BITS, MAX_USINGS, NAMESPACE, OWNER, TARGET, TYPE, key,
+};
 use crate::lang::reader::scopes::scope_of;
 use crate::lang::{self, Import, Resolution, Target};
 use crate::path;
@@ -18,6 +20,9 @@ const LIBRARY_METHODS: &str = "AddRange AddScoped AddSingleton AddTransient AsEn
     GetValueOrDefault GroupBy IndexOf LastOrDefault LogDebug LogError LogInformation LogWarning OrderBy \
     RemoveAll RemoveRange SelectMany SetValue SingleOrDefault StartsWith ThenBy ToArray ToDictionary \
     ToHashSet ToList ToLower ToString ToUpper TryAdd TryGetValue TryParse WriteLine";
+
+const DEPENDS_ON_RECEIVER: &str =
+    "it may be an extension method, which depends on the type of its receiver";
 
 struct Using<'s> {
     /// How many names the namespace has that it stands in.
@@ -49,7 +54,8 @@ struct Search<'t, 's> {
 pub fn resolve<'a>(tree: &'a Tree, from: &str, import: &'a Import) -> Resolution<'a> {
     let (name, none) = (import.specifier(), Resolution::Found(Vec::new()));
     let (form, arity) = (import.form % (1 << FORM_BITS), import.form >> FORM_BITS);
-    if form == CALL && !DECLARATIONS.has(tree, key::any_extension(name)) {
+    let (receiver, method) = name.rsplit_once('.').unwrap_or(("", name));
+    if form == CALL && !DECLARATIONS.has(tree, key::any_extension(method)) {
         return none;
     }
     let Some(scope) = scope_of(tree, from, import) else { return none };
@@ -78,6 +84,9 @@ pub fn resolve<'a>(tree: &'a Tree, from: &str, import: &'a Import) -> Resolution
             name.starts_with(':')
                 || matches!(head, "System" | "Microsoft")
                 || written().any(starts_alike)
+                || project.has_package(tree, &[head, "."].concat())
+                // Protobuf nests its types as `Order.Types.Line`.
+                || form == TYPE && name.matches('.').count() > 1 && !name.contains(".Types.")
         };
         let is_outside = matches!(form, NAMESPACE | TARGET) || name.contains('.') && is_qualified();
         if is_outside { Resolution::External } else { Resolution::Found(Vec::new()) }
@@ -95,9 +104,15 @@ pub fn resolve<'a>(tree: &'a Tree, from: &str, import: &'a Import) -> Resolution
         Some(Using { depth: depth.parse().ok()?, bound, target })
     };
     let usings = written().filter_map(parse).collect();
-    let mut search = Search { tree, from, project, levels, usings, is_lenient: false };
+    let mut search =
+        Search { tree, from, project: project.clone(), levels, usings, is_lenient: false };
     if form == CALL {
-        return search.extension(name);
+        return match search.extension(method) {
+            certain if receiver.is_empty() => certain,
+            Resolution::Found(targets) if targets.is_empty() => none,
+            _ if matches!(search.find(receiver, 0, true), Some(Meaning::Type(..))) => none,
+            _ => Resolution::Unknown(DEPENDS_ON_RECEIVER.into()),
+        };
     }
     let mut find = |is_lenient| {
         search.is_lenient = is_lenient;
@@ -119,18 +134,36 @@ pub fn resolve<'a>(tree: &'a Tree, from: &str, import: &'a Import) -> Resolution
         Some(Meaning::Ambiguous) => {
             Resolution::Unknown("several types of that name are in scope".into())
         }
-        // A project may add its extensions to a namespace of .NET's.
-        Some(Meaning::Namespace) if form == NAMESPACE && is_of_dotnet(name) => Resolution::External,
+        Some(Meaning::Namespace) if form == NAMESPACE && is_of_library(tree, &project, name) => {
+            Resolution::External
+        }
         Some(Meaning::Namespace) => none,
-        None if DECLARATIONS.has(
-            tree,
-            key::namespace(key::of(name.rsplit_once('.').map_or(name, |it| it.0).split('.'))),
-        ) && form != NAMESPACE =>
+        None if form != NAMESPACE
+            && is_own(tree, &project, if receiver.is_empty() { name } else { receiver }) =>
         {
             none
         }
         None => outside(),
     }
+}
+
+/// The outside namespaces that the project's settings and global usings open.
+pub fn opened_packages(tree: &Tree, from: &str) -> Vec<String> {
+    let project = Project::above(tree, from);
+    let usings = project.global_usings(tree);
+    let plain = usings.iter().take(MAX_USINGS).filter_map(|it| it.strip_prefix("0  "));
+    let names = plain.map(|it| it.trim_start_matches(':'));
+    names.filter(|it| !is_own(tree, &project, it)).map(String::from).collect()
+}
+
+fn is_own(tree: &Tree, project: &Project, namespace: &str) -> bool {
+    DECLARATIONS.has(tree, key::namespace(key::of(namespace.split('.'))))
+        && !is_of_library(tree, project, namespace)
+}
+
+/// A project may add its extensions to the namespace of a library.
+fn is_of_library(tree: &Tree, project: &Project, namespace: &str) -> bool {
+    is_of_dotnet(namespace) || project.has_package(tree, namespace)
 }
 
 /// `Microsoft` also starts the namespaces of that company's own applications.
@@ -275,9 +308,7 @@ impl<'t> Search<'t, '_> {
             _ if files.iter().all(|it| path::parent(it) == path::parent(self.from)) => {
                 Resolution::Found(Vec::new())
             }
-            _ => Resolution::Unknown(
-                "it may be an extension method, which depends on the type of its receiver".into(),
-            ),
+            _ => Resolution::Unknown(DEPENDS_ON_RECEIVER.into()),
         }
     }
 }

@@ -41,6 +41,8 @@ pub struct Alias {
     pub start: String,
     pub fit: Fit,
     pub to: To,
+    /// A bundler's settings state it. Those of another build may state it otherwise.
+    pub is_stated: bool,
 }
 
 /// What may follow the start of an alias.
@@ -119,7 +121,7 @@ impl Alias {
             None if written.ends_with('/') => (written, Fit::Anything),
             None => (written, Fit::Subpath),
         };
-        Alias { start: start.into(), fit, to }
+        Alias { start: start.into(), fit, to, is_stated: false }
     }
 
     /// What the alias makes of `specifier`, if it applies.
@@ -202,9 +204,12 @@ impl Aliases {
     /// A framework's own aliases come after those of its settings.
     fn read_settings(&mut self, tree: &Tree, file: &str) {
         let text = tree.manifest(file).unwrap_or_default();
+        let known = self.list.len();
         let source = bundlers::read(tree, file, &text, self);
+        self.list[known..].iter_mut().for_each(|alias| alias.is_stated = true);
         match path::name(file).split('.').next().unwrap_or_default() {
             "nuxt" => {
+                self.auto_imported.extend(text.contains("@pinia/nuxt").then(|| "stores".into()));
                 let usual = || ["app", ""].map(|name| path::join(&self.folder, name)).into();
                 self.nuxt_sources = source.map_or_else(usual, |source| vec![source]);
                 for source in self.nuxt_sources.clone() {

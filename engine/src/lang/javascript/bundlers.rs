@@ -194,7 +194,11 @@ impl<'a> Reader<'_, 'a> {
         let fit = if start == whole && whole != pattern { Fit::Nothing } else { Fit::Anything };
         let to = self.target(value.trim_end_matches("$1").trim_end_matches("\\1"));
         if !start.is_empty() && !start.contains(['(', '[', '*', '+', '?', '|', '{']) {
-            self.found.list.push(Alias { start: start.replace('\\', ""), fit, to });
+            self.found.list.push(Alias {
+                start: start.replace('\\', ""),
+                fit,
+                ..Alias::new("", to)
+            });
         }
     }
 

@@ -113,13 +113,24 @@ fn add_exports(tree: &Tree, file: &File, offers: &mut Offers) {
     {
         return;
     }
-    let outline = lang::outline(tree, file);
-    let defined = outline.symbols.iter().filter(|it| it.is_public && it.parent.is_none());
-    for name in defined.map(|it| &it.name).chain(outline.reexports.iter().map(|it| &it.name)) {
-        if **name == *"default" {
-            offer(offers, &path::stem(file.name()).to_lower_camel_case(), file, true);
-        } else if outline.glob.includes(name) {
-            offer(offers, name, file, false);
+    let (mut pending, mut seen) = (vec![file], FxHashSet::from_iter([file.path()]));
+    while let Some(source) = pending.pop() {
+        let outline = lang::outline(tree, source);
+        let defined = outline.symbols.iter().filter(|it| it.is_public && it.parent.is_none());
+        for name in defined.map(|it| &it.name).chain(outline.reexports.iter().map(|it| &it.name)) {
+            if **name == *"default" && source.path() == file.path() {
+                offer(offers, &path::stem(file.name()).to_lower_camel_case(), file, true);
+            } else if outline.glob.includes(name) {
+                offer(offers, name, file, false);
+            }
+        }
+        for wildcard in outline.reexports.iter().filter(|it| *it.name == *Import::ANY_NAME) {
+            if let Resolution::Found(targets) =
+                super::resolve::import(tree, source.path(), &wildcard.import)
+            {
+                let files = targets.iter().filter_map(|it| tree.file(it.place.path()));
+                pending.extend(files.filter(|it| seen.insert(it.path())));
+            }
         }
     }
 }
@@ -127,7 +138,8 @@ fn add_exports(tree: &Tree, file: &File, offers: &mut Offers) {
 /// `pay/FeeRow.vue` and `pay/PayFeeRow.vue` are both `PayFeeRow`.
 fn add_components(top: Option<&Dir>, offers: &mut Offers) {
     let Some(top) = top else { return };
-    for file in top.files_below().filter(|file| file.name().ends_with(".vue")) {
+    let is_component = |file: &&File| matches!(path::extension(file.name()), "vue" | "tsx" | "jsx");
+    for file in top.files_below().filter(is_component) {
         let folders = path::inside(path::parent(file.path()), top.path()).unwrap_or_default();
         let own = file.name().split('.').next().filter(|it| *it != "index").unwrap_or_default();
         let (prefix, own) = (folders.to_snake_case() + "_", own.to_snake_case() + "_");

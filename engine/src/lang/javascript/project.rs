@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use itertools::Itertools;
 use oxc_resolver::{ResolveError, ResolveOptions, ResolverGeneric, TsConfig, TsconfigDiscovery};
 use parking_lot::Mutex;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::aliases::{Aliases, To};
+use super::aliases::{Alias, Aliases, To};
 use super::disk::{Disk, config_path, project_path};
 use super::package::{Package, Packages};
 use crate::lang::Problem;
@@ -43,6 +44,22 @@ impl Scope {
     /// What each alias that applies makes of `specifier`.
     pub fn aliases(&self, specifier: &str) -> impl Iterator<Item = To> {
         self.aliases.iter().flat_map(|it| &it.list).filter_map(move |it| it.apply(specifier))
+    }
+
+    /// Where the builds of one folder lead `specifier`, by the first alias that applies. Each place
+    /// comes after the alias's own.
+    pub fn by_each_build(&self, specifier: &str) -> Vec<(String, String)> {
+        let of_folder = |aliases: &Arc<Aliases>| {
+            let first = aliases.list.iter().find(|it| it.apply(specifier).is_some())?;
+            let rivals = aliases
+                .list
+                .iter()
+                .filter(|it| first.is_stated && it.is_stated && it.start == first.start);
+            let places =
+                |it: &Alias| it.to.clone().into_path().zip(it.apply(specifier)?.into_path());
+            Some(rivals.filter_map(places).unique().collect())
+        };
+        self.aliases.iter().find_map(of_folder).unwrap_or_default()
     }
 
     /// The paths that `specifier` would have below each root. A dev server takes a leading slash for its own.

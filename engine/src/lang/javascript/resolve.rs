@@ -4,6 +4,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use oxc_resolver::{ResolveContext, ResolveError, TsConfig};
 
 use super::REQUIRE;
@@ -24,6 +25,7 @@ const BUILD_FOLDERS: [&str; 12] =
 const PLATFORMS: [&str; 7] = ["android", "ios", "macos", "native", "visionos", "web", "windows"];
 
 const MATCHES_NO_FILE: &str = "it matches no file in the project";
+const DIFFERS_BY_BUILD: &str = "its alias differs from one build to another";
 pub const NO_FILE: Outcome = Outcome::Unknown(&MATCHES_NO_FILE);
 
 /// One is kept for nearly every file, so it is no larger than two pointers.
@@ -42,6 +44,7 @@ pub fn import<'a>(tree: &'a Tree, from: &str, import: &'a Import) -> Resolution<
         Outcome::File(file) => tree.file(file.path()),
         Outcome::External => return Resolution::External,
         Outcome::Unknown(&MATCHES_NO_FILE) => return by_platform(tree, from, import),
+        Outcome::Unknown(&DIFFERS_BY_BUILD) => return by_build(tree, from, import),
         Outcome::Unknown(reason) => return Resolution::Unknown(reason.to_string()),
         Outcome::Undefined(reason) => return Resolution::Unknown(format!("{reason}; {STATE_IT}")),
     };
@@ -50,6 +53,23 @@ pub fn import<'a>(tree: &'a Tree, from: &str, import: &'a Import) -> Resolution<
     let code = implementation(tree, file);
     let target = Target::file(code.unwrap_or(file), import.names());
     Resolution::Found(vec![Target { origin: code.map(|_| file), ..target }])
+}
+
+/// A file below the folder of an alias belongs to that build, as with Electron's main process and its
+/// renderer. Any other may be part of each.
+fn by_build<'a>(tree: &'a Tree, from: &str, import: &'a Import) -> Resolution<'a> {
+    let project = Project::of(tree);
+    let builds = project.scope(from).by_each_build(without_loaders(import.specifier()));
+    let own = builds.iter().max_set_by_key(|(root, _)| {
+        path::is_inside(from, root.trim_end_matches('/')).then_some(root.len())
+    });
+    let files = own.into_iter().filter_map(|(_, place)| tree.file(&project.file(place)?));
+    let files =
+        files.map(|file| implementation(tree, file).unwrap_or(file)).unique_by(|it| it.path());
+    match Vec::from_iter(files.map(|file| Target::file(file, import.names()))) {
+        targets if targets.is_empty() => Resolution::Unknown(MATCHES_NO_FILE.into()),
+        targets => Resolution::Found(targets),
+    }
 }
 
 fn by_platform<'a>(tree: &'a Tree, from: &str, import: &'a Import) -> Resolution<'a> {
@@ -231,7 +251,7 @@ impl Project {
         let outcome = self.bare(scope, specifier, form);
         let (name, _) = split_name(specifier);
         let may_be_own = match outcome {
-            Outcome::File(_) => false,
+            Outcome::File(_) | Outcome::Unknown(&DIFFERS_BY_BUILD) => false,
             Outcome::External => {
                 !has_outside_scheme(specifier)
                     && !nodejs_built_in_modules::BUILTINS.contains(&name)
@@ -259,6 +279,9 @@ impl Project {
             }
             Err(miss) => miss,
         };
+        if scope.by_each_build(specifier).len() > 1 {
+            return Outcome::Unknown(&DIFFERS_BY_BUILD);
+        }
         let mut renamed = None;
         for to in scope.aliases(specifier) {
             match to {

@@ -27,6 +27,9 @@ pub const SPLIT_PACKAGE: u8 = 5;
 /// judged.
 pub const MAX_WILDCARD_BYTES: usize = 4 << 20;
 
+/// Among a wildcard's names, this starts that of a call which is likelier to mean the library's function.
+pub const COMMON_CALL: &str = "?";
+
 /// A Kotlin file declares its package, and each top-level name in that. A Java file is named for the
 /// type that others can import, so it is not read until a type of that name is sought.
 pub static DECLARATIONS: NameIndex = NameIndex::new(

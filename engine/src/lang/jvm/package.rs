@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::{DECLARATIONS, OWN_PACKAGE, package_of};
+use super::{COMMON_CALL, DECLARATIONS, OWN_PACKAGE, package_of};
 use crate::lang::{self, Import, Resolution, Symbol, Target, test_code};
 use crate::path;
 use crate::tree::{Dir, File, NameKey, Tree, TreeSlot};
@@ -178,7 +178,12 @@ impl<'t, 'a> Package<'t, 'a> {
                     || file.name().ends_with(".java") && main().is_some_and(|it| !it.is_public))
         };
         let (mut targets, mut is_ambiguous) = (Vec::new(), false);
+        let mut is_in_doubt = false;
         for name in import.names() {
+            if let Some(common) = name.strip_prefix(COMMON_CALL) {
+                is_in_doubt |= self.kotlin_files(common).iter().any(|it| it.path() != self.from);
+                continue;
+            }
             match self.files(name) {
                 Ok(files) => {
                     let seen = files
@@ -193,6 +198,10 @@ impl<'t, 'a> Package<'t, 'a> {
             Resolution::Found(targets)
         } else if is_ambiguous {
             Resolution::Unknown("several modules have that package".into())
+        } else if is_in_doubt {
+            Resolution::Unknown("a call may mean its function, or a method of that name".into())
+        } else if self.has_files() && import.form != OWN_PACKAGE {
+            Resolution::Found(Vec::new())
         } else {
             Resolution::External
         }

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashSet;
 
 use super::outline::{KEYWORDS, name_after};
-use crate::lang::jvm::{IN_PLACE, MAX_WILDCARD_BYTES, SPLIT_PACKAGE, STATIC};
-use crate::lang::reader::kind::{ARROW, PATH, WORD};
+use crate::lang::jvm::{COMMON_CALL, IN_PLACE, MAX_WILDCARD_BYTES, SPLIT_PACKAGE, STATIC};
+use crate::lang::reader::kind::{ARROW, LITERAL, PATH, STRING, WORD};
 use crate::lang::reader::{TokenRange, Tokens, distinct, is_capitalised};
 use crate::lang::{Import, Imports, Problem, Symbol};
 use crate::text::Lines;
@@ -34,6 +34,10 @@ struct Found<'a> {
     names: Vec<&'a str>,
     /// What follows a dot, and may be an extension.
     members: Vec<&'a str>,
+    /// What is called with no receiver.
+    calls: Vec<&'a str>,
+    /// The arrows of the branches of each `when`. Others end the parameters of a lambda.
+    branches: FxHashSet<usize>,
     /// What this file declares, or imports by itself.
     declared: FxHashSet<&'a str>,
     package: Vec<&'a str>,
@@ -55,6 +59,7 @@ pub fn read(text: &str, tokens: &Tokens, symbols: &[Symbol]) -> Imports {
             }
             Some("package") if !is_member && found.imports.is_empty() => found.package(tokens, at),
             Some(_) => found.name(tokens, at),
+            None if tokens.kind(at) == STRING => found.template(tokens, at),
             None => at + 1,
         };
     }
@@ -101,9 +106,27 @@ impl<'a> Found<'a> {
         end
     }
 
+    /// Adds the names of `"$rate"`, and returns the next token to read.
+    fn template(&mut self, tokens: &Tokens<'a>, at: usize) -> usize {
+        let text = tokens.text(at);
+        let holes = text.match_indices('$').filter(|(start, _)| !text[..*start].ends_with('\\'));
+        let names = holes.filter_map(|(start, _)| {
+            text[start + 1..].split(|c: char| c != '_' && !c.is_alphanumeric()).next()
+        });
+        // After `$$`, one dollar sign opens no hole.
+        self.names.extend(names.filter(|it| !it.is_empty() && tokens.kind_before(at) != b'$'));
+        at + 1
+    }
+
     /// Returns the next token to read.
     fn name(&mut self, tokens: &Tokens<'a>, at: usize) -> usize {
         let (word, before, after) = (tokens.text(at), tokens.kind_before(at), tokens.kind(at + 1));
+        if word == "when" {
+            let body = if after == b'(' { tokens.after(at + 1) } else { at + 1 };
+            let arrows = tokens.level(tokens.inside(body)).filter(|it| tokens.kind(*it) == ARROW);
+            self.branches.extend(arrows);
+        }
+        let is_lambda_arrow = |at: usize| tokens.kind(at) == ARROW && !self.branches.contains(&at);
         if before == b'.'
             || before == PATH && !tokens.is_spaced(at - 1) && tokens.kind_before(at - 1) == WORD
         {
@@ -114,8 +137,9 @@ impl<'a> Found<'a> {
             self.names.push(word);
             // A composable may be an extension too, as `RowScope.Tab()` is.
             self.members.extend(Some(word).filter(|_| matches!(after, b'(' | b'{')));
-        } else if matches!(after, b':' | ARROW)
-            || after == b',' && tokens.kind(at + 3) == ARROW
+        } else if after == b':'
+            || is_lambda_arrow(at + 1)
+            || after == b',' && is_lambda_arrow(at + 3)
             || tokens.text(at + 1) == "in" && tokens.text_before(at.wrapping_sub(1)) == "for"
         {
             self.declared.insert(word);
@@ -124,9 +148,13 @@ impl<'a> Found<'a> {
         } else if before != b'@' && after != b'@' && (after != b'=' || tokens.kind(at + 2) == b'=')
         {
             self.names.push(word);
+            self.calls.extend(Some(word).filter(|_| after == b'('));
+            let is_infix = before == WORD
+                || matches!(before, LITERAL | STRING | b')' | b']')
+                    && matches!(after, WORD | LITERAL | STRING)
+                    && tokens.is_spaced(at + 1);
             // Without its receiver, an extension looks like any other call.
-            self.members
-                .extend(Some(word).filter(|_| matches!(after, b'(' | b'{') || before == WORD));
+            self.members.extend(Some(word).filter(|_| matches!(after, b'(' | b'{') || is_infix));
         }
         at + 1
     }
@@ -158,7 +186,7 @@ impl<'a> Found<'a> {
     }
 
     fn into_list(self, text: &str, tokens: &Tokens, symbols: &[Symbol]) -> Vec<Import> {
-        let Found { mut imports, names, members, declared, package, .. } = self;
+        let Found { mut imports, names, members, calls, declared, package, .. } = self;
         // A file may import the members of its own private class.
         let own = FxHashSet::from_iter(
             symbols.iter().filter(|it| it.parent.is_none() && !it.is_public).map(|it| &*it.name),
@@ -169,6 +197,9 @@ impl<'a> Found<'a> {
         let members = Vec::from_iter(members.map(|name| [".", name].concat()));
         let mut free = distinct(names.into_iter().filter(is_free));
         free.extend(members.iter().map(String::as_str));
+        let is_common = |name: &&str| !declared.contains(name) && COMMON_WORDS.contains(name);
+        let common = distinct(calls.into_iter().filter(is_common)).into_iter();
+        let common = Vec::from_iter(common.map(|name| [COMMON_CALL, name].concat()));
         let bytes: usize = free.iter().map(|name| name.len() + 1).sum();
         let mut wildcards = 0..MAX_WILDCARD_BYTES / bytes.max(1);
         if imports.first().is_none_or(|first| first.2 != SPLIT_PACKAGE) && !free.is_empty() {
@@ -183,10 +214,9 @@ impl<'a> Found<'a> {
             }
             let is_wildcard = path.ends_with(&[Import::ANY_NAME]);
             let is_listed = is_wildcard && wildcards.next().is_some();
-            let mut import = Import::new(
-                &path.join("."),
-                free.iter().copied().take(if is_listed { free.len() } else { 0 }),
-            );
+            let common = common.iter().map(String::as_str).filter(|_| *form != SPLIT_PACKAGE);
+            let names = is_listed.then(|| free.iter().copied().chain(common));
+            let mut import = Import::new(&path.join("."), names.into_iter().flatten());
             (import.form, import.is_computed) = (*form, is_wildcard && !is_listed);
             list.push(import.at(lines.span(tokens.bytes(written.clone()))));
         }

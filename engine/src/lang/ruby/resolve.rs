@@ -15,8 +15,10 @@ use crate::{path, text};
 pub const GEM_FILES: [&str; 2] = ["Gemfile", "Gemfile.lock"];
 
 /// A class that is opened in one of these is another's.
-const PATCH_FOLDERS: [&str; 7] =
-    ["core_ext", "core_extensions", "ext", "initializers", "migrate", "monkey_patches", "patches"];
+const PATCH_FOLDERS: [&str; 4] = ["core_ext", "core_extensions", "initializers", "monkey_patches"];
+
+/// These may also be ordinary folders.
+const LIKELY_PATCH_FOLDERS: [&str; 2] = ["ext", "patches"];
 
 pub static DECLARATIONS: NameIndex = NameIndex::new(
     |path| path.ends_with(".rb") && !path.contains("vendor/bundle/"),
@@ -38,6 +40,11 @@ fn created(name: &str) -> NameKey {
     opened(name).child("<")
 }
 
+/// The file may define it, or patch another's class of that name.
+fn doubtful(name: &str) -> NameKey {
+    opened(name).child("?")
+}
+
 /// Some class or module has a constant of this simple name.
 fn nested(name: &str) -> NameKey {
     opened(name).child("::")
@@ -56,7 +63,11 @@ pub fn is_named_for(file: &str, constant: &str) -> bool {
 /// Any file may open a class again. It counts as defining one if it is named for it, gives it a
 /// superclass or has content for it. In a folder for patches, more must show that the class is new.
 pub fn keys(file: &str, syntax: &Syntax) -> Vec<NameKey> {
-    let is_patch = path::parts(path::parent(file)).any(|it| PATCH_FOLDERS.contains(&it));
+    let is_in = |folders: &[&str]| path::parts(path::parent(file)).any(|it| folders.contains(&it));
+    let (is_patch, may_be_patch) = (is_in(&PATCH_FOLDERS), is_in(&LIKELY_PATCH_FOLDERS));
+    let is_migration = file.contains("migrate/") && path::name(file).starts_with(char::is_numeric);
+    // An autoloader takes each file there for the definition that it is named for.
+    let is_autoloaded = is_in(&["app"]) && !is_patch;
     let classes =
         syntax.scopes.iter().skip(1).map(|it| (&it.name, it.has_superclass, it.has_content));
     let mut keys = Vec::new();
@@ -67,13 +78,18 @@ pub fn keys(file: &str, syntax: &Syntax) -> Vec<NameKey> {
         let is_core =
             name.split(':').next().is_some_and(standard::has) && !name.contains(':') && !is_new;
         let is_home = is_named_for(file, name);
-        let is_own = is_new && has_content || is_home && name.contains(':');
-        if is_core || is_patch && (!is_own || file.contains("migrate/")) {
+        let is_own =
+            is_new && has_content || is_home && (name.contains(':') || is_new || is_autoloaded);
+        if is_core || is_migration || is_patch && !is_own {
+            continue;
+        }
+        if may_be_patch && !is_own {
+            keys.extend([opened(name), doubtful(name)].into_iter().filter(|_| is_home));
             continue;
         }
         keys.extend(prefixes.map(opened).chain(name.split("::").skip(1).map(nested)));
         keys.extend((is_new || has_content || is_home).then(|| defined(name)));
-        keys.extend((is_new && name.contains(':')).then(|| created(name)));
+        keys.extend(is_new.then(|| created(name)));
     }
     let features =
         file.match_indices("lib/").filter(|(at, _)| *at == 0 || file[..*at].ends_with('/'));
@@ -127,12 +143,28 @@ pub fn constant<'a>(tree: &'a Tree, from: &str, import: &'a Import) -> Resolutio
     let target = |file| {
         Resolution::Found(Vec::from_iter(tree.file(file).map(|it| Target::file(it, [last]))))
     };
+    let creators = || DECLARATIONS.paths(tree, created(&full));
+    let is_defined_here =
+        named.is_empty() || named.contains(&from) || creators().any(|it| it == from);
+    let is_nested = full.contains(':');
     match (&nearest(named)[..], &files[..]) {
-        _ if files.contains(&from) => Resolution::Found(Vec::new()),
+        _ if files.contains(&from) && is_defined_here => Resolution::Found(Vec::new()),
+        // A script may have a class of its own that is named like one of the application's.
+        ([file], _) if files.contains(&from) && !is_nested && creators().next().is_none() => {
+            match path::is_inside(from, file.trim_end_matches(".rb")) {
+                true => Resolution::Found(Vec::new()),
+                false => Resolution::Unknown("both this file and another define it".into()),
+            }
+        }
         ([file], _) if is_whole || !is_gem() => target(file),
-        ([], [file]) if is_whole && DECLARATIONS.has(tree, created(&full)) => target(file),
+        ([], [file]) if is_whole && is_nested && creators().next().is_some() => target(file),
         _ if is_gem() || !is_whole && standard::has(head) => of_gem(tree, from, head, import),
         ([], [file]) => target(file),
+        (_, []) if DECLARATIONS.paths(tree, doubtful(&full)).any(|it| it != from) => {
+            Resolution::Unknown(
+                "the only file that opens it may be a patch to another's class".into(),
+            )
+        }
         // A namespace is no more than a folder, and a file may use the one that it stands in.
         (_, []) => Resolution::Found(Vec::new()),
         _ if nesting.split(' ').any(|it| it == full || it.starts_with(&[&full, "::"].concat())) => {

@@ -318,24 +318,31 @@ impl Reader<'_, '_> {
                 || tokens.kind(*it) == b';' && !b",;".contains(&tokens.kind_before(*it))
         };
         let option = |it: usize| tokens.text(it).trim_matches(':');
-        let mut options = statement
+        let options = statement
             .take_while(|it| !is_end(it))
             .skip(1)
             .filter(|it| tokens.kind(*it) == LABEL || tokens.kind(it + 1) == ARROW);
-        match options.find(|it| {
-            matches!(option(*it), "class_name" | "polymorphic" | "source" | "source_type")
-        }) {
-            Some(at) if tokens.kind(at) != LABEL && option(at) == "class_name" => {
-                self.class_name(at + 2)
+        let options = Vec::from_iter(options);
+        let value = |wanted: &str| {
+            let at = options.iter().find(|it| option(**it) == wanted)?;
+            Some(at + if tokens.kind(*at) == LABEL { 1 } else { 2 })
+        };
+        if let Some(at) = value("class_name").or(value("source_type")) {
+            // The label `class_name:` counts wherever it stands.
+            if tokens.text_before(at) != "class_name:" {
+                self.class_name(at);
             }
-            Some(_) => {}
-            None if matches!(tokens.text(call), "belongs_to" | "has_one") => {
-                _ = self.add(call..first + 1, name.to_upper_camel_case(), ASSOCIATION)
+        } else if value("polymorphic").is_none() {
+            // A source is an association of the other model, to one record or to many.
+            let source = value("source").map(|at| tokens.string(at).unwrap_or(option(at)));
+            let is_single = matches!(tokens.text(call), "belongs_to" | "has_one");
+            let name = source.unwrap_or(name);
+            let mut singles = if is_single { Vec::new() } else { singulars(name) };
+            if (is_single || source.is_some()) && !singles.iter().any(|it| it == name) {
+                singles.push(name.into());
             }
-            None => {
-                for single in singulars(name) {
-                    self.add(call..first + 1, single.to_upper_camel_case(), ASSOCIATION);
-                }
+            for single in singles {
+                self.add(call..first + 1, single.to_upper_camel_case(), ASSOCIATION);
             }
         }
     }

@@ -34,12 +34,14 @@ pub fn judge<'a>(
         let reaches =
             Vec::from_iter(edges.map(|it| Reach::new(project, policy, it, verdict.is_test)));
         let unseen = unseen_siblings(project, policy, file);
-        if reaches.is_empty() && unseen.is_empty() && !is_in_doubt(verdict) {
+        let opened = opened_packages(project, policy, file);
+        if reaches.is_empty() && unseen.is_empty() && opened.is_empty() && !is_in_doubt(verdict) {
             continue;
         }
         let (importer, mut are_harmless) = (policy.locate(verdict.path), vec![true; reaches.len()]);
         // Many rules cover every file only to confine a package, and most imports name none.
-        let has_packages = reaches.iter().any(|reach| !reach.packages().is_empty());
+        let has_packages =
+            !opened.is_empty() || reaches.iter().any(|reach| !reach.packages().is_empty());
         for binding in policy.bindings(&importer, |it| has_packages || !it.bans_packages_everywhere)
         {
             verdict.unjudged.extend(unseen_use(&binding, &unseen, verdict));
@@ -49,6 +51,7 @@ pub fn judge<'a>(
                 && lang::of(file.path()).is_some_and(|it| it.hides_uses_in_folder());
             let excuses = binding.rule.exceptions_of(&importer);
             let mut judge = Judge { binding: &binding, excuses: &excuses, verdict };
+            opened.iter().for_each(|package| judge.doubt_opened(package));
             for (reach, is_harmless) in reaches.iter().zip(&mut are_harmless) {
                 *is_harmless &=
                     !is_apart && reach.counts_for(binding.rule) && judge.lets_pass(reach);
@@ -92,6 +95,15 @@ fn unseen_siblings<'a>(
     let others =
         package.into_iter().flat_map(graph::files_of).filter(|it| it.path() != file.path());
     others.map(|it| policy.locate(it.path())).collect()
+}
+
+/// The packages that `file` can use unseen, if a rule may forbid any.
+fn opened_packages(project: &Project, policy: &Policy, file: &File) -> Vec<Package> {
+    let Some(language) = lang::of(file.path()).filter(|_| policy.has_packages) else {
+        return Vec::new();
+    };
+    let names = language.opened_packages(&project.tree, file.path());
+    names.iter().map(|name| Package::named(language, name)).collect()
 }
 
 /// What could not be judged may be the very import that an exception is for.
@@ -207,6 +219,22 @@ impl<'a> Judge<'a, '_> {
         if let Some(Pattern { text, .. }) = forbidden.find(|it| it.may_come_with(package)) {
             let reason = format!("it takes everything from a module that holds {text}");
             self.verdict.unjudged.push(Unjudged::import(self.verdict.path, import, &reason));
+        }
+    }
+
+    fn doubt_opened(&mut self, package: &Package) {
+        let rule = self.binding.rule;
+        if rule.has_packages
+            && (rule.covers_tests || !self.verdict.is_test)
+            && let Some(part) = rule.forbidden_part(package)
+            && !self.is_excused(|it| it.covers_package(package))
+        {
+            let reason = format!(
+                "may not use {PACKAGE_PREFIX}{part}, which its project opens to every file; \
+                import that only where it is needed"
+            );
+            let problem = lang::Problem::new(1, reason);
+            self.verdict.unjudged.push(Unjudged::file(self.verdict.path, &problem));
         }
     }
 
