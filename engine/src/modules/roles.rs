@@ -4,8 +4,8 @@ use crate::tree::Dir;
 
 /// Nothing in these is the project's own running code, at any depth.
 const ASIDE: &str = "__generated__ __tests__ _vendor 3rdparty alembic bower_components buildSrc \
-    cypress dist docs e2e examples fixtures generated migrations mocks project_template spec \
-    stubs test tests testutil testutils third-party third_party thirdparty vendor vendored";
+    cypress dist docs e2e examples fixtures gen generated migrations mocks project_template \
+    spec stubs test tests testutil testutils third-party third_party thirdparty vendor vendored";
 
 /// These support modules. Only a package with a manifest is a module there.
 const SUPPORT: &str = "config constants helpers locale locales packaging schema schemas script \
@@ -13,6 +13,9 @@ const SUPPORT: &str = "config constants helpers locale locales packaging schema 
 
 /// These mostly hold files that are served or copied as they are, but a feature may have the name.
 const RESOURCES: &str = "assets content public resources static static_src templates";
+
+/// These hold translations if they have a folder for English.
+const TRANSLATIONS: &str = "i18n l10n lang langs language languages locale locales translations";
 
 /// These gather modules when they have several, and may be one themselves otherwise.
 const HOLDERS: &str = "app apps cmd contrib crates domains features internal java kotlin lib libs \
@@ -41,9 +44,15 @@ fn has_one_of(names: &str, dir: &Dir) -> bool {
     names.split(' ').any(|name| dir.file(name).is_some())
 }
 
+fn holds_translations(dir: &Dir) -> bool {
+    let is_english = |it: &Dir| it.name().split(['-', '_']).next() == Some("en");
+    is_among(TRANSLATIONS, dir.name()) && dir.dirs().any(is_english)
+}
+
 pub(super) fn is_aside(dir: &Dir) -> bool {
     let name = dir.name();
-    is_among(ASIDE, name)
+    holds_translations(dir)
+        || is_among(ASIDE, name)
         || name.ends_with("-e2e")
         || name.ends_with("-migrations")
         || name.contains("{{")

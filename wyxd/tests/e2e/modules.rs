@@ -79,6 +79,7 @@ fn resources_templates_and_vendored_code_are_no_modules() {
         ("package.json src/pay/3.ts public/5.js hack/5.sh", "src/pay"),
         ("src/pay/3.ts src/templates/vue/package.json src/templates/vue/5.ts", "src/pay"),
         ("pay/3.py static/chart/package.json static/chart/5.js", "pay"),
+        ("app/pay/3.php lang/en/5.php lang/de/5.php app/gen/5.php", "app/pay"),
         // A feature may have such a name, and a server may hold the source of its front end.
         ("src/pay/3.ts src/templates/3.ts", "src/pay src/templates"),
         ("pay/3.py static/ui/package.json static/ui/yarn.lock static/ui/5.js", "pay static/ui"),

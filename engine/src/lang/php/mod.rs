@@ -19,12 +19,14 @@ use composer::Autoload;
 
 /// The forms of an import. That of a `use` of a class or a namespace is 0.
 const CLASS: u8 = 1;
+/// A string that may be the full name of a class.
+const QUOTED: u8 = 2;
 /// A function or a constant, by its full name.
-const FUNCTION: u8 = 2;
+const FUNCTION: u8 = 3;
 /// The same by its simple name, which may mean a global one.
-const CALL: u8 = 3;
+const CALL: u8 = 4;
 /// `require` or `include`. The specifier is a path.
-const FILE: u8 = 4;
+const FILE: u8 = 5;
 
 const SEPARATOR: char = '\\';
 
@@ -128,10 +130,15 @@ impl Language for Php {
         if paths.is_empty() && import.form == CALL {
             paths.extend(DECLARATIONS.paths(tree, function_key(name)));
         }
-        paths.retain(|file| super::is_seen_from(tree, from, file));
+        // A test's double of a package's class is not meant, but a class that Composer loads is.
+        let is_loaded = |file: &str| Autoload::above(tree, file).finds(full, file);
+        paths.retain(|file| {
+            super::is_seen_from(tree, from, file)
+                || Autoload::above(tree, file).claims(full) && is_loaded(file)
+        });
         let is_contested = paths.len() > 1;
         let rank = |file: &&str| {
-            let is_loaded = is_contested && Autoload::above(tree, file).finds(full, file);
+            let is_loaded = is_contested && is_loaded(file);
             (*file == from, is_loaded, path::stem(file) == name, path::shared_depth(file, from))
         };
         let is_own = || {
@@ -144,7 +151,9 @@ impl Language for Php {
                 tree.file(file).map(|it| Target::file(it, [name])),
             )),
             [_, _, ..] => Resolution::Unknown("several files declare it".into()),
-            [] if import.form == CALL || DECLARATIONS.has(tree, prefix_key(full)) => {
+            [] if matches!(import.form, CALL | QUOTED)
+                || DECLARATIONS.has(tree, prefix_key(full)) =>
+            {
                 Resolution::Found(Vec::new())
             }
             [] if namespace.is_empty() || !is_own() => Resolution::External,

@@ -6,10 +6,10 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::outline::{keyword_at, namespace_at};
-use super::{CALL, CLASS, FILE, FUNCTION, SEPARATOR, split};
+use super::{CALL, CLASS, FILE, FUNCTION, QUOTED, SEPARATOR, split};
 use crate::lang::Import;
 use crate::lang::reader::kind::{ARROW, DOTS, LITERAL, PATH, WORD};
-use crate::lang::reader::{TokenRange, Tokens};
+use crate::lang::reader::{TokenRange, Tokens, is_capitalised};
 use crate::text::{self, Lines};
 
 /// No real name is longer, and a namespace is copied into each name in it.
@@ -60,6 +60,9 @@ pub fn read(text: &str, tokens: &Tokens) -> Vec<Import> {
         if tokens.kind(at) == b'#' {
             reader.marked.extend(tokens.split(tokens.inside(at + 1), b',').map(|it| it.start));
         }
+        if let Some(name) = tokens.string(at).and_then(class_in_string) {
+            reader.found.push((at..at + 1, name, QUOTED));
+        }
         at = keyword_at(tokens, at).map_or(at + 1, |word| reader.word(word, at));
     }
     let is_unused = |index: usize, form: u8| form == 0 && !reader.used.contains(&index);
@@ -69,7 +72,9 @@ pub fn read(text: &str, tokens: &Tokens) -> Vec<Import> {
     let documented = FxHashSet::from_iter(docs.flat_map(text::words).map(|it| it.1));
     let (mut lines, mut seen, mut list) = (Lines::new(text), FxHashSet::default(), Vec::new());
     for (index, (written, name, form)) in reader.found.iter().enumerate() {
-        if seen.insert((name, *form >= FUNCTION)) || *form == 0 {
+        let is_named = || *form == QUOTED && seen.contains(&(name, CLASS));
+        let kind = if *form == QUOTED { QUOTED } else { (*form).clamp(CLASS, FUNCTION) };
+        if !is_named() && seen.insert((name, kind)) || *form == 0 {
             let names = (*form >= FILE).then_some(Import::ANY_NAME);
             let mut import = Import::new(name, names).at(lines.span(tokens.bytes(written.clone())));
             (import.form, import.is_computed) = (FILE.min(*form), *form > FILE);
@@ -81,6 +86,15 @@ pub fn read(text: &str, tokens: &Tokens) -> Vec<Import> {
         }
     }
     list
+}
+
+/// Containers and routes take a class as `'App\Pay\Fee'`, or with a method after `@` or `::`.
+fn class_in_string(text: &str) -> Option<String> {
+    let name = Some(text).filter(|it| it.len() <= MAX_NAME_BYTES && it.contains(SEPARATOR))?;
+    let parts =
+        Vec::from_iter(name.split(['@', ':']).next()?.split(SEPARATOR).filter(|it| !it.is_empty()));
+    let is_name = |part: &&str| is_capitalised(part) && part.chars().all(text::is_word);
+    (parts.len() > 1 && parts.iter().all(is_name)).then(|| parts.join("\\"))
 }
 
 impl<'a> Reader<'_, 'a> {

@@ -80,7 +80,7 @@ pub fn finding<'a>(project: &'a Project, crossing: &Crossing<'a>) -> Option<Find
     let members_of = |name: &&str| unrecorded(|| lang::members_used(tree, importer, name));
     let members = Vec::from_iter(names.iter().unique().flat_map(members_of).cloned());
     let is_wiring = rule == REACH_IN
-        && only_wires(tree, importer, &members)
+        && (only_wires(tree, importer, &members) || from.is_none() && is_settings(tree, importer))
         && rules::ban(project, file, to).is_none();
     // Wiring may reach in, but it needs the dependency as much as an import of a public file does.
     let (rule, severity, cause) = if is_wiring && is_undeclared {
@@ -112,6 +112,13 @@ fn only_wires(tree: &Tree, file: &File, members: &[String]) -> bool {
     };
     matches!(members, [only] if only.ends_with(".class"))
         || unrecorded(|| lang::imports(tree, file)).list.iter().any(sets_up)
+}
+
+/// A PHP or Ruby application registers its classes in such files, which declare nothing.
+fn is_settings(tree: &Tree, file: &File) -> bool {
+    path::parts(path::parent(file.path())).any(|folder| folder == "config")
+        && matches!(path::extension(file.path()), "php" | "rb")
+        && unrecorded(|| lang::outline(tree, file)).symbols.is_empty()
 }
 
 /// The internal names that the import takes and, in a package that is public in part, their files.

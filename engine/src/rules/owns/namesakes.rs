@@ -150,9 +150,16 @@ impl<'a> Context<'a> {
         gap.strip_suffix(QUOTES) == Some("(") && self.after.starts_with(QUOTES)
     }
 
-    /// As in `[OrderLine, Order]` and `register(OrderLine)`.
+    /// As in `[OrderLine, Order]` and `register(OrderLine)`, but not `open(OrderLine).delete()`.
     pub fn is_only_listed(self) -> bool {
-        self.after.trim_start().starts_with([',', ']', '}', ')'])
+        let after = self.after.trim_start();
+        let is_chained = after.strip_prefix(')').is_some_and(|it| it.trim_start().starts_with('.'));
+        after.starts_with([',', ']', '}', ')']) && !is_chained
+    }
+
+    /// As in `` `${OrderLines}.price` ``, which names a column of a table that the query takes elsewhere.
+    pub fn qualifies_column(self) -> bool {
+        self.before.ends_with('{') && self.after.starts_with("}.")
     }
 
     pub fn is_in_import_statement(self) -> bool {

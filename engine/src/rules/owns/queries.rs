@@ -95,5 +95,6 @@ fn continues(before: &str, after: &str) -> bool {
     !before.ends_with(';')
         && (opens_object
             || before.ends_with(['(', '[', ',', '.', '+', '=', '\\'])
-            || after.starts_with(['.', ')', ']', '+']))
+            || after.starts_with(['.', ')', ']', '+'])
+            || ["->", "?->", "?.", "&."].iter().any(|member| after.starts_with(member)))
 }

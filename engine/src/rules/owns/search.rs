@@ -54,24 +54,29 @@ impl Search<'_> {
         self.drop_namesakes(&mut hits);
 
         let mut lines = Lines::new(text);
-        let mut uses: Vec<DataUse> = Vec::new();
+        let (mut uses, mut dependent): (Vec<DataUse>, Vec<bool>) = Default::default();
         for (count, hit) in hits.into_iter().enumerate() {
             let excuse = self.excuse(&hit, count < MAX_QUERIES_READ);
+            let is_qualifier = self.context(&hit).qualifies_column();
             let Hit { owned, bytes, .. } = hit;
             let (string, span) = (owned.pattern.string.as_str(), lines.span(bytes.clone()));
             if is_in_specifier(text, bytes.clone(), span.line, imports) {
                 continue;
             }
-            let mut on_line = uses.iter_mut().rev().take_while(|used| used.span.line == span.line);
-            if let Some(earlier) = on_line.find(|used| *used.string == *string) {
-                earlier.excuse = earlier.excuse.and(excuse);
+            let mut on_line =
+                (0..uses.len()).rev().take_while(|at| uses[*at].span.line == span.line);
+            if let Some(earlier) = on_line.find(|at| *uses[*at].string == *string) {
+                uses[earlier].excuse = uses[earlier].excuse.and(excuse);
+                dependent[earlier] &= is_qualifier;
                 continue;
             }
             let fingerprint = text::digest(around(text, bytes, |c| c != '\n').trim());
             let owner = owned.owner_nearest_to(path).into();
-            uses.push(DataUse { span, string: string.into(), owner, fingerprint, excuse });
+            let used =
+                uses.push_mut(DataUse { span, string: string.into(), owner, fingerprint, excuse });
+            dependent.push(is_qualifier || self.is_in_import(used));
         }
-        self.excuse_imports(&mut uses);
+        excuse_dependent(&mut uses, &dependent);
         uses
     }
 
@@ -85,16 +90,6 @@ impl Search<'_> {
             Some(Excuse::Imported)
         } else {
             reads_query.then(|| queries::excuse(file, self.text, hit.bytes.clone()))?
-        }
-    }
-
-    /// The import of an owned name is as serious as the worst that the file does with it.
-    fn excuse_imports(&self, uses: &mut [DataUse]) {
-        let (imports, others): (Vec<_>, Vec<_>) =
-            uses.iter_mut().partition(|used| self.is_in_import(used));
-        let worst = others.iter().map(|it| (&it.string, it.excuse)).into_grouping_map().min();
-        for import in imports {
-            import.excuse = worst.get(&import.string).copied().flatten();
         }
     }
 
@@ -213,6 +208,16 @@ impl Search<'_> {
         hits.retain(|hit| {
             !declared.contains(&hit.owned.pattern.string) || self.context(hit).is_no_variable()
         });
+    }
+}
+
+/// The import of an owned name, or a column after it, is as serious as the worst that the file does with it.
+fn excuse_dependent(uses: &mut [DataUse], are_dependent: &[bool]) {
+    let (dependent, others): (Vec<_>, Vec<_>) =
+        uses.iter_mut().zip(are_dependent).partition(|(_, is_dependent)| **is_dependent);
+    let worst = others.iter().map(|(it, _)| (&it.string, it.excuse)).into_grouping_map().min();
+    for (used, _) in dependent {
+        used.excuse = worst.get(&used.string).copied().flatten();
     }
 }
 
