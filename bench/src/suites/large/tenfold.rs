@@ -19,7 +19,7 @@ type Settings = [String; 2];
 type Make = fn(&Bench, &Path, bool) -> Result<Settings>;
 
 const ROWS: [(&str, &str, Make); 3] = [
-    ("2,000 rules", "200", rules),
+    ("1,000 rules", "100", rules),
     ("24,000 findings", "2,400", findings),
     ("a baseline of 24,000 entries", "2,400", baseline),
 ];
@@ -63,7 +63,7 @@ fn rules(_: &Bench, _: &Path, is_more: bool) -> Result<Settings> {
         let (part, item) = (2 + number / folders.len() % 8, number / folders.len() / 8);
         format!("[[rule]]\nfrom = '{own}/part{part}'\ndeny = '{other}/store/Item{item}.ts'\n")
     };
-    Ok([(0..if is_more { 2_000 } else { 200 }).map(rule).collect(), String::new()])
+    Ok([(0..if is_more { 1_000 } else { 100 }).map(rule).collect(), String::new()])
 }
 
 fn findings(bench: &Bench, root: &Path, is_more: bool) -> Result<Settings> {
