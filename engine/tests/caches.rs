@@ -144,3 +144,23 @@ fn a_new_go_file_reaches_the_importers_of_its_package_only_if_it_changes_what_th
     };
     assert_eq!([reached_by("pay/api_wipe.go"), reached_by("pay/store.go")], [0, 1]);
 }
+
+#[test]
+fn a_new_header_reaches_only_the_includes_that_end_as_its_path_does() {
+    let (_folder, before) = observed(&[
+        ("src/pay/CONCEPT.md", "## public files\n- `api/`"),
+        ("src/pay/api/item.h", ""),
+        ("app/main.cpp", "#include \"pay/api/item.h\""),
+    ]);
+    let main = before.tree.shared_file("app/main.cpp").unwrap();
+    let mut readers = Readers::default();
+    readers.insert(main, &tree::record(|| drop(rules::judge_file(&before, main))).1);
+    let reached_by = |path: &str| {
+        let after = before.overlaid(&Overlay::from([(path.into(), Some("".into()))]));
+        let changed = |index: &'static tree::NameIndex| {
+            index.changed((&before.tree, None), (&after.tree, after.tree.file(path)))
+        };
+        readers.reached_by(lang::indexes().flat_map(changed).collect(), &after.tree).files.len()
+    };
+    assert_eq!([reached_by("src/ship/api/item.h"), reached_by("lib/pay/api/item.h")], [0, 1]);
+}

@@ -16,14 +16,17 @@ const INCLUDE_FOLDERS: [&str; 3] = ["include", "inc", "public"];
 /// The build makes `config.h` of a `config.h.in`.
 const TEMPLATE_ENDINGS: [&str; 2] = [".in", ".cmake"];
 
-/// Each file goes by its name, and by that after its folder's. No text is read for this.
+/// A new or deleted header affects each include that ends in as many of its parts, up to this many.
+const KEY_PARTS: usize = 4;
+
+/// Each file goes by its name, and by the longer endings of its path. No text is read for this.
 pub static FILE_NAMES: NameIndex = NameIndex::new(
     |path| {
         EXTENSIONS.contains(&path::extension(path))
             || matches!(path::extension(path), "inc" | "def" | "")
             || TEMPLATE_ENDINGS.iter().any(|ending| path.ends_with(ending))
     },
-    |_, file| vec![NameKey::of(file.name()), NameKey::of(path::ending(file.path(), 2))],
+    |_, file| (1..=KEY_PARTS).map(|parts| NameKey::of(path::ending(file.path(), parts))).collect(),
 );
 
 const SYSTEM_OR_OWN: &str = "it may be a system header or the project's file of that name";
@@ -134,7 +137,7 @@ fn is_below_own_folder(tree: &Tree, from: &str, header: &str) -> bool {
 
 fn ending_in(tree: &Tree, header: &str) -> Arc<[Box<str>]> {
     static PATHS: TreeSlot<String, Arc<[Box<str>]>> = TreeSlot::new();
-    let key = NameKey::of(path::ending(header, 2));
+    let key = NameKey::of(path::ending(header, KEY_PARTS));
     if !FILE_NAMES.has(tree, key) {
         return Arc::default();
     }
