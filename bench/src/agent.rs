@@ -237,7 +237,7 @@ impl Agent {
         let name = format!("Added{}", self.sent);
         let mut path = self.file.path.with_file_name(if has_own_folder { &name } else { "" });
         path.push(Path::new(&name).with_extension(self.file.path.extension().unwrap_or_default()));
-        let text = self.site.text(Change::Clean, self.sent);
+        let text = declaring(&name, &self.site.text(Change::Clean, self.sent));
         // The last round's file goes, so that all rounds are alike.
         self.added = Some(Scratch::keep(path.clone()));
         self.create_file(&path, &text)
@@ -422,4 +422,15 @@ fn differing_lines(old: &str, new: &str) -> (String, String) {
         lines.collect::<Vec<_>>().join("\n")
     };
     (middle(old), middle(new))
+}
+
+/// Renames the file's class or first function. Where an import finds a file by what it declares, a
+/// mere copy would be a second target for all who import the original.
+fn declaring(name: &str, text: &str) -> String {
+    let rename = |line: &str| match line.strip_suffix("Item0\n") {
+        Some(start) if start.contains("class ") => format!("{start}{name}\n"),
+        _ => line.into(),
+    };
+    let text: String = text.split_inclusive('\n').map(rename).collect();
+    text.replacen("\nfun ", &format!("\nfun {name}"), 1)
 }
