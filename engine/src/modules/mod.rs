@@ -6,3 +6,5 @@ pub mod partition;
 mod roles;
 mod shape;
 pub mod uses;
+
+pub use roles::is_package;

@@ -82,7 +82,8 @@ pub(super) fn is_layer(dir: &Dir) -> bool {
     is_among(LAYERS, dir.name()) || is_support(dir)
 }
 
-pub(super) fn is_package(dir: &Dir) -> bool {
+/// Whether the folder is built by itself.
+pub fn is_package(dir: &Dir) -> bool {
     has_one_of(MANIFESTS, dir) || dir.files().any(|file| file.name().ends_with(".csproj"))
 }
 

@@ -2,10 +2,11 @@
 
 use itertools::Itertools;
 
-use super::code::{Code, child_of, is_unit};
+use super::code::{Code, child_of};
 use super::{Proposal, few, name_in};
 use crate::init::is_among;
 use crate::init::new_rule::{below, literal};
+use crate::modules::is_package;
 use crate::policy::Constraint;
 use crate::tree::Dir;
 use crate::{lang, text};
@@ -26,7 +27,7 @@ pub fn propose(code: &Code<'_>) -> Vec<Proposal> {
     for dir in code.folders() {
         let holders = code.children(dir).filter(|it| is_among(APP_HOLDERS, it.name()));
         for holder in holders {
-            let is_app = |it: &&Dir| is_unit(it) || holder.name() == "cmd";
+            let is_app = |it: &&Dir| is_package(it) || holder.name() == "cmd";
             let apps = Vec::from_iter(code.children(holder).filter(is_app));
             // Django calls its features apps, and those have no build of their own.
             if !apps.is_empty() && apps.len() * 2 >= code.children(holder).count() {
@@ -88,7 +89,7 @@ fn libraries_below<'p>(code: &Code<'p>, dir: &'p Dir, holder: &Dir) -> Option<Pr
 fn client_and_server<'p>(code: &Code<'p>, dir: &'p Dir) -> Option<Proposal> {
     let named = |names| {
         let mut children = code.children(dir);
-        children.find(|it| is_among(names, it.name()) && is_unit(it)).map(Dir::path)
+        children.find(|it| is_among(names, it.name()) && is_package(it)).map(Dir::path)
     };
     let (client, server) = (named(CLIENTS)?, named(SERVERS)?);
     let imports = |from, to| code.imports(from).filter_map(|it| child_of(to, it.1)).count();

@@ -10,11 +10,7 @@ use crate::graph::{self, Target};
 use crate::progress::Progress;
 use crate::project::Project;
 use crate::tree::{Dir, File};
-use crate::{lang, path};
-
-/// A folder with one of these is built by itself.
-const BUILD_FILES: &str = "Cargo.toml build.gradle build.gradle.kts go.mod manage.py package.json \
-    pom.xml project.json pyproject.toml setup.py composer.json package.yml pubspec.yaml";
+use crate::{lang, modules, path};
 
 pub struct Code<'p> {
     project: &'p Project,
@@ -72,7 +68,7 @@ impl<'p> Code<'p> {
 
     /// The nearest folder that is built by itself, from `folder` up.
     pub fn unit_of(&self, folder: &str) -> &'p str {
-        let units = self.project.tree.dirs_down_to(folder).filter(|dir| is_unit(dir));
+        let units = self.project.tree.dirs_down_to(folder).filter(|dir| modules::is_package(dir));
         units.last().map_or("", Dir::path)
     }
 
@@ -110,11 +106,6 @@ impl<'p> Source<'p> {
 fn is_generated(dir: &Dir) -> bool {
     crate::init::is_among("__generated__ gen generated", dir.name())
         || dir.file(".openapi-generator-ignore").is_some() && !dir.path().is_empty()
-}
-
-pub fn is_unit(dir: &Dir) -> bool {
-    BUILD_FILES.split_whitespace().any(|name| dir.file(name).is_some())
-        || dir.files().any(|file| file.name().ends_with(".csproj"))
 }
 
 /// The name of the entry of `folder` that holds `path`. Rust's `pay.rs` is a part of `pay`.

@@ -1,4 +1,7 @@
 //! Splits text into tokens. The languages differ only in their literals and comments.
+//!
+//! Rust is lexed here too, since a release of rustc's own lexer builds only with a compiler of the
+//! same Unicode version.
 
 use std::ops::Range;
 
