@@ -21,6 +21,7 @@ mod side_baseline;
 mod side_network;
 mod side_uses;
 mod since;
+mod timed;
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashSet};
@@ -43,6 +44,7 @@ pub use reach::specs_reached_by_bodies;
 pub use recheck::LastCheck;
 pub use review::{NewDependency, Review};
 pub use since::run_since;
+pub use timed::{difference_in_changed_files, difference_within};
 
 use crate::progress::Progress;
 use crate::project::Project;

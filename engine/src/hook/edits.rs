@@ -55,7 +55,7 @@ impl Responder<'_, '_> {
             commands::committed(project, "HEAD", unknown.iter().copied()).unwrap_or_default(),
         );
         let before = project.overlaid_like(&undone, &earlier);
-        let mut difference = self.difference(&before, project);
+        let mut difference = self.difference_of_edit(&before, project);
         // If nothing says what a file held before, all of its findings count.
         let files = unknown.iter().filter_map(|path| project.tree.file(path));
         let mut added =

@@ -1,8 +1,9 @@
 //! Telling the agent and the user what a tool call did, and what a conversation has left.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
-use super::{Responder, wording};
+use super::{Action, Responder, wording};
 use crate::check::{self, Difference, Overlap, loosened::Loosening};
 use crate::lang::{self, Import, MAX_SOURCE_BYTES};
 use crate::project::Project;
@@ -10,6 +11,9 @@ use crate::rules::{self, Cause, Finding, Severity};
 use crate::text;
 
 const MAX_LISTED_PLACES: usize = 3;
+
+/// This leaves a hook without a daemon the time to judge the edited files before it must end.
+const DIRECT_TIME_LIMIT: Duration = Duration::from_millis(2500);
 
 /// Hooks keep low findings to themselves.
 pub(super) fn reportable(mut difference: Difference) -> Difference {
@@ -21,6 +25,22 @@ pub(super) fn reportable(mut difference: Difference) -> Difference {
 impl Responder<'_, '_> {
     pub(super) fn difference(&self, before: &Project, after: &Project) -> Difference {
         reportable(check::difference(before, after, self.shared.map(|shared| &*shared.index)))
+    }
+
+    /// Without a daemon an edit may take a `check` of the project. If that is slow, the edited files
+    /// still get their findings.
+    pub(super) fn difference_of_edit(&mut self, before: &Project, after: &Project) -> Difference {
+        if self.shared.is_some() {
+            return self.difference(before, after);
+        }
+        reportable(check::difference_within(before, after, DIRECT_TIME_LIMIT).unwrap_or_else(
+            || {
+                if after.config.enabled && matches!(self.event.action, Action::AfterEdit(_)) {
+                    self.answer.tell(wording::ONLY_EDITED_FILES);
+                }
+                check::difference_in_changed_files(before, after)
+            },
+        ))
     }
 
     /// Tells the agent what its call added, and the user what it allowed.
@@ -108,11 +128,8 @@ impl Responder<'_, '_> {
 
 /// The second half of a move frees an entry of the baseline for the copy that the first half made.
 fn may_have_moved_entry(before: &Project, after: &Project, finding: &Finding) -> bool {
-    let mut keys = after.baseline.entries().iter().map(|entry| entry.key());
     before.baseline == after.baseline
-        && keys.any(|key| {
-            key.rule == finding.rule.name && Some(key.target) == finding.target.as_deref()
-        })
+        && after.baseline.has_entry_like(finding.rule.name, finding.target.as_deref())
 }
 
 /// Whether what a finding that is gone pointed at still stands, in its file or in one that took

@@ -14,6 +14,9 @@ const MAX_FINDINGS_BYTES: usize = 5_000;
 
 const MAX_LISTED_TO_USER: usize = 5;
 
+pub const ONLY_EDITED_FILES: &str = "wyx: no daemon answered, and there was time to judge only the edited files. \
+    `wyx-client check` also finds cycles, chains and what this edit did to other files.";
+
 pub fn added_by_edit(project: &Project, findings: &[Finding]) -> String {
     if let Some(text) = as_mended(project, findings) {
         return text;

@@ -95,6 +95,12 @@ impl Baseline {
         &self.parsed().entries
     }
 
+    /// Whether any importer has an entry for that rule and target.
+    pub fn has_entry_like(&self, rule: &str, target: Option<&str>) -> bool {
+        let mut keys = self.entries().iter().map(Entry::key);
+        keys.any(|key| key.rule == rule && Some(key.target) == target)
+    }
+
     pub fn entries_of(&self, importer: &str) -> &[Entry] {
         let all = self.entries();
         let from = &all[all.partition_point(|entry| entry.key().importer < importer)..];
