@@ -33,8 +33,8 @@ pub struct Declarations {
 
 /// The word at this token, unless it is the name of a member or a function.
 pub fn keyword_at<'a>(tokens: &Tokens<'a>, at: usize) -> Option<&'a str> {
-    let is_name = matches!(tokens.text_before(at), "->" | "::" | "function" | "const");
-    let word = tokens.word(at).filter(|_| !is_name)?;
+    let is_name = || matches!(tokens.text_before(at), "->" | "::" | "function" | "const");
+    let word = tokens.word(at).filter(|_| !is_name())?;
     // Keywords ignore case, and old code has `Class` and `NEW`.
     let in_lower_case = || KEYWORDS.into_iter().find(|it| word.eq_ignore_ascii_case(it));
     let may_be_keyword =
@@ -52,7 +52,13 @@ pub fn namespace_at<'a>(tokens: &Tokens<'a>, at: usize) -> Option<&'a str> {
 pub fn read(tokens: &Tokens) -> Declarations {
     let (mut found, mut namespace, mut at) = (Declarations::default(), "", 0);
     while at < tokens.len() {
-        if let Some(opened) = namespace_at(tokens, at) {
+        let Some(keyword) = keyword_at(tokens, at) else {
+            at += 1;
+            continue;
+        };
+        if keyword == "namespace"
+            && let Some(opened) = namespace_at(tokens, at)
+        {
             namespace = opened;
             let ends = opened.match_indices(SEPARATOR).map(|it| it.0).chain([opened.len()]);
             found
@@ -62,15 +68,15 @@ pub fn read(tokens: &Tokens) -> Declarations {
         let body = || tokens.find(at..tokens.len(), b"{;");
         let name = tokens.word(at + 1 + usize::from(tokens.kind(at + 1) == b'&'));
         let name = name.filter(|it| !matches!(*it, "extends" | "implements"));
-        at = match (keyword_at(tokens, at), name) {
-            (Some("use"), Some(_)) => tokens.find(at..tokens.len(), b";"),
-            (Some("class" | "interface" | "trait" | "enum"), name)
+        at = match (keyword, name) {
+            ("use", Some(_)) => tokens.find(at..tokens.len(), b";"),
+            ("class" | "interface" | "trait" | "enum", name)
                 if name.is_some() || tokens.text_before(at) == "new" =>
             {
                 name.inspect(|name| found.add_class(tokens, at..body(), namespace, name));
                 tokens.after(body())
             }
-            (Some(keyword @ ("function" | "const")), Some(name)) => {
+            ("function" | "const", Some(name)) => {
                 let kind =
                     if keyword == "const" { SymbolKind::Passive } else { SymbolKind::Function };
                 let further = tokens.level(at..body()).filter(|it| tokens.kind_before(*it) == b',');

@@ -24,8 +24,11 @@ pub fn qualify(namespace: &str, name: &str) -> String {
 
 /// Keywords and built-in types, which stand where the names of classes and functions do.
 fn is_reserved(word: &str) -> bool {
+    let mut buffer = [0; "instanceof".len()];
+    let Some(lower) = buffer.get_mut(..word.len()) else { return false };
+    lower.iter_mut().zip(word.bytes()).for_each(|(to, byte)| *to = byte.to_ascii_lowercase());
     macro_rules! any_of {
-        ($($reserved:literal)*) => { false $(|| word.eq_ignore_ascii_case($reserved))* };
+        ($($reserved:literal)*) => { false $(|| *lower == *$reserved.as_bytes())* };
     }
     any_of!("self" "static" "parent" "class" "array" "bool" "callable" "false" "float" "int"
         "iterable" "mixed" "never" "null" "object" "string" "true" "void" "abstract" "and" "as"
@@ -187,10 +190,12 @@ impl<'a> Reader<'_, 'a> {
 
     fn add(&mut self, at: usize, form: u8) {
         let written = self.tokens.text(at);
+        if is_reserved(written) {
+            return;
+        }
         let (head, rest) = written.split_at(written.find(SEPARATOR).unwrap_or(written.len()));
         let is_function = form == CALL && rest.is_empty();
         let full = match self.aliases.get(&(head.to_ascii_lowercase(), is_function)) {
-            _ if is_reserved(written) => return,
             _ if head.is_empty() => rest[1..].into(),
             _ if head == "namespace" && !rest.is_empty() => qualify(self.namespace, &rest[1..]),
             Some(&index) => {
