@@ -1,5 +1,6 @@
 //! What a daemon's snapshots keep from one to the next, and what they must not.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 use std::sync::Arc;
@@ -7,7 +8,7 @@ use std::sync::Arc;
 use tempfile::TempDir;
 use wyx_engine::check::{self, Index};
 use wyx_engine::project::Project;
-use wyx_engine::tree::{self, Observer, Overlay, Readers, TreeSlot};
+use wyx_engine::tree::{self, NameIndex, NameKey, Observer, Overlay, Readers, TreeSlot};
 use wyx_engine::{lang, rules};
 
 struct NoWatcher;
@@ -163,4 +164,34 @@ fn a_new_header_reaches_only_the_includes_that_end_as_its_path_does() {
         readers.reached_by(lang::indexes().flat_map(changed).collect(), &after.tree).files.len()
     };
     assert_eq!([reached_by("src/ship/api/item.h"), reached_by("lib/pay/api/item.h")], [0, 1]);
+}
+
+#[test]
+fn a_name_that_thousands_of_files_declare_lists_them_in_order_as_they_come_and_go() {
+    static NAMES: NameIndex =
+        NameIndex::new(|_| true, |_, file| vec![NameKey::of("all"), NameKey::of(file.name())]);
+    let (_folder, project) = observed(&[]);
+    let (mut tree, mut model) = (project.tree.clone(), BTreeSet::new());
+    let mut random = fastrand::Rng::with_seed(7);
+    for (count, share_added) in [(3000, 100), (1, 100), (40, 50), (900, 80), (9000, 0), (700, 100)]
+    {
+        let mut overlay = Overlay::new();
+        for _ in 0..count {
+            let path = format!("{}/{}", random.u32(..60), random.u32(..60));
+            overlay.insert(path, (random.u32(..100) < share_added).then(|| "".into()));
+        }
+        for (path, text) in &overlay {
+            if text.is_some() {
+                model.insert(path.clone())
+            } else {
+                model.remove(path)
+            };
+        }
+        tree = tree.overlaid(&overlay);
+        assert!(NAMES.paths(&tree, NameKey::of("all")).eq(&model));
+        for name in (0..60).map(|it| it.to_string()) {
+            let named = model.iter().filter(|path| path.ends_with(&format!("/{name}")));
+            assert!(NAMES.paths(&tree, NameKey::of(&name)).eq(named));
+        }
+    }
 }

@@ -19,6 +19,7 @@ mod input;
 mod listing;
 mod lookup;
 mod name_index;
+mod name_shard;
 mod namesakes;
 mod overlay;
 mod postings;

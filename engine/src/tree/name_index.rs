@@ -7,8 +7,9 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::name_shard::{Amendment, Shard};
 use super::store::SlotId;
 use super::{Changes, Dir, File, FileChange, Input, Tree, reads, unrecorded};
 
@@ -53,13 +54,10 @@ pub struct NameIndex {
     keys: Keys,
 }
 
-/// Sorted. Each file stands only for its path, which would take more room as a copy.
-type Shard = Vec<(NameKey, Arc<File>)>;
-
 #[derive(Clone)]
 struct State {
     top: Arc<Dir>,
-    shards: Arc<[Arc<Shard>]>,
+    shards: Arc<[Shard]>,
 }
 
 impl NameIndex {
@@ -77,18 +75,16 @@ impl NameIndex {
         &'static self,
         tree: &'t Tree,
         key: NameKey,
-    ) -> impl ExactSizeIterator<Item = &'t str> + Clone + use<'t> {
+    ) -> impl Iterator<Item = &'t str> + Clone + use<'t> {
         reads::note_declaration(key.input());
         let held = tree.own.get::<OnceLock<State>>(&self.slot);
-        let shard = &held.get_or_init(|| unrecorded(|| self.state(tree))).shards[key.shard()];
-        let rest = &shard[shard.partition_point(|it| it.0 < key)..];
-        rest[..rest.partition_point(|it| it.0 == key)].iter().map(|it| it.1.path())
+        held.get_or_init(|| unrecorded(|| self.state(tree))).shards[key.shard()].paths(key)
     }
 
     /// Whether any file declares the name. Whoever asks is not affected by a further one that does.
     pub fn has(&'static self, tree: &Tree, key: NameKey) -> bool {
         reads::note_declaration(key.child("").input());
-        unrecorded(|| self.paths(tree, key).len() > 0)
+        unrecorded(|| self.paths(tree, key).next().is_some())
     }
 
     /// What a change to one file makes different for those who looked a name up.
@@ -119,27 +115,22 @@ impl NameIndex {
         let mut changes = Changes::between(known.as_ref().map(|it| &*it.top), tree.top()).files;
         changes.retain(|change| (self.covers)(change.path));
         self.read_ahead(tree, &changes);
-        let empty = || vec![Arc::<Shard>::default(); SHARDS].into();
+        let empty = || vec![Shard::default(); SHARDS].into();
         let mut shards = known.as_ref().map_or_else(empty, |it| it.shards.clone());
-        let (mut removed, mut touched) = (FxHashSet::default(), FxHashSet::default());
+        let mut amendments: FxHashMap<usize, Amendment<'_>> = FxHashMap::default();
         for &FileChange { path, before, after } in &changes {
             // The keys of each earlier file are still kept on it, since it has been indexed.
             let (old, new) = (self.keys_of(tree, before), self.keys_of(tree, after));
             let shared = tree.shared_file(path);
-            touched.extend(old.symmetric_difference(&new).map(|key| key.shard()));
-            removed.extend(old.difference(&new).map(|key| (*key, path)));
+            for key in old.difference(&new) {
+                amendments.entry(key.shard()).or_default().removed.push((*key, path));
+            }
             for (key, file) in new.difference(&old).filter_map(|key| Some((key, shared?))) {
-                Arc::make_mut(&mut Arc::make_mut(&mut shards)[key.shard()])
-                    .push((*key, file.clone()));
+                amendments.entry(key.shard()).or_default().added.push((*key, file.clone()));
             }
         }
-        for index in touched {
-            let shard = Arc::make_mut(&mut Arc::make_mut(&mut shards)[index]);
-            shard.retain(|(key, file)| {
-                removed.is_empty() || !removed.contains(&(*key, file.path()))
-            });
-            shard.sort_by(|a, b| a.0.cmp(&b.0).then_with(|| a.1.path().cmp(b.1.path())));
-            shard.shrink_to_fit();
+        for (index, amendment) in amendments {
+            Arc::make_mut(&mut shards)[index] = shards[index].amended(amendment);
         }
         let state = State { top: tree.top.clone(), shards };
         *latest.lock() = Some(state.clone());

@@ -46,7 +46,8 @@ fn search(tree: &Tree, scope: &Import) -> Vec<String> {
             continue;
         }
         let paths = DECLARATIONS.paths(tree, defined(&name));
-        let files = Some(paths).filter(|it| it.len() <= MAX_FILES).into_iter().flatten();
+        let files =
+            Some(paths).filter(|it| it.clone().nth(MAX_FILES).is_none()).into_iter().flatten();
         for heirs in files.filter_map(|it| tree.file(it)).map(|file| heirs(tree, file)) {
             let first = heirs.get(heirs.partition_point(|it| innermost(it) < &*name));
             pending.extend(first.filter(|it| innermost(it) == name).into_iter().flat_map(named_by));
