@@ -55,6 +55,7 @@ fn connect(surroundings: &Surroundings) -> Option<Connection> {
     RuntimeDir::find(&surroundings.root()?, env!("WYX_BUILD"))?.connect().ok()
 }
 
+/// `exec` would be a little faster than a child, but the host would see a crash as a failed hook.
 fn compute_directly(arguments: &[&str], request: &[u8]) -> io::Result<Vec<u8>> {
     let spawn = |arguments: &[&str]| {
         let mut command = Command::new(sibling_wyxd());

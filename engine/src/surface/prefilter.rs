@@ -1,4 +1,6 @@
 //! Which of a spec's actions a file could define, at a fraction of the cost of parsing it.
+//!
+//! A file that could is still parsed, since a string or a comment must not change a finding.
 
 use std::ops::Range;
 use std::sync::Arc;
