@@ -156,6 +156,11 @@ impl<'a> Lines<'a> {
     }
 }
 
+/// Where the line that holds `from` ends, before its newline.
+pub fn line_end(text: &[u8], from: usize) -> usize {
+    memchr::memchr(b'\n', &text[from..]).map_or(text.len(), |length| from + length)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -13,7 +13,7 @@ mod words;
 
 pub use inert::{inert_json, inline};
 pub use intern::intern;
-pub use lines::{Lines, PackedSpan, Span};
+pub use lines::{Lines, PackedSpan, Span, line_end};
 pub use names::{fold, is_near_miss, is_near_miss_folded, same_name};
 pub use phrases::{count, counts, list};
 pub use read::{MIB, Unreadable, appended, decode, encode, of_file, read, unix, without_bom};

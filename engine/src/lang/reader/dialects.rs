@@ -7,6 +7,7 @@ use memchr::{memchr, memmem};
 use super::kind::{COMMENT, DIRECTIVE, LITERAL, STRING, WORD};
 use super::lexer::{Dialect, Lexer, Start};
 use super::quotes::Quote;
+use crate::text::line_end;
 
 impl<'a> Lexer<'a> {
     /// The token that starts with `first`, which spans `bytes`: its kind and its end.
@@ -27,7 +28,7 @@ impl<'a> Lexer<'a> {
         special.unwrap_or_else(|| match first {
             Start::Word => (WORD, from),
             Start::Number => (LITERAL, from),
-            Start::LineComment => (COMMENT, self.line_end(from)),
+            Start::LineComment => (COMMENT, line_end(self.text, from)),
             Start::BlockComment => (COMMENT, self.block_comment(from)),
             Start::Mark(b'"') => self.string(from, Quote::plain(b"\"", b"")),
             Start::Mark(b'\'') => (LITERAL, self.string(from, Quote::plain(b"'", b"")).1),
@@ -180,7 +181,7 @@ impl<'a> Lexer<'a> {
     ) -> Option<(u8, usize)> {
         let text = self.text;
         Some(match first {
-            Start::Mark(b'#') => (DIRECTIVE, self.line_end(from)),
+            Start::Mark(b'#') => (DIRECTIVE, line_end(self.text, from)),
             // What follows is a format, as in `{day:HH'h'}`.
             Start::Mark(b':') if self.quotes.is_at_top_of_hole() => {
                 (LITERAL, memchr(b'}', &text[from..]).map_or(text.len(), |length| from + length))

@@ -6,9 +6,10 @@
 use std::ops::Range;
 
 use logos::Logos;
-use memchr::{memchr, memchr2, memmem};
+use memchr::{memchr2, memmem};
 
 use super::{Quotes, kind};
+use crate::text::line_end;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Dialect {
@@ -66,7 +67,7 @@ impl<'a> Lexer<'a> {
         if text.starts_with("\u{feff}".as_bytes()) {
             lexer.inner.bump(3);
         } else if text.starts_with(b"#!/") {
-            lexer.inner.bump(lexer.line_end(0));
+            lexer.inner.bump(line_end(lexer.text, 0));
         }
         lexer
     }
@@ -76,10 +77,6 @@ impl<'a> Lexer<'a> {
         let start = self.inner.span().end;
         self.inner.bump(self.page_end(start) - start);
         (b';', 0..self.inner.span().end)
-    }
-
-    pub(super) fn line_end(&self, from: usize) -> usize {
-        memchr(b'\n', &self.text[from..]).map_or(self.text.len(), |length| from + length)
     }
 
     /// An unterminated literal ends with its line. From then on every literal must end on its own
@@ -107,7 +104,7 @@ impl<'a> Lexer<'a> {
         }
         self.unterminated.get_or_insert(from - 1);
         let is_line_end = self.text.get(at) == Some(&b'\n');
-        if is_line_end { at } else { self.line_end(from) }
+        if is_line_end { at } else { line_end(self.text, from) }
     }
 
     pub(super) fn block_comment(&mut self, from: usize) -> usize {
@@ -191,7 +188,7 @@ impl Iterator for Lexer<'_> {
             (Start::Mark(b'$'), Java) => (kind::WORD, self.java_word_end(start)),
             (Start::Word, _) => (kind::WORD, from),
             (Start::Number, _) => (kind::LITERAL, from),
-            (Start::LineComment, _) => (kind::COMMENT, self.line_end(from)),
+            (Start::LineComment, _) => (kind::COMMENT, line_end(self.text, from)),
             (Start::BlockComment, _) => (kind::COMMENT, self.block_comment(from)),
             (Start::Mark(b'"'), Java) if self.text[from..].starts_with(b"\"\"") => {
                 (kind::STRING, self.literal(from + 2, b"\"\"\"", true, true))

@@ -4,10 +4,11 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use memchr::{memchr, memmem};
+use memchr::memmem;
 
 use crate::lang::reader::kind::{ARROW, COMMENT, DEFINE, DOTS, LITERAL, PATH, STRING, WORD};
 use crate::lang::reader::{Quote, Quotes};
+use crate::text::line_end;
 
 /// The kind of a word with a colon right after it, which the token includes.
 pub const LABEL: u8 = DEFINE;
@@ -84,10 +85,6 @@ impl<'a> Lexer<'a> {
         end + usize::from(is_part)
     }
 
-    fn line_end(&self, from: usize) -> usize {
-        memchr(b'\n', &self.text[from..]).map_or(self.text.len(), |length| from + length)
-    }
-
     fn string(&mut self, from: usize, quote: Quote<'a>) -> (u8, usize) {
         (STRING, self.quotes.read(self.text, from, quote.long()))
     }
@@ -148,10 +145,10 @@ impl<'a> Lexer<'a> {
                 Some(quote) => self.string(start, quote),
                 None => (b';', from),
             },
-            [b'#', ..] => (COMMENT, self.line_end(from)),
+            [b'#', ..] => (COMMENT, line_end(self.text, from)),
             [b'=', b'b', ..] if is_line_start() && text[start..].starts_with(b"=begin") => {
                 let end = memmem::find(&text[start..], b"\n=end");
-                (COMMENT, end.map_or(text.len(), |length| self.line_end(from + length)))
+                (COMMENT, end.map_or(text.len(), |length| line_end(self.text, from + length)))
             }
             [b'_', ..] if is_line_start() && text[start..self.word_end(start)] == *b"__END__" => {
                 (COMMENT, text.len())

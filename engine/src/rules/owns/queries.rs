@@ -76,7 +76,7 @@ fn joins(statement: &str) -> bool {
 /// The lines that `bytes` touch, and those that they continue or that continue them.
 fn with_its_lines(text: &str, bytes: Range<usize>) -> Range<usize> {
     let line_start = |at: usize| text[..at].rfind('\n').map_or(0, |it| it + 1);
-    let line_end = |at: usize| text[at..].find('\n').map_or(text.len(), |it| at + it);
+    let line_end = |at: usize| crate::text::line_end(text.as_bytes(), at);
     let is_joint = |newline: &usize| continues(&text[..*newline], &text[*newline..]);
     let starts = std::iter::successors(Some(line_start(bytes.start)), |start| {
         start.checked_sub(1).filter(is_joint).map(line_start)
