@@ -13,12 +13,13 @@ const BYTES_PER_LOOSE: usize = 8;
 
 pub(super) struct Postings(Box<[Shard]>);
 
-/// A pair is an input in the high half of a `u64`, and a number in the low half.
 #[derive(Default, Clone)]
 struct Shard {
-    /// Sorted pairs, each as its distance from the one before, in LEB128.
+    /// For each input in order: its distance from the one before, the length of its list, and that
+    /// list, so that a long one can be skipped. A list has each number's distance from the one before.
+    /// All are in LEB128.
     packed: Box<[u8]>,
-    loose: Vec<u64>,
+    loose: Vec<(Input, u32)>,
 }
 
 impl Default for Postings {
@@ -31,58 +32,87 @@ fn shard_of(Input(input): Input) -> usize {
     (input >> (u32::BITS - SHARDS.ilog2())) as usize
 }
 
-fn input_of(pair: u64) -> Input {
-    Input((pair >> u32::BITS) as u32)
-}
-
 impl Postings {
     pub fn insert(&mut self, input: Input, number: u32) {
         let shard = &mut self.0[shard_of(input)];
-        shard.loose.push(u64::from(input.0) << u32::BITS | u64::from(number));
+        shard.loose.push((input, number));
         if shard.loose.len() > MIN_LOOSE.max(shard.packed.len() / BYTES_PER_LOOSE) {
-            shard.pack(|_| true);
+            shard.pack();
         }
     }
 
     /// A number may come more than once.
     pub fn get(&self, input: Input) -> impl Iterator<Item = u32> {
         let shard = &self.0[shard_of(input)];
-        let packed = shard.unpacked().take_while(move |pair| input_of(*pair) <= input);
-        let pairs = packed.chain(shard.loose.iter().copied());
-        pairs.filter(move |pair| input_of(*pair) == input).map(|pair| pair as u32)
+        let list = shard.lists().find(|it| it.0 >= input).filter(|it| it.0 == input);
+        let loose = shard.loose.iter().filter(move |it| it.0 == input).map(|it| it.1);
+        numbers(list.map_or(&[], |it| it.1)).chain(loose)
     }
 
     pub fn remove(&mut self, inputs: impl Iterator<Item = Input>) {
         let mut inputs = Vec::from_iter(inputs);
         inputs.sort_unstable();
         for alike in inputs.chunk_by(|a, b| shard_of(*a) == shard_of(*b)) {
-            self.0[shard_of(alike[0])].pack(|input| alike.binary_search(&input).is_err());
+            let shard = &mut self.0[shard_of(alike[0])];
+            let is_kept = |input: &Input| alike.binary_search(input).is_err();
+            shard.loose.retain(|it| is_kept(&it.0));
+            shard.packed = packed(shard.lists().filter(|it| is_kept(&it.0)));
         }
     }
 
     pub fn shrink_to_fit(&mut self) {
-        self.0.iter_mut().filter(|it| !it.loose.is_empty()).for_each(|it| it.pack(|_| true));
+        self.0.iter_mut().filter(|it| !it.loose.is_empty()).for_each(Shard::pack);
     }
 }
 
 impl Shard {
-    fn unpacked(&self) -> impl Iterator<Item = u64> {
-        let (mut bytes, mut pair) = (&*self.packed, 0);
+    fn lists(&self) -> impl Iterator<Item = (Input, &[u8])> {
+        let (mut bytes, mut input) = (&*self.packed, 0);
         std::iter::from_fn(move || {
-            pair += leb128::read::unsigned(&mut bytes).ok()?;
-            Some(pair)
+            input += read(&mut bytes)?;
+            let length = read(&mut bytes)? as usize;
+            Some((Input(input), bytes.split_off(..length)?))
         })
     }
 
-    fn pack(&mut self, is_kept: impl Fn(Input) -> bool) {
+    fn pack(&mut self) {
         let mut loose = std::mem::take(&mut self.loose);
         loose.sort_unstable();
-        let (mut bytes, mut last) = (Vec::with_capacity(self.packed.len() + 4 * loose.len()), 0);
-        for pair in self.unpacked().merge(loose).dedup().filter(|pair| is_kept(input_of(*pair))) {
-            _ = leb128::write::unsigned(&mut bytes, pair - std::mem::replace(&mut last, pair));
+        let pairs = self.lists().flat_map(|(input, list)| numbers(list).map(move |it| (input, it)));
+        let (mut bytes, mut lists) = (Vec::with_capacity(self.packed.len()), Vec::new());
+        for (input, pairs) in &pairs.merge(loose).dedup().chunk_by(|pair| pair.0) {
+            let (start, mut last) = (bytes.len(), 0);
+            pairs.for_each(|(_, it)| write(&mut bytes, it - std::mem::replace(&mut last, it)));
+            lists.push((input, start..bytes.len()));
         }
-        self.packed = bytes.as_slice().into();
+        self.packed = packed(lists.into_iter().map(|(input, list)| (input, &bytes[list])));
     }
+}
+
+fn packed<'a>(lists: impl Iterator<Item = (Input, &'a [u8])>) -> Box<[u8]> {
+    let (mut bytes, mut last) = (Vec::new(), 0);
+    for (Input(input), list) in lists {
+        write(&mut bytes, input - std::mem::replace(&mut last, input));
+        write(&mut bytes, list.len() as u32);
+        bytes.extend(list);
+    }
+    bytes.as_slice().into()
+}
+
+fn numbers(mut list: &[u8]) -> impl Iterator<Item = u32> {
+    let mut number = 0;
+    std::iter::from_fn(move || {
+        number += read(&mut list)?;
+        Some(number)
+    })
+}
+
+fn read(bytes: &mut &[u8]) -> Option<u32> {
+    leb128::read::unsigned(bytes).ok().map(|number| number as u32)
+}
+
+fn write(bytes: &mut Vec<u8>, number: u32) {
+    _ = leb128::write::unsigned(bytes, number.into());
 }
 
 #[cfg(test)]
