@@ -140,6 +140,7 @@ pub fn headline(finding: &Finding) -> String {
         Some((Excuse::Wiring, _)) => " (in wiring code)",
         Some((Excuse::IntendedCycle, _)) => " (which the specs intend)",
         Some((Excuse::Namesake, _)) => " (unless it is a field of that name)",
+        Some((Excuse::Label, _)) => " (unless it is only a label)",
         Some((Excuse::Join, _)) => " (in a join that only reads)",
         Some((Excuse::ForeignKey, _)) => " (for a foreign key)",
         Some((Excuse::AdminRead, _)) => " (in an admin's read)",

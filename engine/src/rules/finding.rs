@@ -146,6 +146,8 @@ pub enum Excuse {
     IntendedCycle,
     /// An owned word stands where a field or a parameter of that name could.
     Namesake,
+    /// An owned word is part of a fixed label such as `"users:manage"`, which could be a key in a store.
+    Label,
     /// A query that changes nothing joins the table, which no action could do for it.
     Join,
     /// A column refers to the table.
@@ -161,7 +163,10 @@ pub enum Excuse {
 impl Excuse {
     /// A team leaves such a finding as it stands, and still wants to hear of a new one.
     pub fn is_for_old_code(self) -> bool {
-        !matches!(self, Excuse::TypesOnly | Excuse::KeptCoupling | Excuse::FurtherUse)
+        !matches!(
+            self,
+            Excuse::TypesOnly | Excuse::Label | Excuse::KeptCoupling | Excuse::FurtherUse
+        )
     }
 }
 

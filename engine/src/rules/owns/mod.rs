@@ -2,6 +2,7 @@
 
 mod aliases;
 mod comments;
+mod labels;
 mod namesakes;
 mod pattern;
 mod queries;

@@ -53,8 +53,19 @@ impl<'a> Context<'a> {
     /// As a variable, a field, a parameter or a function.
     pub fn declares(self) -> bool {
         let line = self.before.rsplit('\n').next().unwrap_or_default();
-        let is_assigned =
-            line.trim().is_empty() && [" = ", " := "].iter().any(|to| self.after.starts_with(to));
+        // As in `orders, err := …` and `for _, orders := range …`.
+        let is_in_list = |c: char| is_word(c) || matches!(c, ',' | ' ' | '\t');
+        let rest = self.after.trim_start_matches(is_in_list);
+        let is_assigned = line.chars().all(is_in_list)
+            && (rest.starts_with(":= ")
+                || rest.starts_with("= ")
+                    && line.split_whitespace().all(|it| it.ends_with(','))
+                    && (self.after.starts_with(',') || self.after.starts_with(" = ")));
+        // Go's fields and parameters, as in `orders []Order`.
+        let kind = self.after.strip_prefix(' ').unwrap_or_default().trim_start_matches(' ');
+        let has_type = ["[]", "*", "map["].iter().any(|it| {
+            kind.strip_prefix(it).is_some_and(|name| name.starts_with(char::is_alphabetic))
+        });
         let is_parameter = line.trim_end().ends_with(['(', ','])
             && line.matches('(').count() == line.matches(')').count() + 1
             && !line.contains('{')
@@ -63,7 +74,7 @@ impl<'a> Context<'a> {
             && [" = ", ":", " :=", " in ", " of "].iter().any(|next| self.after.starts_with(next));
         let is_function =
             FUNCTION_WORDS.contains(&self.word_before()) && self.after.starts_with('(');
-        is_assigned || is_parameter || is_after_keyword || is_function
+        is_assigned || has_type || is_parameter || is_after_keyword || is_function
     }
 
     /// Quoted, a member of something else, or a table in SQL: no variable is written so.
@@ -94,6 +105,12 @@ impl<'a> Context<'a> {
             && !self.follows_sql_keyword()
     }
 
+    /// As in `typeof orders.$inferSelect`, which is gone at run time.
+    pub fn names_type(self) -> bool {
+        let rest = self.after.trim_start_matches(|c| is_word(c) || matches!(c, '.' | '$'));
+        self.word_before() == "typeof" && !rest.trim_start().starts_with(['=', '!', '('])
+    }
+
     /// As in `FROM orders` and `join "orders"`.
     pub fn follows_sql_keyword(self) -> bool {
         let before = sql::before_default_schema(self.before).unwrap_or(self.before);
@@ -117,7 +134,19 @@ impl<'a> Context<'a> {
         holds_tables && pattern::takes_member(gap)
             || gap.trim_end() == "("
                 && self.after.trim_start().starts_with([')', ','])
-                && (word == "transaction" || self.follows_table_function())
+                && (word == "transaction"
+                    || self.follows_table_function()
+                    || self.follows_statement())
+    }
+
+    /// As in `db.delete(OrderLines)`. Lists and maps have such methods too.
+    fn follows_statement(self) -> bool {
+        let (verb, gap) = self.word_and_gap_before();
+        let before = &self.before[..self.before.len() - gap.len() - verb.len()];
+        let (object, gap) = Context { before, ..self }.word_and_gap_before();
+        matches!(verb, "delete" | "insert" | "update" | "query")
+            && (DATABASE_NAMES.contains(&object) || object == "session")
+            && pattern::takes_member(gap)
     }
 
     fn follows_table_function(self) -> bool {

@@ -54,6 +54,11 @@ impl Pattern {
         self.string.to_snake_case().contains('_')
     }
 
+    /// Whether it is a word that any sentence may have.
+    pub fn is_plain_word(&self) -> bool {
+        self.string.chars().all(char::is_alphabetic) && !self.is_compound()
+    }
+
     /// Whether it starts like `FROM orders`.
     pub fn is_clause(&self) -> bool {
         let mut parts = self.string.split(' ');

@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
+use super::labels::Quoted;
 use super::namesakes::Context;
 use super::pattern::{QUOTES, Spelling};
 use super::strings::{Hit, Strings};
@@ -40,7 +41,9 @@ impl Search<'_> {
                     && !self.is_owners_repository(hit)
             });
         }
-        hits.retain(|hit| !self.context(hit).names_template() && !self.names_go_package(hit));
+        hits.retain(|hit| {
+            !self.context(hit).names_template() && !self.names_go_package(hit) && !self.is_text(hit)
+        });
         if hits.is_empty() || schema::is_setup(path, user.map(Spec::folder), text) {
             return Vec::new();
         }
@@ -84,7 +87,14 @@ impl Search<'_> {
         // A folder around both the file and the data, such as `admin-app`, says nothing of the file.
         let shared = path::shared_depth(self.path, hit.owned.owner_nearest_to(self.path));
         let file = self.path.splitn(shared + 1, '/').last().unwrap_or_default();
-        if self.may_be_namesake(hit) {
+        if self.context(hit).names_type() {
+            Some(Excuse::TypesOnly)
+        } else if self
+            .quoted(hit)
+            .is_some_and(|it| it.is_permission() && hit.owned.pattern.is_plain_word())
+        {
+            Some(Excuse::Label)
+        } else if self.may_be_namesake(hit) {
             Some(Excuse::Namesake)
         } else if self.user.is_none() && !self.is_certain_use(hit) {
             Some(Excuse::Imported)
@@ -127,6 +137,18 @@ impl Search<'_> {
             && self.context(hit).is_field_or_keyword()
             && !self.is_sql_file()
             && !sql::is_in_statement(self.text, hit.bytes.end)
+    }
+
+    /// Whether the hit is a word in a string that people read, or in a route.
+    fn is_text(&self, hit: &Hit) -> bool {
+        let is_text =
+            |it: Quoted| it.is_shown() || hit.owned.pattern.is_plain_word() && it.is_part_of_text();
+        self.quoted(hit).is_some_and(is_text) && !sql::is_in_statement(self.text, hit.bytes.end)
+    }
+
+    fn quoted(&self, hit: &Hit) -> Option<Quoted<'_>> {
+        let is_name = hit.owned.pattern.string.chars().all(is_word) && !self.is_sql_file();
+        is_name.then(|| Quoted::of(self.text, hit.bytes.clone()))?
     }
 
     /// A package is often named after its table, and Go code writes that name before each member.
