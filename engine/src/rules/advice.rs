@@ -47,6 +47,7 @@ pub fn on(project: &Project, finding: &Finding) -> Advice {
             advice.add_replacements(project, finding, to);
             advice.help.push(surface::offer(project, to, &finding.file));
             advice.help.extend(boundary(finding, to));
+            advice.help.extend(unlisted_action(project, finding, to));
             if from.is_none() && matches!(finding.cause, Cause::ForeignData) {
                 advice.help.push(
                     "If this folder is meant to share that data, ask the user whether to give it a spec that lists it under `## owns` too.".into(),
@@ -110,6 +111,22 @@ fn boundary(finding: &Finding, to: &Spec) -> Option<String> {
         }
         _ => return None,
     })
+}
+
+/// The spec offers what it does not let others import, so the fault may be the spec's.
+fn unlisted_action(project: &Project, finding: &Finding, to: &Spec) -> Option<String> {
+    let Cause::Internal { .. } = finding.cause else { return None };
+    let is_taken = |name: &str| finding.names.iter().any(|it| text::same_name(it, name));
+    let (action, file) =
+        surface::internal_actions(project, to).into_iter().find(|(action, file)| {
+            is_taken(&action.text) && finding.target.as_deref() == Some(file.path())
+        })?;
+    Some(format!(
+        "{} is an action of {}, but no public file has it. Ask the user whether to list {} there.",
+        action.text,
+        to.name,
+        file.path()
+    ))
 }
 
 fn lacking_permission(project: &Project, file: &str, from: &Spec, to: &Spec) -> String {

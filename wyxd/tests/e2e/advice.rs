@@ -317,6 +317,16 @@ fn a_package_that_is_public_in_part_has_only_its_internal_name_and_file_named() 
 }
 
 #[test]
+fn an_import_of_an_action_from_an_unlisted_file_points_at_the_spec() {
+    let project = concepts(
+        "save",
+        "- `index.ts`",
+        "--- a/index.ts\n--- a/impl.ts\nexport function save() {}\n--- b/b.ts\nimport { save } from '../a/impl';",
+    );
+    assert_has!(advice(&project, "b/b.ts"), "save is an action of A, but no public file has it.");
+}
+
+#[test]
 fn the_offer_shows_what_public_files_leaves_out() {
     for exception in ["- `!vault.ts`", "- Not `vault.ts`", "\n### Private\n- `vault.ts`"] {
         let project =
