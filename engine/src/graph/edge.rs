@@ -42,7 +42,8 @@ impl Edge<'_> {
         let (package, language) = (self.package()?, lang::of(self.file.path())?);
         let is_known = language.is_standard(&package)
             || language.is_listed(tree, self.file, self.import, &package);
-        (!is_known).then_some("no manifest lists it, so it may be the project's under another name")
+        (!is_known)
+            .then_some("no manifest lists that name, so it may be the project's under another name")
     }
 
     /// Whether it would lead to a file of `other`, if its own file stood at `path` there.

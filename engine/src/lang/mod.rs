@@ -31,8 +31,8 @@ pub use go::module_path as go_module_path;
 pub use package::{PACKAGE_PREFIX, Package, Spelling};
 pub use source::{
     MAX_SOURCE_BYTES, are_all_parsed, exports, imports, imports_in, interface, is_code,
-    is_code_below, is_code_in, is_editable, is_outlined, is_readable, is_source, is_test_in,
-    members_used, outline, parse_imports, with_parser_stack,
+    is_code_below, is_code_in, is_editable, is_indexed_by_text, is_outlined, is_readable,
+    is_source, is_test_in, members_used, outline, parse_imports, with_parser_stack,
 };
 pub use syntax::{Glob, Import, Imports, Outline, Problem, Reexport, Symbol, SymbolKind};
 pub use test_code::{is_in_test_folder, is_test};
@@ -138,6 +138,11 @@ pub trait Language: Sync {
     /// The index of what its files declare, if its imports name declarations and not files.
     fn index(&self) -> Option<&'static NameIndex> {
         None
+    }
+
+    /// Whether that index takes [`Scanned::declared`] from each of its files.
+    fn is_indexed_by_text(&self) -> bool {
+        false
     }
 
     /// The bytes that are not running code: comments, docstrings and test-only items.

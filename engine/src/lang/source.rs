@@ -25,6 +25,7 @@ static IMPORTS: FileSlot<Imports> = FileSlot::new();
 static OUTLINE: FileSlot<Option<Outline>> = FileSlot::new();
 /// `None` where the outline serves.
 static EXPORTS: FileSlot<Option<Box<Outline>>> = FileSlot::new();
+static DECLARED: FileSlot<Box<[NameKey]>> = FileSlot::new();
 
 pub fn parse_imports(path: &str, text: &str) -> Imports {
     let parse = |language: &dyn super::Language| with_parser_stack(|| language.imports(path, text));
@@ -48,7 +49,16 @@ pub fn imports<'t>(tree: &Tree, file: &'t File) -> &'t Imports {
 
 /// The same for a caller that has just read the file, so that it is not read again.
 pub fn imports_in<'t>(file: &'t File, text: &Result<String, Unreadable>) -> &'t Imports {
+    if let Some(text) = text.as_ref().ok().filter(|_| is_indexed_by_text(file.path())) {
+        let declared = || with_scan_of(file, text, |scanned| scanned.declared());
+        DECLARED.get(file, || declared().unwrap_or_default().into());
+    }
     IMPORTS.get(file, || imports_or_problem(file, text))
+}
+
+/// Whether the first import that is resolved in the file's language has all its files read.
+pub fn is_indexed_by_text(path: &str) -> bool {
+    super::of(path).is_some_and(|language| language.is_indexed_by_text())
 }
 
 fn imports_or_problem(file: &File, text: &Result<String, Unreadable>) -> Imports {
@@ -98,7 +108,6 @@ pub fn members_used<'t>(tree: &Tree, file: &'t File, type_name: &str) -> &'t [St
 
 /// What the file adds to its language's index. The same scan gives its imports.
 pub(super) fn declared(tree: &Tree, file: &File) -> Vec<NameKey> {
-    static DECLARED: FileSlot<Box<[NameKey]>> = FileSlot::new();
     let read = || with_scan(tree, file, |scanned| scanned.declared()).unwrap_or_default().into();
     DECLARED.get(file, read).to_vec()
 }
@@ -111,11 +120,15 @@ fn read_outline<'t>(tree: &Tree, file: &'t File) -> Option<&'t Outline> {
     OUTLINE.get(file, parse).as_ref()
 }
 
-/// Nearly every file is asked for its imports in the end, so they are taken from the same scan.
 fn with_scan<T>(tree: &Tree, file: &File, ask: impl FnOnce(&mut dyn Scanned) -> T) -> Option<T> {
-    let (language, text) = (super::of(file.path())?, tree.read(file, MAX_SOURCE_BYTES).ok()?);
+    with_scan_of(file, &tree.read(file, MAX_SOURCE_BYTES).ok()?, ask)
+}
+
+/// Nearly every file is asked for its imports in the end, so they are taken from the same scan.
+fn with_scan_of<T>(file: &File, text: &str, ask: impl FnOnce(&mut dyn Scanned) -> T) -> Option<T> {
+    let language = super::of(file.path())?;
     with_parser_stack(|| {
-        let mut scanned = language.scan(file.path(), &text);
+        let mut scanned = language.scan(file.path(), text);
         IMPORTS.get(file, || within_limit(scanned.imports()));
         Some(ask(&mut *scanned))
     })

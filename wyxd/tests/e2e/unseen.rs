@@ -163,6 +163,27 @@ fn a_new_call_on_an_old_breach_in_java_is_new() {
 }
 
 #[test]
+fn a_new_call_on_an_old_breach_in_kotlin_is_new() {
+    let project = Project::new(
+        "--- shop/pay/CONCEPT.md\n## public files\nNone
+--- shop/pay/Vault.kt\npackage shop.pay\nclass Vault",
+    );
+    let (path, cart) = ("shop/cart/Cart.kt", |body: &str| {
+        format!(
+            "package shop.cart\nimport shop.pay.Vault\nclass Cart(val vault: Vault?) {{ fun f() {{ {body} }} }}"
+        )
+    });
+    project.write(path, cart("vault?.read()"));
+    project.commit();
+    let agent = Agent::on(&project);
+    let (_, after) = agent.write(path, &cart("vault!!.read()"));
+    assert!(!is_told(&after), "{after:?}");
+    let (_, after) = agent.write(path, &cart("vault?.read(); val own = Vault(); own.wipe()"));
+    assert_has!(after.context(), "imports Vault.new and Vault.wipe from shop/pay/Vault.kt");
+    assert_has!(project.run(&["check", "--since", "HEAD"]).stdout, "Vault.new and Vault.wipe");
+}
+
+#[test]
 fn a_common_doubt_hides_no_rare_one_and_marko_is_named() {
     let project = Project::example();
     let icons: String = (0..30).map(|index| format!("import '~icons/ri/{index}';\n")).collect();

@@ -112,6 +112,10 @@ impl Language for CSharp {
         digest_of((Vec::from_iter(global.map(Import::specifier)), namespace_of(tree, file)))
     }
 
+    fn is_indexed_by_text(&self) -> bool {
+        true
+    }
+
     fn index(&self) -> Option<&'static NameIndex> {
         Some(&DECLARATIONS)
     }

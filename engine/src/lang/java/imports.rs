@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::javadoc;
 use crate::lang::jvm::{
-    COMPUTED, IN_PLACE, MAX_WILDCARD_BYTES, OWN_PACKAGE, SPLIT_PACKAGE, STATIC,
+    COMPUTED, IN_PLACE, MAX_WILDCARD_BYTES, OWN_PACKAGE, SPLIT_PACKAGE, STATIC, class_for_name,
 };
 use crate::lang::reader::kind::{ARROW, DOTS, WORD};
 use crate::lang::reader::{TokenRange, Tokens, distinct, is_capitalised};
@@ -85,9 +85,7 @@ impl<'a> Found<'a> {
         if tokens.kind_before(at) == b'.' {
             return last + 1;
         }
-        if tokens.text(last) == "forName" && tokens.text(last.wrapping_sub(2)) == "Class" {
-            self.class_for_name(tokens, at, last + 1);
-        }
+        self.imports.extend(class_for_name(tokens, at..last + 1));
         if last == at && is_declaration(tokens, at) {
             self.declared.insert(first);
         } else if is_capitalised(first) {
@@ -108,15 +106,6 @@ impl<'a> Found<'a> {
             }
         }
         last + 1
-    }
-
-    fn class_for_name(&mut self, tokens: &Tokens<'a>, start: usize, bracket: usize) {
-        let call = start..tokens.after(bracket).min(tokens.len());
-        let is_whole = matches!(tokens.kind(bracket + 2), b')' | b',');
-        match tokens.string(bracket + 1).filter(|_| is_whole) {
-            Some(name) => self.imports.push((call, name.split(['.', '$']).collect(), IN_PLACE)),
-            None => self.imports.push((call, vec!["Class", "forName"], COMPUTED)),
-        }
     }
 
     fn into_list(self, text: &str, tokens: &Tokens) -> Vec<Import> {

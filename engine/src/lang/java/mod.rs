@@ -2,7 +2,6 @@
 
 mod imports;
 mod javadoc;
-mod members;
 mod outline;
 
 use std::ops::Range;
@@ -32,7 +31,7 @@ impl Language for Java {
     }
 
     fn members_used(&self) -> Option<fn(&str) -> Vec<String>> {
-        Some(members::used)
+        Some(|text| jvm::members_used(text, Dialect::Java))
     }
 
     fn declarations(&self, tree: &Tree, file: &File) -> u64 {

@@ -63,6 +63,13 @@ pub fn declared<'s>(tree: &Tree, scope: &'s Scope, name: &str) -> Option<(&'s Pa
     scope.packages.iter().find_map(|it| Some((&**it, it.dependency(tree, name)?)))
 }
 
+/// Vite and Astro take `/logo.svg` from the folder of public files, which holds no code.
+fn is_served_as_it_is(specifier: &str) -> bool {
+    let file = specifier.split('?').next().unwrap_or_default();
+    let media = ["avif", "gif", "ico", "jpeg", "jpg", "png", "svg", "webp", "woff", "woff2"];
+    file.starts_with('/') && media.contains(&path::extension(file))
+}
+
 pub fn unresolved(tree: &Tree, scope: &Scope, specifier: &str) -> Outcome {
     let (name, _) = split_name(specifier);
     let declared = |name: &str| declared(tree, scope, name);
@@ -79,6 +86,8 @@ pub fn unresolved(tree: &Tree, scope: &Scope, specifier: &str) -> Outcome {
     let types = || ["@types/", &name.trim_start_matches('@').replace('/', "__")].concat();
     if is_mapped(scope, specifier) || scope.aliases(specifier).any(is_own_path) {
         NO_FILE
+    } else if is_served_as_it_is(specifier) {
+        Outcome::External
     } else if !name.starts_with(is_name_start) || name.starts_with("@/") {
         Outcome::Undefined(&"it is an alias whose definition was not found")
     } else if !scope.problems.is_empty() {

@@ -1,12 +1,14 @@
 //! What Java and Kotlin share, since each sees the other's packages.
 
 mod elsewhere;
+mod members;
 mod package;
 mod resolve;
 
+pub use members::members_used;
 pub use resolve::{package_name, resolve};
 
-use super::reader::{Dialect, header, is_capitalised};
+use super::reader::{Dialect, TokenRange, Tokens, header, is_capitalised};
 use super::{Import, Target, test_code};
 use crate::path;
 use crate::tree::{Dir, File, NameIndex, NameKey, Tree};
@@ -103,4 +105,25 @@ pub fn is_standard(package: &str) -> bool {
         package.strip_prefix(root).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
     };
     STANDARD_ROOTS.split(' ').any(is_within) && !REMOVED_ROOTS.into_iter().any(is_within)
+}
+
+/// The tokens, the path and the form of the `Class.forName(…)` whose dotted name is `name`, if it is that.
+pub fn class_for_name<'a>(
+    tokens: &Tokens<'a>,
+    name: TokenRange,
+) -> Option<(TokenRange, Vec<&'a str>, u8)> {
+    let bracket = name.end;
+    if tokens.text_before(bracket) != "forName" || tokens.text(bracket.wrapping_sub(3)) != "Class" {
+        return None;
+    }
+    let call = name.start..tokens.after(bracket).min(tokens.len());
+    let is_whole = matches!(tokens.kind(bracket + 2), b')' | b',');
+    // In Kotlin, a dollar sign before a variable's name opens a hole.
+    let has_hole = |it: &str| it.split('$').skip(1).any(|it| it.starts_with(char::is_lowercase));
+    Some(match tokens.string(bracket + 1).filter(|it| is_whole && !has_hole(it)) {
+        Some(name) => {
+            (call, name.split(['.', '$']).map(|it| it.trim_end_matches('\\')).collect(), IN_PLACE)
+        }
+        None => (call, vec!["Class", "forName"], COMPUTED),
+    })
 }

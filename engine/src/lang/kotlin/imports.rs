@@ -5,7 +5,9 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashSet;
 
 use super::outline::{KEYWORDS, name_after};
-use crate::lang::jvm::{COMMON_CALL, IN_PLACE, MAX_WILDCARD_BYTES, SPLIT_PACKAGE, STATIC};
+use crate::lang::jvm::{
+    COMMON_CALL, COMPUTED, IN_PLACE, MAX_WILDCARD_BYTES, SPLIT_PACKAGE, STATIC, class_for_name,
+};
 use crate::lang::reader::kind::{ARROW, LITERAL, PATH, STRING, WORD};
 use crate::lang::reader::{TokenRange, Tokens, distinct, is_capitalised};
 use crate::lang::{Import, Imports, Problem, Symbol};
@@ -121,7 +123,9 @@ impl<'a> Found<'a> {
     /// Returns the next token to read.
     fn name(&mut self, tokens: &Tokens<'a>, at: usize) -> usize {
         let (word, before, after) = (tokens.text(at), tokens.kind_before(at), tokens.kind(at + 1));
-        if word == "when" {
+        if word == "Class" {
+            self.imports.extend(class_for_name(tokens, at..at + 3));
+        } else if word == "when" {
             let body = if after == b'(' { tokens.after(at + 1) } else { at + 1 };
             let arrows = tokens.level(tokens.inside(body)).filter(|it| tokens.kind(*it) == ARROW);
             self.branches.extend(arrows);
@@ -217,7 +221,8 @@ impl<'a> Found<'a> {
             let common = common.iter().map(String::as_str).filter(|_| *form != SPLIT_PACKAGE);
             let names = is_listed.then(|| free.iter().copied().chain(common));
             let mut import = Import::new(&path.join("."), names.into_iter().flatten());
-            (import.form, import.is_computed) = (*form, is_wildcard && !is_listed);
+            (import.form, import.is_computed) =
+                (*form, *form == COMPUTED || is_wildcard && !is_listed);
             list.push(import.at(lines.span(tokens.bytes(written.clone()))));
         }
         list

@@ -30,8 +30,16 @@ impl Language for Kotlin {
         Box::new(Source { path, text, declarations: outline::read(&tokens), tokens })
     }
 
+    fn members_used(&self) -> Option<fn(&str) -> Vec<String>> {
+        Some(|text| jvm::members_used(text, Dialect::Kotlin))
+    }
+
     fn declarations(&self, tree: &Tree, file: &File) -> u64 {
         crate::text::digest(jvm::package_of(tree, file))
+    }
+
+    fn is_indexed_by_text(&self) -> bool {
+        true
     }
 
     fn index(&self) -> Option<&'static NameIndex> {

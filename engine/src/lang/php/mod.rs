@@ -93,6 +93,10 @@ impl Language for Php {
         Box::new(Source { text, tokens })
     }
 
+    fn is_indexed_by_text(&self) -> bool {
+        true
+    }
+
     fn index(&self) -> Option<&'static NameIndex> {
         Some(&DECLARATIONS)
     }

@@ -38,6 +38,9 @@ const REFERENCE: u8 = 2;
 /// That of a Django model. The specifier is its app's label, and the name is its own.
 const MODEL: u8 = 3;
 
+/// That of a task that Celery is given by name.
+const TASK: u8 = 4;
+
 pub struct Python;
 
 impl Language for Python {
@@ -80,6 +83,7 @@ impl Language for Python {
         match import.form {
             REFERENCE | MODEL if references::is_in_migration(from) => Resolution::Found(Vec::new()),
             REFERENCE => references::resolve_module(tree, from, import),
+            TASK => references::resolve_task(tree, from, import),
             MODEL => references::resolve_model(tree, from, import),
             _ => resolve::resolve(tree, from, import),
         }
@@ -88,7 +92,7 @@ impl Language for Python {
     fn package(&self, import: &Import) -> Option<String> {
         let top_level = import.specifier().split('.').next();
         top_level
-            .filter(|name| !name.is_empty() && !matches!(import.form, REFERENCE | MODEL))
+            .filter(|name| !name.is_empty() && !matches!(import.form, REFERENCE | MODEL | TASK))
             .map(String::from)
     }
 

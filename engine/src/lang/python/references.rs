@@ -1,4 +1,4 @@
-//! Modules and models that Django names in strings, as in `ForeignKey("orders.Order")`.
+//! Modules and models that Django and Celery name in strings, as in `ForeignKey("orders.Order")`.
 
 use std::sync::LazyLock;
 
@@ -7,11 +7,13 @@ use itertools::Itertools;
 
 use super::module::Module;
 use super::scan::Scan;
-use super::{Code, MODEL, REFERENCE};
+use super::{Code, MODEL, REFERENCE, TASK};
 use crate::lang::{self, Import, Resolution, Target};
 use crate::path;
 use crate::text::is_word;
 use crate::tree::{Dir, File, FileSlot, NameIndex, NameKey, Tree};
+
+const SEND_TASK: &str = "send_task(";
 
 static CALLS: LazyLock<AhoCorasick> = LazyLock::new(|| {
     let calls = [
@@ -21,6 +23,8 @@ static CALLS: LazyLock<AhoCorasick> = LazyLock::new(|| {
         "ParentalKey(",
         "to=",
         "through=",
+        "sender=",
+        SEND_TASK,
         "get_model(",
         "import_string(",
         "include(",
@@ -32,10 +36,11 @@ static CALLS: LazyLock<AhoCorasick> = LazyLock::new(|| {
 
 pub fn read(code: &mut Code, scan: &Scan, imports: &[Import]) -> Vec<Import> {
     let (text, mut found) = (code.text, Vec::new());
-    if !imports.iter().any(|import| import.specifier().split('.').next() == Some("django")) {
+    let has_django = imports.iter().any(|it| it.specifier().split('.').next() == Some("django"));
+    if !has_django && memchr::memmem::find(text.as_bytes(), SEND_TASK.as_bytes()).is_none() {
         return found;
     }
-    for call in CALLS.find_iter(text) {
+    for call in CALLS.find_iter(text).filter(|it| has_django || text[it.range()] == *SEND_TASK) {
         let next = scan.skipped.partition_point(|range| range.end as usize <= call.start());
         let is_code = scan.skipped.get(next).is_none_or(|it| it.start as usize > call.start());
         if !is_code || text[..call.start()].ends_with(is_word) {
@@ -56,6 +61,7 @@ fn reference<'t>(call: &str, arguments: &'t str) -> Option<(Import, &'t str)> {
     let (specifier, name, form, rest) = match (call, first.rsplit_once('.')) {
         ("include(", Some(_)) => (first, Import::ANY_NAME, REFERENCE, rest),
         ("import_string(", Some((module, name))) => (module, name, REFERENCE, rest),
+        (SEND_TASK, Some((module, name))) => (module, name, TASK, rest),
         (_, Some((label, model))) if !label.contains('.') => (label, model, MODEL, rest),
         ("get_model(", None) => {
             let (model, rest) = literal(rest.trim_start().strip_prefix(',')?)?;
@@ -102,6 +108,14 @@ pub fn resolve_module<'a>(tree: &'a Tree, from: &str, import: &'a Import) -> Res
             unless_own(tree, from, import.specifier().split('.').next().unwrap_or_default())
         }
         resolution => resolution,
+    }
+}
+
+/// A task is named for its function by default, but it may have been given any name.
+pub fn resolve_task<'a>(tree: &'a Tree, from: &str, import: &'a Import) -> Resolution<'a> {
+    match super::resolve::resolve(tree, from, import) {
+        Resolution::External => Resolution::External,
+        _ => Resolution::Unknown("Celery looks it up by name at run time".into()),
     }
 }
 

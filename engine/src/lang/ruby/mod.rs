@@ -58,6 +58,10 @@ impl Language for Ruby {
         digest_of(ancestors::heirs(tree, file).iter().map(Import::digest).collect_vec())
     }
 
+    fn is_indexed_by_text(&self) -> bool {
+        true
+    }
+
     fn index(&self) -> Option<&'static NameIndex> {
         Some(&resolve::DECLARATIONS)
     }
