@@ -59,3 +59,19 @@ fn code_that_the_baseline_follows_is_no_finding_in_its_new_file() {
     assert!(check::difference(&before, &after, None).added.is_empty());
     assert!(check::difference_in_changed_files(&before, &after).added.is_empty());
 }
+
+#[test]
+fn an_entry_that_its_own_file_still_needs_excuses_no_other() {
+    let (folder, _) = support::project(&[
+        ("wyx.toml", RULE),
+        ("src/db/pool.ts", ""),
+        ("src/ui/old.ts", BREACH),
+        (
+            "wyx.baseline",
+            "# wyx baseline, version 1\nforbidden-import: src/ui/old.ts -> src/db/pool.ts\n",
+        ),
+    ]);
+    let before = Project::open(folder.path().canonicalize().unwrap());
+    let after = edited(&before, &[("src/ui/new.ts", Some(BREACH))]);
+    assert_eq!(files(&check::difference_in_changed_files(&before, &after)), ["src/ui/new.ts"]);
+}

@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 use super::affected::Affected;
 use super::index::{Index, State};
 use super::side_baseline::Groups;
+use super::side_cycles::{Tie, cycles_through, ends_of};
 use super::side_network::{focus_between, focus_near};
 use super::{Difference, files_at, judged_files, map_files};
 use crate::deadline::Deadline;
@@ -23,9 +24,6 @@ use crate::tree::File;
 use crate::{graph, lang};
 
 pub(super) type Paths = BTreeSet<Arc<str>>;
-
-/// Importing and imported concepts, by the paths of their specs.
-type Pairs<'p> = BTreeSet<(&'p str, &'p str)>;
 
 /// The findings that differ between two snapshots, but for the `low` ones of
 /// [`rules::specs::ProjectContext`], which take every file to tell.
@@ -225,6 +223,7 @@ pub(super) struct Side<'p> {
     imported_tests: OnceCell<Vec<&'p File>>,
     /// `None` if there is no index, or it says nothing of this snapshot.
     lag: OnceCell<Option<Lag<'p>>>,
+    pub unindexed_pairs: OnceCell<Vec<Tie<'p>>>,
 }
 
 /// How a snapshot differs from the one that the index describes.
@@ -242,8 +241,19 @@ impl<'p> Side<'p> {
         let tests: Vec<&File> = files.extract_if(.., is_test).collect();
         files.extend(tests.iter().filter(|_| project.config.policy.covers_tests));
         let verdicts = map_files(&files, |file| rules::judge_file(project, file));
-        let (is_whole, (network, imported_tests, lag)) = (paths.is_none(), Default::default());
-        let side = Side { project, state, is_whole, network, verdicts, tests, imported_tests, lag };
+        let (is_whole, (network, imported_tests, lag, unindexed_pairs)) =
+            (paths.is_none(), Default::default());
+        let side = Side {
+            project,
+            state,
+            is_whole,
+            network,
+            verdicts,
+            tests,
+            imported_tests,
+            lag,
+            unindexed_pairs,
+        };
         if paths.is_none() {
             let direct = side.test_imports().into_iter().map(|(_, test)| test);
             let direct = direct.filter_map(|test| project.tree.file(test)).collect();
@@ -276,36 +286,6 @@ impl<'p> Side<'p> {
                 state.imported_tests(project, outdated, tests)
             }
             None => graph::imported_tests(project, Deadline::NEVER).unwrap_or_default(),
-        })
-    }
-
-    /// Each pair of concepts that the index may lack or have another file for, with that file.
-    fn unindexed_pairs(&self) -> Vec<(&'p str, &'p str, &'p str)> {
-        let project = self.project;
-        let Some((_, _, verdicts)) = self.indexed() else { return Vec::new() };
-        let tests = map_files(self.imported_tests(), |file| rules::judge_code(project, file));
-        verdicts.chain(&tests).flat_map(|verdict| pairs_of(project, verdict)).collect()
-    }
-
-    /// Returns false if only a search of the concepts that they import can tell.
-    fn has_no_cycle_through(&self, concepts: &Paths) -> bool {
-        self.indexed().is_some_and(|(state, ..)| {
-            concepts.iter().all(|concept| !state.concepts_in_cycles().contains(&**concept))
-                && self.unindexed_pairs().iter().all(|(_, from, to)| state.has_dependency(from, to))
-        })
-    }
-
-    /// Most imports of a concept in a tangle come from outside it, and putting a tangle into a
-    /// finding costs a file for each of its pairs.
-    fn may_have_cycle_along(&self, pairs: &Pairs<'_>) -> bool {
-        let Some((state, ..)) = self.indexed() else { return true };
-        if self.unindexed_pairs().iter().all(|(_, from, to)| state.has_dependency(from, to)) {
-            let in_cycle = |concept: &str| state.concepts_in_cycles().contains(concept);
-            return pairs.iter().any(|(from, to)| in_cycle(from) && in_cycle(to));
-        }
-        concepts_reached(self, &ends_of(pairs)).cycles().iter().any(|members| {
-            let is_member = |concept: &str| members.binary_search(&concept).is_ok();
-            pairs.iter().any(|(from, to)| is_member(from) && is_member(to))
         })
     }
 
@@ -342,7 +322,7 @@ impl<'p> Side<'p> {
     fn tests_as_code(&self) -> Side<'p> {
         let project = self.project;
         let verdicts = map_files(&self.tests, |file| rules::judge_code(project, file));
-        let (tests, network, imported_tests, lag) = Default::default();
+        let (tests, network, imported_tests, lag, unindexed_pairs) = Default::default();
         Side {
             project,
             state: None,
@@ -352,6 +332,7 @@ impl<'p> Side<'p> {
             tests,
             imported_tests,
             lag,
+            unindexed_pairs,
         }
     }
 
@@ -364,7 +345,7 @@ impl<'p> Side<'p> {
     }
 
     /// The files of the concept in `folder` that the rules apply to.
-    fn code_of(&self, folder: &str) -> Vec<&'p File> {
+    pub fn code_of(&self, folder: &str) -> Vec<&'p File> {
         let (project, tree) = (self.project, &self.project.tree);
         let is_imported = |path: &str| {
             self.imported_tests().binary_search_by_key(&path, |file| file.path()).is_ok()
@@ -377,16 +358,6 @@ impl<'p> Side<'p> {
 
     fn own_findings(&self) -> Vec<Finding> {
         self.verdicts.iter().flat_map(|verdict| &verdict.findings).cloned().collect()
-    }
-
-    /// The pairs of concepts that some file joins on only one side.
-    fn pairs_that_differ(&self, other: &Side<'p>) -> Pairs<'p> {
-        let [ours, theirs] = [self.pairs(), other.pairs()];
-        ours.symmetric_difference(&theirs).map(|(_, from, to)| (*from, *to)).collect()
-    }
-
-    fn pairs(&self) -> BTreeSet<(&'p str, &'p str, &'p str)> {
-        self.verdicts.iter().flat_map(|verdict| pairs_of(self.project, verdict)).collect()
     }
 
     /// The concepts with known couplings, of which one may have come into use or gone out of it.
@@ -411,7 +382,7 @@ impl<'p> Side<'p> {
     pub fn all_findings_in(&self, paths: &Paths) -> Vec<Finding> {
         let in_cycles = self.state.into_iter().flat_map(State::concepts_in_cycles);
         let mut importers = Paths::from_iter(in_cycles.map(|path| Arc::from(&**path)));
-        importers.extend(self.unindexed_pairs().into_iter().map(|(_, from, _)| from.into()));
+        importers.extend(self.unindexed_pairs().iter().map(|&(_, from, _)| from.into()));
         self.findings(&Inquiry {
             paths: Some(paths.clone()),
             importers,
@@ -439,69 +410,5 @@ impl<'p> Side<'p> {
         }
         rules::sort(&mut findings);
         findings
-    }
-}
-
-/// The file, and the specs of the two concepts, for each pair that its imports join.
-fn pairs_of<'p>(
-    project: &'p Project,
-    verdict: &Verdict<'p>,
-) -> impl Iterator<Item = (&'p str, &'p str, &'p str)> + use<'p> {
-    let path = verdict.path;
-    cycle::pairs(project, &verdict.crossings).into_iter().map(move |(from, to)| (path, from, to))
-}
-
-fn ends_of(pairs: &Pairs<'_>) -> Paths {
-    pairs.iter().flat_map(|(from, to)| [*from, *to]).map(Arc::from).collect()
-}
-
-/// The cycles among the concepts that can be reached from those in `start`.
-fn cycles_through(side: &Side<'_>, start: &Paths) -> Vec<Finding> {
-    if start.is_empty() {
-        return Vec::new();
-    }
-    let mut graph = concepts_reached(side, start);
-    // Which file comes first matters only within a cycle.
-    if let Some((state, outdated, _)) = side.indexed() {
-        for from in graph.cycles().into_iter().flatten() {
-            for (to, files) in state.dependencies_of(from) {
-                files.filter(|it| !outdated.contains(*it)).for_each(|it| graph.add(from, to, it));
-            }
-        }
-    }
-    graph.findings(side.project)
-}
-
-/// What those concepts import, each pair with some file that does.
-fn concepts_reached<'p>(side: &Side<'p>, start: &Paths) -> cycle::Graph<'p> {
-    let (project, indexed) =
-        (side.project, side.indexed().map(|(state, outdated, _)| (state, outdated)));
-    let mut graph = cycle::Graph::default();
-    side.unindexed_pairs().into_iter().for_each(|(file, from, to)| graph.add(from, to, file));
-    let specs = start.iter().filter_map(|path| project.spec_at(path));
-    let mut pending: Vec<&str> =
-        specs.filter(|it| it.kind == Kind::Concept).map(|it| &*it.path).collect();
-    let mut reached: BTreeSet<&str> = pending.iter().copied().collect();
-    while let Some(from) = pending.pop() {
-        if let Some((state, outdated)) = &indexed {
-            for (to, files) in state.dependencies_of(from) {
-                files
-                    .filter(|it| !outdated.contains(*it))
-                    .take(1)
-                    .for_each(|it| graph.add(from, to, it));
-            }
-        } else {
-            add_files(project, &mut graph, &side.code_of(crate::path::parent(from)));
-        }
-        pending.extend(graph.imported_by(from).filter(|to| reached.insert(to)));
-    }
-    graph.retain_importers(&reached);
-    graph
-}
-
-fn add_files<'p>(project: &'p Project, graph: &mut cycle::Graph<'p>, files: &[&'p File]) {
-    let pairs = |file: &'p File| cycle::pairs(project, &rules::judge_code(project, file).crossings);
-    for (file, pairs) in files.iter().zip(map_files(files, pairs)) {
-        pairs.into_iter().for_each(|(from, to)| graph.add(from, to, file.path()));
     }
 }

@@ -13,7 +13,8 @@ use super::affected::Affected;
 use super::{baseline, map_files};
 use crate::graph::{self, Link, Network};
 use crate::project::Project;
-use crate::rules::{self, specs::cycle};
+use crate::rules;
+use crate::rules::specs::cycle::{self, FirstImport};
 use crate::spec::Spec;
 use crate::tree::{self, File, FileId, Reached, Readers, Reads};
 
@@ -34,11 +35,15 @@ pub(super) struct State {
     /// For each concept, the concepts that it imports and the files that do, by the paths of specs.
     dependencies: FxHashMap<Box<str>, BTreeMap<Box<str>, Vec<FileId>>>,
     concepts_in_cycles: OnceLock<FxHashSet<Box<str>>>,
+    /// By file and imported concept. A change to one import of a tangle asks for those of all its pairs.
+    first_imports: Mutex<FxHashMap<Box<str>, FirstImports>>,
     /// The test files that each production file imports, for the few that import any.
     test_imports: FxHashMap<Box<str>, Vec<Box<str>>>,
     /// The links of every file but the imported tests.
     pub network: Network<'static>,
 }
+
+type FirstImports = BTreeMap<Box<str>, FirstImport>;
 
 /// What the index keeps of one file's verdict.
 struct Entry<'a> {
@@ -171,6 +176,7 @@ impl State {
             readers,
             dependencies,
             concepts_in_cycles,
+            first_imports: Mutex::default(),
             test_imports,
             network,
         };
@@ -231,6 +237,7 @@ impl State {
         let mut by_owner: FxHashMap<&str, BTreeSet<FileId>> = FxHashMap::default();
         for path in files {
             self.test_imports.remove(&**path);
+            self.first_imports.get_mut().remove(&**path);
             let id = self.readers.remove(path);
             if let Some((owner, id)) = self.project.owner(path).zip(id) {
                 by_owner.entry(&owner.path).or_default().insert(id);
@@ -287,6 +294,17 @@ impl State {
             let pairs = self.dependencies.iter();
             let pairs = pairs.flat_map(|(from, to)| to.keys().map(move |to| (&**from, &**to)));
             graph::cycles(pairs).into_iter().flatten().map(Box::from).collect()
+        })
+    }
+
+    /// What [`cycle::first_import`] gives for a file that has an entry, and is not outdated in `other`.
+    pub fn first_import(&self, other: &Project, file: &str, to: &str) -> Option<FirstImport> {
+        let known = self.first_imports.lock().get(file).and_then(|it| it.get(to).cloned());
+        known.or_else(|| {
+            let found = cycle::first_import(other, file, to)?;
+            let mut known = self.first_imports.lock();
+            known.entry(file.into()).or_default().insert(to.into(), found.clone());
+            Some(found)
         })
     }
 

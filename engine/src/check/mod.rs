@@ -18,6 +18,7 @@ mod rebase;
 mod recheck;
 mod review;
 mod side_baseline;
+mod side_cycles;
 mod side_network;
 mod side_uses;
 mod since;
@@ -164,7 +165,21 @@ fn map_files<'f, T: Send>(files: &[&'f File], map: impl Fn(&'f File) -> T + Sync
     files.par_iter().with_max_len(files_per_job).map(|file| map(file)).collect()
 }
 
-/// The same, in the order in which the fewest files are scanned twice. A file that is asked for its
+/// What each of the files shows by itself, sorted and before the baseline.
+pub fn own_findings(project: &Project, files: &[&File]) -> Vec<Finding> {
+    let mut findings = map_files(files, |file| rules::judge_file(project, file).findings).concat();
+    rules::sort(&mut findings);
+    findings
+}
+
+/// An index of declarations would read these files first, and the search for owned data would read
+/// them again. That search gives the index what it needs.
+fn read_once(project: &Project, files: &[&File]) {
+    let indexed = files.iter().copied().filter(|file| lang::is_indexed_by_text(file.path()));
+    map_files(&Vec::from_iter(indexed), |file| _ = rules::owns::uses_in(project, file));
+}
+
+/// Like [`map_files`], in the order in which the fewest files are scanned twice. A file that is asked for its
 /// outline gives its imports too, but not the other way round.
 fn map_outlined_first<'f, T: Send>(
     project: &Project,
@@ -243,6 +258,7 @@ impl<'p> Judgement<'p> {
             tests.add(&project.tree, verdict.imported_tests.clone());
             verdict
         };
+        read_once(project, &files);
         let mut verdicts = map_outlined_first(project, &files, judge);
         let tests = tests.into_files();
         verdicts.extend(map_files(&tests, |file| rules::judge_code(project, file)));

@@ -245,11 +245,7 @@ impl Projects {
         if !whole.config.policy.is_empty() {
             return Judgement::without_baseline(whole, progress).findings;
         }
-        let files = self.importers_across(whole);
-        let mut findings =
-            map_files(&files, |file| rules::judge_file(whole, file).findings).concat();
-        rules::sort(&mut findings);
-        findings
+        super::own_findings(whole, &self.importers_across(whole))
     }
 
     /// The files of `whole` with an import that resolves there, and not in their own project.

@@ -168,7 +168,7 @@ fn new_unjudged(project: &Project, base: &Base, now: Vec<Unjudged>) -> Vec<Unjud
 
 pub(super) fn faults_in_specs(project: &Project, is_wanted: impl Fn(&str) -> bool) -> Vec<Finding> {
     let specs = project.tree.top().specs_below().iter().filter(|file| is_wanted(file.path()));
-    specs.flat_map(|file| rules::judge_file(project, file).findings).collect()
+    super::own_findings(project, &Vec::from_iter(specs.map(|file| &**file)))
 }
 
 /// An import is not new if `base` has it in the same file, and its target, but cannot resolve it:

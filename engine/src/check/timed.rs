@@ -4,10 +4,14 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
-use super::{Difference, difference, map_files};
+use rustc_hash::FxHashSet;
+
+use super::difference::Paths;
+use super::{Difference, baseline, difference, files_at, own_findings};
 use crate::lang::with_parser_stack;
 use crate::project::Project;
-use crate::rules::{self, Finding};
+use crate::project::baseline::Entry;
+use crate::rules;
 use crate::tree::File;
 
 /// `None` if it takes longer than `limit`. The work then goes on until the process ends.
@@ -24,20 +28,28 @@ pub fn difference_within(before: &Project, after: &Project, limit: Duration) -> 
 
 /// The part of the difference that the changed files show by themselves.
 pub fn difference_in_changed_files(before: &Project, after: &Project) -> Difference {
-    let changes = after.tree.changes_since(&before.tree).files;
-    let old = findings_of(before, changes.iter().filter_map(|change| change.before));
-    let new = findings_of(after, changes.iter().filter_map(|change| change.after));
-    let mut difference = Difference::between((before, &old), (after, &new));
-    // Only the other files could tell whether such an entry has followed its code here.
-    difference.added.retain(|finding| {
-        !after.baseline.has_entry_like(finding.rule.name, finding.target.as_deref())
+    let changed: Paths =
+        after.tree.changes_since(&before.tree).files.iter().map(|it| it.path.into()).collect();
+    let found = own_findings(after, &judged_at(after, &changed));
+    let targets = FxHashSet::from_iter(found.iter().filter_map(|it| it.target.as_deref()));
+    // An entry of the baseline follows its code here only if its own file no longer needs it.
+    let keys = after.baseline.entries().iter().map(Entry::key);
+    let importers = keys.filter(|key| targets.contains(key.target)).map(|key| key.importer.into());
+    let paths: Paths = importers.chain(changed.iter().cloned()).collect();
+    let [old, new] = [before, after].map(|project| {
+        let entries = paths.iter().flat_map(|path| project.baseline.entries_of(path));
+        let entries = entries.filter(|entry| baseline::is_local(&entry.key())).collect();
+        let findings = own_findings(project, &judged_at(project, &paths));
+        let mut open = baseline::sift(project, findings, entries).open;
+        open.retain(|finding| changed.contains(&*finding.file));
+        rules::sort(&mut open);
+        open
     });
-    difference
+    Difference::between((before, &old), (after, &new))
 }
 
-fn findings_of<'p>(project: &'p Project, files: impl Iterator<Item = &'p File>) -> Vec<Finding> {
-    let files = Vec::from_iter(files.filter(|file| rules::is_judged(project, file.path())));
-    let mut findings = map_files(&files, |file| rules::judge_file(project, file).findings).concat();
-    rules::sort(&mut findings);
-    findings
+fn judged_at<'p>(project: &'p Project, paths: &Paths) -> Vec<&'p File> {
+    let mut files = files_at(project, paths);
+    files.retain(|file| rules::is_judged(project, file.path()));
+    files
 }

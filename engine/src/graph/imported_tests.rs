@@ -2,6 +2,7 @@
 //! apply to them.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use parking_lot::Mutex;
 use rayon::prelude::*;
@@ -10,7 +11,7 @@ use super::{Edge, Target, files_of, shipped_edges};
 use crate::deadline::Deadline;
 use crate::lang::{self, Place};
 use crate::project::Project;
-use crate::tree::{File, Tree};
+use crate::tree::{File, Tree, TreeSlot};
 
 /// All of them, by path. This resolves every import of the project, and gives `None` if the deadline
 /// comes first.
@@ -35,7 +36,7 @@ impl<'t> ReachedTests<'t> {
     pub fn add(&self, tree: &'t Tree, mut tests: Vec<&'t File>) {
         while let Some(file) = tests.pop() {
             if self.0.lock().insert(file.path(), file).is_none() {
-                tests.extend(tests_imported_by(tree, file));
+                tests.extend(further_tests(tree, file).iter().filter_map(|it| tree.file(it)));
             }
         }
     }
@@ -43,6 +44,16 @@ impl<'t> ReachedTests<'t> {
     pub fn into_files(self) -> Vec<&'t File> {
         self.0.into_inner().into_values().collect()
     }
+}
+
+/// They are kept, since each change to what any file offers asks for all of them again.
+fn further_tests(tree: &Tree, test: &File) -> Arc<[Box<str>]> {
+    static IMPORTED: TreeSlot<String, Arc<[Box<str>]>> = TreeSlot::new();
+    IMPORTED.get(tree, test.path(), || {
+        // Edges leave the reading of their own file unrecorded.
+        lang::imports(tree, test);
+        tests_imported_by(tree, test).iter().map(|it| it.path().into()).collect()
+    })
 }
 
 pub fn tests_imported_by<'t>(tree: &'t Tree, file: &'t File) -> Vec<&'t File> {

@@ -128,13 +128,14 @@ impl Responder<'_, '_> {
 
     /// A call may write, commit and switch branches, so that the work tree never shows what it wrote.
     fn add_what_was_left_behind(
-        &self,
+        &mut self,
         moves: &GitMoves,
         before: &Project,
         added: &mut Vec<Finding>,
     ) {
-        let git = Git::at(self.project.root()).offline();
-        let at = |commit: &str| check::base::at(self.project, &git, commit).ok();
+        let project = self.project;
+        let git = Git::at(project.root()).offline();
+        let at = |commit: &str| check::base::at(project, &git, commit).ok();
         for (first, last) in &moves.left_behind {
             let Some((start, end)) = at(&format!("{first}^")).zip(at(last)) else { continue };
             // What the work tree held before the call was only committed by it.

@@ -55,11 +55,10 @@ impl Responder<'_, '_> {
             commands::committed(project, "HEAD", unknown.iter().copied()).unwrap_or_default(),
         );
         let before = project.overlaid_like(&undone, &earlier);
-        let mut difference = self.difference_of_edit(&before, project);
+        let mut difference = self.difference(&before, project);
         // If nothing says what a file held before, all of its findings count.
         let files = unknown.iter().filter_map(|path| project.tree.file(path));
-        let mut added =
-            Vec::from_iter(files.flat_map(|file| rules::judge_file(project, file).findings));
+        let mut added = check::own_findings(project, &Vec::from_iter(files));
         if project.baseline.exists() && !added.is_empty() {
             added = check::findings_near(project, &added, self.shared.map(|it| &*it.index));
             added.retain(|finding| unknown.contains(&&*finding.file));

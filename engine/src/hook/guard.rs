@@ -23,7 +23,7 @@ impl Responder<'_, '_> {
         let overlay =
             texts.iter().map(|(path, text)| (path.clone(), text.as_deref().map(Content::from)));
         let after = project.overlaid(&overlay.collect());
-        let mut findings = self.difference_of_edit(project, &after).added;
+        let mut findings = self.difference(project, &after).added;
         findings.retain(|finding| finding.severity >= Severity::High);
         // A stricter rule finds what was there already, and refusing it would keep the weaker one.
         if after.config.policy != project.config.policy {

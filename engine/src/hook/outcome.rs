@@ -23,24 +23,19 @@ pub(super) fn reportable(mut difference: Difference) -> Difference {
 }
 
 impl Responder<'_, '_> {
-    pub(super) fn difference(&self, before: &Project, after: &Project) -> Difference {
-        reportable(check::difference(before, after, self.shared.map(|shared| &*shared.index)))
-    }
-
-    /// Without a daemon an edit may take a `check` of the project. If that is slow, the edited files
+    /// Without a daemon this may take a `check` of the project. If that is slow, the changed files
     /// still get their findings.
-    pub(super) fn difference_of_edit(&mut self, before: &Project, after: &Project) -> Difference {
-        if self.shared.is_some() {
-            return self.difference(before, after);
-        }
-        reportable(check::difference_within(before, after, DIRECT_TIME_LIMIT).unwrap_or_else(
-            || {
-                if after.config.enabled && matches!(self.event.action, Action::AfterEdit(_)) {
-                    self.answer.tell(wording::ONLY_EDITED_FILES);
-                }
-                check::difference_in_changed_files(before, after)
-            },
-        ))
+    pub(super) fn difference(&mut self, before: &Project, after: &Project) -> Difference {
+        let whole = match self.shared {
+            Some(shared) => Some(check::difference(before, after, Some(&shared.index))),
+            None => check::difference_within(before, after, DIRECT_TIME_LIMIT),
+        };
+        reportable(whole.unwrap_or_else(|| {
+            if after.config.enabled && matches!(self.event.action, Action::AfterEdit(_)) {
+                self.answer.tell(wording::ONLY_EDITED_FILES);
+            }
+            check::difference_in_changed_files(before, after)
+        }))
     }
 
     /// Tells the agent what its call added, and the user what it allowed.

@@ -63,7 +63,7 @@ pub fn judge(context: &ProjectContext<'_>) -> Vec<Finding> {
             first.into_iter().for_each(|crossing| graph.add(from, to, crossing.file));
         }
     }
-    graph.findings(context.project)
+    graph.findings(context.project, |file, to| first_import(context.project, file, to))
 }
 
 /// Sorts files as a walk of the tree meets them.
@@ -96,11 +96,21 @@ impl<'a> Graph<'a> {
         graph::cycles(self.0.keys().copied())
     }
 
-    pub fn findings(&self, project: &Project) -> Vec<Finding> {
-        self.cycles().iter().filter_map(|members| self.finding(project, members)).collect()
+    /// `locate` gives what [`first_import`] does.
+    pub fn findings(
+        &self,
+        project: &Project,
+        locate: impl Fn(&str, &str) -> Option<FirstImport>,
+    ) -> Vec<Finding> {
+        self.cycles().iter().filter_map(|members| self.finding(project, members, &locate)).collect()
     }
 
-    fn finding(&self, project: &Project, members: &[&'a str]) -> Option<Finding> {
+    fn finding(
+        &self,
+        project: &Project,
+        members: &[&'a str],
+        locate: impl Fn(&str, &str) -> Option<FirstImport>,
+    ) -> Option<Finding> {
         let within =
             members.iter().flat_map(|from| self.imported_by(from).map(move |to| (*from, to)));
         let mut pairs = Vec::from_iter(within.filter(|(_, to)| members.binary_search(to).is_ok()));
@@ -117,7 +127,18 @@ impl<'a> Graph<'a> {
             *unintended.first().unwrap_or(&shortest)
         };
         pairs.sort_by_key(|pair| *pair != lead);
-        let dependencies = pairs.into_iter().map(|pair| dependency(project, pair, self.0[&pair]));
+        let dependencies = pairs.into_iter().map(|pair @ (from, to)| {
+            let (file, concept) =
+                (self.0[&pair], |path| Some(project.spec_at(path)?.as_ref().into()));
+            let FirstImport { line, target } = locate(file, to)?;
+            Some(Dependency {
+                from: concept(from)?,
+                to: concept(to)?,
+                file: file.into(),
+                line,
+                target,
+            })
+        });
         let dependencies: Vec<Dependency> = dependencies.collect::<Option<_>>()?;
         let names =
             members.iter().filter_map(|path| project.spec_at(path)).map(|it| &it.name).join(", ");
@@ -145,15 +166,15 @@ fn is_intended(project: &Project, (from, to): (&str, &str)) -> bool {
     })
 }
 
-fn dependency(project: &Project, pair: (&str, &str), file: &str) -> Option<Dependency> {
+#[derive(Clone)]
+pub struct FirstImport {
+    line: u32,
+    target: String,
+}
+
+/// The first one in `file` that can close a cycle with the concept whose spec is at `to`.
+pub fn first_import(project: &Project, file: &str, to: &str) -> Option<FirstImport> {
     let crossings = rules::crossings_of(project, project.tree.file(file)?);
-    let crossing =
-        crossings.iter().find(|it| pair_of(it) == Some(pair) && can_close(project, it))?;
-    Some(Dependency {
-        from: crossing.from?.into(),
-        to: crossing.to.into(),
-        file: file.into(),
-        line: crossing.span.line,
-        target: crossing.place.path().into(),
-    })
+    let crossing = crossings.iter().find(|it| it.to.path == to && can_close(project, it))?;
+    Some(FirstImport { line: crossing.span.line, target: crossing.place.path().into() })
 }
