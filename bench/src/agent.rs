@@ -1,5 +1,6 @@
 //! Plays an agent's tool calls on one file, with payloads shaped as Claude Code's are.
 
+use std::cell::RefCell;
 use std::fs;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -135,13 +136,24 @@ impl Agent {
         &mut self,
         bench: &Bench,
         play: Play,
-        baseline: impl FnMut() -> Result<Duration>,
+        mut baseline: impl FnMut() -> Result<Duration>,
+    ) -> Result<Figures> {
+        self.against_own(bench, play, |_| baseline())
+    }
+
+    /// The same with a baseline that this agent plays too.
+    pub fn against_own(
+        &mut self,
+        bench: &Bench,
+        play: Play,
+        mut baseline: impl FnMut(&mut Agent) -> Result<Duration>,
     ) -> Result<Figures> {
         self.accounted(|agent| {
             // This also shows that a silent answer later is not a broken hook's.
             let expected = if agent.mode == Mode::NoSpecs { SILENCE } else { BOUNDARIES };
             agent.new_session().edit(Change::Clean)?.before.says(expected)?;
-            bench.table.race(|| play(agent), baseline)
+            let agent = RefCell::new(agent);
+            bench.table.race(|| play(&mut agent.borrow_mut()), || baseline(&mut agent.borrow_mut()))
         })
     }
 

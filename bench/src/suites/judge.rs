@@ -1,19 +1,22 @@
 //! The hook after an edit that really rewrote a 300-line file.
 
-use super::{HAS_SPECS, Row, WARM_TARGET, cold_start, hook_rows};
+use super::{HAS_SPECS, Row, cold_start, hook_rows, shared};
 use crate::Bench;
-use crate::agent::Change::{Clean, Violation};
+use crate::agent::Change::{Clean, Nothing, Violation};
 use crate::agent::{Agent, FINDING, Mode, REMINDER};
+use crate::table::Target;
 use crate::trees::{Generated, LANGUAGES, LARGE, MEDIUM, REAL, SMALL, Tree};
 
+const TARGET: Target = Some(2.0);
+
 const ROWS: [Row; 5] = [
-    ("new file", WARM_TARGET, |agent| agent.add(false)?.after.lacks(FINDING)?.says(REMINDER)),
-    ("new folder", WARM_TARGET, |agent| agent.add(true)?.after.lacks(FINDING)?.says(REMINDER)),
+    ("new file", TARGET, |agent| agent.add(false)?.after.lacks(FINDING)?.says(REMINDER)),
+    ("new folder", TARGET, |agent| agent.add(true)?.after.lacks(FINDING)?.says(REMINDER)),
     ("missing file that others import", None, |agent| {
         agent.create()?.after.lacks(FINDING)?.says(REMINDER)
     }),
-    ("clean edit", WARM_TARGET, |agent| agent.edit(Clean)?.after.lacks(FINDING)?.says(REMINDER)),
-    ("new violation", WARM_TARGET, |agent| {
+    ("clean edit", TARGET, |agent| agent.edit(Clean)?.after.lacks(FINDING)?.says(REMINDER)),
+    ("new violation", TARGET, |agent| {
         agent.edit(Clean)?;
         agent.edit(Violation)?.after.says(FINDING)
     }),
@@ -23,7 +26,7 @@ pub fn run(bench: &Bench) {
     for language in LANGUAGES {
         let sizes @ [small, medium, large] =
             [SMALL, MEDIUM, LARGE].map(|size| Tree::Generated(Generated { language, ..size }));
-        sizes.into_iter().for_each(|tree| hook_rows(bench, tree, Mode::Warm, &ROWS));
+        sizes.into_iter().for_each(|tree| against_warm_hook(bench, tree));
         hook_rows(bench, small, Mode::NoDaemon, &ROWS.map(|row| (row.0, None, row.2)));
         against_cold_start(
             bench,
@@ -31,8 +34,23 @@ pub fn run(bench: &Bench) {
         );
     }
     for tree in REAL.map(Tree::Real) {
-        hook_rows(bench, tree, Mode::Warm, &ROWS);
+        against_warm_hook(bench, tree);
         hook_rows(bench, tree, Mode::NoDaemon, &ROWS.map(|row| (row.0, None, row.2)));
+    }
+}
+
+fn against_warm_hook(bench: &Bench, tree: Tree) {
+    let mut agent = None;
+    for (name, target, play) in ROWS {
+        let name = format!("warm {name}, {}", tree.name());
+        bench.table.row(&name, "warm hook that parses nothing", target, || {
+            let agent = shared(&mut agent, || Agent::new(bench, tree.open(bench)?, Mode::Warm))?;
+            agent.against_own(bench, play, |agent| {
+                // What the daemon still has to do for the last change would slow the first one.
+                agent.edit(Nothing)?;
+                agent.edit(Nothing)?.after.says(REMINDER)
+            })
+        });
     }
 }
 
