@@ -43,7 +43,7 @@ jobs:
       - run: rustup update stable && rustup default stable
       - run: .ci/portable-tests
       - run: cargo test --locked -p wyxd -p wyx-client --test e2e -- --ignored 'shells::'
-      - run: cargo test --locked -p wyxd -p wyx-client -p wyx-platform --lib --test rules
+      - run: cargo test --locked -p wyxd -p wyx-client -p wyx-platform --lib --test rules --test imports
       - if: runner.os == 'macOS'
         run: cargo test --locked -p wyxd -p wyx-client --test e2e -- equivalence::with_events 'played::'
       - run: ./demo | grep 'which is internal to Orders'

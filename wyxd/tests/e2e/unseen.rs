@@ -176,11 +176,15 @@ fn a_new_call_on_an_old_breach_in_kotlin_is_new() {
     project.write(path, cart("vault?.read()"));
     project.commit();
     let agent = Agent::on(&project);
-    let (_, after) = agent.write(path, &cart("vault!!.read()"));
+    let (_, after) = agent
+        .write(path, &cart("vault!!.read(); vault?.let { }; names.map { vault -> vault.length }"));
     assert!(!is_told(&after), "{after:?}");
     let (_, after) = agent.write(path, &cart("vault?.read(); val own = Vault(); own.wipe()"));
     assert_has!(after.context(), "imports Vault.new and Vault.wipe from shop/pay/Vault.kt");
     assert_has!(project.run(&["check", "--since", "HEAD"]).stdout, "Vault.new and Vault.wipe");
+    project.write(path, cart("vault?.read(); Vault().open(); run(Vault::close)"));
+    let report = project.run(&["check", "--since", "HEAD"]).stdout;
+    assert_has!(report, "Vault.close, Vault.new and Vault.open");
 }
 
 #[test]

@@ -85,7 +85,7 @@ impl<'a> Found<'a> {
         if tokens.kind_before(at) == b'.' {
             return last + 1;
         }
-        self.imports.extend(class_for_name(tokens, at..last + 1));
+        self.imports.extend(class_for_name(tokens, at..last + 1, "$"));
         if last == at && is_declaration(tokens, at) {
             self.declared.insert(first);
         } else if is_capitalised(first) {

@@ -108,9 +108,11 @@ pub fn is_standard(package: &str) -> bool {
 }
 
 /// The tokens, the path and the form of the `Class.forName(…)` whose dotted name is `name`, if it is that.
+/// `inner` is what stands before an inner class in a literal. Any other `$` opens a template's hole.
 pub fn class_for_name<'a>(
     tokens: &Tokens<'a>,
     name: TokenRange,
+    inner: &str,
 ) -> Option<(TokenRange, Vec<&'a str>, u8)> {
     let bracket = name.end;
     if tokens.text_before(bracket) != "forName" || tokens.text(bracket.wrapping_sub(3)) != "Class" {
@@ -118,12 +120,10 @@ pub fn class_for_name<'a>(
     }
     let call = name.start..tokens.after(bracket).min(tokens.len());
     let is_whole = matches!(tokens.kind(bracket + 2), b')' | b',');
-    // In Kotlin, a dollar sign before a variable's name opens a hole.
-    let has_hole = |it: &str| it.split('$').skip(1).any(|it| it.starts_with(char::is_lowercase));
-    Some(match tokens.string(bracket + 1).filter(|it| is_whole && !has_hole(it)) {
-        Some(name) => {
-            (call, name.split(['.', '$']).map(|it| it.trim_end_matches('\\')).collect(), IN_PLACE)
-        }
+    let literal = tokens.string(bracket + 1).filter(|_| is_whole);
+    let path = literal.map(|it| Vec::from_iter(it.split(inner).flat_map(|it| it.split('.'))));
+    Some(match path.filter(|path| !path.iter().any(|it| it.contains(['$', '"']))) {
+        Some(path) => (call, path, IN_PLACE),
         None => (call, vec!["Class", "forName"], COMPUTED),
     })
 }

@@ -123,8 +123,8 @@ impl<'a> Found<'a> {
     /// Returns the next token to read.
     fn name(&mut self, tokens: &Tokens<'a>, at: usize) -> usize {
         let (word, before, after) = (tokens.text(at), tokens.kind_before(at), tokens.kind(at + 1));
-        if word == "Class" {
-            self.imports.extend(class_for_name(tokens, at..at + 3));
+        if word == "forName" {
+            self.imports.extend(class_for_name(tokens, at.saturating_sub(2)..at + 1, "\\$"));
         } else if word == "when" {
             let body = if after == b'(' { tokens.after(at + 1) } else { at + 1 };
             let arrows = tokens.level(tokens.inside(body)).filter(|it| tokens.kind(*it) == ARROW);

@@ -34,8 +34,6 @@ const TABLE_FUNCTIONS: [&str; 13] = [
     "innerJoin",
 ];
 
-const TEMPLATE_FUNCTIONS: [&str; 4] = ["render", "Render", "render_template", "view"];
-
 /// One word, and the text on either side of it.
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
@@ -74,7 +72,38 @@ impl<'a> Context<'a> {
             && [" = ", ":", " :=", " in ", " of "].iter().any(|next| self.after.starts_with(next));
         let is_function =
             FUNCTION_WORDS.contains(&self.word_before()) && self.after.starts_with('(');
-        is_assigned || has_type || is_parameter || is_after_keyword || is_function
+        is_assigned
+            || has_type
+            || is_parameter
+            || is_after_keyword
+            || is_function
+            || self.follows_type()
+            || self.is_destructured(line)
+            || line.ends_with('(') && self.after.starts_with(") =>")
+            || line.ends_with('$') && self.after.starts_with(" = ")
+    }
+
+    /// As in `List<Order> orders = …` and `Order[] orders)`.
+    fn follows_type(self) -> bool {
+        let ends_type = |it: &str| {
+            it.ends_with("[]") || it.strip_suffix('>').is_some_and(|it| it.ends_with(is_word))
+        };
+        self.before.strip_suffix(' ').is_some_and(ends_type)
+            && [" = ", ";", ",", ")"].iter().any(|next| self.after.starts_with(next))
+    }
+
+    /// As in `const [orders, setOrders] = …`, unless it is taken from something that may hold tables.
+    fn is_destructured(self, line: &str) -> bool {
+        let rest = self.after.split('\n').next().unwrap_or_default();
+        let opens = line.trim_start().split_once(' ').is_some_and(|(keyword, pattern)| {
+            DECLARING_WORDS.contains(&keyword)
+                && pattern.starts_with(['[', '{'])
+                && !pattern.contains('=')
+        });
+        let is_plain = |value: &str| {
+            !may_hold_tables(value) && !value.contains("import") && !value.contains("require")
+        };
+        opens && rest.split_once(" = ").is_some_and(|(_, value)| is_plain(value))
     }
 
     /// Quoted, a member of something else, or a table in SQL: no variable is written so.
@@ -95,12 +124,10 @@ impl<'a> Context<'a> {
         if gap.trim_end().ends_with(['(', ',']) {
             return self.after.starts_with('=') && !self.after.starts_with("==");
         }
-        let object = object.to_ascii_lowercase();
-        let holds_tables = DATABASE_NAMES.iter().chain(&SCHEMA_NAMES).any(|it| object.contains(it));
         let rest =
             self.after.trim_start().trim_start_matches(['?', '.']).trim_start_matches(is_word);
         matches!(gap, "." | "?.")
-            && !holds_tables
+            && !may_hold_tables(object)
             && !rest.starts_with('(')
             && !self.follows_sql_keyword()
     }
@@ -169,12 +196,6 @@ impl<'a> Context<'a> {
         self.after.starts_with('.') && !self.is_no_variable()
     }
 
-    /// As in `render("orders")`: a page is often named after its table.
-    pub fn names_template(self) -> bool {
-        let (word, gap) = self.word_and_gap_before();
-        TEMPLATE_FUNCTIONS.contains(&word) && self.is_first_argument(gap)
-    }
-
     fn is_first_argument(self, gap: &str) -> bool {
         gap.strip_suffix(QUOTES) == Some("(") && self.after.starts_with(QUOTES)
     }
@@ -211,4 +232,9 @@ impl<'a> Context<'a> {
         let text = self.before.trim_end();
         text.rsplit(|c: char| !is_word(c)).next().unwrap_or_default()
     }
+}
+
+fn may_hold_tables(code: &str) -> bool {
+    let code = code.to_ascii_lowercase();
+    DATABASE_NAMES.iter().chain(&SCHEMA_NAMES).any(|it| code.contains(it))
 }

@@ -41,9 +41,7 @@ impl Search<'_> {
                     && !self.is_owners_repository(hit)
             });
         }
-        hits.retain(|hit| {
-            !self.context(hit).names_template() && !self.names_go_package(hit) && !self.is_text(hit)
-        });
+        hits.retain(|hit| !self.names_go_package(hit) && !self.is_text(hit));
         if hits.is_empty() || schema::is_setup(path, user.map(Spec::folder), text) {
             return Vec::new();
         }
@@ -91,7 +89,7 @@ impl Search<'_> {
             Some(Excuse::TypesOnly)
         } else if self
             .quoted(hit)
-            .is_some_and(|it| it.is_permission() && hit.owned.pattern.is_plain_word())
+            .is_some_and(|it| it.is_label() && hit.owned.pattern.is_plain_word())
         {
             Some(Excuse::Label)
         } else if self.may_be_namesake(hit) {
@@ -141,8 +139,9 @@ impl Search<'_> {
 
     /// Whether the hit is a word in a string that people read, or in a route.
     fn is_text(&self, hit: &Hit) -> bool {
-        let is_text =
-            |it: Quoted| it.is_shown() || hit.owned.pattern.is_plain_word() && it.is_part_of_text();
+        let is_text = |it: Quoted| {
+            it.is_other_name() || hit.owned.pattern.is_plain_word() && it.is_part_of_text()
+        };
         self.quoted(hit).is_some_and(is_text) && !sql::is_in_statement(self.text, hit.bytes.end)
     }
 
@@ -262,7 +261,9 @@ fn is_in_specifier(text: &str, hit: Range<usize>, line: u32, imports: &Imports) 
         let is_more_than_the_string = word.len() > hit.len();
         (import.span.line == line || is_more_than_the_string)
             && import.specifier().starts_with(word)
-            || import.span.line == line && word.starts_with(import.specifier())
+            || import.span.line == line
+                && word.starts_with(import.specifier())
+                && word.find(&text[hit.clone()]).is_some_and(|at| at < import.specifier().len())
     })
 }
 
