@@ -11,7 +11,8 @@ pub enum Spelling {
     Exact,
     /// `sqlite3` for `sqlite3.h`.
     WithoutExtension,
-    /// `net/http` for `Net::HTTP`: case and separators do not count.
+    /// `net/http` for `Net::HTTP`: case and separators do not count. Nor do the words that only a
+    /// gem's name has, as in `aws-sdk-s3` for `Aws::S3`.
     Folded,
 }
 
@@ -134,7 +135,10 @@ impl Spelling {
         match self {
             Spelling::Exact => false,
             Spelling::WithoutExtension => name.rsplit_once('.').is_some_and(|it| it.0 == written),
-            Spelling::Folded => letters(name).eq(letters(written)),
+            Spelling::Folded => {
+                letters(name).eq(letters(written))
+                    || letters(name).eq(super::ruby::telling_parts(written).flat_map(letters))
+            }
         }
     }
 }

@@ -11,7 +11,7 @@ use super::reader::scopes::SCOPE;
 use super::reader::{Dialect, Tokens};
 use super::{Import, Imports, Language, Outline, Problem, Resolution, Scanned, Visibility};
 use crate::path;
-use crate::text::Lines;
+use crate::text::{Lines, line_end};
 use crate::tree::{File, FileSlot, NameIndex, NameKey, Tree, digest_of};
 
 /// The low bits of an import's form. The high ones are how many type arguments its last name has.
@@ -30,6 +30,10 @@ const CALL: u8 = 4;
 const TARGET: u8 = 5;
 /// A `global using`, written as the entry of a scope has it. It leads nowhere by itself.
 const GLOBAL: u8 = 6;
+/// The lone name in a `nameof`, which may be a type's or a property's.
+const NAMED: u8 = 7;
+/// The members that a `global using static` gives to all files.
+const GLOBAL_MEMBERS: u8 = 8;
 
 /// No real name has more parts.
 const MAX_SEGMENTS: usize = 16;
@@ -72,6 +76,15 @@ mod key {
 
     pub fn any_extension(name: &str) -> NameKey {
         simple(name).child("this")
+    }
+
+    /// A part of a partial type has this property or field, which its other parts see.
+    pub fn member(of_type: NameKey, name: &str) -> NameKey {
+        of_type.child("partial").child(name)
+    }
+
+    pub fn any_member(name: &str) -> NameKey {
+        simple(name).child("partial")
     }
 
     pub fn global_usings() -> NameKey {
@@ -121,12 +134,16 @@ impl Language for CSharp {
     }
 
     fn inert_ranges(&self, _: &str, text: &str) -> Vec<Range<usize>> {
-        Tokens::read(text, Dialect::CSharp).comments
+        let mut ranges = Tokens::read(text, Dialect::CSharp).comments;
+        let starts = text.match_indices("#region").chain(text.match_indices("#endregion"));
+        ranges.extend(starts.map(|(at, _)| at..line_end(text.as_bytes(), at)));
+        ranges
     }
 
     fn resolve<'a>(&self, tree: &'a Tree, from: &str, import: &'a Import) -> Resolution<'a> {
         match import.form {
             SCOPE | GLOBAL => Resolution::Found(Vec::new()),
+            GLOBAL_MEMBERS => resolve::global_members(tree, import.specifier()),
             _ => resolve::resolve(tree, from, import),
         }
     }

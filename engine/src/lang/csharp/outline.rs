@@ -2,12 +2,13 @@
 
 use std::iter::successors;
 
+use heck::ToUpperCamelCase;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{MAX_SEGMENTS, key};
 use crate::lang::reader::behaviour::{is_behaviour, kind_of, symbol};
 use crate::lang::reader::kind::{ARROW, PATH, WORD};
-use crate::lang::reader::{TokenRange, Tokens};
+use crate::lang::reader::{TokenRange, Tokens, is_capitalised};
 use crate::lang::{Symbol, SymbolKind};
 use crate::tree::NameKey;
 
@@ -36,6 +37,7 @@ pub struct Holder {
     parent: Option<usize>,
     /// The first name in its list of bases.
     base: Option<usize>,
+    is_partial: bool,
 }
 
 /// Real code has no more types around a name and above those, in one file.
@@ -62,6 +64,8 @@ pub struct Declarations<'a> {
 struct Traits {
     has_behaviour: bool,
     has_statics: bool,
+    /// Its properties and fields whose names a type could have too.
+    values: Vec<String>,
 }
 
 pub fn read<'a>(tokens: &Tokens<'a>) -> Declarations<'a> {
@@ -130,7 +134,9 @@ impl<'a> Declarations<'a> {
         owner: Option<(&'a str, bool)>,
     ) -> Traits {
         let (mut at, mut traits) = (body.start, Traits::default());
+        let is_partial = owner.is_some() && self.holders.last().is_some_and(|it| it.is_partial);
         while at < body.end {
+            let start = at;
             while tokens.kind(at) == b'[' {
                 at = tokens.after(at);
             }
@@ -205,6 +211,13 @@ impl<'a> Declarations<'a> {
                                 .any(|it| tokens.text(it) == "this")
                         {
                             self.add_extension(scope, name);
+                        }
+                    } else if is_partial && let Some(name) = tokens.word(sign.wrapping_sub(1)) {
+                        // The MVVM toolkit makes a property of such a field.
+                        if (start..at).any(|it| tokens.text(it) == "ObservableProperty") {
+                            traits.values.push(name.to_upper_camel_case());
+                        } else if is_capitalised(name) {
+                            traits.values.push(name.into());
                         }
                     }
                 }
@@ -292,7 +305,9 @@ impl<'a> Declarations<'a> {
         let base = Some(colon + 1).filter(|it| *it < header.end && tokens.text(*it) != name);
         let whole = header.start..tokens.after(header.end);
         self.holders_by_name.insert(name, self.holders.len());
-        self.holders.push(Holder { tokens: whole, parent: Some(outer), base });
+        let is_partial =
+            (2..4).any(|back| tokens.text(header.start.wrapping_sub(back)) == "partial");
+        self.holders.push(Holder { tokens: whole, parent: Some(outer), base, is_partial });
         let (_, arity) = self.note_parameters(tokens, header.start);
         self.types.insert((name, arity, outer));
         self.naming.insert(header.start);
@@ -306,7 +321,7 @@ impl<'a> Declarations<'a> {
                 .split(body, b',')
                 .filter_map(|it| tokens.level(it).find(|it| tokens.kind(*it) == WORD));
             self.naming.extend(constants);
-            Traits { has_statics: true, has_behaviour: false }
+            Traits { has_statics: true, ..Traits::default() }
         } else {
             self.members(tokens, body, scope, Some((name, keyword == "interface")))
         };
@@ -315,6 +330,8 @@ impl<'a> Declarations<'a> {
         }
         if parent.is_none() && is_public {
             let full = key::of_type(self.namespace_key(scope), name, arity);
+            let members = traits.values.iter();
+            self.keys.extend(members.flat_map(|it| [key::member(full, it), key::any_member(it)]));
             // What it inherits, or has in another part, may be static.
             let may_have_statics =
                 traits.has_statics || colon < header.end && keyword != "interface";

@@ -17,6 +17,26 @@ pub const EXTENSION: &str = ".csproj";
 /// MSBuild adds the nearest of each to a project.
 pub const SHARED_FILES: [&str; 2] = ["Directory.Build.props", "Directory.Build.targets"];
 
+/// What `ImplicitUsings` opens, by the end of the name of the project's SDK.
+const IMPLICIT_USINGS: [(&[&str], &str); 4] = [
+    (
+        &[""],
+        "System System.Collections.Generic System.IO System.Linq System.Net.Http System.Threading \
+        System.Threading.Tasks",
+    ),
+    (
+        &[".Web", ".Worker", ".BlazorWebAssembly"],
+        "Microsoft.Extensions.Configuration Microsoft.Extensions.DependencyInjection \
+        Microsoft.Extensions.Logging",
+    ),
+    (&[".Web", ".Worker"], "Microsoft.Extensions.Hosting"),
+    (
+        &[".Web"],
+        "System.Net.Http.Json Microsoft.AspNetCore.Builder Microsoft.AspNetCore.Hosting \
+        Microsoft.AspNetCore.Http Microsoft.AspNetCore.Routing",
+    ),
+];
+
 #[derive(Default)]
 pub struct Project {
     /// `None` for files that no project holds.
@@ -27,6 +47,10 @@ pub struct Project {
     is_vague: bool,
     /// As the entry of a scope has them.
     usings: Vec<String>,
+    sdk: String,
+    /// The project's own file is read first, and overrides the shared ones.
+    has_implicit_usings: Option<bool>,
+    removed_usings: Vec<String>,
     /// The names of its packages, and the first part of each with a dot after it.
     packages: FxHashSet<String>,
     pub problems: Vec<(String, Problem)>,
@@ -83,7 +107,18 @@ impl Project {
                 project.is_vague = true;
             }
         }
+        project.add_implicit_usings();
         Some(project)
+    }
+
+    fn add_implicit_usings(&mut self) {
+        let is_for_sdk = |ends: &[&str]| ends.iter().any(|end| self.sdk.ends_with(end));
+        let groups = IMPLICIT_USINGS
+            .iter()
+            .filter(|it| self.has_implicit_usings == Some(true) && is_for_sdk(it.0));
+        let names = groups.flat_map(|it| it.1.split(' '));
+        let kept = names.filter(|name| !self.removed_usings.iter().any(|it| it == name));
+        self.usings.extend(kept.map(|name| format!("0  {name}")));
     }
 
     fn add(&mut self, folder: &str, text: &str) -> Result<(), Problem> {
@@ -115,6 +150,14 @@ impl Project {
                 (b"Using", Some(name)) => {
                     let bound = value("Alias").or(value("Static").map(|_| "static".into()));
                     self.usings.push(format!("0 {} {name}", bound.unwrap_or_default()));
+                }
+                (b"Using", None) => self.removed_usings.extend(value("Remove")),
+                (b"Project", _) => self.sdk.extend(value("Sdk")),
+                (b"ImplicitUsings", _) => {
+                    let rest = text.get(reader.buffer_position() as usize..).unwrap_or_default();
+                    let setting =
+                        rest.split('<').next().unwrap_or_default().trim().to_ascii_lowercase();
+                    self.has_implicit_usings.get_or_insert(matches!(&*setting, "enable" | "true"));
                 }
                 (b"Compile", Some(file)) => self.is_vague |= file.starts_with(".."),
                 (b"Import", _) => {

@@ -5,7 +5,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::outline::{Declarations, Using};
 use super::{
-    ATTRIBUTE, CALL, FORM_BITS, GLOBAL, MAX_SEGMENTS, MAX_USINGS, NAMESPACE, OWNER, TARGET, TYPE,
+    ATTRIBUTE, CALL, FORM_BITS, GLOBAL, GLOBAL_MEMBERS, MAX_SEGMENTS, MAX_USINGS, NAMED, NAMESPACE,
+    OWNER, TARGET, TYPE,
 };
 use crate::lang::Import;
 use crate::lang::reader::kind::{ARROW, END, LITERAL, PATH, STRING, WORD};
@@ -139,7 +140,10 @@ impl<'a> Reader<'_, 'a> {
             self.found.push((using.tokens.clone(), self.spell(using, 0), GLOBAL));
         }
         let form = if using.is_static || using.alias.is_some() { TARGET } else { NAMESPACE };
-        self.found.push((using.tokens.clone(), name, form | arity << FORM_BITS));
+        self.found.push((using.tokens.clone(), name.clone(), form | arity << FORM_BITS));
+        if using.is_global && using.is_static {
+            self.found.push((using.tokens.clone(), name, GLOBAL_MEMBERS));
+        }
         self.arguments_end = arguments_end;
         end
     }
@@ -202,7 +206,11 @@ impl<'a> Reader<'_, 'a> {
             self.values.insert((word, self.declarations.holder(at)));
             None
         } else if self.is_type(at, after) {
-            Some(TYPE)
+            Some(if is_single && tokens.text(at.wrapping_sub(2)) == "nameof" {
+                NAMED
+            } else {
+                TYPE
+            })
         } else {
             (!is_single || tokens.kind(after) == b'.').then_some(OWNER)
         };
@@ -322,13 +330,13 @@ impl<'a> Reader<'_, 'a> {
             let (form, arity) = (full_form % (1 << FORM_BITS), full_form >> FORM_BITS);
             let (head, rest) = name.split_once('.').unwrap_or((name, ""));
             // A type that has been named needs no second entry for its members.
-            let is_known = form == OWNER && seen.contains(&(scope, head, TYPE));
+            let is_known = matches!(form, OWNER | NAMED) && seen.contains(&(scope, head, TYPE));
             if is_known || seen.contains(&(scope, &**name, *full_form)) {
                 continue;
             }
             let head_arity = if rest.is_empty() { arity } else { 0 };
             let mut holders = self.declarations.holders_seen(tokens, written.start);
-            let is_own = matches!(form, TYPE | OWNER | ATTRIBUTE)
+            let is_own = matches!(form, TYPE | NAMED | OWNER | ATTRIBUTE)
                 && holders.any(|it| types.contains(&(head, head_arity, it)))
                 || form == OWNER && self.is_value(head, written.start);
             if is_own {

@@ -7,7 +7,8 @@ use itertools::Itertools;
 
 use super::project::Project;
 use super::{
-    ATTRIBUTE, CALL, DECLARATIONS, FORM_BITS, MAX_USINGS, NAMESPACE, OWNER, TARGET, TYPE, key,
+    ATTRIBUTE, CALL, DECLARATIONS, FORM_BITS, MAX_USINGS, NAMED, NAMESPACE, OWNER, TARGET, TYPE,
+    key,
 };
 use crate::lang::reader::scopes::scope_of;
 use crate::lang::{self, Import, Resolution, Target};
@@ -94,6 +95,9 @@ pub fn resolve<'a>(tree: &'a Tree, from: &str, import: &'a Import) -> Resolution
     if !is_known {
         return outside();
     }
+    if matches!(form, OWNER | NAMED) && is_member_of_other_part(tree, from, head) {
+        return none;
+    }
     let mut levels = vec![key::of([])];
     scope
         .specifier()
@@ -145,6 +149,21 @@ pub fn resolve<'a>(tree: &'a Tree, from: &str, import: &'a Import) -> Resolution
         }
         None => outside(),
     }
+}
+
+/// Whether a partial type of the file at `from` has a property or a field of that name.
+fn is_member_of_other_part(tree: &Tree, from: &str, name: &str) -> bool {
+    let has_it = |of_type| DECLARATIONS.has(tree, key::member(of_type, name));
+    DECLARATIONS.has(tree, key::any_member(name))
+        && tree.file(from).is_some_and(|file| lang::declared(tree, file).into_iter().any(has_it))
+}
+
+/// A call of a static member by its bare name looks like that of any inherited method.
+pub fn global_members<'a>(tree: &Tree, of_type: &str) -> Resolution<'a> {
+    if DECLARATIONS.has(tree, key::of(of_type.trim_start_matches(':').split('.'))) {
+        return Resolution::Unknown("any file of the project may use its members unseen".into());
+    }
+    Resolution::Found(Vec::new())
 }
 
 /// The outside namespaces that the project's settings and global usings open.

@@ -65,7 +65,7 @@ impl Language for Dart {
             _ if uri.starts_with('/') => {
                 path::join(&path::join(&Pubspec::above(tree, from).folder, "lib"), uri)
             }
-            _ => path::join(path::parent(from), uri),
+            _ => relative(tree, from, uri),
         };
         match tree.file(&place) {
             Some(file) => Resolution::Found(vec![Target::file(file, import.names())]),
@@ -122,4 +122,15 @@ impl Scanned for Source<'_> {
             self.imports().list.into_iter().filter(|it| matches!(it.form, EXPORT | PART));
         outline::read(&self.tokens, passed_on)
     }
+}
+
+/// Within a package's `lib`, a `..` too many stays in that folder.
+fn relative(tree: &Tree, from: &str, uri: &str) -> String {
+    let place = path::join(path::parent(from), uri);
+    if tree.file(&place).is_some() {
+        return place;
+    }
+    let lib = path::join(&Pubspec::above(tree, from).folder, "lib");
+    let Some(inside) = path::inside(from, &lib) else { return place };
+    path::join(&lib, path::join(path::parent(inside), uri).trim_start_matches("../"))
 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::javadoc;
+use crate::lang::jvm::javadoc;
 use crate::lang::jvm::{
     COMPUTED, IN_PLACE, MAX_WILDCARD_BYTES, OWN_PACKAGE, SPLIT_PACKAGE, STATIC, class_for_name,
 };

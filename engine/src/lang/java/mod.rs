@@ -1,7 +1,6 @@
 //! Java.
 
 mod imports;
-mod javadoc;
 mod outline;
 
 use std::ops::Range;

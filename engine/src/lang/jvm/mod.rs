@@ -1,6 +1,7 @@
 //! What Java and Kotlin share, since each sees the other's packages.
 
 mod elsewhere;
+pub mod javadoc;
 mod members;
 mod package;
 mod resolve;

@@ -7,11 +7,12 @@ use rustc_hash::FxHashSet;
 use super::outline::{KEYWORDS, name_after};
 use crate::lang::jvm::{
     COMMON_CALL, COMPUTED, IN_PLACE, MAX_WILDCARD_BYTES, SPLIT_PACKAGE, STATIC, class_for_name,
+    javadoc,
 };
 use crate::lang::reader::kind::{ARROW, LITERAL, PATH, STRING, WORD};
 use crate::lang::reader::{TokenRange, Tokens, distinct, is_capitalised};
 use crate::lang::{Import, Imports, Problem, Symbol};
-use crate::text::Lines;
+use crate::text::{Lines, words};
 
 /// Keywords, and the members and functions that nearly every type or file has. A declaration of the
 /// project is not taken to be what one of these means.
@@ -211,6 +212,13 @@ impl<'a> Found<'a> {
         }
 
         let (mut lines, mut seen, mut list) = (Lines::new(text), FxHashSet::default(), Vec::new());
+        let mut documented = javadoc::only_names(text, tokens);
+        // A template and `Class.forName` use a type without a token for its name.
+        let strings =
+            tokens.all().filter(|at| !documented.is_empty() && tokens.kind(*at) == STRING);
+        for (_, word) in Vec::from_iter(strings).into_iter().flat_map(|at| words(tokens.text(at))) {
+            documented.remove(word);
+        }
         for (written, path, form) in &imports {
             if !seen.insert(path) && *form == IN_PLACE || *form == SPLIT_PACKAGE && free.is_empty()
             {
@@ -223,6 +231,12 @@ impl<'a> Found<'a> {
             let mut import = Import::new(&path.join("."), names.into_iter().flatten());
             (import.form, import.is_computed) =
                 (*form, *form == COMPUTED || is_wildcard && !is_listed);
+            // An operator is used without its name, and an alias under another.
+            let is_plain = *form == 0 && written.len() == 2 * path.len();
+            import.is_type_only = is_plain
+                && path
+                    .last()
+                    .is_some_and(|name| is_capitalised(name) && documented.contains(name));
             list.push(import.at(lines.span(tokens.bytes(written.clone()))));
         }
         list

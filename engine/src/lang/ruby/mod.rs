@@ -18,6 +18,7 @@ use super::{Import, Imports, Language, Outline, Problem, Resolution, Scanned, Sp
 use crate::path;
 use crate::text::Lines;
 use crate::tree::{File, NameIndex, NameKey, Tree, digest_of};
+pub(super) use resolve::telling_parts;
 use syntax::Syntax;
 
 /// The forms of an import. In the entry of a scope, the specifier has the classes and modules around
@@ -32,7 +33,7 @@ pub struct Ruby;
 
 impl Language for Ruby {
     fn extensions(&self) -> &'static [&'static str] {
-        &["rb", "rake", "ru", "erb", "jbuilder"]
+        &["rb", "rake", "ru", "erb", "jbuilder", "builder"]
     }
 
     fn is_manifest(&self, name: &str) -> bool {

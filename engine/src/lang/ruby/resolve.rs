@@ -68,19 +68,19 @@ pub fn keys(file: &str, syntax: &Syntax) -> Vec<NameKey> {
     let is_migration = file.contains("migrate/") && path::name(file).starts_with(char::is_numeric);
     // An autoloader takes each file there for the definition that it is named for.
     let is_autoloaded = is_in(&["app"]) && !is_patch;
-    let classes =
-        syntax.scopes.iter().skip(1).map(|it| (&it.name, it.has_superclass, it.has_content));
+    // A migration has models of its own inside its class. Any other class there is the application's.
+    let classes = syntax.scopes.iter().skip(1).filter(|it| !is_migration || it.parent != Some(0));
+    let classes = classes.map(|it| (&it.name, it.has_superclass, it.has_content));
+    let constants = syntax.constants.iter().filter(|_| !is_migration);
     let mut keys = Vec::new();
-    for (name, is_new, has_content) in
-        classes.chain(syntax.constants.iter().map(|it| (it, true, true)))
-    {
+    for (name, is_new, has_content) in classes.chain(constants.map(|it| (it, true, true))) {
         let prefixes = name.match_indices("::").map(|(end, _)| &name[..end]).chain([&**name]);
         let is_core =
             name.split(':').next().is_some_and(standard::has) && !name.contains(':') && !is_new;
         let is_home = is_named_for(file, name);
         let is_own =
             is_new && has_content || is_home && (name.contains(':') || is_new || is_autoloaded);
-        if is_core || is_migration || is_patch && !is_own {
+        if is_core || is_patch && !is_own {
             continue;
         }
         if may_be_patch && !is_own {
@@ -217,10 +217,17 @@ fn gems(tree: &Tree, folder: &str) -> Arc<FxHashSet<String>> {
                 .next()
                 .filter(|name| !is_local && !name.is_empty())
         });
-        let names =
-            listed.chain(locked).flat_map(|name| [name, name.split('-').next().unwrap_or(name)]);
+        let names = listed.chain(locked).flat_map(|name| {
+            [name].into_iter().chain(name.split('-').next()).chain(telling_parts(name).next())
+        });
         Arc::new(names.map(text::fold).collect())
     })
+}
+
+/// Those parts of a gem's name that its constant has too: `openai` of `ruby-openai`, `zip` of `rubyzip`.
+pub fn telling_parts(gem: &str) -> impl Iterator<Item = &str> {
+    let parts = gem.split('-').map(|part| part.strip_prefix("ruby").unwrap_or(part));
+    parts.filter(|part| !matches!(*part, "" | "rb" | "sdk"))
 }
 
 pub fn required<'a>(tree: &'a Tree, from: &str, import: &'a Import) -> Resolution<'a> {

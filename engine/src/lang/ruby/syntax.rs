@@ -159,6 +159,7 @@ impl Reader<'_, '_> {
             "belongs_to" | "has_one" | "has_many" | "has_and_belongs_to_many" => {
                 self.association(at)
             }
+            "delegated_type" => self.delegated_types(at),
             _ => {}
         }
         at + 1
@@ -169,7 +170,10 @@ impl Reader<'_, '_> {
         let (tokens, is_rooted) = (self.tokens, self.tokens.kind(at) == PATH);
         let (mut name, mut end) = (String::new(), at);
         let is_constant = |it: &usize| {
-            let is_call = tokens.kind(it + 1) == b'(' && !tokens.is_spaced(it + 1);
+            // In a pattern, `Refund(amount:)` names the class.
+            let is_call = tokens.kind(it + 1) == b'('
+                && !tokens.is_spaced(it + 1)
+                && tokens.text_before(at) != "in";
             is_capitalised(tokens.text(*it))
                 && !is_call
                 && (*it <= at + 1 || !tokens.is_spaced(it - 1))
@@ -332,7 +336,7 @@ impl Reader<'_, '_> {
             if tokens.text_before(at) != "class_name:" {
                 self.class_name(at);
             }
-        } else if value("polymorphic").is_none() {
+        } else if value("polymorphic").is_none() && !self.takes_class_from_elsewhere() {
             // A source is an association of the other model, to one record or to many.
             let source = value("source").map(|at| tokens.string(at).unwrap_or(option(at)));
             let is_single = matches!(tokens.text(call), "belongs_to" | "has_one");
@@ -343,6 +347,31 @@ impl Reader<'_, '_> {
             }
             for single in singles {
                 self.add(call..first + 1, single.to_upper_camel_case(), ASSOCIATION);
+            }
+        }
+    }
+
+    /// An association in `with_options class_name: "User" do` has that class. A serializer's has none.
+    fn takes_class_from_elsewhere(&self) -> bool {
+        let tokens = self.tokens;
+        let names_class = |&(keyword, _): &(usize, usize)| {
+            let mut head = (0..keyword).rev().take(32).take_while(|it| tokens.kind(*it) != b';');
+            tokens.text(keyword) == "do"
+                && head.any(|it| tokens.text(it) == "class_name:")
+                && head.any(|it| tokens.text(it) == "with_options")
+        };
+        self.syntax.scopes[self.scope()].ancestors.iter().any(|it| it.ends_with("Serializer"))
+            || self.blocks.iter().rev().take(4).any(names_class)
+    }
+
+    /// `delegated_type :payable, types: %w[Invoice Receipt]`.
+    fn delegated_types(&mut self, call: usize) {
+        let tokens = self.tokens;
+        let Some(label) = (call..call + 8).find(|it| tokens.text(*it) == "types:") else { return };
+        for at in label + 1..tokens.after(label + 1).min(tokens.len()) {
+            let words = tokens.text(at).split(|c: char| !c.is_alphanumeric() && c != ':');
+            for name in words.filter(|it| tokens.kind(at) != WORD && is_capitalised(it)) {
+                self.add(at..at + 1, join("", name), ASSOCIATION);
             }
         }
     }

@@ -1,4 +1,4 @@
-//! Names that a Java file imports only for its Javadoc.
+//! Names that a file imports only for its Javadoc or KDoc.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -10,7 +10,9 @@ const REFERENCE_TAGS: [&str; 6] = ["link", "linkplain", "see", "throws", "except
 pub fn only_names<'a>(text: &'a str, tokens: &Tokens<'a>) -> FxHashSet<&'a str> {
     let comments = tokens.comments.iter().map(|range| &text[range.clone()]);
     let docs = comments.filter(|it| it.starts_with("/**") || it.starts_with("///"));
-    let references = docs.flat_map(|doc| doc.split('@').skip(1)).filter_map(reference);
+    let tagged = docs.clone().flat_map(|doc| doc.split('@').skip(1)).filter_map(reference);
+    let links = docs.flat_map(|doc| doc.split('[').skip(1)).filter_map(|it| it.split_once(']'));
+    let references = tagged.chain(links.map(|it| it.0).filter(|it| !it.contains(' ')));
     let names = references.flat_map(|it| it.split(|c: char| !c.is_alphanumeric() && c != '_'));
     let mut uses: FxHashMap<&str, usize> = names.map(|name| (name, 0)).collect();
     // After a mistake, the tokens may lack a use.
