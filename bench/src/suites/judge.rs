@@ -46,7 +46,8 @@ fn against_warm_hook(bench: &Bench, tree: Tree) {
         bench.table.row(&name, "warm hook that parses nothing", target, || {
             let agent = shared(&mut agent, || Agent::new(bench, tree.open(bench)?, Mode::Warm))?;
             agent.against_own(bench, play, |agent| {
-                // What the daemon still has to do for the last change would slow the first one.
+                // Neither a violation nor what is left to do for a change may slow the one that counts.
+                agent.edit(Clean)?;
                 agent.edit(Nothing)?;
                 agent.edit(Nothing)?.after.says(REMINDER)
             })
