@@ -40,9 +40,14 @@ pub(super) fn is_test_below(path: &str, folder: &str) -> bool {
         return is_test_set(path::name(set)) || has_test_folder(set);
     }
     let within = path::inside(path, folder).unwrap_or(path);
-    has_test_folder(path::parent(path))
-        || path::name(path).split('.').any(is_named_as_helper)
-        || path::name(path).split('.').skip(1).any(|it| matches!(it, "test-suite" | "test-suites"))
+    let (parent, name) = path::split(path);
+    let is_helper = || {
+        name.split('.').any(is_named_as_helper)
+            || name.split('.').skip(1).any(|it| matches!(it, "test-suite" | "test-suites"))
+    };
+    has_test_folder(parent)
+        // The target of every import is asked about, and splitting a name is slow.
+        || mentions_test(name) && is_helper()
         || match super::of(path) {
             Some(language) => language.is_test(within),
             None => {
@@ -75,11 +80,14 @@ fn is_named_for_tests(parent: &str, name: &str) -> bool {
         let kind = words.strip_suffix("_test").or(words.strip_suffix("_tests"));
         words == "test_fixtures" || kind.is_some_and(|kind| is_among(KINDS_OF_TEST, kind))
     };
-    let mentions_test = || name.as_bytes().windows(3).any(|letters| letters == b"est");
     TEST_FOLDERS.contains(&name)
         || is_named_as_helper(name) && !WORKSPACE_FOLDERS.contains(&path::name(parent))
         || (parent == "src" || parent.ends_with("/src"))
-            && (name == "jmh" || mentions_test() && is_plainly_a_test_set())
+            && (name == "jmh" || mentions_test(name) && is_plainly_a_test_set())
+}
+
+fn mentions_test(name: &str) -> bool {
+    name.as_bytes().windows(3).any(|letters| letters == b"est")
 }
 
 fn is_named_as_helper(name: &str) -> bool {

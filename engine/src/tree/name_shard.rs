@@ -9,7 +9,7 @@ use super::{File, NameKey};
 
 /// Every file may declare the same name, such as the top namespace. With chunks, one more such file
 /// copies only so many entries.
-const MAX_CHUNK: usize = 512;
+const MAX_CHUNK: usize = 64;
 
 /// The file stands only for its path, which would take more room as a copy.
 type Entry = (NameKey, Arc<File>);

@@ -2,12 +2,13 @@
 //! a concept is part of [`crate::rules::permission`], since a pipeline or a sync may lift it.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use crate::lang::PACKAGE_PREFIX;
 use crate::policy::{Constraint, List, Origin, Pattern, Policy, Rule};
 use crate::project::Project;
 use crate::spec::{Catalog, Dependency, Item, Part, Spec, module_as_path};
-use crate::tree::SpecsAndLayoutSlot;
+use crate::tree::{SpecsAndLayoutSlot, SpecsSlot};
 use crate::{lang, path, text};
 
 const MAX_LISTED_OWNERS: usize = 4;
@@ -17,7 +18,7 @@ pub fn policy(project: &Project) -> &Policy {
     POLICY.get(&project.tree, || {
         let (catalog, mut rules) = (project.catalog(), Vec::new());
         let mut owners: BTreeMap<&str, Vec<(&Spec, &Item)>> = BTreeMap::new();
-        for spec in catalog.specs() {
+        for spec in specs_with_rules(project) {
             rules.extend(spec.bans.iter().flat_map(|ban| of_ban(catalog, spec, ban)).flatten());
             for package in &spec.packages {
                 owners.entry(package.text.trim_end_matches('.')).or_default().push((spec, package));
@@ -25,6 +26,15 @@ pub fn policy(project: &Project) -> &Policy {
         }
         rules.extend(owners.values().filter_map(|owners| of_package(owners)));
         Policy::new(rules)
+    })
+}
+
+/// They are few, and each new file asks for them again.
+fn specs_with_rules(project: &Project) -> &[Arc<Spec>] {
+    static SPECS: SpecsSlot<Vec<Arc<Spec>>> = SpecsSlot::new();
+    SPECS.get(&project.tree, || {
+        let has_rules = |spec: &&Arc<Spec>| !spec.bans.is_empty() || !spec.packages.is_empty();
+        project.catalog().specs().iter().filter(has_rules).cloned().collect()
     })
 }
 
