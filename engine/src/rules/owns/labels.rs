@@ -134,14 +134,17 @@ impl<'a> Quoted<'a> {
         let is_spaced = before.ends_with(' ')
             || after.starts_with(": ")
             || after.starts_with(' ') && others.len() > 1;
-        is_spaced
-            && !has_column
-            && (has_any(&MESSAGE_WORDS) && !self.is_surely_sql() || !has_sql && !has_code)
+        let is_message =
+            has_any(&MESSAGE_WORDS) && [before, after].iter().any(|it| it.contains(' '));
+        !has_column && !self.is_surely_sql() && (is_message || is_spaced && !has_sql && !has_code)
     }
 
     fn is_surely_sql(&self) -> bool {
         let mut words = [self.before, self.after].into_iter().flat_map(text::words);
-        self.after.to_ascii_lowercase().contains(" where ")
+        // As in `LISTEN users`.
+        let last = last_word(self.before.trim_end());
+        last.len() > 3 && !last.contains(char::is_lowercase)
+            || self.after.to_ascii_lowercase().contains(" where ")
             || words.any(|(_, it)| sql::is_keyword(it) && !it.contains(char::is_lowercase))
     }
 }

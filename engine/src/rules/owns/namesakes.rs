@@ -45,7 +45,8 @@ impl<'a> Context<'a> {
     pub fn of(text: &'a str, word: Range<usize>) -> Self {
         const REACH: usize = 200;
         let start = text.floor_char_boundary(word.start.saturating_sub(REACH));
-        Context { before: &text[start..word.start], after: &text[word.end..] }
+        let end = text.floor_char_boundary(word.end + REACH);
+        Context { before: &text[start..word.start], after: &text[word.end..end] }
     }
 
     /// As a variable, a field, a parameter or a function.

@@ -221,8 +221,9 @@ impl Search<'_> {
         let (mut lines, mut declared) = (Lines::new(self.text), HashSet::new());
         for hit in hits.iter().filter(|hit| self.context(hit).declares()) {
             let (line, string) = (lines.at(hit.bytes.start), &hit.owned.pattern.string);
-            let import = self.imports.list.binary_search_by_key(&line, |import| import.span.line);
-            if import.is_err() && string.chars().all(is_word) {
+            // In C#, each type that a declaration names is an import too, but binds nothing.
+            let binds = |it: &Import| it.span.line == line && it.names().next().is_some();
+            if !imports_up_to(self.imports, line).any(binds) && string.chars().all(is_word) {
                 declared.insert(string);
             }
         }
@@ -256,6 +257,10 @@ fn imports_up_to(imports: &Imports, line: u32) -> impl Iterator<Item = &Import> 
 
 /// The `orders` of `import "../orders/service"` is a folder, not the table.
 fn is_in_specifier(text: &str, hit: Range<usize>, line: u32, imports: &Imports) -> bool {
+    // Diesel makes a module of each table.
+    if ["::table", "::dsl"].iter().any(|it| text[hit.end..].starts_with(it)) {
+        return false;
+    }
     let word = around(text, hit.clone(), |c| !c.is_whitespace() && !"\"'`(){},;".contains(c));
     imports_up_to(imports, line + 1).any(|import| {
         let is_more_than_the_string = word.len() > hit.len();
