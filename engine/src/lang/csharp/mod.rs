@@ -11,7 +11,7 @@ use super::reader::scopes::SCOPE;
 use super::reader::{Dialect, Tokens};
 use super::{Import, Imports, Language, Outline, Problem, Resolution, Scanned, Visibility};
 use crate::path;
-use crate::text::{Lines, line_end};
+use crate::text::Lines;
 use crate::tree::{File, FileSlot, NameIndex, NameKey, Tree, digest_of};
 
 /// The low bits of an import's form. The high ones are how many type arguments its last name has.
@@ -87,6 +87,11 @@ mod key {
         simple(name).child("partial")
     }
 
+    /// All of the file's outermost types are partial.
+    pub fn only_parts() -> NameKey {
+        NameKey::of("only parts")
+    }
+
     pub fn global_usings() -> NameKey {
         NameKey::of("global using")
     }
@@ -135,8 +140,13 @@ impl Language for CSharp {
 
     fn inert_ranges(&self, _: &str, text: &str) -> Vec<Range<usize>> {
         let mut ranges = Tokens::read(text, Dialect::CSharp).comments;
-        let starts = text.match_indices("#region").chain(text.match_indices("#endregion"));
-        ranges.extend(starts.map(|(at, _)| at..line_end(text.as_bytes(), at)));
+        let mut start = 0;
+        for line in text.split_inclusive('\n') {
+            if ["#region", "#endregion"].iter().any(|it| line.trim_start().starts_with(it)) {
+                ranges.push(start..start + line.len());
+            }
+            start += line.len();
+        }
         ranges
     }
 

@@ -3,6 +3,7 @@
 use std::iter::successors;
 
 use heck::ToUpperCamelCase;
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{MAX_SEGMENTS, key};
@@ -73,6 +74,10 @@ pub fn read<'a>(tokens: &Tokens<'a>) -> Declarations<'a> {
     let holders = vec![Holder { tokens: tokens.all(), ..Holder::default() }];
     let mut found = Declarations { scopes, holders, ..Declarations::default() };
     found.members(tokens, tokens.all(), 0, None);
+    let outermost = found.holders.iter().filter(|it| it.parent == Some(0));
+    if outermost.map(|it| it.is_partial).all_equal_value() == Ok(true) {
+        found.keys.push(key::only_parts());
+    }
     found
 }
 
@@ -216,7 +221,8 @@ impl<'a> Declarations<'a> {
                         // The MVVM toolkit makes a property of such a field.
                         if (start..at).any(|it| tokens.text(it) == "ObservableProperty") {
                             traits.values.push(name.to_upper_camel_case());
-                        } else if is_capitalised(name) {
+                        } else if is_capitalised(name) && tokens.text(first) != name {
+                            // After `Status Status`, the name before a dot may still be the type.
                             traits.values.push(name.into());
                         }
                     }

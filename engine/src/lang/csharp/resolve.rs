@@ -151,11 +151,14 @@ pub fn resolve<'a>(tree: &'a Tree, from: &str, import: &'a Import) -> Resolution
     }
 }
 
-/// Whether a partial type of the file at `from` has a property or a field of that name.
+/// Whether the file at `from` has only partial types, and one has a property or a field of that name.
 fn is_member_of_other_part(tree: &Tree, from: &str, name: &str) -> bool {
-    let has_it = |of_type| DECLARATIONS.has(tree, key::member(of_type, name));
+    let has_it = |keys: Vec<NameKey>| {
+        keys.contains(&key::only_parts())
+            && keys.into_iter().any(|of_type| DECLARATIONS.has(tree, key::member(of_type, name)))
+    };
     DECLARATIONS.has(tree, key::any_member(name))
-        && tree.file(from).is_some_and(|file| lang::declared(tree, file).into_iter().any(has_it))
+        && tree.file(from).is_some_and(|file| has_it(lang::declared(tree, file)))
 }
 
 /// A call of a static member by its bare name looks like that of any inherited method.

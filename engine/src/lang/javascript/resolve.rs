@@ -152,6 +152,10 @@ impl Project {
         if !matches!(outcome, Outcome::Unknown(_)) {
             return outcome;
         }
+        // SvelteKit and React Router generate the types of a route, in a folder of their own.
+        if specifier.starts_with("./$types") || specifier.starts_with("./+types/") {
+            return Outcome::External;
+        }
         // `rootDirs` and `moduleSuffixes` may still find it.
         let scope = self.scope(from);
         let Some(tsconfig) = &scope.tsconfig else { return NO_FILE };
@@ -259,13 +263,22 @@ impl Project {
             }
             Outcome::Unknown(_) | Outcome::Undefined(_) => true,
         };
+        let rooted =
+            || scope.below_roots(self.tree(), specifier).iter().find_map(|it| self.file(it));
         if !may_be_own {
-            return outcome;
+            // A bundler takes the file, and Node its own module. `src/redux` is no rival to `redux`.
+            let is_contested = matches!(outcome, Outcome::External)
+                && (specifier != name || bare::declared(self.tree(), scope, name).is_none())
+                && rooted().is_some();
+            return if is_contested {
+                Outcome::Unknown(&"both a package and a file under a root have that name")
+            } else {
+                outcome
+            };
         }
         let mut configs = scope.other_tsconfigs.iter();
         let mapped = || configs.find_map(|it| self.attempt("", specifier, Some(it), form).ok());
-        let rooted = scope.below_roots(self.tree(), specifier).iter().find_map(|it| self.file(it));
-        self.found(rooted.or_else(mapped)).unwrap_or(outcome)
+        self.found(rooted().or_else(mapped)).unwrap_or(outcome)
     }
 
     fn bare(&self, scope: &Scope, specifier: &str, form: u8) -> Outcome {

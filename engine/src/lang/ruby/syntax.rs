@@ -360,14 +360,16 @@ impl Reader<'_, '_> {
                 && head.any(|it| tokens.text(it) == "class_name:")
                 && head.any(|it| tokens.text(it) == "with_options")
         };
-        self.syntax.scopes[self.scope()].ancestors.iter().any(|it| it.ends_with("Serializer"))
+        self.syntax.scopes[self.scope()].name.ends_with("Serializer")
             || self.blocks.iter().rev().take(4).any(names_class)
     }
 
     /// `delegated_type :payable, types: %w[Invoice Receipt]`.
     fn delegated_types(&mut self, call: usize) {
         let tokens = self.tokens;
-        let Some(label) = (call..call + 8).find(|it| tokens.text(*it) == "types:") else { return };
+        let is_end = |it: usize| tokens.kind(it) == b';' && tokens.kind_before(it) != b',';
+        let mut statement = (call..call + 64).take_while(|it| !is_end(*it));
+        let Some(label) = statement.find(|it| tokens.text(*it) == "types:") else { return };
         for at in label + 1..tokens.after(label + 1).min(tokens.len()) {
             let words = tokens.text(at).split(|c: char| !c.is_alphanumeric() && c != ':');
             for name in words.filter(|it| tokens.kind(at) != WORD && is_capitalised(it)) {

@@ -8,7 +8,8 @@ use crate::text::is_word;
 use crate::tree::Tree;
 
 /// The keys of attributes whose value is a path.
-const PATH_KEYS: [&str; 11] = [
+const PATH_KEYS: [&str; 12] = [
+    "as",
     "with",
     "serialize_with",
     "deserialize_with",
@@ -34,7 +35,7 @@ pub fn include_at(tokens: &Tokens, at: usize) -> Option<Import> {
     Some(import)
 }
 
-/// The segments of the path that the string at this token of an attribute starts with.
+/// The segments of the path that the string at this token of an attribute has first.
 pub fn path_at<'a>(
     tokens: &Tokens<'a>,
     at: usize,
@@ -48,7 +49,9 @@ pub fn path_at<'a>(
         key,
         "doc" | "note" | "reason" | "rename" | "expected" | "target" | "name" | "alias"
     );
-    let path = string.split(['<', '(']).next()?.trim_end_matches(':');
+    // In `Vec<crate::Fee>`, the path is an argument.
+    let mut paths = string.split('(').next()?.split(['<', '>', ',']).map(str::trim);
+    let path = paths.find(|it| it.contains("::"))?.trim_end_matches(':');
     let is_plain = path.split("::").all(|name| !name.is_empty() && name.chars().all(is_word));
     let is_path = PATH_KEYS.contains(&key) || is_rooted && !is_prose;
     (is_path && is_plain && path.contains("::") && !is_capitalised(path)).then(|| path.split("::"))

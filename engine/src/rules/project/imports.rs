@@ -51,7 +51,7 @@ pub fn judge<'a>(
                 && lang::of(file.path()).is_some_and(|it| it.hides_uses_in_folder());
             let excuses = binding.rule.exceptions_of(&importer);
             let mut judge = Judge { binding: &binding, excuses: &excuses, verdict };
-            opened.iter().for_each(|package| judge.doubt_opened(package));
+            judge.doubt_opened(&opened);
             for (reach, is_harmless) in reaches.iter().zip(&mut are_harmless) {
                 *is_harmless &=
                     !is_apart && reach.counts_for(binding.rule) && judge.lets_pass(reach);
@@ -222,19 +222,20 @@ impl<'a> Judge<'a, '_> {
         }
     }
 
-    fn doubt_opened(&mut self, package: &Package) {
+    /// One entry stands for all such packages, since an SDK may open a dozen.
+    fn doubt_opened(&mut self, packages: &[Package]) {
         let rule = self.binding.rule;
-        if rule.has_packages
-            && (rule.covers_tests || !self.verdict.is_test)
-            && let Some(part) = rule.forbidden_part(package)
-            && !self.is_excused(|it| it.covers_package(package))
-        {
-            let reason = format!(
-                "may not use {PACKAGE_PREFIX}{part}, which its project opens to every file; \
-                import that only where it is needed"
-            );
-            let problem = lang::Problem::new(1, reason);
-            self.verdict.unjudged.push(Unjudged::file(self.verdict.path, &problem));
+        if !rule.has_packages || self.verdict.is_test && !rule.covers_tests {
+            return;
+        }
+        let forbidden = packages.iter().filter_map(|it| Some((it, rule.forbidden_part(it)?)));
+        // Each is asked, so that no exception that excuses one is taken for stale.
+        let open =
+            forbidden.filter(|(package, _)| !self.is_excused(|it| it.covers_package(package)));
+        if let Some((_, part)) = Vec::from_iter(open).first() {
+            let cause = "a rule forbids it here, but the project's settings or a global import open it to every file";
+            let package = [PACKAGE_PREFIX, part].concat();
+            self.verdict.unjudged.push(Unjudged::at_import(self.verdict.path, 1, &package, cause));
         }
     }
 
