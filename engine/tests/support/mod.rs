@@ -10,7 +10,7 @@ use wyx_engine::tree::Tree;
 /// The files last as long as the folder is kept.
 pub fn project(files: &[(&str, &str)]) -> (TempDir, Tree) {
     let folder = tempfile::tempdir().unwrap();
-    let root = folder.path().canonicalize().unwrap();
+    let root = wyx_platform::canonical(folder.path()).unwrap();
     files.iter().for_each(|(path, text)| write(&root, path, text));
     (folder, Project::open(root).tree)
 }
