@@ -146,8 +146,8 @@ impl Search<'_> {
     }
 
     fn quoted(&self, hit: &Hit) -> Option<Quoted<'_>> {
-        let is_name = hit.owned.pattern.string.chars().all(is_word) && !self.is_sql_file();
-        is_name.then(|| Quoted::of(self.text, hit.bytes.clone()))?
+        let is_name = hit.owned.pattern.is_one_word() && !self.is_sql_file();
+        is_name.then(|| Quoted::of(self.text, self.without_quotes(hit)))?
     }
 
     /// A package is often named after its table, and Go code writes that name before each member.
@@ -194,9 +194,13 @@ impl Search<'_> {
     }
 
     fn context(&self, hit: &Hit) -> Context<'_> {
+        Context::of(self.text, self.without_quotes(hit))
+    }
+
+    fn without_quotes(&self, hit: &Hit) -> Range<usize> {
         let written = &self.text[hit.bytes.clone()];
         let start = hit.bytes.end - written.trim_start_matches(QUOTES).len();
-        Context::of(self.text, start..start + written.trim_matches(QUOTES).len())
+        start..start + written.trim_matches(QUOTES).len()
     }
 
     fn drop_comments(&self, hits: &mut Vec<Hit>) {
