@@ -234,6 +234,21 @@ struct Lag<'p> {
 }
 
 impl<'p> Side<'p> {
+    /// These verdicts alone, with no index and no test files.
+    fn new(project: &'p Project, verdicts: Vec<Verdict<'p>>) -> Side<'p> {
+        Side {
+            project,
+            state: None,
+            is_whole: false,
+            network: OnceCell::new(),
+            verdicts,
+            tests: Vec::new(),
+            imported_tests: OnceCell::new(),
+            lag: OnceCell::new(),
+            unindexed_pairs: OnceCell::new(),
+        }
+    }
+
     /// `None` stands for all files.
     pub fn of(project: &'p Project, paths: Option<&Paths>, state: Option<&'p State>) -> Side<'p> {
         let mut files = paths.map_or_else(|| judged_files(project), |it| files_at(project, it));
@@ -241,19 +256,7 @@ impl<'p> Side<'p> {
         let tests: Vec<&File> = files.extract_if(.., is_test).collect();
         files.extend(tests.iter().filter(|_| project.config.policy.covers_tests));
         let verdicts = map_files(&files, |file| rules::judge_file(project, file));
-        let (is_whole, (network, imported_tests, lag, unindexed_pairs)) =
-            (paths.is_none(), Default::default());
-        let side = Side {
-            project,
-            state,
-            is_whole,
-            network,
-            verdicts,
-            tests,
-            imported_tests,
-            lag,
-            unindexed_pairs,
-        };
+        let side = Side { state, is_whole: paths.is_none(), tests, ..Side::new(project, verdicts) };
         if paths.is_none() {
             let direct = side.test_imports().into_iter().map(|(_, test)| test);
             let direct = direct.filter_map(|test| project.tree.file(test)).collect();
@@ -321,19 +324,7 @@ impl<'p> Side<'p> {
 
     fn tests_as_code(&self) -> Side<'p> {
         let project = self.project;
-        let verdicts = map_files(&self.tests, |file| rules::judge_code(project, file));
-        let (tests, network, imported_tests, lag, unindexed_pairs) = Default::default();
-        Side {
-            project,
-            state: None,
-            is_whole: false,
-            network,
-            verdicts,
-            tests,
-            imported_tests,
-            lag,
-            unindexed_pairs,
-        }
+        Side::new(project, map_files(&self.tests, |file| rules::judge_code(project, file)))
     }
 
     /// Each file that imports a test file, and that one.

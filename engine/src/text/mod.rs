@@ -18,7 +18,7 @@ pub use names::{fold, is_near_miss, is_near_miss_folded, same_name};
 pub use phrases::{count, counts, list};
 pub use read::{MIB, Unreadable, appended, decode, encode, of_file, read, unix, without_bom};
 pub use shapes::Shapes;
-pub use words::{is_word, words};
+pub use words::{is_word, last_word, words};
 
 pub fn digest(text: &str) -> u64 {
     xxhash_rust::xxh3::xxh3_64(text.as_bytes())

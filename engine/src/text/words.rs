@@ -31,6 +31,11 @@ pub fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
     words.map(|word| (word.as_ptr().addr() - text.as_ptr().addr(), word))
 }
 
+/// The word that `text` ends with, which may be empty.
+pub fn last_word(text: &str) -> &str {
+    &text[text.trim_end_matches(is_word).len()..]
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -139,15 +139,7 @@ impl Language for CSharp {
     }
 
     fn inert_ranges(&self, _: &str, text: &str) -> Vec<Range<usize>> {
-        let mut ranges = Tokens::read(text, Dialect::CSharp).comments;
-        let mut start = 0;
-        for line in text.split_inclusive('\n') {
-            if ["#region", "#endregion"].iter().any(|it| line.trim_start().starts_with(it)) {
-                ranges.push(start..start + line.len());
-            }
-            start += line.len();
-        }
-        ranges
+        Tokens::read(text, Dialect::CSharp).comments
     }
 
     fn resolve<'a>(&self, tree: &'a Tree, from: &str, import: &'a Import) -> Resolution<'a> {

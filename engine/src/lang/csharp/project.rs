@@ -112,10 +112,11 @@ impl Project {
     }
 
     fn add_implicit_usings(&mut self) {
+        if self.has_implicit_usings != Some(true) {
+            return;
+        }
         let is_for_sdk = |ends: &[&str]| ends.iter().any(|end| self.sdk.ends_with(end));
-        let groups = IMPLICIT_USINGS
-            .iter()
-            .filter(|it| self.has_implicit_usings == Some(true) && is_for_sdk(it.0));
+        let groups = IMPLICIT_USINGS.iter().filter(|it| is_for_sdk(it.0));
         let names = groups.flat_map(|it| it.1.split(' '));
         let kept = names.filter(|name| !self.removed_usings.iter().any(|it| it == name));
         self.usings.extend(kept.map(|name| format!("0  {name}")));

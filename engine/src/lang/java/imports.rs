@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::lang::jvm::javadoc;
 use crate::lang::jvm::{
     COMPUTED, IN_PLACE, MAX_WILDCARD_BYTES, OWN_PACKAGE, SPLIT_PACKAGE, STATIC, class_for_name,
+    javadoc,
 };
 use crate::lang::reader::kind::{ARROW, DOTS, WORD};
 use crate::lang::reader::{TokenRange, Tokens, distinct, is_capitalised};

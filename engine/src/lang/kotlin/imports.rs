@@ -71,6 +71,18 @@ pub fn read(text: &str, tokens: &Tokens, symbols: &[Symbol]) -> Imports {
     Imports::new(found.into_list(text, tokens, symbols), tokens.problem.clone().or(malformed))
 }
 
+/// A template and `Class.forName` use a type without a token for its name.
+fn only_documented<'a>(text: &'a str, tokens: &Tokens<'a>) -> FxHashSet<&'a str> {
+    let mut names = javadoc::only_names(text, tokens);
+    if !names.is_empty() {
+        let strings = tokens.all().filter(|at| tokens.kind(*at) == STRING);
+        for (_, word) in strings.flat_map(|at| words(tokens.text(at))) {
+            names.remove(word);
+        }
+    }
+    names
+}
+
 fn starts_statement(text: &str, tokens: &Tokens, at: usize) -> bool {
     at == 0
         || tokens.kind_before(at) == b';'
@@ -212,13 +224,7 @@ impl<'a> Found<'a> {
         }
 
         let (mut lines, mut seen, mut list) = (Lines::new(text), FxHashSet::default(), Vec::new());
-        let mut documented = javadoc::only_names(text, tokens);
-        // A template and `Class.forName` use a type without a token for its name.
-        let strings =
-            tokens.all().filter(|at| !documented.is_empty() && tokens.kind(*at) == STRING);
-        for (_, word) in Vec::from_iter(strings).into_iter().flat_map(|at| words(tokens.text(at))) {
-            documented.remove(word);
-        }
+        let documented = only_documented(text, tokens);
         for (written, path, form) in &imports {
             if !seen.insert(path) && *form == IN_PLACE || *form == SPLIT_PACKAGE && free.is_empty()
             {

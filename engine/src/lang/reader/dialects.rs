@@ -181,7 +181,14 @@ impl<'a> Lexer<'a> {
     ) -> Option<(u8, usize)> {
         let text = self.text;
         Some(match first {
-            Start::Mark(b'#') => (DIRECTIVE, line_end(self.text, from)),
+            // The label of a region is prose.
+            Start::Mark(b'#')
+                if text[from..].starts_with(b"region")
+                    || text[from..].starts_with(b"endregion") =>
+            {
+                (COMMENT, line_end(text, from))
+            }
+            Start::Mark(b'#') => (DIRECTIVE, line_end(text, from)),
             // What follows is a format, as in `{day:HH'h'}`.
             Start::Mark(b':') if self.quotes.is_at_top_of_hole() => {
                 (LITERAL, memchr(b'}', &text[from..]).map_or(text.len(), |length| from + length))

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use super::pattern::{QUOTES, gap_at_end, is_whole_word, takes_member};
-use crate::text::is_word;
+use crate::text::{is_word, last_word};
 
 /// How many bytes a list of names in braces may go on for.
 const REACH: usize = 400;
@@ -73,8 +73,4 @@ fn is_whole_value(after: &str) -> bool {
 
 fn first_word(text: &str) -> &str {
     &text[..text.len() - text.trim_start_matches(is_word).len()]
-}
-
-fn last_word(text: &str) -> &str {
-    &text[text.trim_end_matches(is_word).len()..]
 }

@@ -7,7 +7,7 @@ use heck::ToSnakeCase;
 
 use super::pattern::QUOTES;
 use super::sql;
-use crate::text::{self, is_word};
+use crate::text::{self, is_word, last_word};
 
 /// These take a route, a template or a key for translation. So does each that ends in `Mapping`.
 #[rustfmt::skip]
@@ -147,8 +147,4 @@ impl<'a> Quoted<'a> {
             || self.after.to_ascii_lowercase().contains(" where ")
             || words.any(|(_, it)| sql::is_keyword(it) && !it.contains(char::is_lowercase))
     }
-}
-
-fn last_word(text: &str) -> &str {
-    &text[text.trim_end_matches(is_word).len()..]
 }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::pattern::{self, QUOTES};
 use super::sql;
 use crate::surface::STORAGE_WORDS;
-use crate::text::is_word;
+use crate::text::{is_word, last_word};
 
 const DECLARING_WORDS: [&str; 6] = ["const", "let", "mut", "var", "val", "for"];
 const FUNCTION_WORDS: [&str; 5] = ["def", "fn", "func", "fun", "function"];
@@ -181,9 +181,7 @@ impl<'a> Context<'a> {
         let (word, gap) = self.word_and_gap_before();
         // `Buffer.from` and `String::from` take any text.
         let receiver = self.before[..self.before.len() - gap.len()].strip_suffix(".from");
-        let is_builder = receiver.is_some_and(|it| {
-            !it[it.trim_end_matches(is_word).len()..].starts_with(char::is_uppercase)
-        });
+        let is_builder = receiver.is_some_and(|it| !last_word(it).starts_with(char::is_uppercase));
         is_builder || DATABASE_NAMES.contains(&word) || TABLE_FUNCTIONS.contains(&word)
     }
 
@@ -225,13 +223,12 @@ impl<'a> Context<'a> {
     fn word_and_gap_before(self) -> (&'a str, &'a str) {
         let (text, gap) =
             self.before.split_at(self.before.len() - pattern::gap_at_end(self.before));
-        (&text[text.trim_end_matches(is_word).len()..], gap)
+        (last_word(text), gap)
     }
 
     /// Empty unless only white space lies between.
     fn word_before(self) -> &'a str {
-        let text = self.before.trim_end();
-        text.rsplit(|c: char| !is_word(c)).next().unwrap_or_default()
+        last_word(self.before.trim_end())
     }
 }
 
